@@ -1,0 +1,40 @@
+# `make` fills build/bin, build/include and build/lib, a tree that works wherever it is moved.
+# A folder with rules of its own keeps them in a rules.mk.
+
+VERSION := 0.1.0
+BUILD ?= build
+ABIS ?= standard mpich
+CFLAGS ?= -O2 -g
+PYTHON ?= python3
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DRINGMPI_VERSION='"$(VERSION)"' -I.
+# Fused multiply-adds would make a reduction's bits depend on the CPU.
+CODE := -fPIC -fvisibility=hidden -ffp-contract=off -pthread
+COMPILE = $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
+
+# $(call objects,FOLDERS): the objects of the C files in folders that do not depend on the ABI.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+
+CORE_OBJECTS := $(call objects,shm dtype coll coll/*)
+CORE := $(BUILD)/obj/libcore.a
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SUFFIXES:
+all:
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+$(CORE): $(CORE_OBJECTS)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+clean:
+	$(RM) -r $(BUILD)

@@ -1,0 +1,87 @@
+#include "lib/api/call.h"
+
+#include "lib/errors/errhandler.h"
+#include "lib/runtime/lock.h"
+#include "lib/runtime/runtime.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+THREAD_LOCAL struct call *current_call;
+_Atomic unsigned call_detours = CALLS_NOT_READY;
+
+static const struct call_observer *call_observer;
+static char failure[1024];
+
+void describe_failure(const char *format, ...)
+{
+    /* The arguments may include failure_text(). */
+    char text[sizeof failure];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    snprintf(failure, sizeof failure, "%s", text);
+}
+
+const char *failure_text(void)
+{
+    return failure;
+}
+
+void failure_forget(void)
+{
+    failure[0] = '\0';
+}
+
+void call_observe(const struct call_observer *observer)
+{
+    call_observer = observer;
+    atomic_fetch_or(&call_detours, CALLS_OBSERVED);
+}
+
+void call_blame(struct object *subject)
+{
+    if (subject)
+        object_retain(subject);
+    if (current_call->holds_subject)
+        object_release(current_call->subject);
+    current_call->subject = subject;
+    current_call->holds_subject = subject != NULL;
+}
+
+static int refuse_while_not_ready(void)
+{
+    if (runtime_world_stage() == WORLD_FINALIZED)
+        return fail(MPI_ERR_OTHER, "called after MPI_Finalize\n"
+                                   "  Move this call before MPI_Finalize.");
+    return fail(MPI_ERR_OTHER, "called before MPI_Init\n  Call MPI_Init first.");
+}
+
+int call_enter_slowly(struct call *call)
+{
+    if (calls_are(CALLS_THREADED | CALLS_NOT_READY)) {
+        lock_acquire();
+        call->holds_lock = true;
+    }
+    if (call_observer)
+        call_observer->enter(call);
+    if (calls_are(CALLS_NOT_READY) && !(call->procedure->flags & PROCEDURE_ANYTIME))
+        return refuse_while_not_ready();
+    return MPI_SUCCESS;
+}
+
+int call_leave_slowly(struct call *call, int outcome)
+{
+    if (call_observer)
+        outcome = call_observer->leave(call, outcome);
+    if (outcome != MPI_SUCCESS) {
+        errhandler_raise(call, outcome);
+        failure_forget();
+    }
+    if (call->holds_subject)
+        object_release(call->subject);
+    if (call->holds_lock)
+        lock_release();
+    return outcome;
+}

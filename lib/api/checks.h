@@ -1,0 +1,97 @@
+/* Argument checks. Each returns an error class, and `name` is the parameter's in the standard. */
+#pragma once
+
+#include "lib/api/call.h"
+#include "lib/api/status.h"
+#include "lib/comm/comm.h"
+#include "lib/datatype/datatype.h"
+
+#include <limits.h>
+
+#define COLD __attribute__((cold))
+
+COLD int reject_handle(enum object_kind kind, uint32_t handle, const char *name);
+COLD int reject_null(int error_class, const char *name);
+COLD int reject_negative(int error_class, int64_t value, const char *name);
+COLD int reject_rank(int error_class, const struct comm *comm, int rank, const char *name);
+COLD int reject_uncommitted(const char *name);
+COLD int reject_in_place(const char *name);
+
+static inline int check_handle(const void *object, enum object_kind kind, uint32_t handle,
+                               const char *name)
+{
+    return likely(object) ? MPI_SUCCESS : reject_handle(kind, handle, name);
+}
+
+static inline int check_pointer(const void *pointer, const char *name)
+{
+    return likely(pointer) ? MPI_SUCCESS : reject_null(MPI_ERR_ARG, name);
+}
+
+static inline int check_array(const void *array, int64_t length, const char *name)
+{
+    return length > 0 ? check_pointer(array, name) : MPI_SUCCESS;
+}
+
+static inline int check_status(const MPI_Status *status, const char *name)
+{
+    return check_pointer(status == MPI_STATUS_IGNORE ? NULL : status, name);
+}
+
+static inline int check_count(int64_t count, const char *name)
+{
+    return likely(count >= 0) ? MPI_SUCCESS : reject_negative(MPI_ERR_COUNT, count, name);
+}
+
+static inline int check_tag(int tag, const char *name)
+{
+    return likely(tag >= 0) ? MPI_SUCCESS : reject_negative(MPI_ERR_TAG, tag, name);
+}
+
+static inline int check_any_tag(int tag, const char *name)
+{
+    return tag == MPI_ANY_TAG ? MPI_SUCCESS : check_tag(tag, name);
+}
+
+static inline int check_dest(const struct comm *comm, int rank, const char *name)
+{
+    if (likely((unsigned)rank < (unsigned)comm->peer_count) || rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return reject_rank(MPI_ERR_RANK, comm, rank, name);
+}
+
+static inline int check_source(const struct comm *comm, int rank, const char *name)
+{
+    return rank == MPI_ANY_SOURCE ? MPI_SUCCESS : check_dest(comm, rank, name);
+}
+
+static inline int check_root(const struct comm *comm, int root, const char *name)
+{
+    if (likely((unsigned)root < (unsigned)comm->peer_count))
+        return MPI_SUCCESS;
+    if (comm_is_inter(comm) && (root == MPI_ROOT || root == MPI_PROC_NULL))
+        return MPI_SUCCESS;
+    return reject_rank(MPI_ERR_ROOT, comm, root, name);
+}
+
+/* `datatype` may be NULL. */
+static inline int check_committed(const struct datatype *datatype, const char *name)
+{
+    return likely(!datatype || datatype->committed) ? MPI_SUCCESS : reject_uncommitted(name);
+}
+
+/* A null buffer is MPI_BOTTOM, which needs a datatype that holds absolute addresses. */
+static inline int check_buffer(const void *data, int64_t count, const struct datatype *datatype,
+                               const char *name)
+{
+    if (unlikely(data == MPI_IN_PLACE))
+        return reject_in_place(name);
+    if (likely(data) || count == 0 || datatype->type->size == 0 || datatype->type->true_lb != 0)
+        return MPI_SUCCESS;
+    return reject_null(MPI_ERR_BUFFER, name);
+}
+
+static inline int int_or_undefined(int64_t value)
+{
+    return value < INT_MIN || value > INT_MAX ? MPI_UNDEFINED : (int)value;
+}

@@ -1,0 +1,90 @@
+#include "lib/api/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PREDEFINED_SLOTS = 1 << HANDLE_SLOT_BITS,
+    FIRST_CAPACITY = 2 * PREDEFINED_SLOTS,
+    MAX_CAPACITY = 1 << HANDLE_INDEX_BITS,
+};
+
+static struct handle_slot first_slots[FIRST_CAPACITY];
+struct handle_table handle_table = {first_slots, FIRST_CAPACITY};
+
+static uint32_t used_count = PREDEFINED_SLOTS;
+static uint32_t first_free; /* 0 for none */
+
+void object_predefine(struct object *object, enum object_kind kind, uint32_t handle)
+{
+    object->handle = handle;
+    object->kind = (uint8_t)kind;
+    object->predefined = true;
+    handle_table.slots[handle_index(handle)] = (struct handle_slot){handle, kind, object};
+}
+
+static void grow_table(void)
+{
+    if (handle_table.capacity == MAX_CAPACITY)
+        die("a process can hold at most %d MPI handles\n"
+            "  Complete or free the requests and other objects that you no longer need.",
+            MAX_CAPACITY - PREDEFINED_SLOTS);
+    struct handle_slot *slots = allocate_zeroed(2 * (size_t)handle_table.capacity, sizeof *slots);
+    memcpy(slots, handle_table.slots, handle_table.capacity * sizeof *slots);
+    if (handle_table.slots != first_slots)
+        free(handle_table.slots);
+    handle_table = (struct handle_table){slots, 2 * handle_table.capacity};
+}
+
+static struct handle_slot *take_slot(void)
+{
+    if (first_free) {
+        struct handle_slot *slot = &handle_table.slots[first_free];
+        first_free = slot->kind - OBJECT_KIND_COUNT;
+        return slot;
+    }
+    if (used_count == handle_table.capacity)
+        grow_table();
+    handle_table.slots[used_count].handle = used_count;
+    return &handle_table.slots[used_count++];
+}
+
+void object_assign_handle(struct object *object)
+{
+    struct handle_slot *slot = take_slot();
+    uint32_t next_generation = slot->handle + (1U << HANDLE_INDEX_BITS);
+    object->handle = next_generation | HANDLE_USER_BITS;
+    *slot = (struct handle_slot){object->handle, object->kind, object};
+}
+
+void object_retire_handle(struct object *object)
+{
+    if (!object->handle || object->predefined)
+        return;
+    uint32_t index = handle_index(object->handle);
+    handle_table.slots[index].kind = OBJECT_KIND_COUNT + first_free;
+    handle_table.slots[index].object = NULL;
+    first_free = index;
+    object->handle = 0;
+}
+
+void object_destroy(struct object *object)
+{
+    while (object) {
+        struct object *errhandler = (struct object *)object->errhandler;
+        object_retire_handle(object);
+        object->destroy(object);
+        bool was_last = errhandler && --errhandler->references == 0 && !errhandler->predefined;
+        object = was_last ? errhandler : NULL;
+    }
+}
+
+struct object *object_next(enum object_kind kind, uint32_t *position)
+{
+    while (*position < used_count) {
+        const struct handle_slot *slot = &handle_table.slots[(*position)++];
+        if (slot->kind == kind)
+            return slot->object;
+    }
+    return NULL;
+}

@@ -1,0 +1,62 @@
+/* A peer is another process, or this one, with the ring to it and the ring from it. */
+#pragma once
+
+#include "lib/p2p/packet.h"
+#include "lib/p2p/task.h"
+#include "lib/runtime/runtime.h"
+
+struct peer {
+    struct segment *segment; /* its job's, which holds everything that it writes */
+    struct process *process;
+    int rank;        /* in its own world */
+    int lane;        /* that we send on, among the peer's lanes */
+    int64_t holders; /* groups that list it */
+
+    /* Towards the peer. The ring is made on first use. */
+    struct ring_writer writer;
+    int64_t short_limit;   /* messages shorter than this go in the ring; 0 closes the fast path */
+    int64_t spilled_bytes; /* in full rings that the peer has not got through */
+    struct list matched_sends;
+    struct task pump;
+
+    /* From the peer. */
+    struct ring_reader reader;
+    shm_offset reader_offset;
+    uint32_t notes;
+    int64_t unexpected_bytes;
+    struct transfer *continued_receive; /* where the pieces that follow a PACKET_START go, */
+    struct arrival *continued_arrival;  /* if anywhere */
+};
+
+/* Indexed by world rank. */
+extern struct peer *world_peers;
+
+/* The sizes that shape the protocols, fixed when MPI starts. */
+extern struct transport {
+    int64_t eager_limit, backlog_limit;
+    int64_t spill_limit; /* for the rings to one peer */
+    uint32_t first_ring_cells, largest_ring_cells;
+    struct pool pool;
+} transport;
+
+void peers_init(void);
+void peer_init(struct peer *peer, struct segment *segment, int rank, int lane);
+
+/* The peer that sends on one of this process's lanes. */
+struct peer *peer_on_lane(int lane);
+
+static inline struct peer *peer_self(void)
+{
+    return &world_peers[runtime.rank];
+}
+
+static inline struct peer *peer_retain(struct peer *peer)
+{
+    peer->holders++;
+    return peer;
+}
+
+void peer_release(struct peer *peer);
+
+/* Sets or clears one of the NOTE_ bits in the ring from the peer. */
+void peer_note(struct peer *peer, uint32_t note, bool set);

@@ -1,0 +1,72 @@
+#include "lib/p2p/progress.h"
+
+#include "lib/api/call.h"
+#include "lib/p2p/inbox.h"
+#include "lib/runtime/lock.h"
+
+#include <sched.h>
+
+struct list scheduled_tasks = LIST_INITIALIZER(scheduled_tasks);
+int progress_room_wishes;
+
+/* Tasks that are scheduled meanwhile come after `last`, and wait for the next poll. */
+static bool run_tasks(void)
+{
+    static struct task last;
+    bool moved = false;
+    task_cancel(&last);
+    task_schedule(&last);
+    while (last.scheduled) {
+        struct task *task = CONTAINER_OF(scheduled_tasks.next, struct task, link);
+        task_cancel(task);
+        if (task != &last)
+            moved |= task->run(task);
+    }
+    return moved;
+}
+
+bool progress_poll(void)
+{
+    bool moved = inbox_poll();
+    if (!list_is_empty(&scheduled_tasks))
+        moved |= run_tasks();
+    if (moved && calls_are(CALLS_THREADED))
+        lock_wake_other_threads();
+    return moved;
+}
+
+void progress_test(void)
+{
+    static uint32_t fruitless_polls;
+    if (progress_poll()) {
+        fruitless_polls = 0;
+    } else if (++fruitless_polls > wait_spin_steps() &&
+               (wait_policy.crowded || fruitless_polls > 8)) {
+        fruitless_polls = 0;
+        int depth = lock_suspend();
+        sched_yield();
+        lock_resume(depth);
+    }
+}
+
+void progress_step(struct waiter *waiter)
+{
+    struct doorbell *bell = &runtime.process->bell;
+    if (progress_poll()) {
+        waiter_reset(waiter, bell);
+        return;
+    }
+    uint32_t wishes = DOORBELL_ARMED | (progress_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0);
+    if (likely(!calls_are(CALLS_THREADED))) {
+        waiter_pause(waiter, bell, wishes);
+        return;
+    }
+    int depth = lock_suspend();
+    waiter_pause(waiter, bell, wishes);
+    lock_resume(depth);
+}
+
+void progress_end_wait(struct waiter *waiter)
+{
+    waiter_reset(waiter, &runtime.process->bell);
+}

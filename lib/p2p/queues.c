@@ -1,0 +1,128 @@
+#include "lib/p2p/queues.h"
+
+/* A peer with less than this in the backlog is not to blame for it. */
+enum { CONGESTING_BYTES = 256 * KIB };
+
+struct queues queues = {
+    .posted = LIST_INITIALIZER(queues.posted),
+    .unexpected = LIST_INITIALIZER(queues.unexpected),
+};
+
+static struct match_table posted_tables[SHAPE_COUNT], unexpected_tables[SHAPE_COUNT];
+static int64_t posted_wildcard_count;
+static uint64_t posted_serial;
+
+/* Arrivals are filed under a wildcard shape only once a pattern of that shape has asked. */
+static bool shape_is_filed[SHAPE_COUNT] = {true};
+
+static int shape_of(struct envelope pattern)
+{
+    return (pattern.source == MPI_ANY_SOURCE ? SHAPE_ANY_SOURCE : 0) |
+           (pattern.tag == MPI_ANY_TAG ? SHAPE_ANY_TAG : 0);
+}
+
+static struct envelope with_shape(struct envelope message, int shape)
+{
+    if (shape & SHAPE_ANY_SOURCE)
+        message.source = MPI_ANY_SOURCE;
+    if (shape & SHAPE_ANY_TAG)
+        message.tag = MPI_ANY_TAG;
+    return message;
+}
+
+void posted_add(struct transfer *receive)
+{
+    int shape = shape_of(receive->node.key);
+    receive->serial = posted_serial++;
+    receive->stage = TRANSFER_POSTED;
+    match_insert(&posted_tables[shape], &receive->node);
+    list_append(&queues.posted, &receive->link);
+    queues.posted_count++;
+    posted_wildcard_count += shape != 0;
+}
+
+void posted_remove(struct transfer *receive)
+{
+    int shape = shape_of(receive->node.key);
+    receive->stage = TRANSFER_MATCHED;
+    match_remove(&posted_tables[shape], &receive->node);
+    list_remove(&receive->link);
+    queues.posted_count--;
+    posted_wildcard_count -= shape != 0;
+}
+
+static struct transfer *oldest_posted(struct envelope message, int shape)
+{
+    struct match_node *node = match_oldest(&posted_tables[shape], with_shape(message, shape));
+    return node ? CONTAINER_OF(node, struct transfer, node) : NULL;
+}
+
+struct transfer *posted_find(struct envelope message)
+{
+    struct transfer *oldest = oldest_posted(message, 0);
+    for (int shape = 1; posted_wildcard_count > 0 && shape < SHAPE_COUNT; shape++) {
+        struct transfer *other = oldest_posted(message, shape);
+        if (other && (!oldest || other->serial < oldest->serial))
+            oldest = other;
+    }
+    return oldest;
+}
+
+static void file_arrival(struct arrival *arrival, int shape)
+{
+    arrival->nodes[shape].key = with_shape(arrival->nodes[0].key, shape);
+    match_insert(&unexpected_tables[shape], &arrival->nodes[shape]);
+}
+
+void unexpected_charge(struct arrival *arrival, int64_t bytes)
+{
+    struct peer *peer = arrival->peer;
+    arrival->footprint += bytes;
+    peer->unexpected_bytes += bytes;
+    queues.unexpected_bytes += bytes;
+
+    bool congested = queues.unexpected_bytes > transport.backlog_limit &&
+                     peer->unexpected_bytes > CONGESTING_BYTES;
+    if (unlikely(congested != ((peer->notes & NOTE_CONGESTED) != 0)))
+        peer_note(peer, NOTE_CONGESTED, congested);
+}
+
+struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t short_bytes)
+{
+    struct arrival *arrival = allocate(sizeof *arrival + (size_t)short_bytes);
+    arrival->nodes[0].key = message;
+    arrival->peer = peer_retain(peer);
+    arrival->footprint = 0;
+    arrival->pieces = NULL;
+    arrival->pieces_end = &arrival->pieces;
+
+    for (int shape = 0; shape < SHAPE_COUNT; shape++)
+        if (shape_is_filed[shape])
+            file_arrival(arrival, shape);
+    list_append(&queues.unexpected, &arrival->link);
+    queues.unexpected_count++;
+    unexpected_charge(arrival, (int64_t)sizeof *arrival + short_bytes);
+    return arrival;
+}
+
+void unexpected_remove(struct arrival *arrival)
+{
+    for (int shape = 0; shape < SHAPE_COUNT; shape++)
+        if (shape_is_filed[shape])
+            match_remove(&unexpected_tables[shape], &arrival->nodes[shape]);
+    list_remove(&arrival->link);
+    queues.unexpected_count--;
+    unexpected_charge(arrival, -arrival->footprint);
+}
+
+struct arrival *unexpected_find(struct envelope pattern)
+{
+    int shape = shape_of(pattern);
+    if (unlikely(!shape_is_filed[shape])) {
+        shape_is_filed[shape] = true;
+        LIST_FOR_EACH (link, &queues.unexpected)
+            file_arrival(CONTAINER_OF(link, struct arrival, link), shape);
+    }
+    struct match_node *node = match_oldest(&unexpected_tables[shape], pattern);
+    return node ? CONTAINER_OF(node - shape, struct arrival, nodes) : NULL;
+}

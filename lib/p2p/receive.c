@@ -1,0 +1,283 @@
+#include "lib/p2p/receive.h"
+
+#include "lib/api/status.h"
+#include "lib/p2p/direct.h"
+#include "lib/p2p/outbox.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void begin(struct transfer *receive, struct peer *peer, struct envelope message,
+                  int64_t bytes)
+{
+    receive->stage = TRANSFER_MATCHED;
+    receive->peer = peer;
+    receive->matched = message;
+    receive->bytes = bytes;
+    receive->moved = 0;
+    cursor_open(&receive->cursor, receive->buffer);
+}
+
+static void finish(struct transfer *receive)
+{
+    if (unlikely(receive->bytes > buffer_bytes(receive->buffer)))
+        receive->request.error = MPI_ERR_TRUNCATE;
+    cursor_close(&receive->cursor);
+    request_complete(&receive->request);
+}
+
+static void combine(const struct transfer *receive, const void *data, int64_t bytes)
+{
+    const struct combiner *combiner = receive->combiner;
+    char *out = buffer_start(receive->buffer) + receive->moved;
+    const char *other = (const char *)combiner->other + receive->moved;
+    int64_t count = bytes >> floor_log2((uint64_t)combiner->element_bytes);
+    if (combiner->incoming_is_left)
+        combiner->kernel(out, data, other, count);
+    else
+        combiner->kernel(out, other, data, count);
+}
+
+/* Takes the message's next bytes, and drops those that the buffer has no room for. */
+static void absorb(struct transfer *receive, const void *data, int64_t bytes)
+{
+    int64_t fitting = min64(bytes, buffer_bytes(receive->buffer) - receive->moved);
+    if (fitting > 0 && receive->combiner)
+        combine(receive, data, fitting);
+    else if (fitting > 0)
+        cursor_unpack(&receive->cursor, data, fitting);
+    receive->moved += bytes;
+}
+
+/* With no receive, drops the piece. */
+static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece)
+{
+    const void *data = segment_at(peer->segment, piece->data);
+    if (receive)
+        absorb(receive, data, piece->bytes);
+    pool_return(data, piece);
+}
+
+static void finish_if_whole(struct transfer *receive)
+{
+    if (receive->moved < receive->bytes)
+        return;
+    if (receive->peer->continued_receive == receive)
+        receive->peer->continued_receive = NULL;
+    finish(receive);
+}
+
+/* Where the sender can write the message for us, or 0. */
+static shm_offset direct_target(const struct transfer *receive)
+{
+    if (receive->combiner || !buffer_is_dense(receive->buffer) || receive->peer == peer_self() ||
+        receive->bytes > buffer_bytes(receive->buffer))
+        return 0;
+    return segment_offset_of(&runtime.segment, buffer_start(receive->buffer),
+                             (size_t)receive->bytes);
+}
+
+static void copy_directly(struct transfer *receive, struct ticket *ticket)
+{
+    struct peer *peer = receive->peer;
+    const char *source = segment_at(peer->segment, ticket->source);
+    shm_offset target = direct_target(receive);
+    if (target) {
+        ticket->target = target;
+        ticket->bytes = receive->bytes;
+        atomic_store_explicit(&ticket->claimed_chunks, 0, memory_order_relaxed);
+        outbox_reply(peer, PACKET_HELP, ticket->send, token_of(receive));
+        receive->moved = direct_copy_share(ticket, buffer_start(receive->buffer), source, peer);
+    } else {
+        absorb(receive, source, receive->bytes);
+    }
+    outbox_reply(peer, PACKET_FINISHED, ticket->send, 0);
+}
+
+/* Tells a sender that waits for the match. Its ticket must have been claimed. */
+static void answer(struct transfer *receive, const struct offer *offer)
+{
+    if (!offer->ticket)
+        return;
+    struct ticket *ticket = ticket_of(receive->peer, offer);
+    if (ticket->source)
+        copy_directly(receive, ticket);
+    else
+        outbox_reply(receive->peer, PACKET_MATCHED, ticket->send, token_of(receive));
+}
+
+static bool claim(struct peer *peer, const struct offer *offer)
+{
+    return !offer->ticket || ticket_claim(ticket_of(peer, offer), offer->serial);
+}
+
+void receive_on_short(struct peer *peer, const struct short_packet *packet)
+{
+    int64_t bytes = packet->record.bytes - (int64_t)sizeof *packet;
+    struct transfer *receive = posted_find(packet->envelope);
+    if (receive) {
+        posted_remove(receive);
+        begin(receive, peer, packet->envelope, bytes);
+        absorb(receive, packet->data, bytes);
+        finish(receive);
+        return;
+    }
+    struct arrival *arrival = unexpected_add(peer, packet->envelope, bytes);
+    arrival->is_short = true;
+    arrival->offer = (struct offer){.bytes = bytes};
+    copy_bytes(arrival->data, packet->data, (size_t)bytes);
+}
+
+static void hold_piece(struct arrival *arrival, const struct piece *piece)
+{
+    struct held_piece *held = allocate(sizeof *held);
+    *held = (struct held_piece){.piece = *piece};
+    *arrival->pieces_end = held;
+    arrival->pieces_end = &held->next;
+}
+
+/* Hands a piece to whatever the peer's latest PACKET_START became. */
+static void continue_message(struct peer *peer, const struct piece *piece)
+{
+    if (piece->bytes > 0 && peer->continued_arrival)
+        hold_piece(peer->continued_arrival, piece);
+    else if (piece->bytes > 0)
+        absorb_piece(peer->continued_receive, peer, piece);
+    if (peer->continued_receive)
+        finish_if_whole(peer->continued_receive);
+}
+
+void receive_on_start(struct peer *peer, const struct start_packet *packet)
+{
+    struct transfer *receive = posted_find(packet->envelope);
+    peer->continued_receive = NULL;
+    peer->continued_arrival = NULL;
+    if (!receive) {
+        peer->continued_arrival = unexpected_add(peer, packet->envelope, 0);
+        peer->continued_arrival->is_short = false;
+        peer->continued_arrival->offer = packet->offer;
+    } else if (claim(peer, &packet->offer)) {
+        posted_remove(receive);
+        begin(receive, peer, packet->envelope, packet->offer.bytes);
+        answer(receive, &packet->offer);
+        peer->continued_receive = receive;
+    }
+    continue_message(peer, &packet->piece);
+}
+
+void receive_on_piece(struct peer *peer, const struct piece_packet *packet)
+{
+    struct transfer *receive = transfer_of(packet->receive);
+    if (!receive) {
+        continue_message(peer, &packet->piece);
+        return;
+    }
+    absorb_piece(receive, peer, &packet->piece);
+    finish_if_whole(receive);
+}
+
+void receive_on_helped(const struct reply_packet *packet)
+{
+    struct transfer *receive = transfer_of(packet->receive);
+    receive->moved = receive->bytes;
+    finish_if_whole(receive);
+}
+
+/* Gives the arrival's pieces, those still on their way too, to `receive`, or drops them. */
+static void dissolve(struct arrival *arrival, struct transfer *receive)
+{
+    struct peer *peer = arrival->peer;
+    if (peer->continued_arrival == arrival) {
+        peer->continued_arrival = NULL;
+        peer->continued_receive = receive;
+    }
+    while (arrival->pieces) {
+        struct held_piece *held = arrival->pieces;
+        arrival->pieces = held->next;
+        absorb_piece(receive, peer, &held->piece);
+        free(held);
+    }
+    free(arrival);
+    peer_release(peer);
+}
+
+static bool is_cancelled(const struct arrival *arrival)
+{
+    const struct offer *offer = &arrival->offer;
+    return offer->ticket && atomic_load(&ticket_of(arrival->peer, offer)->serial) != offer->serial;
+}
+
+struct arrival *arrival_peek(struct envelope pattern)
+{
+    struct arrival *arrival;
+    while ((arrival = unexpected_find(pattern)) && is_cancelled(arrival)) {
+        unexpected_remove(arrival);
+        dissolve(arrival, NULL);
+    }
+    return arrival;
+}
+
+struct arrival *arrival_take(struct envelope pattern)
+{
+    struct arrival *arrival;
+    while ((arrival = unexpected_find(pattern))) {
+        unexpected_remove(arrival);
+        if (claim(arrival->peer, &arrival->offer))
+            break;
+        dissolve(arrival, NULL);
+    }
+    return arrival;
+}
+
+void receive_start_on(struct transfer *receive, struct arrival *arrival)
+{
+    begin(receive, arrival->peer, arrival->nodes[0].key, arrival->offer.bytes);
+    if (arrival->is_short)
+        absorb(receive, arrival->data, arrival->offer.bytes);
+    answer(receive, &arrival->offer);
+    dissolve(arrival, receive);
+    finish_if_whole(receive);
+}
+
+void receive_start(struct transfer *receive)
+{
+    struct arrival *arrival = queues.unexpected_count ? arrival_take(receive->node.key) : NULL;
+    if (arrival)
+        receive_start_on(receive, arrival);
+    else
+        posted_add(receive);
+}
+
+void receive_cancel(struct transfer *receive)
+{
+    if (receive->request.complete || receive->stage != TRANSFER_POSTED)
+        return;
+    posted_remove(receive);
+    receive->matched = (struct envelope){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG};
+    receive->bytes = 0;
+    receive->request.cancelled = true;
+    request_complete(&receive->request);
+}
+
+static int report_truncation(const struct transfer *receive)
+{
+    const struct dtype *type = receive->buffer.type;
+    bool in_elements = type->name && type->size > 0 && receive->bytes % type->size == 0;
+    int64_t unit = in_elements ? type->size : 1;
+    return fail(MPI_ERR_TRUNCATE,
+                "message truncated\n"
+                "  rank %d sent %" PRId64 " %s with tag %d, and the buffer holds %" PRId64 ".\n"
+                "  Receive at least %" PRId64 ", or ask for the size first with MPI_Probe.",
+                receive->matched.source, receive->bytes / unit, in_elements ? type->name : "bytes",
+                receive->matched.tag, buffer_bytes(receive->buffer) / unit, receive->bytes / unit);
+}
+
+int receive_report(const struct transfer *receive, MPI_Status *status)
+{
+    if (status) {
+        int64_t bytes = min64(receive->bytes, buffer_bytes(receive->buffer));
+        status_fill(status, receive->matched.source, receive->matched.tag, bytes);
+        status_store(status, bytes, receive->request.cancelled);
+    }
+    return unlikely(receive->request.error) ? report_truncation(receive) : MPI_SUCCESS;
+}

@@ -1,0 +1,18 @@
+/* The receiver's side of the protocols that send.h describes. */
+#pragma once
+
+#include "lib/p2p/queues.h"
+
+void receive_on_short(struct peer *peer, const struct short_packet *packet);
+void receive_on_start(struct peer *peer, const struct start_packet *packet);
+void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
+void receive_on_helped(const struct reply_packet *packet);
+
+/* The oldest message that matches and was not cancelled, or NULL. */
+struct arrival *arrival_peek(struct envelope pattern);
+
+/* As arrival_peek(), and takes the message out of reach of other receives and of its sender. */
+struct arrival *arrival_take(struct envelope pattern);
+
+/* Starts a prepared receive on a taken message, and frees the arrival. */
+void receive_start_on(struct transfer *receive, struct arrival *arrival);

@@ -1,0 +1,57 @@
+/* A blocking receive first tries to take its message straight from the ring, with no request. */
+#include "lib/api/call.h"
+#include "lib/api/status.h"
+#include "lib/p2p/inbox.h"
+#include "lib/p2p/progress.h"
+#include "lib/p2p/queues.h"
+
+/* With nothing posted, no other receive has a better claim to the ring's next message. */
+static bool may_bypass_queues(const struct peer *source, struct envelope pattern)
+{
+    return source && source->reader.ring && queues.posted_count == 0 &&
+           list_is_empty(&scheduled_tasks) && !calls_are(~0U) &&
+           (queues.unexpected_count == 0 || !unexpected_find(pattern));
+}
+
+static const struct ring_record *await_record(const struct peer *source)
+{
+    const struct ring_record *record = ring_peek(&source->reader);
+    for (uint32_t steps = wait_spin_steps() / 4; !record && steps > 0; steps--) {
+        cpu_relax();
+        record = ring_peek(&source->reader);
+    }
+    return record;
+}
+
+static bool take_from_ring(struct peer *source, struct envelope pattern, struct buffer buffer,
+                           MPI_Status *status)
+{
+    const struct ring_record *record = await_record(source);
+    if (!record || record->kind != PACKET_SHORT)
+        return false;
+    const struct short_packet *packet = (const struct short_packet *)record;
+    int64_t bytes = record->bytes - (int64_t)sizeof *packet;
+    if (!pattern_matches(pattern, packet->envelope) || bytes > buffer_bytes(buffer))
+        return false;
+
+    copy_bytes(buffer_start(buffer), packet->data, (size_t)bytes);
+    status_fill(status, packet->envelope.source, packet->envelope.tag, bytes);
+    ring_consume(&source->reader, record);
+    inbox_announce_room(source);
+    return true;
+}
+
+int receive_blocking(struct peer *source, struct envelope pattern, struct buffer buffer,
+                     MPI_Status *status)
+{
+    if (buffer_is_dense(buffer) && may_bypass_queues(source, pattern) &&
+        take_from_ring(source, pattern, buffer, status))
+        return MPI_SUCCESS;
+
+    struct transfer receive;
+    request_init_internal(&receive.request, NULL, NULL);
+    receive_prepare(&receive, pattern, buffer, NULL);
+    receive_start(&receive);
+    PROGRESS_UNTIL(receive.request.complete);
+    return receive_report(&receive, status);
+}

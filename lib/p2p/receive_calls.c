@@ -1,0 +1,155 @@
+/* Receives and probes. */
+#include "impl/p2p.h"
+
+#include "lib/api/call.h"
+#include "lib/api/status.h"
+#include "lib/datatype/datatype.h"
+#include "lib/p2p/progress.h"
+#include "lib/p2p/receive.h"
+#include "lib/p2p/transfer_request.h"
+
+#include <stdlib.h>
+
+/* What a matched probe took. */
+struct message {
+    struct object object;
+    struct comm *comm;
+    struct arrival *arrival;
+};
+
+static struct message message_no_proc;
+
+AT_LOAD static void predefine_message(void)
+{
+    object_predefine(&message_no_proc.object, OBJECT_MESSAGE, HANDLE_BITS(MPI_MESSAGE_NO_PROC));
+}
+
+static void status_from_nobody(MPI_Status *status)
+{
+    status_fill(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+}
+
+int impl_recv(void *buf, int64_t count, struct datatype *datatype, int source, int tag,
+              struct comm *comm, MPI_Status *status)
+{
+    if (unlikely(source == MPI_PROC_NULL)) {
+        status_from_nobody(status);
+        return MPI_SUCCESS;
+    }
+    /* Another thread may free the datatype while this one waits. */
+    struct dtype *type = dtype_retain(datatype->type);
+    int error = receive_blocking(source == MPI_ANY_SOURCE ? NULL : comm->peers[source],
+                                 envelope_on(comm, CHANNEL_P2P, source, tag),
+                                 buffer_of(buf, count, datatype), status);
+    dtype_release(type);
+    return error;
+}
+
+int impl_irecv(void *buf, int64_t count, struct datatype *datatype, int source, int tag,
+               struct comm *comm, struct request **request)
+{
+    struct transfer *receive =
+        receive_request_create(comm, source, tag, buffer_of(buf, count, datatype), false);
+    receive_launch(receive);
+    *request = &receive->request;
+    return MPI_SUCCESS;
+}
+
+int impl_recv_init(void *buf, int64_t count, struct datatype *datatype, int source, int tag,
+                   struct comm *comm, struct request **request)
+{
+    struct buffer buffer = buffer_of(buf, count, datatype);
+    *request = &receive_request_create(comm, source, tag, buffer, true)->request;
+    return MPI_SUCCESS;
+}
+
+static void destroy_message(struct object *object)
+{
+    struct message *message = (struct message *)object;
+    object_release(&message->comm->object);
+    free(message);
+}
+
+static struct message *create_message(struct comm *comm, struct arrival *arrival)
+{
+    struct message *message = allocate(sizeof *message);
+    object_init(&message->object, OBJECT_MESSAGE, destroy_message);
+    object_retain(&comm->object);
+    message->comm = comm;
+    message->arrival = arrival;
+    return message;
+}
+
+/* With `message`, takes what it finds. */
+static bool look(int source, int tag, struct comm *comm, struct message **message,
+                 MPI_Status *status)
+{
+    if (source == MPI_PROC_NULL) {
+        if (message)
+            *message = &message_no_proc;
+        status_from_nobody(status);
+        return true;
+    }
+    struct envelope pattern = envelope_on(comm, CHANNEL_P2P, source, tag);
+    struct arrival *arrival = message ? arrival_take(pattern) : arrival_peek(pattern);
+    if (!arrival)
+        return false;
+    if (message)
+        *message = create_message(comm, arrival);
+    struct envelope envelope = arrival->nodes[0].key;
+    status_fill(status, envelope.source, envelope.tag, arrival->offer.bytes);
+    return true;
+}
+
+int impl_mprobe(int source, int tag, struct comm *comm, struct message **message,
+                MPI_Status *status)
+{
+    PROGRESS_UNTIL(look(source, tag, comm, message, status));
+    return MPI_SUCCESS;
+}
+
+int impl_improbe(int source, int tag, struct comm *comm, int *flag, struct message **message,
+                 MPI_Status *status)
+{
+    *flag = look(source, tag, comm, message, status);
+    if (!*flag) {
+        progress_test();
+        *flag = look(source, tag, comm, message, status);
+    }
+    return MPI_SUCCESS;
+}
+
+int impl_probe(int source, int tag, struct comm *comm, MPI_Status *status)
+{
+    return impl_mprobe(source, tag, comm, NULL, status);
+}
+
+int impl_iprobe(int source, int tag, struct comm *comm, int *flag, MPI_Status *status)
+{
+    return impl_improbe(source, tag, comm, flag, NULL, status);
+}
+
+int impl_imrecv(void *buf, int64_t count, struct datatype *datatype, struct message **message,
+                struct request **request)
+{
+    struct transfer *receive = receive_request_create((*message)->comm, MPI_PROC_NULL, MPI_ANY_TAG,
+                                                      buffer_of(buf, count, datatype), false);
+    if (*message == &message_no_proc) {
+        receive_launch(receive);
+    } else {
+        receive_start_on(receive, (*message)->arrival);
+        object_release(&(*message)->object);
+    }
+    *message = NULL;
+    *request = &receive->request;
+    return MPI_SUCCESS;
+}
+
+int impl_mrecv(void *buf, int64_t count, struct datatype *datatype, struct message **message,
+               MPI_Status *status)
+{
+    struct request *request;
+    impl_imrecv(buf, count, datatype, message, &request);
+    PROGRESS_UNTIL(request->complete);
+    return request_finish(&request, status);
+}

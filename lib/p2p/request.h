@@ -1,0 +1,81 @@
+/* Requests. Each kind embeds this structure first and supplies a class. */
+#pragma once
+
+#include "lib/api/impl.h"
+
+struct request;
+
+struct request_class {
+    /* Only a persistent request has this. It is called with the request active. */
+    int (*start)(struct request *request);
+    /* NULL where the standard forbids cancelling. */
+    int (*cancel)(struct request *request);
+    /* Fills `status`, which may be NULL, and returns the outcome with fail(). It may be called
+     * more than once. NULL gives an empty status and the request's `error`. */
+    int (*report)(struct request *request, MPI_Status *status);
+    /* Frees the request's memory. */
+    int (*destroy)(struct request *request);
+    /* The user needs a copy of the handle to complete it, even after MPI_Request_free. */
+    bool completed_by_user;
+};
+
+struct request {
+    struct object object;
+    const struct request_class *class;
+    struct object *subject; /* whose error handler applies; counted, or NULL */
+    bool active;            /* started, and not yet seen to be complete by the user */
+    bool complete;
+    bool cancelled;
+    int error;
+    /* Called on completion, perhaps in the middle of reading a ring: leave real work to a task. */
+    void (*notify)(struct request *request);
+    void *owner; /* for `notify` */
+};
+
+/* For a request inside another structure, which the user never sees. */
+static inline void request_init_internal(struct request *request,
+                                         void (*notify)(struct request *request), void *owner)
+{
+    request->complete = false;
+    request->cancelled = false;
+    request->error = MPI_SUCCESS;
+    request->notify = notify;
+    request->owner = owner;
+}
+
+/* The request starts out active unless its class is persistent. */
+static inline void request_init(struct request *request, const struct request_class *class,
+                                struct object *subject)
+{
+    object_init(&request->object, OBJECT_REQUEST, NULL);
+    request_init_internal(request, NULL, NULL);
+    request->class = class;
+    request->subject = subject;
+    request->active = !class->start;
+    if (subject)
+        object_retain(subject);
+}
+
+/* The request may be gone afterwards. */
+static inline void request_complete(struct request *request)
+{
+    request->complete = true;
+    if (request->notify)
+        request->notify(request);
+}
+
+static inline bool request_is_pending(const struct request *request)
+{
+    return request->active && !request->complete;
+}
+
+/* A request for an operation that was over when its call returned. */
+struct request *request_create_complete(struct object *subject);
+
+int request_report(struct request *request, MPI_Status *status);
+
+/* Reports on a complete request. Then frees it and clears *request, unless it is persistent. */
+int request_finish(struct request **request, MPI_Status *status);
+
+/* Frees the request now, or when it completes. */
+int request_abandon(struct request *request);

@@ -1,0 +1,221 @@
+#include "lib/p2p/send.h"
+
+#include "lib/p2p/direct.h"
+#include "lib/p2p/progress.h"
+#include "lib/p2p/ticket.h"
+
+enum {
+    /* A message is cut into about this many pieces, so that the two copies overlap. */
+    PIECES_PER_MESSAGE = 8,
+    SMALLEST_PIECE = 4 * KIB,
+    /* Between bursts the sender looks at its own rings. */
+    BURST_BYTES = 256 * KIB,
+    /* A peer with fewer packets than this to read is being starved by others who hold the pool. */
+    STARVED_PACKETS = 2,
+    /* Up to here a send must not wait for its receive just to save a copy. */
+    LONGEST_COPIED_MESSAGE = 16 * KIB,
+};
+
+#define NO_SPILL 0
+#define ANY_SPILL INT64_MAX
+
+struct list offered_sends = LIST_INITIALIZER(offered_sends);
+int64_t pending_send_count;
+struct protocol_counter protocol_counters[PROTOCOL_COUNT];
+
+static void finish(struct transfer *send)
+{
+    cursor_close(&send->cursor);
+    pending_send_count--;
+    request_complete(&send->request);
+}
+
+/* Packs the next piece into the pool, unless that takes more than `spill_bytes` of spill. */
+static bool fill_piece(struct transfer *send, int64_t spill_bytes, struct piece *piece)
+{
+    int64_t share = max64(SMALLEST_PIECE, send->bytes / PIECES_PER_MESSAGE);
+    int64_t full = min64((int64_t)1 << floor_log2((uint64_t)share), POOL_CHUNK_BYTES);
+    int64_t bytes = min64(full, send->bytes - send->moved);
+    void *data = pool_take(&transport.pool, (uint32_t)bytes, spill_bytes, piece);
+    if (!data)
+        return false;
+    cursor_pack(&send->cursor, data, bytes);
+    send->moved += bytes;
+    return true;
+}
+
+/* Pushes pieces until the message is out, `budget` bytes are, or the pool is full. */
+static void push_pieces(struct transfer *send, int64_t budget, int64_t spill_bytes)
+{
+    int64_t end = send->moved + min64(budget, send->bytes - send->moved);
+    struct piece piece;
+    while (send->moved < end && fill_piece(send, spill_bytes, &piece)) {
+        struct piece_packet *packet = outbox_reserve(send->peer, sizeof *packet);
+        packet->receive = send->receive_token;
+        packet->piece = piece;
+        outbox_commit(send->peer, PACKET_PIECE, sizeof *packet);
+    }
+}
+
+static void announce(struct transfer *send, struct piece first)
+{
+    struct start_packet *packet = outbox_reserve(send->peer, sizeof *packet);
+    packet->envelope = send->node.key;
+    packet->offer =
+        (struct offer){send->bytes, send->ticket ? send->ticket->self : 0, send->serial};
+    packet->piece = first;
+    outbox_commit(send->peer, PACKET_START, sizeof *packet);
+}
+
+static void send_short(struct transfer *send)
+{
+    size_t packet_bytes = sizeof(struct short_packet) + (size_t)send->bytes;
+    struct short_packet *packet = outbox_reserve(send->peer, packet_bytes);
+    cursor_pack(&send->cursor, packet->data, send->bytes);
+    packet->envelope = send->node.key;
+    outbox_commit(send->peer, PACKET_SHORT, packet_bytes);
+    count_message(PROTOCOL_SHORT, send->bytes);
+}
+
+static bool try_eager(struct transfer *send)
+{
+    if (send->bytes < send->peer->short_limit) {
+        send_short(send);
+        return true;
+    }
+    struct piece first;
+    if (send->bytes > transport.eager_limit || !fill_piece(send, transport.backlog_limit, &first))
+        return false;
+    announce(send, first);
+    push_pieces(send, send->bytes, ANY_SPILL);
+    count_message(PROTOCOL_EAGER, send->bytes);
+    return true;
+}
+
+static void offer(struct transfer *send, shm_offset source, bool push_ahead)
+{
+    send->ticket = ticket_create(token_of(send), source);
+    send->serial = atomic_load_explicit(&send->ticket->serial, memory_order_relaxed);
+    send->stage = TRANSFER_OFFERED;
+    list_append(&offered_sends, &send->link);
+    count_message(source ? PROTOCOL_DIRECT : PROTOCOL_PIPELINE, send->bytes);
+
+    struct piece first = {0};
+    push_ahead = push_ahead && send->bytes > 0 && fill_piece(send, NO_SPILL, &first);
+    announce(send, first);
+    if (push_ahead)
+        push_pieces(send, (int64_t)transport.pool.working_count * POOL_CHUNK_BYTES, NO_SPILL);
+}
+
+static shm_offset direct_source(const struct transfer *send)
+{
+    if (send->bytes <= LONGEST_COPIED_MESSAGE || !buffer_is_dense(send->buffer))
+        return 0;
+    return segment_offset_of(&runtime.segment, buffer_start(send->buffer), (size_t)send->bytes);
+}
+
+void send_start(struct transfer *send)
+{
+    send->stage = TRANSFER_MATCHED;
+    send->bytes = buffer_bytes(send->buffer);
+    send->moved = 0;
+    send->ticket = NULL;
+    send->serial = 0;
+    send->receive_token = 0;
+    cursor_open(&send->cursor, send->buffer);
+    pending_send_count++;
+
+    bool congested = outbox_is_congested(send->peer);
+    shm_offset source = direct_source(send);
+    if (!source && !congested && !send->synchronous && try_eager(send))
+        finish(send);
+    else
+        offer(send, source, !source && !congested);
+}
+
+static void withdraw_offer(struct transfer *send)
+{
+    send->stage = TRANSFER_MATCHED;
+    list_remove(&send->link);
+    ticket_free(send->ticket);
+}
+
+void send_cancel(struct transfer *send)
+{
+    if (send->request.complete || send->stage != TRANSFER_OFFERED ||
+        !ticket_claim(send->ticket, send->serial))
+        return;
+    withdraw_offer(send);
+    send->request.cancelled = true;
+    finish(send);
+}
+
+/* Moves a peer's oldest matched send on by one burst. */
+static bool pump(struct task *task)
+{
+    struct peer *peer = CONTAINER_OF(task, struct peer, pump);
+    struct transfer *send = CONTAINER_OF(peer->matched_sends.next, struct transfer, link);
+    int64_t before = send->moved;
+    push_pieces(send, BURST_BYTES, NO_SPILL);
+    if (send->moved == before && ring_cells_in_use(&peer->writer) < STARVED_PACKETS)
+        push_pieces(send, 1, ANY_SPILL);
+
+    bool moved = send->moved > before;
+    bool is_out = send->moved == send->bytes;
+    if (is_out)
+        list_remove(&send->link);
+    if (list_is_empty(&peer->matched_sends))
+        progress_room_wishes--;
+    else
+        task_schedule(task);
+    if (is_out)
+        finish(send);
+    return moved;
+}
+
+void send_on_matched(const struct reply_packet *packet)
+{
+    struct transfer *send = transfer_of(packet->send);
+    struct peer *peer = send->peer;
+    withdraw_offer(send);
+    if (send->moved == send->bytes) {
+        finish(send);
+        return;
+    }
+    send->receive_token = packet->receive;
+    if (list_is_empty(&peer->matched_sends))
+        progress_room_wishes++;
+    list_append(&peer->matched_sends, &send->link);
+    peer->pump.run = pump;
+    task_schedule(&peer->pump);
+}
+
+void send_on_help(const struct reply_packet *packet)
+{
+    struct transfer *send = transfer_of(packet->send);
+    char *target = segment_try_at(send->peer->segment, send->ticket->target);
+    if (target && direct_copy_share(send->ticket, target, buffer_start(send->buffer), send->peer))
+        outbox_reply(send->peer, PACKET_HELPED, packet->send, packet->receive);
+}
+
+void send_on_finished(const struct reply_packet *packet)
+{
+    struct transfer *send = transfer_of(packet->send);
+    withdraw_offer(send);
+    finish(send);
+}
+
+void send_blocking(struct peer *peer, struct envelope envelope, struct buffer buffer,
+                   bool synchronous)
+{
+    if (unlikely(outbox_is_full(peer))) {
+        progress_room_wishes++;
+        PROGRESS_UNTIL(!outbox_is_full(peer));
+        progress_room_wishes--;
+    }
+    struct transfer send;
+    request_init_internal(&send.request, NULL, NULL);
+    send_prepare(&send, peer, envelope, buffer, synchronous);
+    send_start(&send);
+    PROGRESS_UNTIL(send.request.complete);
+}

@@ -1,0 +1,40 @@
+/* The sender's side of the four protocols.
+ *
+ *   short     The message is one packet in the ring.
+ *   eager     Its pieces all go into the pool at once, and the send is complete.
+ *   pipeline  What fits the pool goes ahead, and the rest follows the match as chunks come back.
+ *   direct    The data is in the segment already, so it is copied once, after the match. */
+#pragma once
+
+#include "lib/p2p/counters.h"
+#include "lib/p2p/outbox.h"
+#include "lib/p2p/transfer.h"
+
+/* Sends that have been offered and not matched, oldest first. */
+extern struct list offered_sends;
+
+/* Sends that have started and not completed. */
+extern int64_t pending_send_count;
+
+/* The fast path: sends a whole message in standard mode, with no request, or returns false. */
+static inline bool send_try_short(struct peer *peer, struct envelope envelope, struct buffer buffer)
+{
+    int64_t bytes = buffer_bytes(buffer);
+    size_t packet_bytes = sizeof(struct short_packet) + (size_t)bytes;
+    if (bytes >= peer->short_limit || !buffer_is_dense(buffer) ||
+        unlikely(outbox_notes(peer) & NOTE_CONGESTED) ||
+        unlikely(!ring_has_room(&peer->writer, packet_bytes)))
+        return false;
+
+    /* The reader polls the first line, so write to it as late as possible. */
+    struct short_packet *packet = ring_reserve(&peer->writer);
+    copy_bytes(packet->data, buffer_start(buffer), (size_t)bytes);
+    packet->envelope = envelope;
+    outbox_commit(peer, PACKET_SHORT, packet_bytes);
+    count_message(PROTOCOL_SHORT, bytes);
+    return true;
+}
+
+void send_on_matched(const struct reply_packet *packet);
+void send_on_help(const struct reply_packet *packet);
+void send_on_finished(const struct reply_packet *packet);

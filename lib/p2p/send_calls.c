@@ -1,0 +1,89 @@
+/* Standard, synchronous and ready sends. A ready send is a standard one. */
+#include "impl/p2p.h"
+
+#include "lib/datatype/datatype.h"
+#include "lib/p2p/send.h"
+#include "lib/p2p/transfer_request.h"
+
+static inline int send_now(struct buffer buffer, int dest, int tag, struct comm *comm,
+                           bool synchronous)
+{
+    if (unlikely(dest == MPI_PROC_NULL))
+        return MPI_SUCCESS;
+    struct peer *peer = comm->peers[dest];
+    struct envelope envelope = envelope_on(comm, CHANNEL_P2P, comm->rank, tag);
+    if (!synchronous && send_try_short(peer, envelope, buffer))
+        return MPI_SUCCESS;
+    /* Another thread may free the datatype while this one waits. */
+    dtype_retain(buffer.type);
+    send_blocking(peer, envelope, buffer, synchronous);
+    dtype_release(buffer.type);
+    return MPI_SUCCESS;
+}
+
+int impl_send(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+              struct comm *comm)
+{
+    return send_now(buffer_of(buf, count, datatype), dest, tag, comm, false);
+}
+
+int impl_ssend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+               struct comm *comm)
+{
+    return send_now(buffer_of(buf, count, datatype), dest, tag, comm, true);
+}
+
+int impl_rsend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+               struct comm *comm)
+{
+    return impl_send(buf, count, datatype, dest, tag, comm);
+}
+
+static int launch(struct transfer *send, struct request **request)
+{
+    send_launch(send);
+    *request = &send->request;
+    return MPI_SUCCESS;
+}
+
+int impl_isend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+               struct comm *comm, struct request **request)
+{
+    struct buffer buffer = buffer_of(buf, count, datatype);
+    return launch(send_request_create(comm, dest, tag, buffer, false, false), request);
+}
+
+int impl_issend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+                struct comm *comm, struct request **request)
+{
+    struct buffer buffer = buffer_of(buf, count, datatype);
+    return launch(send_request_create(comm, dest, tag, buffer, true, false), request);
+}
+
+int impl_irsend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+                struct comm *comm, struct request **request)
+{
+    return impl_isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int impl_send_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+                   struct comm *comm, struct request **request)
+{
+    struct buffer buffer = buffer_of(buf, count, datatype);
+    *request = &send_request_create(comm, dest, tag, buffer, false, true)->request;
+    return MPI_SUCCESS;
+}
+
+int impl_ssend_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+                    struct comm *comm, struct request **request)
+{
+    struct buffer buffer = buffer_of(buf, count, datatype);
+    *request = &send_request_create(comm, dest, tag, buffer, true, true)->request;
+    return MPI_SUCCESS;
+}
+
+int impl_rsend_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
+                    struct comm *comm, struct request **request)
+{
+    return impl_send_init(buf, count, datatype, dest, tag, comm, request);
+}

@@ -1,0 +1,93 @@
+/* A transfer is one send or one receive. Everything that communicates is built from these.
+ *
+ * Initialise its request, prepare it, and start it; a complete transfer can be started again
+ * once its request is reset. The caller keeps the buffer's type and the peer alive. */
+#pragma once
+
+#include "dtype/cursor.h"
+#include "dtype/reduce.h"
+#include "lib/comm/comm.h"
+#include "lib/p2p/match.h"
+#include "lib/p2p/peer.h"
+#include "lib/p2p/request.h"
+
+/* Makes a receive reduce straight out of shared memory: the buffer gets the incoming elements
+ * combined with `other`. Both must be dense, and an element's size a power of two up to 64. */
+struct combiner {
+    reduce_kernel *kernel;
+    int element_bytes;
+    bool incoming_is_left;
+    const void *other; /* may be the buffer itself */
+};
+
+enum transfer_stage { TRANSFER_OFFERED, TRANSFER_POSTED, TRANSFER_MATCHED };
+
+struct transfer {
+    struct request request;
+    struct match_node node; /* its key is the envelope to send, or the pattern to receive */
+    struct list link;       /* in the queue of its stage */
+    enum transfer_stage stage;
+    bool synchronous;
+    uint64_t serial; /* of a receive's posting, or of a send's ticket */
+    struct peer *peer;
+    struct buffer buffer;
+    const struct combiner *combiner;
+    struct cursor cursor;
+    int64_t bytes; /* of the message, which may not fit a receive's buffer */
+    int64_t moved;
+    struct ticket *ticket;
+    transfer_token receive_token; /* of a matched send */
+    struct envelope matched;      /* of the message that a receive got */
+};
+
+static inline struct envelope envelope_on(const struct comm *comm, enum channel channel, int source,
+                                          int tag)
+{
+    return (struct envelope){comm->context + channel, source, tag};
+}
+
+static inline void send_prepare(struct transfer *send, struct peer *peer, struct envelope envelope,
+                                struct buffer buffer, bool synchronous)
+{
+    send->node.key = envelope;
+    send->peer = peer;
+    send->buffer = buffer;
+    send->synchronous = synchronous;
+}
+
+/* `combiner` is usually NULL, and must otherwise outlive the receive. */
+static inline void receive_prepare(struct transfer *receive, struct envelope pattern,
+                                   struct buffer buffer, const struct combiner *combiner)
+{
+    receive->node.key = pattern;
+    receive->buffer = buffer;
+    receive->combiner = combiner;
+}
+
+/* These never wait, and may complete the request before they return. A receive whose message is
+ * too long completes with MPI_ERR_TRUNCATE. */
+void send_start(struct transfer *send);
+void receive_start(struct transfer *receive);
+
+/* These complete the request as cancelled, unless it is matched already. */
+void send_cancel(struct transfer *send);
+void receive_cancel(struct transfer *receive);
+
+/* Fills `status`, which may be NULL, from a complete receive, and returns its outcome. */
+int receive_report(const struct transfer *receive, MPI_Status *status);
+
+/* Blocking transfers. `source` is the peer that the pattern names, or NULL for any. */
+void send_blocking(struct peer *peer, struct envelope envelope, struct buffer buffer,
+                   bool synchronous);
+int receive_blocking(struct peer *source, struct envelope pattern, struct buffer buffer,
+                     MPI_Status *status);
+
+static inline transfer_token token_of(const struct transfer *transfer)
+{
+    return (uintptr_t)transfer;
+}
+
+static inline struct transfer *transfer_of(transfer_token token)
+{
+    return (struct transfer *)(uintptr_t)token;
+}

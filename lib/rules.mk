@@ -1,0 +1,46 @@
+# The library, compiled once for each binary interface.
+
+TABLES := $(wildcard lib/api/table/*.api)
+GENERATOR := $(wildcard tools/bindgen/*.py include/*.in) lib/api/constants.txt $(TABLES)
+LIB_SOURCES := $(wildcard lib/*/*.c)
+
+header.standard := $(BUILD)/include/mpi.h
+header.mpich := $(BUILD)/include/ringmpi-mpich/mpi.h
+library.standard := $(BUILD)/lib/libmpi_abi.so.1
+# Off the default path, so that installing RingMPI never displaces a system MPICH.
+library.mpich := $(BUILD)/lib/ringmpi/mpich/libmpi.so.12
+links.standard := $(BUILD)/lib/libmpi_abi.so $(BUILD)/lib/libmpi.so
+links.mpich := $(BUILD)/lib/ringmpi/mpich/libmpi.so
+
+define library_rules
+generated.$(1) := $(BUILD)/gen/$(1)/stamp
+bindings.$(1) := $(patsubst lib/api/table/%.api,$(BUILD)/gen/$(1)/%.c,$(TABLES))
+objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(LIB_SOURCES)) \
+                $(patsubst lib/api/table/%.api,$(BUILD)/obj/$(1)/bindings/%.o,$(TABLES))
+
+# The generator leaves unchanged files alone, so a change rebuilds only what it touches.
+$$(generated.$(1)): $(GENERATOR)
+	$(PYTHON) -m tools.bindgen $(1) $$(@D) $(header.$(1))
+	@touch $$@
+$(header.$(1)) $$(bindings.$(1)) $(BUILD)/gen/$(1)/mpi_definitions.h: $$(generated.$(1)) ;
+$(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;
+
+$(BUILD)/obj/$(1)/lib/%.o: lib/%.c | $$(generated.$(1))
+	@mkdir -p $$(@D)
+	$$(COMPILE) -I$(BUILD)/gen/$(1)
+
+$(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) -I$(BUILD)/gen/$(1) -Wno-missing-prototypes
+
+$(library.$(1)): $$(objects.$(1)) $(CORE_OBJECTS)
+	@mkdir -p $$(@D)
+	$$(LINK) -shared -Wl,-soname,$$(@F) $$^ $$(LIBRARY_LIBS) -o $$@
+
+$(links.$(1)): | $(library.$(1))
+	ln -sf $(notdir $(library.$(1))) $$@
+
+all: $(header.$(1)) $(library.$(1)) $(links.$(1))
+endef
+
+$(foreach abi,$(ABIS),$(eval $(call library_rules,$(abi))))

@@ -1,0 +1,88 @@
+#include "lib/runtime/runtime.h"
+
+#include "lib/api/call.h"
+#include "lib/p2p/peer.h"
+#include "shm/settings.h"
+#include "shm/wait.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_HOOKS = 48 };
+
+struct runtime runtime;
+
+static int references;
+static int hook_count;
+static struct {
+    enum runtime_event event;
+    int (*run)(void);
+} hooks[MAX_HOOKS];
+
+void runtime_on(enum runtime_event event, int (*hook)(void))
+{
+    if (hook_count == MAX_HOOKS)
+        die("internal error: too many runtime hooks");
+    hooks[hook_count].event = event;
+    hooks[hook_count++].run = hook;
+}
+
+int runtime_announce(enum runtime_event event)
+{
+    int first_error = MPI_SUCCESS;
+    for (int i = 0; i < hook_count; i++) {
+        int error = hooks[i].event == event ? hooks[i].run() : MPI_SUCCESS;
+        if (!first_error)
+            first_error = error;
+    }
+    return first_error;
+}
+
+static int start_communication(void)
+{
+    int error = runtime_attach();
+    if (error)
+        return error;
+    wait_configure(runtime.size > runtime.job->cpu_count,
+                   1000 * setting_number(SETTING_SPIN_MICROSECONDS));
+    peers_init();
+    if (runtime_announce(RUNTIME_ATTACHED) != MPI_SUCCESS)
+        die("%s", failure_text());
+    return MPI_SUCCESS;
+}
+
+int runtime_acquire(int thread_level)
+{
+    int error = runtime.job ? MPI_SUCCESS : start_communication();
+    if (error)
+        return error;
+    if (thread_level == MPI_THREAD_MULTIPLE && !wait_policy.threaded) {
+        wait_policy.threaded = true;
+        atomic_fetch_or(&call_detours, CALLS_THREADED);
+    }
+    references++;
+    atomic_store(&runtime.process->state, PROCESS_RUNNING);
+    atomic_fetch_and(&call_detours, ~(unsigned)CALLS_NOT_READY);
+    return MPI_SUCCESS;
+}
+
+void runtime_release(void)
+{
+    if (--references > 0)
+        return;
+    runtime_announce(RUNTIME_IDLE);
+    atomic_fetch_or(&call_detours, CALLS_NOT_READY);
+    atomic_store(&runtime.process->state, PROCESS_FINALIZED);
+}
+
+void runtime_abort(int code)
+{
+    runtime_announce(RUNTIME_ABORTING);
+    fflush(NULL);
+    if (runtime.process) {
+        runtime.process->abort_code = code;
+        atomic_store(&runtime.process->state, PROCESS_ABORTED);
+    }
+    /* An exit status has eight bits, and a failure must not look like success. */
+    _exit(code != 0 && code % 256 == 0 ? 1 : code);
+}

@@ -1,0 +1,64 @@
+/* Small helpers that every layer uses. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member)                                                        \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+enum {
+    KIB = 1024,
+    MIB = 1024 * KIB,
+    CACHE_LINE = 64,
+    /* Prefetchers fetch lines in pairs, so data with different writers sits this far apart. */
+    LINE_PAIR = 2 * CACHE_LINE,
+};
+
+static inline int64_t min64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t max64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t round_up(int64_t value, int64_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+/* The position of the highest set bit. `value` must not be zero. */
+static inline int floor_log2(uint64_t value)
+{
+    return 63 - __builtin_clzll(value);
+}
+
+/* A bijection that spreads every input bit over the result (the SplitMix64 finalizer). */
+static inline uint64_t mix64(uint64_t value)
+{
+    value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9U;
+    value = (value ^ (value >> 27)) * 0x94d049bb133111ebU;
+    return value ^ (value >> 31);
+}
+
+/* Nanoseconds on the monotonic clock, which all processes share. */
+int64_t clock_nanoseconds(void);
+
+/* Prints "ringmpi: " and the message, then ends the process with status 1. */
+_Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
+
+/* These end the process with a message when memory runs out. They are for bookkeeping:
+ * where the user chose the size, call malloc() and return an error instead. */
+void *allocate(size_t bytes) __attribute__((malloc, returns_nonnull));
+void *allocate_zeroed(size_t count, size_t item_bytes) __attribute__((malloc, returns_nonnull));
+void *reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
+char *copy_string(const char *text) __attribute__((malloc, returns_nonnull));
+char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));

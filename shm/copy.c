@@ -1,0 +1,60 @@
+/* One loop over cache lines, compiled once for each vector width. */
+#include "shm/copy.h"
+
+#include "shm/base.h"
+
+#include <stdatomic.h>
+
+/* Stores are aligned after the first line, and the last line may overlap the one before. */
+#define DEFINE_COPY(name, width, attributes)                                                       \
+    typedef char name##_vector __attribute__((vector_size(width), aligned(1), may_alias));         \
+    attributes static inline void name##_line(char *to, const char *from)                          \
+    {                                                                                              \
+        _Pragma("GCC unroll 4") for (int i = 0; i < CACHE_LINE / (width); i++)                     \
+        {                                                                                          \
+            ((name##_vector *)to)[i] = ((const name##_vector *)from)[i];                           \
+        }                                                                                          \
+        /* Keeps the compiler from turning the caller's loop back into memcpy(). */                \
+        atomic_signal_fence(memory_order_seq_cst);                                                 \
+    }                                                                                              \
+    attributes static void name(void *restrict to, const void *restrict from, size_t bytes)        \
+    {                                                                                              \
+        if (bytes <= CACHE_LINE) {                                                                 \
+            copy_both_ends(to, from, bytes, COPY_INLINE_BYTES);                                    \
+            return;                                                                                \
+        }                                                                                          \
+        size_t last = bytes - CACHE_LINE;                                                          \
+        name##_line(to, from);                                                                     \
+        for (size_t at = CACHE_LINE - (uintptr_t)to % CACHE_LINE; at < last; at += CACHE_LINE)     \
+            name##_line((char *)to + at, (const char *)from + at);                                 \
+        name##_line((char *)to + last, (const char *)from + last);                                 \
+    }
+
+DEFINE_COPY(copy_baseline, 16, )
+#if defined(__x86_64__)
+DEFINE_COPY(copy_avx2, 32, __attribute__((target("avx2"))))
+DEFINE_COPY(copy_avx512, 64, __attribute__((target("avx512f,avx512bw"))))
+#endif
+
+copy_kernel *copy_kernel_for(enum simd_level level)
+{
+#if defined(__x86_64__)
+    if (level == SIMD_AVX512)
+        return copy_avx512;
+    if (level == SIMD_AVX2)
+        return copy_avx2;
+#endif
+    (void)level;
+    return copy_baseline;
+}
+
+void copy_long(void *restrict to, const void *restrict from, size_t bytes)
+{
+    static _Atomic(copy_kernel *) chosen;
+    copy_kernel *kernel = atomic_load_explicit(&chosen, memory_order_relaxed);
+    if (unlikely(!kernel)) {
+        kernel = copy_kernel_for(cpu_simd_level());
+        atomic_store_explicit(&chosen, kernel, memory_order_relaxed);
+    }
+    kernel(to, from, bytes);
+}

@@ -1,0 +1,40 @@
+/* The copy that moves message data, with a SIMD kernel picked at run time. */
+#pragma once
+
+#include "shm/cpu.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { COPY_INLINE_BYTES = 32 };
+
+/* Copies more than COPY_INLINE_BYTES. */
+typedef void copy_kernel(void *restrict to, const void *restrict from, size_t bytes);
+
+copy_kernel *copy_kernel_for(enum simd_level level);
+void copy_long(void *restrict to, const void *restrict from, size_t bytes);
+
+/* Two moves of `width` bytes, which may overlap, cover up to twice that. */
+static inline void copy_both_ends(char *to, const char *from, size_t bytes, size_t width)
+{
+    memcpy(to, from, width);
+    memcpy(to + bytes - width, from + bytes - width, width);
+}
+
+/* As memcpy(), except that the pointers may be null when `bytes` is 0. */
+static inline void copy_bytes(void *restrict to, const void *restrict from, size_t bytes)
+{
+    if (bytes > COPY_INLINE_BYTES)
+        copy_long(to, from, bytes);
+    else if (bytes > 16)
+        copy_both_ends(to, from, bytes, 16);
+    else if (bytes >= 8)
+        copy_both_ends(to, from, bytes, 8);
+    else if (bytes >= 4)
+        copy_both_ends(to, from, bytes, 4);
+    else if (bytes >= 2)
+        copy_both_ends(to, from, bytes, 2);
+    else if (bytes == 1)
+        memcpy(to, from, 1);
+}

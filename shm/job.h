@@ -1,0 +1,79 @@
+/* The job table, at the start of a segment: one world, with a slot for each of its processes. */
+#pragma once
+
+#include "shm/doorbell.h"
+#include "shm/heap.h"
+
+#include <stdalign.h>
+
+/* mpiexec tells a rank "LAUNCHER_PID:FD:JOB_ID:RANK" in this variable, with the id in hex. */
+#define JOB_VARIABLE "RINGMPI_JOB"
+
+enum {
+    JOB_MAX_RANKS = 1024,
+    /* A lane leads from one sender to a process. Lane r is rank r's, and those from
+     * JOB_MAX_RANKS on are for processes of other jobs. */
+    JOB_MAX_LANES = 2 * JOB_MAX_RANKS,
+    JOB_KNOCK_GROUP = 64,
+};
+
+enum process_state {
+    PROCESS_UNCLAIMED, /* has not started MPI */
+    PROCESS_RUNNING,
+    PROCESS_FINALIZED,
+    PROCESS_ABORTED, /* with `abort_code` */
+};
+
+struct process {
+    alignas(LINE_PAIR) struct doorbell bell;
+
+    /* A sender whose ring is not polled sets its lane's byte, then its group's, so an idle poll
+     * reads one line however many ranks there are. */
+    alignas(LINE_PAIR) _Atomic uint8_t knocked_groups[JOB_MAX_LANES / JOB_KNOCK_GROUP];
+
+    alignas(LINE_PAIR) _Atomic int32_t state;
+    _Atomic int32_t pid; /* of the process that claimed the slot */
+    int32_t segment_fd;  /* in that process */
+    int32_t abort_code;
+    int32_t appnum;
+    _Atomic shm_offset guests;    /* who owns the lanes of other jobs */
+    _Atomic shm_offset diagnosis; /* what the process tells mpiexec and mpips about itself */
+
+    alignas(LINE_PAIR) _Atomic uint8_t knocks[JOB_MAX_LANES];
+    _Atomic shm_offset lanes[JOB_MAX_LANES]; /* each lane's first ring, in its sender's segment */
+};
+
+struct job {
+    struct heap heap;
+    uint64_t format; /* changes with the layout of anything shared */
+    uint64_t id;     /* random */
+    int32_t size;
+    int32_t cpu_count;    /* that the job may use */
+    int32_t launcher_pid; /* 0 for a program started without mpiexec */
+    _Atomic int32_t finalizing_count;
+    _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
+    struct process processes[];
+};
+
+/* Creates a segment with a table for `size` ranks. Returns NULL with errno set. */
+struct job *job_create(struct segment *segment, int size);
+
+/* Whether `fd` is the segment of job `id`, in the format of this build. */
+bool job_is_behind(int fd, uint64_t id);
+
+/* Maps job `id`, which process `pid` of the same user has open as `fd`. Returns NULL with errno
+ * set. The kernel refuses other users. */
+struct job *job_open(struct segment *segment, int pid, int fd, uint64_t id);
+
+static inline struct job *job_of(struct segment *segment)
+{
+    return segment_at(segment, 0);
+}
+
+/* Call after writing to the lane's ring. The releases pair with the owner's exchanges. */
+static inline void process_knock(struct process *process, int lane)
+{
+    atomic_store_explicit(&process->knocks[lane], 1, memory_order_release);
+    atomic_store_explicit(&process->knocked_groups[lane / JOB_KNOCK_GROUP], 1,
+                          memory_order_release);
+}

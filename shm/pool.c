@@ -1,0 +1,80 @@
+#include "shm/pool.h"
+
+#include "shm/heap.h"
+
+enum { CHUNK_STRIDE = LINE_PAIR + POOL_CHUNK_BYTES, SPILL_BATCH = 15, NO_CHUNK = -1 };
+
+void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes)
+{
+    *pool = (struct pool){
+        .segment = segment,
+        .working_count = (int)max64(working_bytes / POOL_CHUNK_BYTES, 2),
+        .current_used = POOL_CHUNK_BYTES,
+    };
+}
+
+static void add_chunks(struct pool *pool, int count)
+{
+    shm_offset offset = heap_allocate(pool->segment, (size_t)count * CHUNK_STRIDE);
+    size_t total = (size_t)pool->chunk_count + (size_t)count;
+    pool->chunks = reallocate(pool->chunks, total * sizeof *pool->chunks);
+    for (int i = 0; i < count; i++, offset += CHUNK_STRIDE)
+        pool->chunks[pool->chunk_count++] =
+            (struct pool_chunk){.offset = offset, .returned = segment_at(pool->segment, offset)};
+}
+
+static bool chunk_is_free(const struct pool_chunk *chunk)
+{
+    /* The first test leaves the pages of an unused chunk untouched. */
+    return chunk->issued == 0 ||
+           atomic_load_explicit(chunk->returned, memory_order_acquire) == chunk->issued;
+}
+
+/* Searches `count` chunks from `first`, starting at the one that *next names. */
+static int find_free(struct pool *pool, int first, int count, int *next)
+{
+    for (int tried = 0; tried < count; tried++) {
+        int index = first + *next;
+        *next = *next + 1 == count ? 0 : *next + 1;
+        if (chunk_is_free(&pool->chunks[index]))
+            return index;
+    }
+    return NO_CHUNK;
+}
+
+static int find_spill_chunk(struct pool *pool, int64_t spill_bytes)
+{
+    int spill_count = pool->chunk_count - pool->working_count;
+    int index = find_free(pool, pool->working_count, spill_count, &pool->next_spill);
+    if (index != NO_CHUNK || (int64_t)spill_count * POOL_CHUNK_BYTES >= spill_bytes)
+        return index;
+    add_chunks(pool, SPILL_BATCH);
+    pool->next_spill = spill_count + 1;
+    return pool->working_count + spill_count;
+}
+
+static bool open_chunk(struct pool *pool, int64_t spill_bytes)
+{
+    if (pool->chunk_count == 0)
+        add_chunks(pool, pool->working_count);
+    int index = find_free(pool, 0, pool->working_count, &pool->next_working);
+    if (index == NO_CHUNK && spill_bytes > 0)
+        index = find_spill_chunk(pool, spill_bytes);
+    if (index == NO_CHUNK)
+        return false;
+    pool->current = index;
+    pool->current_used = 0;
+    return true;
+}
+
+void *pool_take(struct pool *pool, uint32_t bytes, int64_t spill_bytes, struct piece *piece)
+{
+    if (pool->current_used + bytes > POOL_CHUNK_BYTES && !open_chunk(pool, spill_bytes))
+        return NULL;
+    struct pool_chunk *chunk = &pool->chunks[pool->current];
+    uint32_t distance = LINE_PAIR + pool->current_used;
+    *piece = (struct piece){.data = chunk->offset + distance, .bytes = bytes, .distance = distance};
+    pool->current_used += (uint32_t)round_up(bytes, CACHE_LINE);
+    chunk->issued++;
+    return (char *)chunk->returned + distance;
+}

@@ -1,0 +1,48 @@
+/* A sender's pool of shared chunks, through which bulk data travels.
+ *
+ * The sender cuts pieces from one chunk after another and counts them. Receivers count them back
+ * in the chunk's first line, and a chunk is free when the counts agree. The working set is used
+ * round robin, so that a chunk has left its reader's cache before it is written again. Spill
+ * chunks exist only while the working set is taken. */
+#pragma once
+
+#include "shm/segment.h"
+
+enum { POOL_CHUNK_BYTES = 32 * KIB };
+
+/* Names a piece to its receiver. */
+struct piece {
+    shm_offset data;
+    uint32_t bytes;
+    uint32_t distance; /* from its chunk's counter to `data` */
+};
+
+struct pool_chunk {
+    shm_offset offset;
+    _Atomic uint32_t *returned;
+    uint32_t issued;
+};
+
+struct pool {
+    struct segment *segment;
+    struct pool_chunk *chunks; /* the working set, then spill chunks */
+    int working_count, chunk_count;
+    int next_working, next_spill;
+    int current;
+    uint32_t current_used;
+};
+
+/* Takes no shared memory until the first piece. */
+void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes);
+
+/* Cuts a piece of at most POOL_CHUNK_BYTES, and returns where to write it. Returns NULL when
+ * that would take more than `spill_bytes` beyond the working set. */
+void *pool_take(struct pool *pool, uint32_t bytes, int64_t spill_bytes, struct piece *piece);
+
+/* The receiver calls this when it has read the piece at `data`. */
+static inline void pool_return(const void *data, const struct piece *piece)
+{
+    _Atomic uint32_t *returned = (_Atomic uint32_t *)((uintptr_t)data - piece->distance);
+    /* Pairs with the acquire in chunk_is_free(): our reads come before the next writes. */
+    atomic_fetch_add_explicit(returned, 1, memory_order_release);
+}

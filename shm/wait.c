@@ -1,0 +1,87 @@
+#include "shm/wait.h"
+
+#include "shm/futex.h"
+
+#include <sched.h>
+
+enum {
+    SPIN_STEPS = 256,
+    CROWDED_YIELDS = 3,
+    /* A yield that takes this long let another process run on our CPU. */
+    SHARED_CPU_NANOSECONDS = 2500,
+    NAP_NANOSECONDS = 20 * 1000 * 1000,
+};
+
+struct wait_policy wait_policy;
+
+void wait_configure(bool crowded, int64_t patience_nanoseconds)
+{
+    wait_policy.crowded = crowded;
+    wait_policy.spin_steps = crowded || patience_nanoseconds == 0 ? 0 : SPIN_STEPS;
+    wait_policy.yield_nanoseconds = patience_nanoseconds;
+    if (!crowded)
+        doorbell_leave_fences_to_sleepers();
+}
+
+/* Yields once, and says whether to go on yielding. Spinning only delays a peer that shares our
+ * CPU, so it stops while yields show that the CPU is shared. */
+static bool yield_again(struct waiter *waiter)
+{
+    if (wait_policy.crowded) {
+        sched_yield();
+        return ++waiter->steps < CROWDED_YIELDS;
+    }
+    int64_t before = clock_nanoseconds();
+    if (waiter->steps++ == 0)
+        waiter->yield_deadline = before + wait_policy.yield_nanoseconds;
+    sched_yield();
+    int64_t after = clock_nanoseconds();
+
+    bool spin_pays = after - before < SHARED_CPU_NANOSECONDS && wait_policy.yield_nanoseconds > 0;
+    __atomic_store_n(&wait_policy.spin_steps, spin_pays ? SPIN_STEPS : 0, __ATOMIC_RELAXED);
+    return after < waiter->yield_deadline;
+}
+
+static void enter_stage(struct waiter *waiter, enum wait_stage stage)
+{
+    waiter->stage = stage;
+    waiter->steps = 0;
+}
+
+static void arm(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
+{
+    waiter->armed = doorbell_arm(bell, wishes);
+    enter_stage(waiter, WAIT_NAP);
+    /* Lets an unfenced waker's store land before we look again, so that a nap is seldom wasted. */
+    if (!wait_policy.crowded)
+        sched_yield();
+}
+
+static void sleep_on(struct waiter *waiter, struct doorbell *bell)
+{
+    __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
+    int64_t limit = waiter->stage == WAIT_NAP ? NAP_NANOSECONDS : FUTEX_FOREVER;
+    bool timed_out = !futex_wait(&bell->word, waiter->armed, limit);
+
+    if (atomic_load(&bell->word) != waiter->armed) {
+        enter_stage(waiter, WAIT_SPIN);
+    } else if (timed_out) {
+        doorbell_fence_wakers();
+        enter_stage(waiter, WAIT_SLEEP);
+    }
+}
+
+void waiter_give_way(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
+{
+    if (waiter->stage == WAIT_SPIN)
+        enter_stage(waiter, WAIT_YIELD);
+
+    if (waiter->stage == WAIT_YIELD) {
+        if (!yield_again(waiter))
+            arm(waiter, bell, wishes);
+    } else if (wishes & ~waiter->armed) {
+        arm(waiter, bell, wishes);
+    } else {
+        sleep_on(waiter, bell);
+    }
+}

@@ -1,0 +1,1 @@
+"""RingMPI's tests."""

@@ -1,0 +1,25 @@
+# `make test` builds and runs everything; `make test ONLY=jobs/p2p` takes the tests below a path.
+
+ONLY ?=
+test_sources = $(filter $(addsuffix %,$(addprefix test/,$(or $(ONLY),$(1)))), \
+                        $(wildcard test/$(1)/*/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call test_sources,unit))
+JOB_TESTS := $(patsubst %.c,$(BUILD)/%,$(call test_sources,jobs))
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $$(pkg-config --libs check) -o $@
+
+$(BUILD)/obj/test/jobs/%.o: test/jobs/%.c $(header.standard)
+	@mkdir -p $(@D)
+	$(COMPILE) -I$(BUILD)/include
+
+$(JOB_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | all
+	@mkdir -p $(@D)
+	RINGMPI_CC="$(CC)" $(BUILD)/bin/mpicc $(CFLAGS) $(LDFLAGS) -pthread $< -lm -o $@
+
+.PHONY: test test-programs
+test-programs: all $(UNIT_TESTS) $(JOB_TESTS)
+
+test: test-programs
+	BUILD=$(BUILD) $(PYTHON) test/run.py $(ONLY)

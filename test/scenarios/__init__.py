@@ -1,0 +1,1 @@
+"""Tests that use the commands as a user would."""

@@ -1,0 +1,1 @@
+"""Writes MPI's headers and language bindings from the API table."""

@@ -1,0 +1,117 @@
+"""Writes each subject's MPI_ and PMPI_ functions, and the prototypes of what they call."""
+
+from .c_arguments import Passing, pass_as_is, plan_passing
+from .c_header import c_parameters, prototype
+from .table import Parameter, Procedure
+
+HAS_ERROR_HANDLER = ("comm", "win", "file", "session")
+
+
+def implementation_name(procedure: Procedure) -> str:
+    return f"impl_{procedure.name.lower()}"
+
+
+def named_parameters(procedure: Procedure) -> list[Parameter]:
+    return [parameter for parameter in procedure.parameters if parameter.kind.name != "varargs"]
+
+
+def plan(procedure: Procedure, large: bool) -> list[Passing]:
+    parameters = named_parameters(procedure)
+    if "plain" in procedure.flags:
+        return [pass_as_is(parameter, large) for parameter in parameters]
+    scalars = {each.name for each in parameters if not each.is_output and not each.is_array}
+    return [plan_passing(parameter, large, scalars) for parameter in parameters]
+
+
+def implementation_header(procedures: list[Procedure]) -> str:
+    lines = ["/* Generated: the functions behind this subject's bindings. */", "#pragma once", "",
+             '#include "lib/api/impl.h"', ""]
+    for procedure in procedures:
+        parameters = ", ".join(passing.declaration for passing in plan(procedure, False)) or "void"
+        lines.append(f"{procedure.result} {implementation_name(procedure)}({parameters});")
+    return "\n".join(lines) + "\n"
+
+
+def buffer_checks(procedure: Procedure) -> list[str]:
+    """One check for each buffer that is followed by its count and datatype."""
+    parameters = procedure.parameters
+    return [f'check_buffer({data.name}, {count.name}, {datatype.name}_object, "{data.name}")'
+            for data, count, datatype in zip(parameters, parameters[1:], parameters[2:])
+            if (data.kind.name, count.kind.name, datatype.kind.name) == (
+                "buffer", "count", "datatype")
+            and not count.is_array and "unchecked" not in data.modifiers | datatype.modifiers]
+
+
+def blame(procedure: Procedure) -> list[str]:
+    """Errors go to the handler of the first argument that has one."""
+    for parameter in procedure.parameters:
+        if parameter.kind.handle in HAS_ERROR_HANDLER and parameter.is_input:
+            return [f"call->subject = (struct object *){parameter.name}_object;"]
+    return []
+
+
+def checked_call(procedure: Procedure, large: bool) -> list[str]:
+    passings = plan(procedure, large)
+    # Handles are checked first, because a rank is checked against its communicator.
+    ordered = sorted(passings, key=lambda passing: not passing.lookups)
+    checks = [check for passing in ordered for check in passing.checks] + buffer_checks(procedure)
+    arguments = ", ".join(passing.argument for passing in passings)
+    return ["(void)call;",
+            *(line for passing in passings for line in passing.lookups),
+            *blame(procedure),
+            "int failure;",
+            *(f"if (unlikely(failure = ({check}))) return failure;" for check in checks),
+            *(line for passing in passings for line in passing.before),
+            f"failure = {implementation_name(procedure)}({arguments});",
+            *(line for passing in passings for line in passing.after),
+            "return failure;"]
+
+
+def function(signature: str, body: list[str]) -> str:
+    return signature + "\n{\n" + "".join(f"    {line}\n" for line in body) + "}\n"
+
+
+def description(procedure: Procedure, large: bool) -> str:
+    """What error messages and traces know about the call."""
+    name = procedure.c_name(large)
+    parameters = ", ".join(
+        f"{each.kind.name}{'*' if each.is_output or each.is_array else ''} {each.name}"
+        for each in procedure.parameters)
+    flags = ["PROCEDURE_LARGE"] * large + ["PROCEDURE_ANYTIME"] * ("anytime" in procedure.flags)
+    flags += ["PROCEDURE_ON_FILES"] * (procedure.subject == "io")
+    return (f"static const struct procedure about_{name} =\n"
+            f'    {{"{name}", "{parameters}", {" | ".join(flags) or 0}}};\n')
+
+
+def checked_binding(procedure: Procedure, large: bool) -> str:
+    name = procedure.c_name(large)
+    names = [parameter.name for parameter in procedure.parameters]
+    recorded = ", ".join(f"(int64_t)(intptr_t){each}" for each in names) or "0"
+    parameters = ", ".join(["struct call *call", *c_parameters(procedure, large)])
+    entry = [f"const int64_t arguments[] = {{{recorded}}};",
+             f"struct call call = CALL_INITIALIZER(about_{name}, arguments);",
+             "int outcome = call_enter(&call);",
+             "if (likely(outcome == MPI_SUCCESS))",
+             f"    outcome = run_{name}({', '.join(['&call', *names])});",
+             "return call_leave(&call, outcome);"]
+    run = function(f"static inline int run_{name}({parameters})", checked_call(procedure, large))
+    return (description(procedure, large) + run
+            + function("EXPORT " + prototype(procedure, large, "P"), entry))
+
+
+def plain_binding(procedure: Procedure) -> str:
+    arguments = ", ".join(parameter.name for parameter in named_parameters(procedure))
+    return function("EXPORT " + prototype(procedure, False, "P"),
+                    [f"return {implementation_name(procedure)}({arguments});"])
+
+
+def bindings_source(subject: str, procedures: list[Procedure]) -> str:
+    parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
+             '#include "lib/api/checks.h"\n']
+    for procedure in procedures:
+        for large in procedure.forms:
+            plain = "plain" in procedure.flags
+            parts.append(plain_binding(procedure) if plain else checked_binding(procedure, large))
+            alias = f'__attribute__((weak, alias("P{procedure.c_name(large)}")))'
+            parts.append(f"EXPORT {prototype(procedure, large)} {alias};\n")
+    return "\n".join(parts)

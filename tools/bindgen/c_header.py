@@ -1,0 +1,82 @@
+"""Writes mpi.h, and the part of it that the library itself includes."""
+
+import itertools
+from pathlib import Path
+
+from .constants import Constant
+from .table import Parameter, Procedure
+
+HANDLE_SLOT_BITS = 10  # as in lib/api/object.h
+
+
+def declare(c_type: str, name: str) -> str:
+    return c_type + name if c_type.endswith("*") else f"{c_type} {name}"
+
+
+def c_parameter(parameter: Parameter, large: bool) -> str:
+    kind, name = parameter.kind, parameter.name
+    c_type = kind.large_type if large and kind.large_type else kind.c_type
+    writable = parameter.is_output or "mutable" in parameter.modifiers
+    if kind.name == "varargs":
+        return "..."
+    if kind.is_pointer:
+        return declare(c_type.removeprefix("const ") if writable else c_type, name)
+    if kind.name == "range":
+        return f"int {name}[][3]"
+    # Arrays are declared as pointers, or gcc would warn about sentinels such as MPI_UNWEIGHTED.
+    if parameter.is_array or parameter.is_output or kind.name == "status":
+        return f"{'' if writable else 'const '}{c_type} *{name}"
+    return f"{c_type} {name}"
+
+
+def c_parameters(procedure: Procedure, large: bool) -> list[str]:
+    return [c_parameter(parameter, large) for parameter in procedure.parameters]
+
+
+def prototype(procedure: Procedure, large: bool, prefix: str = "") -> str:
+    parameters = ", ".join(c_parameters(procedure, large)) or "void"
+    return f"{procedure.result} {prefix}{procedure.c_name(large)}({parameters})"
+
+
+def definition(constant: Constant) -> str:
+    if constant.value == "extern":
+        return f"extern {constant.c_type} const {constant.name};"
+    if constant.c_type != "int":
+        return f"#define {constant.name} (({constant.c_type}){constant.value})"
+    value = f"({constant.value})" if constant.value.startswith("-") else constant.value
+    return f"#define {constant.name} {value}"
+
+
+def fill(template: Path, **parts: str) -> str:
+    text = template.read_text()
+    for name, part in parts.items():
+        text = text.replace(f"@{name}@", part.strip("\n"))
+    return text
+
+
+def definitions(include: Path, abi: str, constants: list[Constant]) -> str:
+    return fill(include / "definitions.h.in",
+                ABI_TYPES=(include / f"abi_{abi}.h.in").read_text(),
+                CONSTANTS="\n".join(definition(constant) for constant in constants))
+
+
+def public_header(include: Path, base: str, procedures: list[Procedure]) -> str:
+    lines = [prototype(procedure, large, prefix) + ";"
+             for prefix in ("", "P") for procedure in procedures for large in procedure.forms]
+    return fill(include / "mpi.h.in", DEFINITIONS=base, PROTOTYPES="\n".join(lines))
+
+
+def slot_multiplier(constants: list[Constant]) -> int:
+    """A multiplier whose product's top bits give each predefined handle its own table slot."""
+    values = {int(constant.value, 0) for constant in constants if constant.is_handle}
+    shift = 32 - HANDLE_SLOT_BITS
+    if max(values) < 1 << HANDLE_SLOT_BITS:
+        return 1 << shift
+    candidates = (attempt * 0x9E3779B1 % 2**32 for attempt in itertools.count(1))
+    return next(multiplier for multiplier in candidates
+                if len({value * multiplier % 2**32 >> shift for value in values}) == len(values))
+
+
+def internal_header(base: str, constants: list[Constant]) -> str:
+    multiplier = f"#define HANDLE_SLOT_MULTIPLIER {slot_multiplier(constants):#x}U"
+    return f"/* Generated: mpi.h without its functions. */\n#pragma once\n\n{base}\n{multiplier}\n"

@@ -1,0 +1,82 @@
+"""Reads the API table, lib/api/table/*.api. Its README describes the syntax."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .kinds import Kind, find_kind
+
+MODIFIERS = {"out", "inout", "optional", "unchecked", "mutable", "async"}
+FLAGS = {"plain", "anytime", "nonstandard"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Kind
+    modifiers: frozenset[str]
+    length: str | None  # None without brackets, and "" for empty ones
+
+    @property
+    def is_input(self) -> bool:
+        return "out" not in self.modifiers
+
+    @property
+    def is_output(self) -> bool:
+        return bool({"out", "inout"} & self.modifiers)
+
+    @property
+    def is_array(self) -> bool:
+        """A string's brackets give its capacity, so it is no array."""
+        return self.length is not None and self.kind.name != "string"
+
+
+@dataclass(frozen=True)
+class Procedure:
+    name: str  # without MPI_
+    subject: str
+    parameters: tuple[Parameter, ...]
+    flags: frozenset[str]
+    result: str
+
+    @property
+    def has_large_form(self) -> bool:
+        widens = any(parameter.kind.large_type for parameter in self.parameters)
+        return widens and not self.name.endswith("_c")
+
+    @property
+    def forms(self) -> tuple[bool, ...]:
+        """For each C function of this procedure, whether it is the large-count one."""
+        return (False, True) if self.has_large_form else (self.name.endswith("_c"),)
+
+    def c_name(self, large: bool) -> str:
+        return f"MPI_{self.name}" + ("_c" if large and self.has_large_form else "")
+
+
+def parse_parameter(text: str) -> Parameter:
+    match = re.fullmatch(r"([\w ]+)(?:\[(.*)\])?", text.strip())
+    if not match:
+        raise ValueError(f"cannot read the parameter '{text}'")
+    words = match[1].split()
+    names = [word for word in words if word not in MODIFIERS]
+    if not 1 <= len(names) <= 2:
+        raise ValueError(f"the parameter '{text}' needs a kind and at most one name")
+    return Parameter(names[-1], find_kind(names[0]), frozenset(words) & MODIFIERS, match[2])
+
+
+def parse_procedure(text: str, subject: str) -> Procedure:
+    match = re.fullmatch(r"(\w+)\((.*)\)([\w ]*?)(?: -> (\w+))?", " ".join(text.split()))
+    if not match or not set(match[3].split()) <= FLAGS:
+        raise ValueError(f"{subject}.api: cannot read '{text}'")
+    parameters = tuple(parse_parameter(part) for part in match[2].split(",") if part)
+    return Procedure(match[1], subject, parameters, frozenset(match[3].split()), match[4] or "int")
+
+
+def read_table(folder: Path) -> dict[str, list[Procedure]]:
+    """The procedures of each subject. An indented line continues the one before."""
+    subjects = {}
+    for path in sorted(folder.glob("*.api")):
+        text = re.sub(r"#.*", "", path.read_text())
+        entries = [entry for entry in re.split(r"\n(?! )", text) if entry.strip()]
+        subjects[path.stem] = [parse_procedure(entry, path.stem) for entry in entries]
+    return subjects

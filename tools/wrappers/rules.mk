@@ -1,0 +1,4 @@
+$(BUILD)/bin/mpicc: tools/wrappers/mpicc
+	install -D $< $@
+
+all: $(BUILD)/bin/mpicc
