@@ -1,4 +1,11 @@
-$(BUILD)/bin/mpicc: tools/wrappers/mpicc
-	install -D $< $@
+WRAPPER_LINKS := $(addprefix $(BUILD)/bin/,mpicxx mpic++ mpif77 mpif90 mpifort)
 
-all: $(BUILD)/bin/mpicc
+$(BUILD)/bin/mpicc: tools/wrappers/mpicc Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< > $@
+	chmod +x $@
+
+$(WRAPPER_LINKS): | $(BUILD)/bin/mpicc
+	ln -sf mpicc $@
+
+all: $(BUILD)/bin/mpicc $(WRAPPER_LINKS)
