@@ -1,0 +1,15 @@
+/* This process's part of the job's diagnosis. */
+#pragma once
+
+#include "lib/runtime/runtime.h"
+#include "shm/diagnosis.h"
+
+static inline struct job_diagnosis *job_diagnosis(void)
+{
+    return diagnosis_of(&runtime.segment);
+}
+
+static inline struct rank_diagnosis *own_diagnosis(void)
+{
+    return &job_diagnosis()->ranks[runtime.rank];
+}

@@ -1,0 +1,15 @@
+/* What the rest of the library tells the deadlock detector and mpips. Everything else that
+ * lib/check knows comes from the arguments of calls, through call_observe(). */
+#pragma once
+
+struct comm;
+
+/* Call with 1 while something other than a rank of this mpiexec may end a wait, such as a port, a
+ * process of another job or a file operation in flight, and with -1 afterwards. The process does
+ * not count as stuck while the sum is above zero. Any thread may call it, with no lock. */
+void watch_outside_help(int change);
+
+/* For the user's own communicators. Call the first once the context, rank and size are set. */
+void watch_comm_created(const struct comm *comm);
+void watch_comm_renamed(const struct comm *comm);
+void watch_comm_freed(const struct comm *comm);

@@ -1,0 +1,135 @@
+/* What ranks tell mpiexec and mpips about themselves. A running job touches almost none of it. */
+#pragma once
+
+#include "shm/job.h"
+
+enum {
+    NAME_BYTES = 48,
+    ROSTER_LENGTH = 48,
+    STORY_CALLS = 4,
+    STORY_ITEMS = 12,
+    STACK_TEXT_BYTES = 4 * KIB,
+    MODULE_PATH_BYTES = 512,
+};
+
+/* A call in the program, in a form that outlives the process. */
+struct site {
+    char call[NAME_BYTES];
+    uint64_t address;               /* as the linker saw it */
+    char module[MODULE_PATH_BYTES]; /* the executable or library */
+};
+
+struct rank_set {
+    uint64_t words[JOB_MAX_RANKS / 64];
+};
+
+static inline void rank_set_add(struct rank_set *set, int rank)
+{
+    set->words[rank / 64] |= (uint64_t)1 << rank % 64;
+}
+
+static inline bool rank_set_has(const struct rank_set *set, int rank)
+{
+    return set->words[rank / 64] >> rank % 64 & 1;
+}
+
+enum wait_kind {
+    WAITS_FOR_MESSAGES, /* from or to `ranks` */
+    WAITS_FOR_MEMBERS,  /* for those of `ranks` that are not in the same call on `context` */
+    WAITS_FOR_LOCK,     /* that `lock_target` has on the window `context` */
+};
+
+/* The call that one thread is in. */
+struct story_call {
+    struct site site;
+    char arguments[256];
+    int32_t kind;
+    int32_t lock_target; /* -1 for all */
+    uint64_t context;
+    struct rank_set ranks;
+};
+
+enum item_kind { ITEM_RECEIVE, ITEM_SEND, ITEM_ARRIVAL, ITEM_LOCK, ITEM_OTHER };
+
+/* An unfinished operation, a message that nothing matched, or a lock that is held. */
+struct story_item {
+    int32_t kind;
+    bool awaited;  /* by a call of the story */
+    bool standard; /* a send that could have been buffered */
+    int32_t peer;  /* a rank of this world, or -1 */
+    int32_t tag;   /* negative for any */
+    uint64_t context;
+    char text[200];
+};
+
+/* A rank's answer to a question. */
+struct story {
+    int64_t posted, unexpected, sending;
+    int32_t call_count;
+    int32_t item_count;
+    int64_t omitted_items;
+    struct story_call calls[STORY_CALLS];
+    struct story_item items[STORY_ITEMS];
+};
+
+struct roster_entry {
+    uint64_t context;
+    int32_t rank, size;
+    char name[NAME_BYTES];
+    char maker[NAME_BYTES];
+};
+
+/* The communicators that the program has made and not freed. */
+struct roster {
+    int32_t count;
+    int64_t omitted;
+    struct roster_entry entries[ROSTER_LENGTH];
+};
+
+struct rank_diagnosis {
+    /* The bell's value in the upper half, and in the lower how many threads sleep until it
+     * changes. Such a thread has fenced all wakers and found nothing to do since. */
+    alignas(LINE_PAIR) _Atomic uint64_t sleep;
+    _Atomic int32_t outside_help; /* see watch_outside_help() */
+    _Atomic bool threaded;
+    _Atomic bool has_choice; /* that --shuffle is holding back */
+    _Atomic bool ended;
+    _Atomic uint32_t answered; /* the latest question that `story` answers */
+    _Atomic bool has_stack;
+    _Atomic shm_offset trace;
+
+    struct roster roster;
+    struct story story;
+    char stack[STACK_TEXT_BYTES];
+};
+
+struct job_diagnosis {
+    bool wants_stacks; /* on STACK_SIGNAL */
+    bool wants_trace;
+    _Atomic bool crash_reported;
+    _Atomic bool chose_by_clock;
+    _Atomic uint32_t question;     /* ranks tell their stories when this changes */
+    _Atomic uint32_t choice_round; /* ranks make a choice when this changes */
+    struct rank_diagnosis ranks[];
+};
+
+/* A thread of the library's own has a name that starts like this. */
+#define HELPER_THREAD_PREFIX "ringmpi"
+
+/* Valgrind keeps the last real-time signal for itself. */
+#define STACK_SIGNAL (SIGRTMAX - 2)
+
+/* The job's diagnosis, made on first use. */
+struct job_diagnosis *diagnosis_of(struct segment *segment);
+
+/* How many threads of the rank sleep with no wake-up pending. */
+int diagnosis_sleeper_count(struct segment *segment, int rank);
+
+/* 0 unless every rank has ended or has a sleeper. If two calls give the same other value, then
+ * that was true of all ranks at once, at some time between them. */
+uint64_t diagnosis_stillness(struct segment *segment);
+
+bool diagnosis_has_choices(struct segment *segment);
+
+/* Lets each rank with a choice make it, unless someone has ended `round` already. */
+void diagnosis_end_choice_round(struct segment *segment, uint32_t round);

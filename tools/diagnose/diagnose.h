@@ -1,0 +1,45 @@
+/* What mpiexec calls to get deadlock detection, the time limit, traces and reports.
+ *
+ * --check and --shuffle reach the ranks as the settings RINGMPI_CHECK and RINGMPI_SHUFFLE, and a
+ * crashing rank prints its own stack. */
+#pragma once
+
+#include "shm/job.h"
+
+enum { EXIT_DEADLOCK = 1, EXIT_TIMEOUT = 124 };
+
+struct diagnose_options {
+    double timeout_seconds;  /* 0 for none */
+    const char *trace_file;  /* or NULL */
+    const char *report_file; /* or NULL */
+    const char *command;     /* the title of the trace and the report */
+    bool under_debugger;     /* a deadlock is then reported, and the job left for inspection */
+};
+
+struct verdict {
+    char *report;    /* NULL, or allocated lines to print on standard error */
+    int exit_status; /* if not 0, end the job with it */
+};
+
+/* Call once, first. Ends the process with a message if a file cannot be written. */
+void diagnose_start(const struct diagnose_options *options);
+
+/* Call before starting the world's ranks. `segment` must stay put until the world is removed. */
+void diagnose_add_world(struct segment *segment);
+
+/* Call when a rank's process has ended and the job goes on. */
+void diagnose_rank_ended(struct segment *segment, int rank);
+
+/* Call before closing the segment of a world that ended ahead of the job. */
+void diagnose_remove_world(struct segment *segment);
+
+/* How long the event loop may sleep, in the form that poll() takes. */
+int diagnose_patience_milliseconds(void);
+
+/* Call on every turn of the event loop while the job has not failed. It does nothing until its
+ * time has come, and blocks only to gather a report. */
+struct verdict diagnose_look(void);
+
+/* Call last, when the ranks are gone, however the job ended. `failure` is NULL or says why it
+ * failed. Writes the trace and the report, and returns false after a message if it cannot. */
+bool diagnose_finish(const char *failure);
