@@ -2,6 +2,8 @@
  * lib/check knows comes from the arguments of calls, through call_observe(). */
 #pragma once
 
+#include <stdbool.h>
+
 struct comm;
 
 /* Call with 1 while something other than a rank of this mpiexec may end a wait, such as a port, a
@@ -13,3 +15,14 @@ void watch_outside_help(int change);
 void watch_comm_created(const struct comm *comm);
 void watch_comm_renamed(const struct comm *comm);
 void watch_comm_freed(const struct comm *comm);
+
+/* Says whom a wait is for, when no message shows it. */
+struct awaited {
+    const struct comm *comm;
+    /* Whether the wait is for this rank of `comm`. Called only for a report. */
+    bool (*includes)(const struct awaited *awaited, int rank);
+    const char *deed; /* that those ranks have yet to do, such as "release the lock" */
+};
+
+/* Call before this thread's PROGRESS_UNTIL, and with NULL after it. */
+void watch_await(const struct awaited *awaited);
