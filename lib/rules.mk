@@ -10,7 +10,8 @@ library.standard := $(BUILD)/lib/libmpi_abi.so.1
 # Off the default path, so that installing RingMPI never displaces a system MPICH.
 library.mpich := $(BUILD)/lib/ringmpi/mpich/libmpi.so.12
 links.standard := $(BUILD)/lib/libmpi_abi.so $(BUILD)/lib/libmpi.so
-links.mpich := $(BUILD)/lib/ringmpi/mpich/libmpi.so
+# The second name is the one that Debian's programs ask for.
+links.mpich := $(addprefix $(BUILD)/lib/ringmpi/mpich/,libmpi.so libmpich.so.12)
 
 define library_rules
 generated.$(1) := $(BUILD)/gen/$(1)/stamp
@@ -44,3 +45,12 @@ all: $(header.$(1)) $(library.$(1)) $(links.$(1))
 endef
 
 $(foreach abi,$(ABIS),$(eval $(call library_rules,$(abi))))
+
+# MPICH's C++ classes are left out, but its mpicxx links this library into every program.
+CXX_LIBRARIES := $(addprefix $(BUILD)/lib/ringmpi/mpich/,libmpicxx.so.12 libmpichcxx.so.12)
+
+$(CXX_LIBRARIES):
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F) -xc /dev/null -o $@
+
+all: $(if $(filter mpich,$(ABIS)),$(CXX_LIBRARIES))

@@ -1,0 +1,74 @@
+/* A handle's integer form is its 32 bits, and a status has one layout in every language. */
+#include "impl/convert.h"
+
+#include "lib/abi/sentinels.h"
+
+#include <string.h>
+
+#define DEFINE_CONVERSIONS(prefix, type)                                                           \
+    int impl_##prefix##_toint(type handle)                                                         \
+    {                                                                                              \
+        return (int)HANDLE_BITS(handle);                                                           \
+    }                                                                                              \
+    type impl_##prefix##_fromint(int number)                                                       \
+    {                                                                                              \
+        return (type)(intptr_t)number;                                                             \
+    }                                                                                              \
+    MPI_Fint impl_##prefix##_c2f(type handle)                                                      \
+    {                                                                                              \
+        return impl_##prefix##_toint(handle);                                                      \
+    }                                                                                              \
+    type impl_##prefix##_f2c(MPI_Fint number)                                                      \
+    {                                                                                              \
+        return impl_##prefix##_fromint(number);                                                    \
+    }
+
+DEFINE_CONVERSIONS(comm, MPI_Comm)
+DEFINE_CONVERSIONS(errhandler, MPI_Errhandler)
+DEFINE_CONVERSIONS(file, MPI_File)
+DEFINE_CONVERSIONS(group, MPI_Group)
+DEFINE_CONVERSIONS(info, MPI_Info)
+DEFINE_CONVERSIONS(message, MPI_Message)
+DEFINE_CONVERSIONS(op, MPI_Op)
+DEFINE_CONVERSIONS(request, MPI_Request)
+DEFINE_CONVERSIONS(session, MPI_Session)
+DEFINE_CONVERSIONS(type, MPI_Datatype)
+DEFINE_CONVERSIONS(win, MPI_Win)
+
+static int copy_status(const void *from, void *to)
+{
+    if (!from || !to || is_ignored_fortran_status(from) || is_ignored_fortran_status(to))
+        return fail(MPI_ERR_ARG, "a null or ignored status cannot be converted");
+    memmove(to, from, sizeof(MPI_Status));
+    return MPI_SUCCESS;
+}
+
+int impl_status_c2f(const MPI_Status *c_status, MPI_Fint *f_status)
+{
+    return copy_status(c_status, f_status);
+}
+
+int impl_status_c2f08(const MPI_Status *c_status, MPI_F08_status *f08_status)
+{
+    return copy_status(c_status, f08_status);
+}
+
+int impl_status_f082c(const MPI_F08_status *f08_status, MPI_Status *c_status)
+{
+    return copy_status(f08_status, c_status);
+}
+
+int impl_status_f082f(const MPI_F08_status *f08_status, MPI_Fint *f_status)
+{
+    return copy_status(f08_status, f_status);
+}
+
+int impl_status_f2c(const MPI_Fint *f_status, MPI_Status *c_status)
+{
+    return copy_status(f_status, c_status);
+}
+
+int impl_status_f2f08(const MPI_Fint *f_status, MPI_F08_status *f08_status)
+{
+    return copy_status(f_status, f08_status);
+}
