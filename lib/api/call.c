@@ -11,6 +11,7 @@ THREAD_LOCAL struct call *current_call;
 _Atomic unsigned call_detours = CALLS_NOT_READY;
 
 static const struct call_observer *call_observer;
+static THREAD_LOCAL const void *fortran_caller;
 static char failure[1024];
 
 void describe_failure(const char *format, ...)
@@ -58,8 +59,20 @@ static int refuse_while_not_ready(void)
     return fail(MPI_ERR_OTHER, "called before MPI_Init\n  Call MPI_Init first.");
 }
 
+void ringmpi_fortran_calls(const void *caller)
+{
+    fortran_caller = caller;
+    if (!calls_are(CALLS_FROM_FORTRAN))
+        atomic_fetch_or(&call_detours, CALLS_FROM_FORTRAN);
+}
+
 int call_enter_slowly(struct call *call)
 {
+    if (fortran_caller) {
+        call->caller = fortran_caller;
+        call->from_fortran = true;
+        fortran_caller = NULL;
+    }
     if (calls_are(CALLS_THREADED | CALLS_NOT_READY)) {
         lock_acquire();
         call->holds_lock = true;

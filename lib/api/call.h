@@ -24,6 +24,7 @@ struct call {
     struct call *outer;       /* the call whose callback made this one */
     bool holds_lock;
     bool holds_subject;
+    bool from_fortran;
 };
 
 #define CALL_INITIALIZER(about, values)                                                            \
@@ -35,7 +36,7 @@ struct call {
 extern THREAD_LOCAL struct call *current_call;
 
 /* Reasons to leave the fast path, so that all of them together cost one test. */
-enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4 };
+enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4, CALLS_FROM_FORTRAN = 8 };
 extern _Atomic unsigned call_detours;
 
 static inline bool calls_are(unsigned detours)
@@ -51,6 +52,9 @@ struct call_observer {
 };
 
 void call_observe(const struct call_observer *observer);
+
+/* A Fortran binding gives its own return address just before it calls the C one. */
+EXPORT void ringmpi_fortran_calls(const void *caller);
 
 int call_enter_slowly(struct call *call);
 int call_leave_slowly(struct call *call, int outcome);
@@ -77,4 +81,9 @@ void call_blame(struct object *subject);
 static inline bool call_is_large(void)
 {
     return current_call->procedure->flags & PROCEDURE_LARGE;
+}
+
+static inline bool call_is_from_fortran(void)
+{
+    return current_call->from_fortran;
 }

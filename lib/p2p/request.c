@@ -30,8 +30,11 @@ struct request *request_create_complete(struct object *subject)
 static int destroy_request(struct request *request)
 {
     struct object *subject = request->subject;
+    struct request_rider *rider = request->rider;
     object_retire_handle(&request->object);
     int error = request->class->destroy(request);
+    if (unlikely(rider))
+        rider->destroy(rider);
     if (subject)
         object_release(subject);
     return error;
@@ -44,6 +47,8 @@ int request_report(struct request *request, MPI_Status *status)
         error = request->class->report(request, status);
     else
         status_fill_empty(status);
+    if (unlikely(request->rider))
+        request->rider->complete(request->rider);
     if (unlikely(error))
         call_blame(request->subject);
     return error;
@@ -104,6 +109,8 @@ static int start(struct request *request)
                                      "  Complete it with MPI_Wait before you start it again.");
     request_init_internal(request, NULL, NULL);
     request->active = true;
+    if (unlikely(request->rider))
+        request->rider->start(request->rider);
     int error = request->class->start(request);
     if (error)
         request->active = false;

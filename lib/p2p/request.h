@@ -19,6 +19,13 @@ struct request_class {
     bool completed_by_user;
 };
 
+/* Work that goes with a request of any class, such as copying a Fortran array section. */
+struct request_rider {
+    void (*start)(struct request_rider *rider);    /* before each start of a persistent request */
+    void (*complete)(struct request_rider *rider); /* perhaps more than once for each start */
+    void (*destroy)(struct request_rider *rider);
+};
+
 struct request {
     struct object object;
     const struct request_class *class;
@@ -29,7 +36,8 @@ struct request {
     int error;
     /* Called on completion, perhaps in the middle of reading a ring: leave real work to a task. */
     void (*notify)(struct request *request);
-    void *owner; /* for `notify` */
+    void *owner;                 /* for `notify` */
+    struct request_rider *rider; /* or NULL */
 };
 
 /* For a request inside another structure, which the user never sees. */
@@ -51,6 +59,7 @@ static inline void request_init(struct request *request, const struct request_cl
     request_init_internal(request, NULL, NULL);
     request->class = class;
     request->subject = subject;
+    request->rider = NULL;
     request->active = !class->start;
     if (subject)
         object_retain(subject);
