@@ -2,9 +2,11 @@
 
 #include "shm/cpu.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -27,7 +29,20 @@ struct job *job_create(struct segment *segment, int size)
     job->id = id;
     job->size = size;
     job->cpu_count = cpu_usable_count();
+    job->creator_fd = segment->fd;
+    job->started_at = clock_nanoseconds();
     return job;
+}
+
+void job_describe(struct job *job, char *const *words)
+{
+    for (; *words; words++) {
+        size_t used = strlen(job->command);
+        snprintf(job->command + used, sizeof job->command - used, "%s%s", used ? " " : "", *words);
+    }
+    for (char *letter = job->command; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = ' ';
 }
 
 bool job_is_behind(int fd, uint64_t id)

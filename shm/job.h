@@ -6,7 +6,8 @@
 
 #include <stdalign.h>
 
-/* mpiexec tells a rank "LAUNCHER_PID:FD:JOB_ID:RANK" in this variable, with the id in hex. */
+/* mpiexec tells a rank "LAUNCHER_PID:FD:JOB_ID:RANK" in this variable, with the id in hex. It
+ * passes on no inherited variable whose name starts the same way. */
 #define JOB_VARIABLE "RINGMPI_JOB"
 
 enum {
@@ -15,6 +16,8 @@ enum {
      * JOB_MAX_RANKS on are for processes of other jobs. */
     JOB_MAX_LANES = 2 * JOB_MAX_RANKS,
     JOB_KNOCK_GROUP = 64,
+    JOB_MAX_CPUS = 1024,
+    JOB_COMMAND_BYTES = 256,
 };
 
 enum process_state {
@@ -36,6 +39,7 @@ struct process {
     int32_t segment_fd;  /* in that process */
     int32_t abort_code;
     int32_t appnum;
+    _Atomic int32_t started_pid;  /* what mpiexec started, perhaps a script; 0 once it has ended */
     _Atomic shm_offset guests;    /* who owns the lanes of other jobs */
     _Atomic shm_offset diagnosis; /* what the process tells mpiexec and mpips about itself */
 
@@ -50,6 +54,13 @@ struct job {
     int32_t size;
     int32_t cpu_count;    /* that the job may use */
     int32_t launcher_pid; /* 0 for a program started without mpiexec */
+    int32_t mpiexec_pid;  /* the launcher's parent, which is the process that the user started */
+    int32_t lifeline_fd;  /* in the launcher: a pipe that closes when it ends */
+    int32_t creator_fd;   /* the segment, in the process that created it */
+    bool spawned;
+    int64_t started_at; /* on clock_nanoseconds() */
+    char command[JOB_COMMAND_BYTES];
+    _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
     struct process processes[];
@@ -57,6 +68,9 @@ struct job {
 
 /* Creates a segment with a table for `size` ranks. Returns NULL with errno set. */
 struct job *job_create(struct segment *segment, int size);
+
+/* Appends words to the command that listings show, as far as they fit. */
+void job_describe(struct job *job, char *const *words);
 
 /* Whether `fd` is the segment of job `id`, in the format of this build. */
 bool job_is_behind(int fd, uint64_t id);
