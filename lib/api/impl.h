@@ -12,6 +12,9 @@ void describe_failure(const char *format, ...) PRINTF_LIKE(1) __attribute__((col
 const char *failure_text(void);
 void failure_forget(void);
 
+/* Any callback, until it is cast back to its own type. */
+typedef void any_function(void);
+
 /* An array of counts or displacements, of ints or of 64-bit numbers. */
 struct numbers {
     const void *items;

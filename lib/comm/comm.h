@@ -4,6 +4,7 @@
  * no search for a free number, and often with no message at all. */
 #pragma once
 
+#include "lib/attribute/attribute.h"
 #include "lib/comm/group.h"
 
 /* Each kind of traffic on a communicator has its own context: the communicator's plus this. */
@@ -22,6 +23,11 @@ struct comm {
     struct topology *topology;       /* or NULL */
     struct session *session;         /* NULL in the world model */
     struct send_buffer *send_buffer; /* owned by lib/p2p/buffered.c; or NULL */
+    struct comm *local;              /* see comm_local() */
+    uint64_t offspring_count;        /* collective constructors called on it so far */
+    unsigned assertions;             /* the hints that the user set */
+    bool is_freed;
+    struct attributes attributes;
     char name[MPI_MAX_OBJECT_NAME];
 };
 
@@ -33,3 +39,45 @@ static inline bool comm_is_inter(const struct comm *comm)
 {
     return comm->remote_group != NULL;
 }
+
+/* Whether some member lives in another segment, which is then `segment` in its peer. */
+static inline bool comm_spans_jobs(const struct comm *comm)
+{
+    return comm->group->spans_jobs || (comm->remote_group && comm->remote_group->spans_jobs);
+}
+
+/* The context for `purpose`, which is any number, under `context`. */
+static inline uint64_t context_derive(uint64_t context, uint64_t purpose)
+{
+    return mix64(mix64(context) + purpose) * CHANNEL_COUNT;
+}
+
+/* A context that all ranks agree on. Every rank calls this once in a collective constructor. */
+static inline uint64_t comm_next_context(struct comm *parent)
+{
+    return context_derive(parent->context, ++parent->offspring_count);
+}
+
+/* A context that no other process or call gets. */
+uint64_t context_unique(void);
+
+/* Holds references of its own to the groups, of which the second may be NULL. The user gets the
+ * result through comm_publish(), and the library frees it with object_release(). */
+struct comm *comm_create(uint64_t context, struct group *group, struct group *remote_group);
+
+/* Finishes a communicator for the user. It inherits the error handler of `parent`, if any. */
+struct comm *comm_publish(struct comm *comm, const struct comm *parent);
+
+/* A private duplicate, with no attributes or topology. Collective, though it sends nothing. */
+struct comm *comm_dup_internal(struct comm *comm);
+
+/* A private intracommunicator over the local group, which an intercommunicator owns. For an
+ * intracommunicator, that itself. Not collective. */
+struct comm *comm_local(struct comm *comm);
+
+/* The body of MPI_Comm_free. The communicator lives on while operations refer to it. */
+int comm_free(struct comm *comm);
+
+/* Fails with MPI_ERR_COMM unless the communicator is of the kind named. */
+int comm_check_intra(const struct comm *comm);
+int comm_check_inter(const struct comm *comm);

@@ -1,10 +1,20 @@
 #include "lib/errors/errhandler.h"
 
+#include "impl/errors.h"
 #include "lib/check/report.h"
 #include "lib/comm/comm.h"
+#include "lib/errors/codes.h"
+#include "lib/runtime/lock.h"
 #include "lib/runtime/runtime.h"
 
+#include <stdlib.h>
+
 struct errhandler errors_are_fatal, errors_abort, errors_return;
+struct object file_defaults = {
+    .kind = OBJECT_FILE, .predefined = true, .errhandler = &errors_return};
+THREAD_LOCAL int error_in_status;
+
+static bool user_set_handler_on_self;
 
 AT_LOAD static void predefine_errhandlers(void)
 {
@@ -12,13 +22,178 @@ AT_LOAD static void predefine_errhandlers(void)
                      HANDLE_BITS(MPI_ERRORS_ARE_FATAL));
     object_predefine(&errors_abort.object, OBJECT_ERRHANDLER, HANDLE_BITS(MPI_ERRORS_ABORT));
     object_predefine(&errors_return.object, OBJECT_ERRHANDLER, HANDLE_BITS(MPI_ERRORS_RETURN));
+    file_defaults.handle = HANDLE_BITS(MPI_FILE_NULL);
+}
+
+struct errhandler *errhandler_initial(void)
+{
+    return &errors_are_fatal;
+}
+
+static void free_object(struct object *object)
+{
+    free(object);
+}
+
+int errhandler_create(enum object_kind serves, any_function *function,
+                      struct errhandler **errhandler)
+{
+    if (!function)
+        return fail(MPI_ERR_ARG, "the error handler's function is a null pointer");
+    *errhandler = allocate(sizeof **errhandler);
+    **errhandler =
+        (struct errhandler){.user_references = 1, .serves = serves, .function = function};
+    object_init(&(*errhandler)->object, OBJECT_ERRHANDLER, free_object);
+    return MPI_SUCCESS;
+}
+
+static const char *plural_of(enum object_kind kind)
+{
+    static const char *const plurals[OBJECT_KIND_COUNT] = {[OBJECT_COMM] = "communicators",
+                                                           [OBJECT_WIN] = "windows",
+                                                           [OBJECT_FILE] = "files",
+                                                           [OBJECT_SESSION] = "sessions"};
+    return plurals[kind];
+}
+
+static int check_serves(const struct errhandler *errhandler, enum object_kind kind)
+{
+    if (errhandler->serves == OBJECT_NONE || errhandler->serves == kind)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_ERRHANDLER, "errhandler was created for %s, not for %s",
+                plural_of(errhandler->serves), plural_of(kind));
+}
+
+void errhandler_attach(struct object *subject, struct errhandler *errhandler)
+{
+    object_retain(&errhandler->object);
+    if (subject->errhandler)
+        object_release(&subject->errhandler->object);
+    subject->errhandler = errhandler;
+}
+
+int errhandler_set(struct object *subject, struct errhandler *errhandler)
+{
+    int error = check_serves(errhandler, subject->kind);
+    if (error)
+        return error;
+    errhandler_attach(subject, errhandler);
+    user_set_handler_on_self |= subject == &comm_self.object;
+    return MPI_SUCCESS;
+}
+
+int errhandler_get(struct object *subject, struct errhandler **errhandler)
+{
+    *errhandler = subject->errhandler;
+    (*errhandler)->user_references++;
+    object_retain(&(*errhandler)->object);
+    return MPI_SUCCESS;
+}
+
+int impl_errhandler_free(struct errhandler **errhandler)
+{
+    struct object *object = &(*errhandler)->object;
+    if (--(*errhandler)->user_references == 0)
+        object_retire_handle(object);
+    object_release(object);
+    *errhandler = NULL;
+    return MPI_SUCCESS;
+}
+
+int errhandler_blame(enum object_kind kind, struct errhandler *errhandler)
+{
+    int error = check_serves(errhandler, kind);
+    if (error)
+        return error;
+    struct object *stand_in = allocate(sizeof *stand_in);
+    object_init(stand_in, OBJECT_NONE, free_object);
+    errhandler_attach(stand_in, errhandler);
+    call_blame(stand_in);
+    object_release(stand_in);
+    return MPI_SUCCESS;
+}
+
+static int32_t handle_for_user(struct object *subject)
+{
+    if (subject->kind != OBJECT_NONE)
+        return (int32_t)(subject->predefined ? subject->handle : object_handle(subject));
+    bool is_session = subject->errhandler->serves == OBJECT_SESSION;
+    return (int32_t)(is_session ? HANDLE_BITS(MPI_SESSION_NULL) : HANDLE_BITS(MPI_COMM_NULL));
+}
+
+/* A Fortran handler is called the same way: it reads the low half of the handle. */
+static void call_user_function(const struct errhandler *errhandler, int32_t handle, int code)
+{
+    any_function *function = errhandler->function;
+    intptr_t bits = handle;
+    if (errhandler->serves == OBJECT_COMM)
+        ((MPI_Comm_errhandler_function *)function)(&(MPI_Comm){(MPI_Comm)bits}, &code);
+    else if (errhandler->serves == OBJECT_WIN)
+        ((MPI_Win_errhandler_function *)function)(&(MPI_Win){(MPI_Win)bits}, &code);
+    else if (errhandler->serves == OBJECT_FILE)
+        ((MPI_File_errhandler_function *)function)(&(MPI_File){(MPI_File)bits}, &code);
+    else
+        ((MPI_Session_errhandler_function *)function)(&(MPI_Session){(MPI_Session)bits}, &code);
+}
+
+/* The handler runs as if outside the call, because it may throw or jump and never come back. */
+static void run_user_handler(const struct call *call, struct object *subject, int error_code)
+{
+    struct errhandler errhandler = *subject->errhandler;
+    int32_t handle = handle_for_user(subject);
+    struct call *interrupted = current_call;
+    failure_forget();
+    current_call = call->outer;
+    int depth = lock_suspend();
+    call_user_function(&errhandler, handle, error_code);
+    lock_resume(depth);
+    current_call = interrupted;
+}
+
+/* `subject` may be NULL. */
+static void run_handler(const struct call *call, struct object *subject, int error_code)
+{
+    const struct errhandler *errhandler = subject ? subject->errhandler : errhandler_initial();
+    if (errhandler == &errors_return)
+        return;
+    if (subject && errhandler->function) {
+        run_user_handler(call, subject, error_code);
+        return;
+    }
+    if (!failure_text()[0])
+        describe_failure("%s", error_meaning(error_code));
+    report_on_call(call, failure_text());
+    runtime_abort(error_code);
+}
+
+int errhandler_call(struct object *subject, int error_code)
+{
+    describe_failure("the program raised error %d: %s", error_code, error_meaning(error_code));
+    run_handler(current_call, subject, error_code);
+    failure_forget();
+    return MPI_SUCCESS;
+}
+
+/* Before MPI 4, errors that concern no object went to MPI_COMM_WORLD, and most programs still
+ * set a handler only there. */
+static struct object *subject_of(const struct call *call)
+{
+    if (call->subject && call->subject->errhandler)
+        return call->subject;
+    if (call->procedure->flags & PROCEDURE_ON_FILES && !calls_are(CALLS_NOT_READY))
+        return &file_defaults;
+    if (runtime_world_stage() != WORLD_RUNNING)
+        return NULL;
+    return user_set_handler_on_self ? &comm_self.object : &comm_world.object;
 }
 
 void errhandler_raise(const struct call *call, int error_code)
 {
-    const struct object *subject = call->subject ? call->subject : &comm_self.object;
-    if (subject->errhandler == &errors_return)
-        return;
-    report_on_call(call, failure_text());
-    runtime_abort(error_code);
+    error_remember(error_code, call->procedure->name, failure_text());
+    if (error_code == MPI_ERR_IN_STATUS && error_in_status) {
+        error_code = error_in_status;
+        error_in_status = MPI_SUCCESS;
+        error_remember(error_code, call->procedure->name, failure_text());
+    }
+    run_handler(call, subject_of(call), error_code);
 }

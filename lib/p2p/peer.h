@@ -8,9 +8,10 @@
 struct peer {
     struct segment *segment; /* its job's, which holds everything that it writes */
     struct process *process;
-    int rank;        /* in its own world */
-    int lane;        /* that we send on, among the peer's lanes */
-    int64_t holders; /* groups that list it */
+    int rank;         /* in its own world */
+    int lane;         /* that we send on, among the peer's lanes */
+    int64_t holders;  /* groups that list it, where it belongs to another job */
+    int scratch_rank; /* for group_translate() */
 
     /* Towards the peer. The ring is made on first use. */
     struct ring_writer writer;
@@ -48,6 +49,18 @@ struct peer *peer_on_lane(int lane);
 static inline struct peer *peer_self(void)
 {
     return &world_peers[runtime.rank];
+}
+
+/* Whether it belongs to another job. Its segment is mapped all the same, while a group lists it. */
+static inline bool peer_is_foreign(const struct peer *peer)
+{
+    return peer->segment != &runtime.segment;
+}
+
+/* A hash that is the same in every process. */
+static inline uint64_t peer_identity(const struct peer *peer)
+{
+    return mix64(job_of(peer->segment)->id + (uint64_t)peer->rank);
 }
 
 static inline struct peer *peer_retain(struct peer *peer)

@@ -1,0 +1,51 @@
+/* Duplicating and freeing. Neither sends a message, so a nonblocking dup is over at once. */
+#include "impl/comm.h"
+#include "lib/comm/comm.h"
+#include "lib/errors/errhandler.h"
+#include "lib/p2p/request.h"
+#include "lib/topology/topology.h"
+
+int impl_comm_dup_with_info(struct comm *comm, struct info *info, struct comm **newcomm)
+{
+    struct comm *copy = comm_dup_internal(comm);
+    copy->topology = topology_retain(comm->topology);
+    errhandler_attach(&copy->object, comm->object.errhandler);
+    impl_comm_set_info(copy, info);
+    int error = attributes_copy(&comm->object, &comm->attributes, &copy->object, &copy->attributes);
+    if (error)
+        object_release(&copy->object);
+    else
+        *newcomm = comm_publish(copy, comm);
+    return error;
+}
+
+int impl_comm_dup(struct comm *comm, struct comm **newcomm)
+{
+    return impl_comm_dup_with_info(comm, NULL, newcomm);
+}
+
+int impl_comm_idup_with_info(struct comm *comm, struct info *info, struct comm **newcomm,
+                             struct request **request)
+{
+    int error = impl_comm_dup_with_info(comm, info, newcomm);
+    if (!error)
+        *request = request_create_complete(&comm->object);
+    return error;
+}
+
+int impl_comm_idup(struct comm *comm, struct comm **newcomm, struct request **request)
+{
+    return impl_comm_idup_with_info(comm, NULL, newcomm, request);
+}
+
+int impl_comm_free(struct comm **comm)
+{
+    if ((*comm)->object.predefined)
+        return fail(MPI_ERR_COMM, "%s cannot be freed",
+                    *comm == &comm_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+    call_blame(&(*comm)->object);
+    int error = comm_free(*comm);
+    if (!error)
+        *comm = NULL;
+    return error;
+}

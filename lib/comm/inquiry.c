@@ -1,0 +1,111 @@
+/* A communicator's members, name and hints. */
+#include "impl/comm.h"
+#include "lib/check/watch.h"
+#include "lib/comm/comm.h"
+#include "lib/info/info.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Bit i of `assertions` stands for key i. They are kept for MPI_Comm_get_info alone, because
+ * matching is no faster for knowing them. */
+static const char *const assertion_keys[] = {
+    "mpi_assert_no_any_tag",
+    "mpi_assert_no_any_source",
+    "mpi_assert_exact_length",
+    "mpi_assert_allow_overtaking",
+    "mpi_assert_strict_persistent_collective_ordering",
+};
+
+int impl_comm_rank(struct comm *comm, int *rank)
+{
+    *rank = comm->rank;
+    return MPI_SUCCESS;
+}
+
+int impl_comm_size(struct comm *comm, int *size)
+{
+    *size = comm->size;
+    return MPI_SUCCESS;
+}
+
+int impl_comm_group(struct comm *comm, struct group **group)
+{
+    *group = group_share(comm->group);
+    return MPI_SUCCESS;
+}
+
+int impl_comm_test_inter(struct comm *comm, int *flag)
+{
+    *flag = comm_is_inter(comm);
+    return MPI_SUCCESS;
+}
+
+int impl_comm_remote_size(struct comm *comm, int *size)
+{
+    if (comm_is_inter(comm))
+        *size = comm->remote_group->size;
+    return comm_check_inter(comm);
+}
+
+int impl_comm_remote_group(struct comm *comm, struct group **group)
+{
+    if (comm_is_inter(comm))
+        *group = group_share(comm->remote_group);
+    return comm_check_inter(comm);
+}
+
+static int compare_members(const struct comm *first, const struct comm *second)
+{
+    if (comm_is_inter(first) != comm_is_inter(second))
+        return MPI_UNEQUAL;
+    int local = group_compare(first->group, second->group);
+    int remote =
+        comm_is_inter(first) ? group_compare(first->remote_group, second->remote_group) : MPI_IDENT;
+    if (local == MPI_UNEQUAL || remote == MPI_UNEQUAL)
+        return MPI_UNEQUAL;
+    return local == MPI_IDENT && remote == MPI_IDENT ? MPI_CONGRUENT : MPI_SIMILAR;
+}
+
+int impl_comm_compare(struct comm *comm1, struct comm *comm2, int *result)
+{
+    *result = comm1 == comm2 ? MPI_IDENT : compare_members(comm1, comm2);
+    return MPI_SUCCESS;
+}
+
+int impl_comm_set_name(struct comm *comm, const char *comm_name)
+{
+    int length = (int)strnlen(comm_name, sizeof comm->name - 1);
+    while (length > 0 && comm_name[length - 1] == ' ')
+        length--;
+    snprintf(comm->name, sizeof comm->name, "%.*s", length, comm_name);
+    if (!comm->object.predefined)
+        watch_comm_renamed(comm);
+    return MPI_SUCCESS;
+}
+
+int impl_comm_get_name(struct comm *comm, char *comm_name, int *resultlen)
+{
+    *resultlen =
+        snprintf(comm_name, MPI_MAX_OBJECT_NAME, "%s", comm ? comm->name : "MPI_COMM_NULL");
+    return MPI_SUCCESS;
+}
+
+int impl_comm_set_info(struct comm *comm, struct info *info)
+{
+    for (unsigned i = 0; info && i < ARRAY_LENGTH(assertion_keys); i++) {
+        unsigned bit = 1U << i;
+        bool holds = info_get_flag(info, assertion_keys[i], comm->assertions & bit);
+        comm->assertions = holds ? comm->assertions | bit : comm->assertions & ~bit;
+    }
+    return MPI_SUCCESS;
+}
+
+int impl_comm_get_info(struct comm *comm, struct info **info_used)
+{
+    *info_used = info_create();
+    for (unsigned i = 0; i < ARRAY_LENGTH(assertion_keys); i++)
+        info_set_flag(*info_used, assertion_keys[i], comm->assertions & 1U << i);
+    info_set(*info_used, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,258 @@
+#include "lib/errors/codes.h"
+
+#include "impl/errors.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CLASS(name, meaning) [name] = meaning " (" #name ")"
+
+static const char *const class_meanings[] = {
+    [MPI_SUCCESS] = "no error (MPI_SUCCESS)",
+    CLASS(MPI_ERR_BUFFER, "invalid buffer"),
+    CLASS(MPI_ERR_COUNT, "invalid count"),
+    CLASS(MPI_ERR_TYPE, "invalid datatype"),
+    CLASS(MPI_ERR_TAG, "invalid tag"),
+    CLASS(MPI_ERR_COMM, "invalid communicator"),
+    CLASS(MPI_ERR_RANK, "invalid rank"),
+    CLASS(MPI_ERR_REQUEST, "invalid request"),
+    CLASS(MPI_ERR_ROOT, "invalid root"),
+    CLASS(MPI_ERR_GROUP, "invalid group"),
+    CLASS(MPI_ERR_OP, "invalid operation"),
+    CLASS(MPI_ERR_TOPOLOGY, "invalid topology"),
+    CLASS(MPI_ERR_DIMS, "invalid dimensions"),
+    CLASS(MPI_ERR_ARG, "invalid argument"),
+    CLASS(MPI_ERR_UNKNOWN, "unknown error"),
+    CLASS(MPI_ERR_TRUNCATE, "message truncated"),
+    CLASS(MPI_ERR_OTHER, "error of no other class"),
+    CLASS(MPI_ERR_INTERN, "internal error"),
+    CLASS(MPI_ERR_PENDING, "request still pending"),
+    CLASS(MPI_ERR_IN_STATUS, "the statuses hold the error codes"),
+    CLASS(MPI_ERR_ACCESS, "permission denied"),
+    CLASS(MPI_ERR_AMODE, "invalid access mode"),
+    CLASS(MPI_ERR_ASSERT, "invalid assertion"),
+    CLASS(MPI_ERR_BAD_FILE, "invalid file name"),
+    CLASS(MPI_ERR_BASE, "invalid base address"),
+    CLASS(MPI_ERR_CONVERSION, "a data conversion function failed"),
+    CLASS(MPI_ERR_DISP, "invalid displacement"),
+    CLASS(MPI_ERR_DUP_DATAREP, "data representation already registered"),
+    CLASS(MPI_ERR_FILE_EXISTS, "file exists"),
+    CLASS(MPI_ERR_FILE_IN_USE, "file in use"),
+    CLASS(MPI_ERR_FILE, "invalid file handle"),
+    CLASS(MPI_ERR_INFO_KEY, "invalid info key"),
+    CLASS(MPI_ERR_INFO_NOKEY, "no such info key"),
+    CLASS(MPI_ERR_INFO_VALUE, "invalid info value"),
+    CLASS(MPI_ERR_INFO, "invalid info object"),
+    CLASS(MPI_ERR_IO, "input or output error"),
+    CLASS(MPI_ERR_KEYVAL, "invalid attribute key"),
+    CLASS(MPI_ERR_LOCKTYPE, "invalid lock type"),
+    CLASS(MPI_ERR_NAME, "service name not published"),
+    CLASS(MPI_ERR_NO_MEM, "out of memory"),
+    CLASS(MPI_ERR_NOT_SAME, "arguments differ between ranks"),
+    CLASS(MPI_ERR_NO_SPACE, "no space left"),
+    CLASS(MPI_ERR_NO_SUCH_FILE, "no such file"),
+    CLASS(MPI_ERR_PORT, "invalid port"),
+    CLASS(MPI_ERR_QUOTA, "quota exceeded"),
+    CLASS(MPI_ERR_READ_ONLY, "read-only file or file system"),
+    CLASS(MPI_ERR_RMA_ATTACH, "memory cannot be attached"),
+    CLASS(MPI_ERR_RMA_CONFLICT, "conflicting accesses to a window"),
+    CLASS(MPI_ERR_RMA_RANGE, "target outside the window"),
+    CLASS(MPI_ERR_RMA_SHARED, "memory cannot be shared"),
+    CLASS(MPI_ERR_RMA_SYNC, "wrong synchronisation of a window"),
+    CLASS(MPI_ERR_SERVICE, "invalid service name"),
+    CLASS(MPI_ERR_SIZE, "invalid size"),
+    CLASS(MPI_ERR_SPAWN, "processes cannot be spawned"),
+    CLASS(MPI_ERR_UNSUPPORTED_DATAREP, "unsupported data representation"),
+    CLASS(MPI_ERR_UNSUPPORTED_OPERATION, "unsupported operation"),
+    CLASS(MPI_ERR_WIN, "invalid window"),
+    CLASS(MPI_ERR_RMA_FLAVOR, "wrong flavour of window"),
+    CLASS(MPI_ERR_PROC_ABORTED, "a peer has aborted"),
+    CLASS(MPI_ERR_VALUE_TOO_LARGE, "value too large to store"),
+    CLASS(MPI_ERR_SESSION, "invalid session"),
+    CLASS(MPI_ERR_ERRHANDLER, "invalid error handler"),
+    CLASS(MPI_ERR_ABI, "conflicting ABI settings"),
+};
+
+enum { FIRST_ADDED_CODE = MPI_ERR_LASTCODE + 1 };
+
+/* A class or code that the user added. */
+struct added_code {
+    bool in_use;
+    int error_class;
+    char *string;
+};
+
+static char *latest_failures[ARRAY_LENGTH(class_meanings)];
+static struct added_code *added_codes;
+static int added_count;
+
+int error_last_used_class = MPI_ERR_LASTCODE;
+
+static bool is_predefined(int code)
+{
+    return code >= 0 && code < (int)ARRAY_LENGTH(class_meanings) && class_meanings[code];
+}
+
+static struct added_code *find_added(int code)
+{
+    if (code < FIRST_ADDED_CODE || code - FIRST_ADDED_CODE >= added_count)
+        return NULL;
+    struct added_code *added = &added_codes[code - FIRST_ADDED_CODE];
+    return added->in_use ? added : NULL;
+}
+
+static bool is_added_class(int code)
+{
+    const struct added_code *added = find_added(code);
+    return added && added->error_class == code;
+}
+
+bool error_is_known(int code)
+{
+    return is_predefined(code) || code == MPI_ERR_LASTCODE || find_added(code);
+}
+
+const char *error_meaning(int code)
+{
+    if (is_predefined(code))
+        return class_meanings[code];
+    const struct added_code *added = find_added(code);
+    if (added)
+        return added->string ? added->string : "";
+    return code == MPI_ERR_LASTCODE ? "last error code (MPI_ERR_LASTCODE)" : "unknown error code";
+}
+
+void error_remember(int code, const char *procedure, const char *details)
+{
+    if (!is_predefined(code))
+        return;
+    free(latest_failures[code]);
+    latest_failures[code] = details[0] ? format_string("%s: %s", procedure, details) : NULL;
+}
+
+int error_from_callback(int code, const char *callback)
+{
+    if (code == MPI_SUCCESS)
+        return MPI_SUCCESS;
+    return fail(error_is_known(code) ? code : MPI_ERR_OTHER, "the %s callback returned %d",
+                callback, code);
+}
+
+static int reject_unknown(int code)
+{
+    return fail(MPI_ERR_ARG, "errorcode is %d, which is not an error code", code);
+}
+
+static int reject_not_added(int code, const char *what)
+{
+    return fail(MPI_ERR_ARG, "%d is not an error %s that the program added", code, what);
+}
+
+int impl_error_class(int errorcode, int *errorclass)
+{
+    if (!error_is_known(errorcode))
+        return reject_unknown(errorcode);
+    const struct added_code *added = find_added(errorcode);
+    *errorclass = added ? added->error_class : errorcode;
+    return MPI_SUCCESS;
+}
+
+int impl_error_string(int errorcode, char *string, int *resultlen)
+{
+    if (!error_is_known(errorcode))
+        return reject_unknown(errorcode);
+    const char *latest = is_predefined(errorcode) ? latest_failures[errorcode] : NULL;
+    snprintf(string, MPI_MAX_ERROR_STRING, "%s%s%s", error_meaning(errorcode),
+             latest ? ", most recently in " : "", latest ? latest : "");
+    *resultlen = (int)strlen(string);
+    return MPI_SUCCESS;
+}
+
+static int add_code(void)
+{
+    int index = 0;
+    while (index < added_count && added_codes[index].in_use)
+        index++;
+    if (index == added_count)
+        added_codes = reallocate(added_codes, (size_t)++added_count * sizeof *added_codes);
+    added_codes[index] = (struct added_code){true, FIRST_ADDED_CODE + index, NULL};
+    return FIRST_ADDED_CODE + index;
+}
+
+int impl_add_error_class(int *errorclass)
+{
+    *errorclass = add_code();
+    error_last_used_class = (int)max64(error_last_used_class, *errorclass);
+    return MPI_SUCCESS;
+}
+
+int impl_add_error_code(int errorclass, int *errorcode)
+{
+    if (!is_added_class(errorclass) && (!is_predefined(errorclass) || errorclass == MPI_SUCCESS))
+        return fail(MPI_ERR_ARG, "errorclass is %d, which is not an error class", errorclass);
+    *errorcode = add_code();
+    added_codes[*errorcode - FIRST_ADDED_CODE].error_class = errorclass;
+    return MPI_SUCCESS;
+}
+
+int impl_add_error_string(int errorcode, const char *string)
+{
+    struct added_code *added = find_added(errorcode);
+    if (!added)
+        return reject_not_added(errorcode, "code");
+    if (strlen(string) >= MPI_MAX_ERROR_STRING)
+        return fail(MPI_ERR_ARG, "string has %zu characters, and the limit is %d", strlen(string),
+                    MPI_MAX_ERROR_STRING - 1);
+    free(added->string);
+    added->string = copy_string(string);
+    return MPI_SUCCESS;
+}
+
+int impl_remove_error_string(int errorcode)
+{
+    struct added_code *added = find_added(errorcode);
+    if (!added)
+        return reject_not_added(errorcode, "code");
+    if (!added->string)
+        return fail(MPI_ERR_ARG, "error code %d has no string", errorcode);
+    free(added->string);
+    added->string = NULL;
+    return MPI_SUCCESS;
+}
+
+static int remove_code(int code)
+{
+    struct added_code *added = &added_codes[code - FIRST_ADDED_CODE];
+    if (added->string)
+        return fail(MPI_ERR_ARG,
+                    "error %d still has a string\n"
+                    "  Call MPI_Remove_error_string first.",
+                    code);
+    added->in_use = false;
+    while (error_last_used_class > MPI_ERR_LASTCODE && !is_added_class(error_last_used_class))
+        error_last_used_class--;
+    return MPI_SUCCESS;
+}
+
+int impl_remove_error_code(int errorcode)
+{
+    if (!find_added(errorcode) || is_added_class(errorcode))
+        return reject_not_added(errorcode, "code");
+    return remove_code(errorcode);
+}
+
+int impl_remove_error_class(int errorclass)
+{
+    if (!is_added_class(errorclass))
+        return reject_not_added(errorclass, "class");
+    for (int code = FIRST_ADDED_CODE; code < FIRST_ADDED_CODE + added_count; code++) {
+        const struct added_code *added = find_added(code);
+        if (added && code != errorclass && added->error_class == errorclass)
+            return fail(MPI_ERR_ARG,
+                        "error class %d still has the code %d\n"
+                        "  Call MPI_Remove_error_code first.",
+                        errorclass, code);
+    }
+    return remove_code(errorclass);
+}

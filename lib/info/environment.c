@@ -1,0 +1,113 @@
+/* MPI_INFO_ENV and MPI_Info_create_env: how this process was started. */
+#include "lib/info/environment.h"
+#include "impl/info.h"
+#include "impl/runtime.h"
+#include "lib/errors/errhandler.h"
+#include "lib/runtime/runtime.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static struct info info_env;
+
+const char *thread_level_name(int level)
+{
+    if (level == MPI_THREAD_SINGLE)
+        return "MPI_THREAD_SINGLE";
+    if (level == MPI_THREAD_FUNNELED)
+        return "MPI_THREAD_FUNNELED";
+    return level == MPI_THREAD_SERIALIZED ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_MULTIPLE";
+}
+
+static const char *initial_errhandler_name(void)
+{
+    if (errhandler_initial() == &errors_return)
+        return "mpi_errors_return";
+    return errhandler_initial() == &errors_abort ? "mpi_errors_abort" : "mpi_errors_are_fatal";
+}
+
+static void describe_given_command(struct info *info, int argc, char **argv)
+{
+    char text[MPI_MAX_INFO_VAL];
+    snprintf(text, sizeof text, "%s", argv[0]);
+    info_set(info, "command", text);
+    size_t length = 0;
+    for (int i = 1; i < argc && length < sizeof text; i++)
+        length +=
+            (size_t)snprintf(text + length, sizeof text - length, i > 1 ? " %s" : "%s", argv[i]);
+    if (argc > 1)
+        info_set(info, "argv", text);
+}
+
+static void describe_own_command(struct info *info)
+{
+    char text[2 * MPI_MAX_INFO_VAL];
+    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    if (length <= 0)
+        return;
+    text[length] = '\0';
+    char *words[] = {text, text + strlen(text) + 1};
+    for (char *letter = words[1]; letter < text + length - 1; letter++)
+        if (!*letter)
+            *letter = ' ';
+    describe_given_command(info, words[1] < text + length ? 2 : 1, words);
+}
+
+static int ranks_of_this_program(void)
+{
+    int count = 0;
+    for (int rank = 0; rank < runtime.size; rank++)
+        count += runtime.job->processes[rank].appnum == runtime.process->appnum;
+    return count;
+}
+
+static void describe_surroundings(struct info *info)
+{
+    if (runtime.job)
+        info_set_number(info, "maxprocs", ranks_of_this_program());
+    struct utsname machine;
+    uname(&machine);
+    info_set(info, "host", machine.nodename);
+    info_set(info, "arch", machine.machine);
+    char folder[MPI_MAX_INFO_VAL];
+    if (getcwd(folder, sizeof folder))
+        info_set(info, "wdir", folder);
+    if (runtime_world_stage() == WORLD_RUNNING) {
+        int level;
+        impl_query_thread(&level);
+        info_set(info, "thread_level", thread_level_name(level));
+    }
+    info_set(info, "mpi_initial_errhandler", initial_errhandler_name());
+    info_set(info, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
+}
+
+int impl_info_create_env(int argc, char **argv, struct info **info)
+{
+    *info = info_create();
+    if (argc > 0 && argv)
+        describe_given_command(*info, argc, argv);
+    else
+        describe_own_command(*info);
+    describe_surroundings(*info);
+    return MPI_SUCCESS;
+}
+
+static int fill_info_env(void)
+{
+    describe_own_command(&info_env);
+    describe_surroundings(&info_env);
+    return MPI_SUCCESS;
+}
+
+AT_LOAD static void predefine_info_env(void)
+{
+    object_predefine(&info_env.object, OBJECT_INFO, HANDLE_BITS(MPI_INFO_ENV));
+    runtime_on(RUNTIME_WORLD_UP, fill_info_env);
+}

@@ -1,0 +1,103 @@
+#include "lib/session/session.h"
+
+#include "impl/session.h"
+#include "lib/comm/comm.h"
+#include "lib/errors/errhandler.h"
+#include "lib/info/environment.h"
+#include "lib/p2p/progress.h"
+#include "lib/p2p/send.h"
+
+#include <stdlib.h>
+
+/* Sessions belong to libraries that know nothing of each other, so the default is the safest. */
+static int requested_thread_level(const struct info *info)
+{
+    const int levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED};
+    for (size_t i = 0; i < ARRAY_LENGTH(levels); i++)
+        if (info_value_is(info, "thread_level", thread_level_name(levels[i])))
+            return levels[i];
+    return MPI_THREAD_MULTIPLE;
+}
+
+static void destroy_session(struct object *object)
+{
+    free(object);
+}
+
+int impl_session_init(struct info *info, struct errhandler *errhandler, struct session **session)
+{
+    int thread_level = requested_thread_level(info);
+    int error = errhandler_blame(OBJECT_SESSION, errhandler);
+    if (!error)
+        error = runtime_acquire(thread_level);
+    if (error)
+        return error;
+    *session = allocate_zeroed(1, sizeof **session);
+    object_init(&(*session)->object, OBJECT_SESSION, destroy_session);
+    errhandler_attach(&(*session)->object, errhandler);
+    (*session)->thread_level = thread_level;
+    return MPI_SUCCESS;
+}
+
+static int free_communicators(const struct session *session)
+{
+    int error = MPI_SUCCESS;
+    uint32_t position = 0;
+    struct object *object;
+    while (!error && (object = object_next(OBJECT_COMM, &position))) {
+        struct comm *comm = (struct comm *)object;
+        if (comm->session == session && !comm->is_freed)
+            error = comm_free(comm);
+    }
+    return error;
+}
+
+/* The process may exit next, so a send whose request was freed must not need it any more. */
+static bool has_pending_sends(const struct session *session)
+{
+    return pending_send_count > 0 && session->comm_count > 0;
+}
+
+int impl_session_finalize(struct session **session)
+{
+    struct object *object = &(*session)->object;
+    call_blame(object);
+    int error = free_communicators(*session);
+    if (error)
+        return error;
+    PROGRESS_UNTIL(!has_pending_sends(*session));
+    object_retire_handle(object);
+    object_release(object);
+    *session = NULL;
+    runtime_release();
+    return MPI_SUCCESS;
+}
+
+int impl_session_get_info(struct session *session, struct info **info_used)
+{
+    *info_used = info_create();
+    info_set(*info_used, "thread_level", thread_level_name(session->thread_level));
+    info_set(*info_used, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
+    return MPI_SUCCESS;
+}
+
+int impl_session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn,
+                                   struct errhandler **errhandler)
+{
+    return errhandler_create(OBJECT_SESSION, (any_function *)session_errhandler_fn, errhandler);
+}
+
+int impl_session_set_errhandler(struct session *session, struct errhandler *errhandler)
+{
+    return errhandler_set(&session->object, errhandler);
+}
+
+int impl_session_get_errhandler(struct session *session, struct errhandler **errhandler)
+{
+    return errhandler_get(&session->object, errhandler);
+}
+
+int impl_session_call_errhandler(struct session *session, int errorcode)
+{
+    return errhandler_call(&session->object, errorcode);
+}
