@@ -27,6 +27,16 @@ static inline void expect_equal(int64_t actual, int64_t expected, const char *te
 #define EXPECT_EQUAL(actual, expected)                                                             \
     expect_equal((int64_t)(actual), (int64_t)(expected), #actual, __FILE__, __LINE__)
 
+static inline int error_class_of(int code)
+{
+    int error_class = -1;
+    MPI_Error_class(code, &error_class);
+    return error_class;
+}
+
+#define EXPECT_CLASS(call, expected)                                                               \
+    expect_equal(error_class_of(call), expected, "the error class of " #call, __FILE__, __LINE__)
+
 /* Returns the thread level provided. */
 static inline int job_start_at(int thread_level)
 {
