@@ -1,0 +1,54 @@
+/* What the parts of the tool interface, MPI_T, share. Functions return MPI_T_ERR_ codes. */
+#pragma once
+
+#include "lib/api/impl.h"
+#include "shm/list.h"
+
+/* Most outputs of MPI_T may be null pointers. */
+#define TOOL_STORE(pointer, value) ((pointer) ? (void)(*(pointer) = (value)) : (void)0)
+
+/* Control variables, performance variables, events and categories are each a numbered list. */
+struct catalog {
+    int count;
+    const char *(*name)(int index);
+    const char *(*category)(int index);
+};
+
+extern const struct catalog control_catalog, performance_catalog, event_catalog;
+
+int catalog_count(const struct catalog *catalog, int *count);
+int catalog_find(const struct catalog *catalog, const char *name, int *index);
+int catalog_check(const struct catalog *catalog, int index);
+
+int tool_check_started(void);
+
+/* Whether MPI_T was first started before MPI, so that settings can still take effect. */
+bool tool_came_first(void);
+
+/* Returns a string by MPI_T's convention. */
+void tool_store_text(char *buffer, int *length, const char *text);
+
+/* Stores a new, empty info object: no hint changes how events are delivered. */
+void tool_store_no_hints(MPI_Info *info);
+
+/* MPI_T's handles are pointers to structures that start with one of these. They are checked
+ * against a list, and whatever is left goes when the interface is finalized. */
+enum tool_kind { TOOL_CONTROL, TOOL_SESSION, TOOL_PERFORMANCE, TOOL_REGISTRATION };
+
+struct tool_handle {
+    struct list link;
+    enum tool_kind kind;
+};
+
+/* Use this under the library's lock. */
+extern struct list tool_handles;
+
+void *tool_handle_create(enum tool_kind kind, size_t bytes);
+int tool_handle_check(enum tool_kind kind, const void *handle);
+void tool_handle_free(void *handle);
+
+/* An MPI_T_enum points to one of these. An item's value is its index. */
+struct enumeration {
+    const char *name;
+    const char *const *items; /* ends with NULL */
+};
