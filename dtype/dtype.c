@@ -196,9 +196,11 @@ static enum dtype_outcome init_derived(struct dtype *type, struct shape shape,
     return DTYPE_MADE;
 }
 
-void dtype_init_pair(struct dtype *type, const char *name, struct dtype_block blocks[2],
-                     struct dtype *value, struct dtype *index)
+void dtype_init_pair(struct pair_dtype *pair, const char *name, struct dtype *value,
+                     struct dtype *index)
 {
+    struct dtype *type = &pair->type;
+    struct dtype_block *blocks = pair->blocks;
     blocks[0] = (struct dtype_block){0, 1, value};
     blocks[1] = (struct dtype_block){round_up(value->size, index->alignment), 1, index};
     init_derived(type, (struct shape){.blocks = blocks, .block_count = 2, .repeat = 1}, NULL);

@@ -53,11 +53,17 @@ struct dtype {
 
 extern struct dtype dtype_byte;
 
+/* A value with an index, laid out as a C structure. */
+struct pair_dtype {
+    struct dtype type;
+    struct dtype_block blocks[2];
+};
+
 /* These set up a type that lives for good. With FORMAT_NONE, a basic type holds no data. */
 void dtype_init_basic(struct dtype *type, const char *name, enum family family, enum format format,
                       int64_t external32_bytes);
-void dtype_init_pair(struct dtype *type, const char *name, struct dtype_block blocks[2],
-                     struct dtype *value, struct dtype *index);
+void dtype_init_pair(struct pair_dtype *pair, const char *name, struct dtype *value,
+                     struct dtype *index);
 
 enum dtype_outcome { DTYPE_MADE, DTYPE_NO_MEMORY, DTYPE_OVERFLOW, DTYPE_TOO_DEEP };
 

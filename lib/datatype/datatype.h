@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dtype/dtype.h"
-#include "lib/api/impl.h"
+#include "lib/attribute/attribute.h"
 
 struct datatype {
     struct object object;
@@ -10,6 +10,8 @@ struct datatype {
     bool committed;
     char *name;            /* the user's, or NULL */
     struct recipe *recipe; /* how it was made; NULL for a named type */
+    struct attributes attributes;
+    struct datatype *next_doomed;
 };
 
 static inline struct buffer buffer_of(const void *base, int64_t count,
@@ -18,8 +20,14 @@ static inline struct buffer buffer_of(const void *base, int64_t count,
     return (struct buffer){(void *)base, count, datatype->type};
 }
 
-/* The named datatype of a basic type. */
+/* The named datatype of a basic type, which is no pair. */
 struct datatype *datatype_of_basic(const struct dtype *basic);
+
+/* NULL if the standard has no name for the pair. */
+struct datatype *named_pair_of(const struct dtype *value, const struct dtype *index);
+
+/* Takes over one reference to each argument. */
+struct datatype *datatype_create(struct dtype *type, struct recipe *recipe);
 
 /* A new object for the same type map, which decodes as `datatype` does, for the user to free.
  * A predefined datatype is returned as it is. */

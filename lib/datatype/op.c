@@ -112,7 +112,7 @@ static void destroy_op(struct object *object)
     free(object);
 }
 
-static int create_op(void (*function)(void), int commute, bool is_large, struct op **op)
+static int create_op(any_function *function, int commute, bool is_large, struct op **op)
 {
     if (!function)
         return reject_null(MPI_ERR_ARG, "user_fn");
@@ -128,12 +128,12 @@ static int create_op(void (*function)(void), int commute, bool is_large, struct 
 
 int impl_op_create(MPI_User_function *user_fn, int commute, struct op **op)
 {
-    return create_op((void (*)(void))user_fn, commute, false, op);
+    return create_op((any_function *)user_fn, commute, false, op);
 }
 
 int impl_op_create_c(MPI_User_function_c *user_fn, int commute, struct op **op)
 {
-    return create_op((void (*)(void))user_fn, commute, true, op);
+    return create_op((any_function *)user_fn, commute, true, op);
 }
 
 int impl_op_free(struct op **op)

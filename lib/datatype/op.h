@@ -16,7 +16,7 @@ struct op {
     bool commutative;
     const char *name; /* of a predefined one, such as "MPI_SUM" */
 
-    void (*function)(void);
+    any_function *function;
     op_invoker *invoke;
     int64_t largest_count; /* that `function` can be given */
 };

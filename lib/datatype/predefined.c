@@ -1,5 +1,5 @@
 /* The named datatypes. Fortran's have the sizes of gfortran's default kinds. */
-#include "lib/datatype/predefined.h"
+#include "lib/datatype/datatype.h"
 
 #include <limits.h>
 
@@ -103,7 +103,10 @@ static struct basic_datatype {
     struct dtype type;
 } basics[ARRAY_LENGTH(basic_rows)];
 
-static struct pair_datatype pairs[ARRAY_LENGTH(pair_rows)];
+static struct {
+    struct datatype datatype;
+    struct pair_dtype map;
+} pairs[ARRAY_LENGTH(pair_rows)];
 
 static void predefine(struct datatype *datatype, struct dtype *type, MPI_Datatype handle)
 {
@@ -124,10 +127,10 @@ AT_LOAD static void predefine_datatypes(void)
     datatype_from_handle(MPI_UB)->type->has_ub = true;
 
     for (size_t i = 0; i < ARRAY_LENGTH(pairs); i++) {
-        dtype_init_pair(&pairs[i].type, pair_rows[i].name, pairs[i].blocks,
+        dtype_init_pair(&pairs[i].map, pair_rows[i].name,
                         datatype_from_handle(pair_rows[i].value)->type,
                         datatype_from_handle(pair_rows[i].index)->type);
-        predefine(&pairs[i].datatype, &pairs[i].type, pair_rows[i].handle);
+        predefine(&pairs[i].datatype, &pairs[i].map.type, pair_rows[i].handle);
     }
 }
 
@@ -135,15 +138,13 @@ struct datatype *datatype_of_basic(const struct dtype *basic)
 {
     if (basic == &dtype_byte)
         return &byte;
-    if (basic->element.family == FAMILY_PAIR)
-        return &CONTAINER_OF(basic, struct pair_datatype, type)->datatype;
     return &CONTAINER_OF(basic, struct basic_datatype, type)->datatype;
 }
 
 struct datatype *named_pair_of(const struct dtype *value, const struct dtype *index)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(pairs); i++)
-        if (pairs[i].blocks[0].type == value && pairs[i].blocks[1].type == index)
+        if (pairs[i].map.blocks[0].type == value && pairs[i].map.blocks[1].type == index)
             return &pairs[i].datatype;
     return NULL;
 }

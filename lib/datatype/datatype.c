@@ -1,0 +1,165 @@
+/* The life of a datatype object, with its name and attributes. */
+#include "lib/datatype/datatype.h"
+
+#include "dtype/layout.h"
+#include "impl/datatype.h"
+#include "lib/api/checks.h"
+#include "lib/datatype/recipe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int datatype_report(enum dtype_outcome outcome)
+{
+    switch (outcome) {
+    case DTYPE_MADE:
+        return MPI_SUCCESS;
+    case DTYPE_NO_MEMORY:
+        return fail(MPI_ERR_NO_MEM, "there is not enough memory for the datatype");
+    case DTYPE_OVERFLOW:
+        return fail(MPI_ERR_ARG, "the datatype's size or bounds would pass 2^62 bytes\n"
+                                 "  Check its counts, strides and displacements.");
+    default:
+        return fail(MPI_ERR_TYPE, "datatypes of several blocks nest at most %d deep",
+                    DTYPE_MAX_DEPTH);
+    }
+}
+
+/* Releasing a recipe comes back here for its parts. They queue, so that the stack stays flat. */
+static void destroy_datatype(struct object *object)
+{
+    static struct datatype *doomed;
+    static bool is_draining;
+    struct datatype *datatype = (struct datatype *)object;
+    datatype->next_doomed = doomed;
+    doomed = datatype;
+    if (is_draining)
+        return;
+
+    is_draining = true;
+    while (doomed) {
+        datatype = doomed;
+        doomed = datatype->next_doomed;
+        dtype_release(datatype->type);
+        recipe_release(datatype->recipe);
+        free(datatype->name);
+        free(datatype);
+    }
+    is_draining = false;
+}
+
+struct datatype *datatype_create(struct dtype *type, struct recipe *recipe)
+{
+    struct datatype *datatype = allocate(sizeof *datatype);
+    *datatype = (struct datatype){.type = type, .recipe = recipe};
+    object_init(&datatype->object, OBJECT_DATATYPE, destroy_datatype);
+    return datatype;
+}
+
+struct datatype *datatype_clone(struct datatype *datatype)
+{
+    if (datatype->object.predefined)
+        return datatype;
+    datatype->recipe->references++;
+    struct datatype *clone = datatype_create(dtype_retain(datatype->type), datatype->recipe);
+    clone->committed = datatype->committed;
+    return clone;
+}
+
+int impl_type_dup(struct datatype *oldtype, struct datatype **newtype)
+{
+    struct datatype *copy;
+    struct construction construction = {MPI_COMBINER_DUP, .parts = &oldtype, .part_count = 1};
+    int error = datatype_construct(construction, dtype_retain(oldtype->type), &copy);
+    if (error)
+        return error;
+    copy->committed = oldtype->committed;
+    error =
+        attributes_copy(&oldtype->object, &oldtype->attributes, &copy->object, &copy->attributes);
+    if (error)
+        object_release(&copy->object);
+    else
+        *newtype = copy;
+    return error;
+}
+
+int impl_type_commit(struct datatype **datatype)
+{
+    struct dtype *type = (*datatype)->type;
+    if (!type->dense && !dtype_compile(type))
+        return datatype_report(DTYPE_NO_MEMORY);
+    (*datatype)->committed = true;
+    return MPI_SUCCESS;
+}
+
+int impl_type_free(struct datatype **datatype)
+{
+    struct object *object = &(*datatype)->object;
+    if (object->predefined)
+        return fail(MPI_ERR_TYPE, "%s is predefined and cannot be freed",
+                    (*datatype)->recipe ? "datatype" : (*datatype)->type->name);
+    int error = attributes_delete_all(object, &(*datatype)->attributes);
+    if (error)
+        return error;
+    object_retire_handle(object);
+    object_release(object);
+    *datatype = NULL;
+    return MPI_SUCCESS;
+}
+
+int impl_type_set_name(struct datatype *datatype, const char *type_name)
+{
+    int length = (int)strnlen(type_name, MPI_MAX_OBJECT_NAME - 1);
+    while (length > 0 && type_name[length - 1] == ' ')
+        length--;
+    free(datatype->name);
+    datatype->name = format_string("%.*s", length, type_name);
+    return MPI_SUCCESS;
+}
+
+static const char *name_of(const struct datatype *datatype)
+{
+    if (!datatype)
+        return "MPI_DATATYPE_NULL";
+    if (datatype->name)
+        return datatype->name;
+    return datatype->recipe ? "" : datatype->type->name;
+}
+
+int impl_type_get_name(struct datatype *datatype, char *type_name, int *resultlen)
+{
+    *resultlen = snprintf(type_name, MPI_MAX_OBJECT_NAME, "%s", name_of(datatype));
+    return MPI_SUCCESS;
+}
+
+int impl_type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
+                            MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval,
+                            void *extra_state)
+{
+    return keyval_create(OBJECT_DATATYPE, (any_function *)type_copy_attr_fn,
+                         (any_function *)type_delete_attr_fn, type_keyval, extra_state);
+}
+
+int impl_type_free_keyval(int *type_keyval)
+{
+    return keyval_free(OBJECT_DATATYPE, type_keyval);
+}
+
+int impl_type_set_attr(struct datatype *datatype, int type_keyval, void *attribute_val)
+{
+    return attribute_set(&datatype->object, &datatype->attributes, type_keyval, attribute_val);
+}
+
+int impl_type_get_attr(struct datatype *datatype, int type_keyval, void *attribute_val, int *flag)
+{
+    if (!attribute_val)
+        return reject_null(MPI_ERR_ARG, "attribute_val");
+    return attribute_get(&datatype->object, &datatype->attributes, type_keyval, attribute_val,
+                         flag);
+}
+
+int impl_type_delete_attr(struct datatype *datatype, int type_keyval)
+{
+    return attribute_delete(&datatype->object, &datatype->attributes, type_keyval);
+}

@@ -1,0 +1,118 @@
+/* Explicit packing. The native form is the bytes of a message, with no header. */
+#include "dtype/external32.h"
+#include "impl/datatype.h"
+#include "lib/api/checks.h"
+
+#include <inttypes.h>
+
+static int packed_size(int64_t count, const struct dtype *type, enum measure measure, int64_t *size)
+{
+    if (__builtin_mul_overflow(count, type->signature.length[measure], size))
+        return fail(MPI_ERR_COUNT, "%" PRId64 " of this datatype would pass 2^63 bytes", count);
+    return MPI_SUCCESS;
+}
+
+/* The user's packed buffer. */
+struct package {
+    enum direction direction;
+    enum measure measure;
+    const void *data;
+    int64_t size;
+    int64_t *position;
+};
+
+static int check_package(const struct package *package, int64_t bytes)
+{
+    bool is_packing = package->direction == PACKING;
+    int64_t position = *package->position;
+    if (package->size < 0)
+        return reject_negative(MPI_ERR_ARG, package->size, is_packing ? "outsize" : "insize");
+    if (position < 0)
+        return reject_negative(MPI_ERR_ARG, position, "position");
+    if (bytes > 0 && !package->data)
+        return reject_null(MPI_ERR_ARG, is_packing ? "outbuf" : "inbuf");
+    if (bytes > package->size - position)
+        return fail(MPI_ERR_TRUNCATE,
+                    "%s is too short\n"
+                    "  The data takes %" PRId64 " bytes from position %" PRId64
+                    ", and the buffer has %" PRId64 " in all.",
+                    is_packing ? "outbuf" : "inbuf", bytes, position, package->size);
+    return MPI_SUCCESS;
+}
+
+static int transfer(struct package package, struct buffer buffer)
+{
+    int64_t bytes;
+    int error = packed_size(buffer.count, buffer.type, package.measure, &bytes);
+    if (!error)
+        error = check_package(&package, bytes);
+    if (error || bytes == 0)
+        return error;
+
+    char *packed = (char *)package.data + *package.position;
+    struct cursor cursor;
+    cursor_open(&cursor, buffer);
+    if (package.measure == IN_BYTES && package.direction == PACKING)
+        cursor_pack(&cursor, packed, bytes);
+    else if (package.measure == IN_BYTES)
+        cursor_unpack(&cursor, packed, bytes);
+    else if (package.direction == PACKING)
+        external32_pack(&cursor, buffer.type, packed, bytes);
+    else
+        external32_unpack(&cursor, buffer.type, packed, bytes);
+    *package.position += bytes;
+    return MPI_SUCCESS;
+}
+
+int impl_pack(const void *inbuf, int64_t incount, struct datatype *datatype, void *outbuf,
+              int64_t outsize, int64_t *position, struct comm *comm)
+{
+    (void)comm;
+    return transfer((struct package){PACKING, IN_BYTES, outbuf, outsize, position},
+                    buffer_of(inbuf, incount, datatype));
+}
+
+int impl_unpack(const void *inbuf, int64_t insize, int64_t *position, void *outbuf,
+                int64_t outcount, struct datatype *datatype, struct comm *comm)
+{
+    (void)comm;
+    return transfer((struct package){UNPACKING, IN_BYTES, inbuf, insize, position},
+                    buffer_of(outbuf, outcount, datatype));
+}
+
+int impl_pack_size(int64_t incount, struct datatype *datatype, struct comm *comm, int64_t *size)
+{
+    (void)comm;
+    return packed_size(incount, datatype->type, IN_BYTES, size);
+}
+
+static int check_datarep(const char *datarep)
+{
+    if (strcmp(datarep, "external32") == 0)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_UNSUPPORTED_DATAREP, "datarep is \"%s\", but must be \"external32\"",
+                datarep);
+}
+
+int impl_pack_external(const char *datarep, const void *inbuf, int64_t incount,
+                       struct datatype *datatype, void *outbuf, int64_t outsize, int64_t *position)
+{
+    struct package package = {PACKING, IN_EXTERNAL32_BYTES, outbuf, outsize, position};
+    int error = check_datarep(datarep);
+    return error ? error : transfer(package, buffer_of(inbuf, incount, datatype));
+}
+
+int impl_unpack_external(const char *datarep, const void *inbuf, int64_t insize, int64_t *position,
+                         void *outbuf, int64_t outcount, struct datatype *datatype)
+{
+    struct package package = {UNPACKING, IN_EXTERNAL32_BYTES, inbuf, insize, position};
+    int error = check_datarep(datarep);
+    return error ? error : transfer(package, buffer_of(outbuf, outcount, datatype));
+}
+
+int impl_pack_external_size(const char *datarep, int64_t incount, struct datatype *datatype,
+                            int64_t *size)
+{
+    int error = check_datarep(datarep);
+    return error ? error : packed_size(incount, datatype->type, IN_EXTERNAL32_BYTES, size);
+}

@@ -1,0 +1,163 @@
+/* Predefined datatypes that are found by their properties. Those with no name are made on the
+ * first request, and kept for good. */
+#include "dtype/reduce.h"
+#include "impl/datatype.h"
+#include "lib/datatype/recipe.h"
+
+#include <stdlib.h>
+
+/* gfortran's kinds, in the order in which SELECTED_REAL_KIND and SELECTED_INT_KIND try them. */
+static const struct real_kind {
+    int precision, range;
+    MPI_Datatype real, complex_number;
+} real_kinds[] = {
+    {6, 37, MPI_REAL4, MPI_COMPLEX8},
+    {15, 307, MPI_REAL8, MPI_COMPLEX16},
+#if LDBL_MANT_DIG == 64
+    {18, 4931, MPI_LONG_DOUBLE, MPI_C_LONG_DOUBLE_COMPLEX},
+#endif
+    {33, 4931, MPI_REAL16, MPI_COMPLEX32},
+};
+
+static const struct {
+    int range;
+    MPI_Datatype integer;
+} integer_kinds[] = {
+    {2, MPI_INTEGER1},  {4, MPI_INTEGER2},   {9, MPI_INTEGER4},
+    {18, MPI_INTEGER8}, {38, MPI_INTEGER16},
+};
+
+struct selection {
+    int combiner;
+    int64_t first, second;
+};
+
+static struct kept_datatype {
+    struct kept_datatype *next;
+    struct selection selection;
+    struct datatype *datatype;
+} * kept_datatypes;
+
+static struct datatype *find_kept(struct selection wanted)
+{
+    for (const struct kept_datatype *kept = kept_datatypes; kept; kept = kept->next)
+        if (kept->selection.combiner == wanted.combiner && kept->selection.first == wanted.first &&
+            kept->selection.second == wanted.second)
+            return kept->datatype;
+    return NULL;
+}
+
+static int construct_kept(struct selection selection, struct construction construction,
+                          struct dtype *type, struct datatype **datatype)
+{
+    int error = datatype_construct(construction, dtype_retain(type), datatype);
+    if (error)
+        return error;
+    (*datatype)->committed = true;
+    (*datatype)->object.predefined = true;
+    struct kept_datatype *kept = allocate(sizeof *kept);
+    *kept = (struct kept_datatype){kept_datatypes, selection, *datatype};
+    kept_datatypes = kept;
+    return MPI_SUCCESS;
+}
+
+static int select_f90(int combiner, int p, int r, MPI_Datatype basic, struct datatype **newtype)
+{
+    struct selection selection = {combiner, p, r};
+    *newtype = find_kept(selection);
+    if (*newtype)
+        return MPI_SUCCESS;
+    struct argument arguments[] = {{INTEGERS, SCALAR(p), combiner != MPI_COMBINER_F90_INTEGER},
+                                   {INTEGERS, SCALAR(r), 1}};
+    return construct_kept(selection, (struct construction){combiner, arguments, 2, NULL, 0},
+                          datatype_from_handle(basic)->type, newtype);
+}
+
+static int select_f90_real(int combiner, int p, int r, struct datatype **newtype)
+{
+    if (p == MPI_UNDEFINED && r == MPI_UNDEFINED)
+        return fail(MPI_ERR_ARG, "p and r are both MPI_UNDEFINED");
+    for (size_t i = 0; i < ARRAY_LENGTH(real_kinds); i++) {
+        const struct real_kind *kind = &real_kinds[i];
+        MPI_Datatype basic = combiner == MPI_COMBINER_F90_REAL ? kind->real : kind->complex_number;
+        if (p <= kind->precision && r <= kind->range)
+            return select_f90(combiner, p, r, basic, newtype);
+    }
+    return fail(MPI_ERR_ARG, "no kind of REAL has precision %d and range %d", p, r);
+}
+
+int impl_type_create_f90_real(int p, int r, struct datatype **newtype)
+{
+    return select_f90_real(MPI_COMBINER_F90_REAL, p, r, newtype);
+}
+
+int impl_type_create_f90_complex(int p, int r, struct datatype **newtype)
+{
+    return select_f90_real(MPI_COMBINER_F90_COMPLEX, p, r, newtype);
+}
+
+int impl_type_create_f90_integer(int r, struct datatype **newtype)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(integer_kinds); i++)
+        if (r <= integer_kinds[i].range)
+            return select_f90(MPI_COMBINER_F90_INTEGER, 0, r, integer_kinds[i].integer, newtype);
+    return fail(MPI_ERR_ARG, "no kind of INTEGER has range %d", r);
+}
+
+int impl_type_match_size(int typeclass, int size, struct datatype **datatype)
+{
+    static const struct {
+        int typeclass;
+        MPI_Datatype candidates[5];
+    } classes[] = {
+        {MPI_TYPECLASS_INTEGER,
+         {MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8, MPI_INTEGER16}},
+        {MPI_TYPECLASS_REAL, {MPI_REAL2, MPI_REAL4, MPI_REAL8, MPI_REAL16, MPI_DATATYPE_NULL}},
+        {MPI_TYPECLASS_COMPLEX,
+         {MPI_COMPLEX4, MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32, MPI_DATATYPE_NULL}},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(classes); i++) {
+        if (classes[i].typeclass != typeclass)
+            continue;
+        for (size_t j = 0; j < ARRAY_LENGTH(classes[i].candidates); j++) {
+            *datatype = datatype_from_handle(classes[i].candidates[j]);
+            if (*datatype && (*datatype)->type->size == size)
+                return MPI_SUCCESS;
+        }
+        *datatype = NULL;
+        return fail(MPI_ERR_ARG, "no type of this class has %d bytes", size);
+    }
+    return fail(MPI_ERR_ARG, "typeclass is %d, which is no MPI_TYPECLASS_ constant", typeclass);
+}
+
+static bool can_pair(const struct datatype *value, const struct datatype *index)
+{
+    struct element of_value = value->type->element;
+    struct element of_index = index->type->element;
+    struct element pair = {FAMILY_PAIR, of_value.format, of_index.format, 0};
+    return value->object.predefined && index->object.predefined &&
+           of_index.family == FAMILY_INTEGER && reduce_kernel_for(REDUCE_MIN, of_value) &&
+           reduce_kernel_for(REDUCE_MINLOC, pair);
+}
+
+int impl_type_get_value_index(struct datatype *value_type, struct datatype *index_type,
+                              struct datatype **pair_type)
+{
+    if (!value_type->recipe && !index_type->recipe)
+        *pair_type = named_pair_of(value_type->type, index_type->type);
+    struct selection selection = {MPI_COMBINER_VALUE_INDEX, value_type->object.handle,
+                                  index_type->object.handle};
+    if (!*pair_type)
+        *pair_type = find_kept(selection);
+    if (*pair_type || !can_pair(value_type, index_type))
+        return MPI_SUCCESS;
+
+    struct pair_dtype *pair = allocate(sizeof *pair);
+    dtype_init_pair(pair, "value-index pairs", value_type->type, index_type->type);
+    struct datatype *parts[] = {value_type, index_type};
+    struct construction construction = {MPI_COMBINER_VALUE_INDEX, .parts = parts, .part_count = 2};
+    int error = construct_kept(selection, construction, &pair->type, pair_type);
+    if (error)
+        free(pair);
+    return error;
+}
