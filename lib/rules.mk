@@ -2,7 +2,7 @@
 
 TABLES := $(wildcard lib/api/table/*.api)
 GENERATOR := $(wildcard tools/bindgen/*.py include/*.in) lib/api/constants.txt $(TABLES)
-LIB_SOURCES := $(wildcard lib/*/*.c)
+LIB_SOURCES := $(filter-out lib/fortran/%,$(wildcard lib/*/*.c))
 
 header.standard := $(BUILD)/include/mpi.h
 header.mpich := $(BUILD)/include/ringmpi-mpich/mpi.h

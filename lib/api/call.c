@@ -1,5 +1,6 @@
 #include "lib/api/call.h"
 
+#include "lib/abi/fortran_support.h"
 #include "lib/errors/errhandler.h"
 #include "lib/runtime/lock.h"
 #include "lib/runtime/runtime.h"

@@ -1,11 +1,11 @@
 /* The frame that every binding puts around its implementation. */
 #pragma once
 
+#include "lib/abi/export.h"
 #include "lib/api/impl.h"
 
 #include <stdatomic.h>
 
-#define EXPORT __attribute__((visibility("default")))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum { PROCEDURE_LARGE = 1, PROCEDURE_ANYTIME = 2, PROCEDURE_ON_FILES = 4 };
@@ -52,9 +52,6 @@ struct call_observer {
 };
 
 void call_observe(const struct call_observer *observer);
-
-/* A Fortran binding gives its own return address just before it calls the C one. */
-EXPORT void ringmpi_fortran_calls(const void *caller);
 
 int call_enter_slowly(struct call *call);
 int call_leave_slowly(struct call *call, int outcome);

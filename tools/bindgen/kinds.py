@@ -26,6 +26,7 @@ KINDS = [
     Kind("status", "MPI_Status"),
     Kind("int", "int"),
     Kind("logical", "int"),
+    Kind("any_logical", "void *"),  # a Fortran LOGICAL of any size
     Kind("index", "int"),  # counts from 1 in Fortran
     Kind("range", "int"),  # first, last and stride
     Kind("weight", "const int *"),

@@ -1,0 +1,22 @@
+#include "lib/abi/fortran_support.h"
+
+#include "lib/comm/comm.h"
+#include "lib/runtime/lock.h"
+#include "lib/topology/topology.h"
+
+struct comm_shape ringmpi_comm_shape(int comm)
+{
+    struct comm_shape shape = {0};
+    lock_acquire();
+    const struct comm *object = (const struct comm *)object_find(OBJECT_COMM, (uint32_t)comm);
+    if (object) {
+        shape.rank = object->rank;
+        shape.peer_count = object->peer_count;
+    }
+    if (object && object->topology) {
+        shape.indegree = object->topology->in.count;
+        shape.outdegree = object->topology->out.count;
+    }
+    lock_release();
+    return shape;
+}

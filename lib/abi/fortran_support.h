@@ -1,0 +1,47 @@
+/* What the library exports for the Fortran bindings, which are a library of their own.
+ * Handles are in their integer form here, and 0 is none. */
+#pragma once
+
+#include "lib/abi/export.h"
+#include "shm/base.h"
+
+/* A Fortran binding gives its own return address just before it calls the C one. */
+EXPORT void ringmpi_fortran_calls(const void *caller);
+
+/* What the lengths of some array arguments depend on. All zero for a bad handle. */
+struct comm_shape {
+    int rank, peer_count, indegree, outdegree;
+};
+
+EXPORT struct comm_shape ringmpi_comm_shape(int comm);
+
+enum { MAX_SECTION_RANK = 15 };
+
+/* A Fortran array section. Strides are in bytes, and the first dimension varies fastest. */
+struct section {
+    char *base;
+    int64_t element_bytes;
+    int rank;
+    int64_t extents[MAX_SECTION_RANK], strides[MAX_SECTION_RANK];
+};
+
+/* MPI uses a kept buffer at times that no request tells, so no copy can stand in for it. */
+enum section_use { SECTION_READ, SECTION_WRITTEN, SECTION_KEPT };
+
+/* The contiguous copies that stand in for the sections of one call. Start it zeroed. */
+struct staging {
+    struct staged_copy *copies;
+    int error;
+    char *refusal; /* the text for `error` */
+};
+
+/* Returns a copy of `section`, or sets staging->error. If `count` elements of `datatype` are all
+ * that the call touches, they must fit, and only they are copied back. */
+EXPORT void *ringmpi_stage(struct staging *staging, const struct section *section,
+                           enum section_use use, int64_t count, int datatype);
+
+/* Stands in for the call, and raises staging->error on `subject`. */
+EXPORT int ringmpi_staging_refuse(struct staging *staging, const char *procedure, int subject);
+
+/* Copies back and frees, when `request` completes or, without one, now. */
+EXPORT void ringmpi_staging_end(struct staging *staging, int request);

@@ -1,0 +1,22 @@
+/* What the generated Fortran bindings include. */
+#pragma once
+
+#include "lib/fortran/arguments.h"
+#include "lib/fortran/callbacks.h"
+#include "lib/fortran/sections.h"
+#include "lib/fortran/strings.h"
+
+#include <stdlib.h>
+
+/* Weak, so that a profiler can define the name itself. */
+#define ALIAS(name, original)                                                                      \
+    EXPORT __typeof__(original) name __attribute__((weak, alias(#original)))
+
+/* MPI_SIZEOF for the types that have this size. */
+#define DEFINE_SIZEOF(bytes)                                                                       \
+    static void sizeof_##bytes(const void *variable, int *size, int *ierror)                       \
+    {                                                                                              \
+        (void)variable;                                                                            \
+        *size = (bytes);                                                                           \
+        *ierror = MPI_SUCCESS;                                                                     \
+    }

@@ -1,0 +1,63 @@
+# The Fortran bindings: mpif.h, the two modules, and a library of their own, which is nearly all
+# C and needs no Fortran run-time library. `make FC=` leaves them out.
+
+ifeq ($(origin FC),default)
+FC := $(shell command -v gfortran)
+endif
+FFLAGS ?= -O2
+COMPILE_FORTRAN = $(FC) -Wall -Wno-c-binding-type $(WERROR) $(FFLAGS) -fPIC -Ilib/fortran
+
+FORTRAN_TEMPLATES := $(wildcard lib/fortran/*.in lib/fortran/*.inc)
+fortran_library.standard := $(BUILD)/lib/libmpifort_abi.so.1
+fortran_library.mpich := $(BUILD)/lib/ringmpi/mpich/libmpifort.so.12
+fortran_links.standard := $(addprefix $(BUILD)/lib/,libmpifort_abi.so libmpifort.so)
+fortran_links.mpich := $(addprefix $(BUILD)/lib/ringmpi/mpich/,libmpifort.so libmpichfort.so.12)
+
+# $(1) is the ABI, $(2) the folder for generated files, and $(3) that of the ABI's mpi.h.
+define fortran_rules
+fortran_objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(wildcard lib/fortran/*.c)) \
+                        $(BUILD)/obj/$(1)/fortran/bindings.o
+
+$(2)/stamp: $(GENERATOR) $(FORTRAN_TEMPLATES)
+	$(PYTHON) -m tools.bindgen.fortran $(1) $(2) $(3)mpif.h
+	@touch $$@
+$(3)mpif.h $(2)/bindings.c $(2)/mpi_constants.f90: $(2)/stamp ;
+$(foreach module,mpi mpi_f08,$(2)/$(module)_parameters.inc $(2)/$(module)_interfaces.inc): \
+		$(2)/stamp ;
+
+$(BUILD)/obj/$(1)/lib/fortran/%.o: lib/fortran/%.c | $(generated.$(1))
+	@mkdir -p $$(@D)
+	$$(COMPILE) -I$(3)
+
+$(BUILD)/obj/$(1)/fortran/bindings.o: $(2)/bindings.c | $(generated.$(1))
+	@mkdir -p $$(@D)
+	$$(COMPILE) -I$(3) -Wno-missing-prototypes
+
+$(2)/mpi_constants.o: $(2)/mpi_constants.f90
+	$$(COMPILE_FORTRAN) -J$(2) -c $$< -o $$@
+
+# These modules hold no code. gfortran leaves a module's file alone if it has not changed.
+$(3)%.mod: lib/fortran/%.f90 $(2)/%_parameters.inc $(2)/%_interfaces.inc $(2)/mpi_constants.o \
+		$(FORTRAN_TEMPLATES)
+	$$(COMPILE_FORTRAN) -I$(2) -J$(3) -fsyntax-only $$<
+	@touch $$@
+
+$(fortran_library.$(1)): $$(fortran_objects.$(1)) $(2)/mpi_constants.o $(BUILD)/obj/shm/base.o \
+		$(library.$(1))
+	$$(LINK) -shared -Wl,-soname,$$(@F),--enable-new-dtags,-rpath,'$$$$ORIGIN' $$^ -o $$@
+
+$(fortran_links.$(1)): | $(fortran_library.$(1))
+	ln -sf $(notdir $(fortran_library.$(1))) $$@
+
+all: $(3)mpif.h $(3)mpi.mod $(3)mpi_f08.mod $(fortran_library.$(1)) $(fortran_links.$(1))
+endef
+
+ifneq ($(FC),)
+$(foreach abi,$(ABIS),\
+	$(eval $(call fortran_rules,$(abi),$(BUILD)/gen/$(abi)/fortran,$(dir $(header.$(abi))))))
+else ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+.PHONY: fortran-left-out
+all: fortran-left-out
+fortran-left-out:
+	@echo "Left out: mpif.h, the mpi and mpi_f08 modules and libmpifort. They need gfortran."
+endif

@@ -1,0 +1,65 @@
+"""Writes the C functions that Fortran programs call."""
+
+from .c_bindings import HAS_ERROR_HANDLER, function
+from .fortran_arguments import plan_passing
+from .fortran_forms import Form
+from .fortran_sizeof import sizeof_aliases
+
+
+def c_call(form: Form, arguments: dict[str, str]) -> str:
+    """Fortran has no command line to pass, for which 0 serves as a count or a pointer."""
+    named = [each for each in form.procedure.parameters if each.kind.name != "varargs"]
+    return f"P{form.c_name}({', '.join(arguments.get(each.name, '0') for each in named)})"
+
+
+def staged_call(form: Form, call: str) -> tuple[str, str]:
+    """The call of a procedure that may copy array sections, and the statement that ends them."""
+    subject = next((f"*{each.name}" for each in form.parameters
+                    if each.kind.handle in HAS_ERROR_HANDLER and each.is_input), "0")
+    request = "outcome == MPI_SUCCESS ? *request : 0" if form.find("request") else "0"
+    return (f'staging.error ? ringmpi_staging_refuse(&staging, "{form.c_name}", {subject})'
+            f" : {call}",
+            f"if (unlikely(staging.copies)) ringmpi_staging_end(&staging, {request});")
+
+
+def definition(form: Form) -> tuple[str, list[str]]:
+    """The parameter list and the body."""
+    passings = {each.name: plan_passing(form, each) for each in form.parameters}
+    parameters = [f"{passing.c_type} *{name}" for name, passing in passings.items()]
+    parameters += ["int *ierror"] * form.has_ierror
+    parameters += [f"size_t {name}_length" for name in passings if passings[name].has_length]
+    before = [line for passing in passings.values() for line in passing.before]
+    after = [line for passing in passings.values() for line in passing.after]
+    call = c_call(form, {name: passing.argument for name, passing in passings.items()})
+
+    if any("&staging" in line for line in before):
+        call, ending = staged_call(form, call)
+        before, after = ["struct staging staging = {0};", *before], [*after, ending]
+    if any("&scratch" in line for line in [*before, call]):
+        before, after = ["SCRATCH(scratch);", *before], [*after, "scratch_free(&scratch);"]
+    if "plain" not in form.procedure.flags:
+        before.append("ringmpi_fortran_calls(__builtin_return_address(0));")
+    if form.has_ierror:
+        ending_lines = [f"int outcome = {call};", *after, "if (ierror) *ierror = outcome;"]
+    else:
+        ending_lines = [f"return {call};" if form.is_function else f"{call};"]
+    return ", ".join(parameters) or "void", before + ending_lines
+
+
+def bindings_source(forms: list[Form]) -> str:
+    """A form of mpi_f08 is often the same code as mpif.h's, and then only another name for it."""
+    parts = ['/* Generated from the API table. */\n#include "lib/fortran/bindings.h"\n']
+    written: dict[str, str] = {}
+    for form in forms:
+        parameters, body = definition(form)
+        name = form.symbol("P")
+        original = written.setdefault(parameters + "".join(body), name)
+        if original == name:
+            result = form.procedure.result if form.is_function else "void"
+            parts.append(function(f"EXPORT {result} {name}({parameters})", body))
+        else:
+            parts.append(f"ALIAS({name}, {original});")
+        parts.append(f"ALIAS({form.symbol('')}, {original});")
+        if form.has_c_pointer_twin:
+            parts += [f"ALIAS({form.symbol(prefix)}cptr_, {original});" for prefix in ("", "P")]
+    return "\n".join([*parts, *sizeof_aliases()]) + "\n"

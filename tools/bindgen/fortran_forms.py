@@ -1,0 +1,109 @@
+"""Which procedures Fortran has, and under which names."""
+
+import re
+from dataclasses import dataclass
+
+from .table import Parameter, Procedure
+
+C_ONLY = re.compile(r"^T_|_(toint|fromint|c2f|f2c|c2f08|f082c)$")
+# lib/fortran/ has these, since their arguments have different types in one call.
+HAND_WRITTEN = {"Status_f082f", "Status_f2f08"}
+NOT_IN_F08 = re.compile(r"^(Attr|Keyval)_")
+
+
+@dataclass(frozen=True)
+class Form:
+    """One specific procedure: of mpi_f08, or else of mpif.h and the mpi module."""
+
+    procedure: Procedure
+    f08: bool
+    large: bool
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return [each for each in self.procedure.parameters if not self.lacks(each)]
+
+    def lacks(self, parameter: Parameter) -> bool:
+        takes_command_line = self.procedure.parameters[0].name == "argc"
+        return parameter.kind.name == "varargs" or (
+            takes_command_line and parameter.name in ("argc", "argv"))
+
+    def find(self, name: str) -> Parameter | None:
+        return next((each for each in self.parameters if each.name == name), None)
+
+    @property
+    def is_function(self) -> bool:
+        return self.procedure.result != "int"
+
+    @property
+    def has_ierror(self) -> bool:
+        return not self.is_function and self.procedure.name != "Pcontrol"
+
+    @property
+    def takes_descriptors(self) -> bool:
+        return self.f08 and any(is_choice(each) for each in self.parameters)
+
+    @property
+    def is_bind_c(self) -> bool:
+        """Without BIND(C), gfortran would pass a temporary copy of a section such as a(:)%x."""
+        return self.f08 and any(outlives_call(each) for each in self.parameters)
+
+    @property
+    def c_name(self) -> str:
+        return self.procedure.c_name(self.large)
+
+    @property
+    def specific_name(self) -> str:
+        if not self.f08:
+            return self.c_name
+        return self.c_name + ("_f08ts" if self.takes_descriptors else "_f08")
+
+    @property
+    def generic_name(self) -> str:
+        """Callbacks cannot tell two forms apart, so those procedures keep their _c."""
+        if any(is_callback(each) for each in self.parameters):
+            return self.c_name
+        return self.c_name.removesuffix("_c")
+
+    def symbol(self, prefix: str) -> str:
+        name = prefix + self.specific_name
+        return name if self.is_bind_c else name.lower() + "_"
+
+    @property
+    def has_c_pointer_twin(self) -> bool:
+        """The mpi module also returns memory as a TYPE(C_PTR), under a name that ends in _cptr."""
+        return not self.f08 and self.find("baseptr") is not None
+
+    def integer_type(self, parameter: Parameter) -> str:
+        """The C type of a number as Fortran passes it."""
+        return "int" if self.narrows(parameter) else c_integer_type(parameter, self.large)
+
+    def narrows(self, parameter: Parameter) -> bool:
+        """MPI-1 kept addresses in default INTEGERs."""
+        return "nonstandard" in self.procedure.flags and parameter.kind.c_type == "MPI_Aint"
+
+
+def c_integer_type(parameter: Parameter, large: bool) -> str:
+    return (large and parameter.kind.large_type) or parameter.kind.c_type
+
+
+def is_choice(parameter: Parameter) -> bool:
+    return parameter.kind.name in ("buffer", "pointer")
+
+
+def is_callback(parameter: Parameter) -> bool:
+    return "_function" in parameter.kind.name
+
+
+def outlives_call(parameter: Parameter) -> bool:
+    return is_choice(parameter) and (
+        "async" in parameter.modifiers or parameter.name in ("location", "base"))
+
+
+def forms_of(procedure: Procedure) -> list[Form]:
+    if C_ONLY.search(procedure.name) or procedure.name in HAND_WRITTEN:
+        return []
+    forms = [] if procedure.name.endswith("_c") else [Form(procedure, f08=False, large=False)]
+    if "nonstandard" in procedure.flags or NOT_IN_F08.search(procedure.name):
+        return forms
+    return forms + [Form(procedure, f08=True, large=large) for large in procedure.forms]
