@@ -1,0 +1,17 @@
+/* Reads and writes that the kernel does in the background. liburing is loaded on first use, so
+ * the library neither needs it nor pays for it at start-up. */
+#pragma once
+
+#include "lib/io/system.h"
+
+/* Returns false if io_uring is missing, forbidden, switched off or busy. */
+bool uring_submit(int fd, enum io_direction direction, char *data, int64_t bytes, int64_t offset,
+                  void *owner);
+
+/* The owner of a finished transfer, or NULL. *moved may be short, and is 0 after any failure. */
+void *uring_take_finished(int64_t *moved);
+
+/* Returns when a transfer has finished or the time is up. */
+void uring_wait(int64_t nanoseconds);
+
+int uring_unfinished_count(void);
