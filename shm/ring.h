@@ -66,9 +66,11 @@ static inline struct ring_writer ring_start_writing(struct ring *ring, uint32_t 
     return (struct ring_writer){.ring = ring, .mask = cell_count - 1};
 }
 
+/* Goes on from where any earlier reader stopped. */
 static inline struct ring_reader ring_start_reading(struct ring *ring)
 {
-    return (struct ring_reader){.ring = ring, .mask = ring->cell_count - 1};
+    uint32_t position = atomic_load_explicit(&ring->consumed, memory_order_relaxed);
+    return (struct ring_reader){ring, ring->cell_count - 1, position};
 }
 
 /* The cells that the reader has yet to consume. */

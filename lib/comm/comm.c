@@ -5,6 +5,7 @@
 #include "lib/collective/internal.h"
 #include "lib/errors/errhandler.h"
 #include "lib/p2p/peer.h"
+#include "lib/p2p/send_buffer.h"
 #include "lib/session/session.h"
 #include "lib/topology/topology.h"
 
@@ -23,6 +24,7 @@ static void destroy_comm(struct object *object)
 {
     struct comm *comm = (struct comm *)object;
     comm_free_coll_cache(comm);
+    send_buffer_detach(&comm->send_buffer, NULL, NULL);
     if (comm->local)
         object_release(&comm->local->object);
     if (comm->session)

@@ -2,6 +2,7 @@
 #include "impl/comm.h"
 #include "lib/comm/comm.h"
 #include "lib/errors/errhandler.h"
+#include "lib/p2p/guest.h"
 #include "lib/p2p/request.h"
 #include "lib/topology/topology.h"
 
@@ -43,9 +44,11 @@ int impl_comm_free(struct comm **comm)
     if ((*comm)->object.predefined)
         return fail(MPI_ERR_COMM, "%s cannot be freed",
                     *comm == &comm_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
-    call_blame(&(*comm)->object);
     int error = comm_free(*comm);
-    if (!error)
-        *comm = NULL;
-    return error;
+    if (error)
+        return error;
+    *comm = NULL;
+    call_blame(NULL);
+    guests_drop_unheld();
+    return MPI_SUCCESS;
 }

@@ -87,6 +87,8 @@ static void open_lane(struct peer *peer, int lane)
 static void answer_knock(int lane)
 {
     struct peer *peer = peer_on_lane(lane);
+    if (!peer || (!peer->reader.ring && !atomic_load(&runtime.process->lanes[lane])))
+        return;
     if (!peer->reader.ring)
         open_lane(peer, lane);
     drain(peer);

@@ -1,5 +1,6 @@
 #include "lib/p2p/peer.h"
 
+#include "lib/p2p/guest.h"
 #include "shm/settings.h"
 
 enum {
@@ -59,12 +60,13 @@ void peers_init(void)
 
 struct peer *peer_on_lane(int lane)
 {
-    return &world_peers[lane];
+    return lane < JOB_MAX_RANKS ? &world_peers[lane] : guest_on_lane(lane);
 }
 
 void peer_release(struct peer *peer)
 {
-    peer->holders--;
+    if (--peer->holders == 0 && peer_is_foreign(peer))
+        guests_drop_unheld_soon();
 }
 
 void peer_note(struct peer *peer, uint32_t note, bool set)

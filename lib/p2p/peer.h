@@ -10,7 +10,7 @@ struct peer {
     struct process *process;
     int rank;         /* in its own world */
     int lane;         /* that we send on, among the peer's lanes */
-    int64_t holders;  /* groups that list it, where it belongs to another job */
+    int64_t holders;  /* groups and messages, which keep a guest alive */
     int scratch_rank; /* for group_translate() */
 
     /* Towards the peer. The ring is made on first use. */
@@ -43,7 +43,7 @@ extern struct transport {
 void peers_init(void);
 void peer_init(struct peer *peer, struct segment *segment, int rank, int lane);
 
-/* The peer that sends on one of this process's lanes. */
+/* The peer that sends on one of this process's lanes, or NULL if it was a guest and is gone. */
 struct peer *peer_on_lane(int lane);
 
 static inline struct peer *peer_self(void)

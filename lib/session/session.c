@@ -6,6 +6,7 @@
 #include "lib/info/environment.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
+#include "lib/p2p/send_buffer.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,7 @@ int impl_session_finalize(struct session **session)
 {
     struct object *object = &(*session)->object;
     call_blame(object);
+    send_buffer_detach(&(*session)->send_buffer, NULL, NULL);
     int error = free_communicators(*session);
     if (error)
         return error;

@@ -1,0 +1,129 @@
+/* Published names. Each is a socket named after the service, where a thread of the publisher
+ * hands out the port's name. So a name needs no daemon, and goes when its publisher does. */
+#include "impl/dynamic.h"
+#include "lib/comm/create.h"
+#include "lib/dynamic/stream.h"
+#include "lib/runtime/runtime.h"
+#include "shm/list.h"
+#include "shm/socket.h"
+#include "shm/thread.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* MPI_MAX_PORT_NAME in the ABI where it is smallest, since any program may look a name up. */
+enum { PUBLISHED_BYTES = 256 };
+
+struct service {
+    struct list link;
+    char *name;
+    char port[PUBLISHED_BYTES];
+    int listener;
+    pthread_t clerk;
+};
+
+static struct list services = LIST_INITIALIZER(services);
+
+struct socket_name {
+    char text[sizeof "service/0123456789abcdef"];
+};
+
+static struct socket_name socket_name_of(const char *service_name)
+{
+    struct socket_name name;
+    snprintf(name.text, sizeof name.text, "service/%016" PRIx64, hash_string(service_name));
+    return name;
+}
+
+static void *answer_lookups(void *argument)
+{
+    const struct service *service = argument;
+    struct pollfd wish = {service->listener, POLLIN, 0};
+    while (poll(&wish, 1, NO_TIME_LIMIT) < 0 || !(wish.revents & (POLLHUP | POLLNVAL))) {
+        int client = socket_accept(service->listener);
+        if (client >= 0) {
+            send(client, service->port, sizeof service->port, MSG_NOSIGNAL);
+            close(client);
+        }
+    }
+    return NULL;
+}
+
+int impl_publish_name(const char *service_name, struct info *info, const char *port_name)
+{
+    (void)info;
+    if (strlen(port_name) >= PUBLISHED_BYTES)
+        return fail(MPI_ERR_PORT, "port_name is longer than any port's name");
+    int listener = socket_listen(socket_name_of(service_name).text);
+    if (listener < 0)
+        return fail(MPI_ERR_SERVICE, "cannot publish \"%s\": %s", service_name,
+                    errno == EADDRINUSE ? "it is published already" : strerror(errno));
+    struct service *service = allocate(sizeof *service);
+    *service = (struct service){.name = copy_string(service_name), .listener = listener};
+    snprintf(service->port, sizeof service->port, "%s", port_name);
+    service->clerk = thread_start("ringmpi-names", answer_lookups, service);
+    list_append(&services, &service->link);
+    return MPI_SUCCESS;
+}
+
+static void withdraw(struct service *service)
+{
+    shutdown(service->listener, SHUT_RDWR);
+    pthread_join(service->clerk, NULL);
+    close(service->listener);
+    free(service->name);
+    free(service);
+}
+
+int impl_unpublish_name(const char *service_name, struct info *info, const char *port_name)
+{
+    (void)info;
+    LIST_FOR_EACH (link, &services) {
+        struct service *service = CONTAINER_OF(link, struct service, link);
+        if (strcmp(service->name, service_name) == 0 && strcmp(service->port, port_name) == 0) {
+            list_remove(link);
+            withdraw(service);
+            return MPI_SUCCESS;
+        }
+    }
+    return fail(MPI_ERR_SERVICE, "this process has not published \"%s\" for that port",
+                service_name);
+}
+
+int impl_lookup_name(const char *service_name, struct info *info, char *port_name)
+{
+    (void)info;
+    char port[PUBLISHED_BYTES];
+    int publisher = socket_connect(socket_name_of(service_name).text, NULL);
+    bool found = publisher >= 0 && stream_read(publisher, port, sizeof port);
+    if (publisher >= 0)
+        close(publisher);
+    if (!found)
+        return fail(MPI_ERR_NAME,
+                    "no running process of this user has published \"%s\"\n"
+                    "  Start the server first.",
+                    service_name);
+    snprintf(port_name, MPI_MAX_PORT_NAME, "%.*s", PUBLISHED_BYTES - 1, port);
+    return MPI_SUCCESS;
+}
+
+static int withdraw_all(void)
+{
+    for (struct list *link = services.next, *next; link != &services; link = next) {
+        next = link->next;
+        withdraw(CONTAINER_OF(link, struct service, link));
+    }
+    list_init(&services);
+    return MPI_SUCCESS;
+}
+
+AT_LOAD static void register_finalizer(void)
+{
+    runtime_on(RUNTIME_IDLE, withdraw_all);
+}

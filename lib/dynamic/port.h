@@ -1,0 +1,15 @@
+/* Ports. Each is a listening socket with a random name, which only the same user can reach. */
+#pragma once
+
+#include "lib/api/impl.h"
+
+#define PORT_PREFIX "ringmpi-port-"
+
+enum { PORT_NAME_BYTES = sizeof PORT_PREFIX + 16 };
+
+int port_open(char name[PORT_NAME_BYTES]);
+int port_close(const char *name);
+
+/* These wait for the other side, and give a socket to it, which the caller closes. */
+int port_accept(const char *name, int *connection);
+int port_connect(const char *name, int milliseconds, int *connection);

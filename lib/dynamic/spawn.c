@@ -1,0 +1,138 @@
+/* Spawning: the launcher starts a new world, which connects to a port of its parents' root. */
+#include "shm/spawn.h"
+
+#include "impl/comm.h"
+#include "impl/dynamic.h"
+#include "lib/api/checks.h"
+#include "lib/collective/internal.h"
+#include "lib/dynamic/connect.h"
+#include "lib/dynamic/port.h"
+#include "lib/info/info.h"
+#include "lib/runtime/runtime.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PARENT_VARIABLE JOB_VARIABLE "_PARENT"
+
+/* A handle, so that it goes stale when the user frees the communicator. */
+static MPI_Comm parent_handle = MPI_COMM_NULL;
+
+/* The arguments that only the root looks at. */
+struct order {
+    int count;
+    const char *const *programs;
+    char **const *arguments; /* or NULL */
+    const int *sizes;
+    const MPI_Info *infos;
+};
+
+static int check_order(const struct order *order)
+{
+    if (order->count < 1)
+        return fail(MPI_ERR_ARG, "count is %d, but must be positive", order->count);
+    if (!order->programs || !order->sizes || !order->infos)
+        return reject_null(MPI_ERR_ARG, "an array of commands, maxprocs or info");
+    for (int i = 0; i < order->count; i++) {
+        if (!order->programs[i])
+            return reject_null(MPI_ERR_ARG, "the command");
+        if (order->sizes[i] < 1)
+            return fail(MPI_ERR_ARG, "maxprocs is %d, but must be positive", order->sizes[i]);
+        if (order->infos[i] != MPI_INFO_NULL && !info_from_handle(order->infos[i]))
+            return reject_handle(OBJECT_INFO, HANDLE_BITS(order->infos[i]), "info");
+    }
+    return MPI_SUCCESS;
+}
+
+static int start_world(const struct order *order, const char *port)
+{
+    struct spawn_command *commands = allocate((size_t)order->count * sizeof *commands);
+    for (int i = 0; i < order->count; i++) {
+        const struct info *info = info_from_handle(order->infos[i]);
+        commands[i] = (struct spawn_command){
+            .program = order->programs[i],
+            .arguments = order->arguments ? order->arguments[i] : NULL,
+            .count = order->sizes[i],
+            .directory = info_get(info, "wdir"),
+            .path = info_get(info, "path"),
+        };
+    }
+    char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), NULL};
+    struct spawn_reply reply;
+    bool started = spawn_world(&runtime.segment, commands, order->count, variables, &reply);
+    free(variables[0]);
+    free(commands);
+    return started ? MPI_SUCCESS : fail(MPI_ERR_SPAWN, "%s", reply.failure);
+}
+
+static int start_and_accept(const struct order *order, int *connection)
+{
+    char port[PORT_NAME_BYTES];
+    if (port_open(port) != MPI_SUCCESS)
+        return MPI_ERR_SPAWN;
+    int error = start_world(order, port);
+    if (!error && port_accept(port, connection) != MPI_SUCCESS)
+        error = MPI_ERR_SPAWN;
+    port_close(port);
+    return error;
+}
+
+static int spawn(const struct order *order, int root, struct comm *comm, struct comm **intercomm,
+                 int *errcodes)
+{
+    int error = check_rooted(comm, root);
+    if (error)
+        return error;
+    int connection = -1;
+    int64_t total = 0;
+    if (comm->rank == root && !(error = check_order(order))) {
+        for (int i = 0; i < order->count; i++)
+            total += order->sizes[i];
+        error = start_and_accept(order, &connection);
+    }
+    comm_bcast(comm, &total, sizeof total, root);
+    error = meet_at_root(comm, root, error, connection, MPI_ERR_SPAWN, intercomm);
+    for (int64_t i = 0; errcodes != MPI_ERRCODES_IGNORE && i < total; i++)
+        errcodes[i] = error;
+    return error;
+}
+
+int impl_comm_spawn(const char *command, char **argv, int maxprocs, struct info *info, int root,
+                    struct comm *comm, struct comm **intercomm, int *array_of_errcodes)
+{
+    struct order order = {1, &command, &argv, &maxprocs, &(MPI_Info){info_to_handle(info)}};
+    return spawn(&order, root, comm, intercomm, array_of_errcodes);
+}
+
+int impl_comm_spawn_multiple(int count, char **array_of_commands, char ***array_of_argv,
+                             const int *array_of_maxprocs, const MPI_Info *array_of_info, int root,
+                             struct comm *comm, struct comm **intercomm, int *array_of_errcodes)
+{
+    struct order order = {count, (const char *const *)array_of_commands, array_of_argv,
+                          array_of_maxprocs, array_of_info};
+    return spawn(&order, root, comm, intercomm, array_of_errcodes);
+}
+
+int impl_comm_get_parent(struct comm **parent)
+{
+    *parent = comm_from_handle(parent_handle);
+    return MPI_SUCCESS;
+}
+
+static int connect_to_parents(void)
+{
+    if (!runtime.job->spawned)
+        return MPI_SUCCESS;
+    struct comm *parent = NULL;
+    int error = impl_comm_connect(getenv(PARENT_VARIABLE), NULL, 0, &comm_world, &parent);
+    if (error)
+        return fail(error, "cannot reach the processes that spawned this one\n  %s",
+                    failure_text());
+    parent_handle = comm_to_handle(parent);
+    return impl_comm_set_name(parent, "MPI_COMM_PARENT");
+}
+
+AT_LOAD static void register_child_start(void)
+{
+    runtime_on(RUNTIME_WORLD_UP, connect_to_parents);
+}

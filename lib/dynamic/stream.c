@@ -1,0 +1,107 @@
+#include "lib/dynamic/stream.h"
+
+#include "lib/check/watch.h"
+#include "lib/p2p/progress.h"
+#include "lib/runtime/lock.h"
+#include "lib/runtime/runtime.h"
+#include "shm/thread.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+
+/* Most answers come within this time, which saves starting a thread. */
+enum { BRIEF_MILLISECONDS = 2 };
+
+struct vigil {
+    struct pollfd wish;
+    int milliseconds;
+    atomic_bool is_over;
+};
+
+/* A futex and a socket cannot be waited on together, so a thread turns one into the other. */
+static void *keep_vigil(void *argument)
+{
+    struct vigil *vigil = argument;
+    while (poll(&vigil->wish, 1, vigil->milliseconds) < 0 && errno == EINTR)
+        continue;
+    atomic_store(&vigil->is_over, true);
+    doorbell_ring(&runtime.process->bell);
+    return NULL;
+}
+
+bool stream_await(int fd, short events, int milliseconds)
+{
+    struct vigil vigil = {{fd, events, 0}, milliseconds, false};
+    int depth = lock_suspend();
+    bool is_ready = poll(&vigil.wish, 1, BRIEF_MILLISECONDS) > 0;
+    lock_resume(depth);
+    if (is_ready)
+        return true;
+
+    watch_outside_help(1);
+    pthread_t thread = thread_start("ringmpi-socket", keep_vigil, &vigil);
+    PROGRESS_UNTIL(atomic_load(&vigil.is_over));
+    pthread_join(thread, NULL);
+    watch_outside_help(-1);
+    return vigil.wish.revents != 0;
+}
+
+bool stream_write(int fd, const void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t moved =
+            send(fd, (const char *)data + done, bytes - done, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (moved >= 0)
+            done += (size_t)moved;
+        else if (errno == EAGAIN)
+            stream_await(fd, POLLOUT, NO_TIME_LIMIT);
+        else
+            return false;
+    }
+    return true;
+}
+
+bool stream_read(int fd, void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        errno = ECONNRESET;
+        ssize_t moved = recv(fd, (char *)data + done, bytes - done, MSG_DONTWAIT);
+        if (moved > 0)
+            done += (size_t)moved;
+        else if (errno == EAGAIN)
+            stream_await(fd, POLLIN, NO_TIME_LIMIT);
+        else
+            return false;
+    }
+    return true;
+}
+
+struct stream_bridge {
+    struct bridge bridge;
+    int fd;
+    bool is_intact;
+};
+
+/* Even the largest roster fits a socket's buffer, so both sides can write first. */
+static int swap_through_socket(struct bridge *bridge, const void *mine, size_t my_bytes,
+                               void *theirs, size_t their_bytes)
+{
+    struct stream_bridge *stream = (struct stream_bridge *)bridge;
+    stream->is_intact =
+        stream_write(stream->fd, mine, my_bytes) && stream_read(stream->fd, theirs, their_bytes);
+    if (!stream->is_intact)
+        return fail(bridge->error_class, "cannot talk to the other side: %s", strerror(errno));
+    return MPI_SUCCESS;
+}
+
+int stream_meet(struct comm *local, int leader, int fd, int error_class, struct comm **intercomm,
+                bool *is_intact)
+{
+    struct stream_bridge stream = {{swap_through_socket, error_class}, fd, true};
+    int error = comm_meet(local, leader, &stream.bridge, intercomm);
+    if (is_intact)
+        *is_intact = stream.is_intact;
+    return error;
+}

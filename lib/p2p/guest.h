@@ -1,0 +1,25 @@
+/* Guests are the peers that belong to other jobs. One exists, and its job's segment stays mapped,
+ * for as long as a group or an unreceived message holds it. */
+#pragma once
+
+#include "lib/p2p/peer.h"
+
+/* Names a process to another, and says where its segment is open. It depends on no ABI. */
+struct peer_address {
+    uint64_t job_id;
+    int32_t rank, pid, segment_fd, unused;
+};
+
+struct peer_address peer_address_of(const struct peer *peer);
+
+/* The peer at an address, in this job or another, with a reference for the caller. Returns NULL
+ * after describing the failure. Neither of two strangers may send until both have called this. */
+struct peer *peer_reach(const struct peer_address *address);
+
+/* NULL if this process has let go of the lane's sender. */
+struct peer *guest_on_lane(int lane);
+
+/* Guests that nothing holds are dropped in the next poll, because their last packet may still be
+ * in hand. Outside the progress loop, the second function drops them at once. */
+void guests_drop_unheld_soon(void);
+void guests_drop_unheld(void);
