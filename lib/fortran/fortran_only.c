@@ -39,8 +39,10 @@ static void status_to_array(const MPI_F08_status *f08_status, MPI_Fint *f_status
 }
 
 ALIAS(mpi_status_f2f08_, status_to_type);
+ALIAS(pmpi_status_f2f08_, status_to_type);
 ALIAS(mpi_status_f2f08_f08_, status_to_type);
 ALIAS(pmpi_status_f2f08_f08_, status_to_type);
 ALIAS(mpi_status_f082f_, status_to_array);
+ALIAS(pmpi_status_f082f_, status_to_array);
 ALIAS(mpi_status_f082f_f08_, status_to_array);
 ALIAS(pmpi_status_f082f_f08_, status_to_array);

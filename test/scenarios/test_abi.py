@@ -1,0 +1,74 @@
+"""Each binary interface's header and libraries are what programs expect."""
+
+import re
+import unittest
+
+from .support import BIN, BUILD, Scenario
+
+MPICH = BUILD / "lib/ringmpi/mpich"
+LIBRARIES = {abi: library for abi, library in (("standard", BUILD / "lib/libmpi_abi.so.1"),
+                                               ("mpich", MPICH / "libmpi.so.12"))
+             if library.exists()}
+# The common blocks, what the Fortran library calls, and MPICH's extensions.
+UNDECLARED = re.compile(r"mpipriv._|mpifcmb._|ringmpi_\w+|MPIX_\w+_enqueue")
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wundef", "-Wconversion", "-Werror"]
+
+PREBUILT = """
+#include <mpi.h>
+#include <stdio.h>
+int MPIX_Wait_enqueue(MPI_Request *request, MPI_Status *status);
+int main(void)
+{
+    int key, found, *value;
+    MPI_Comm copy;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+    MPI_Comm_set_attr(0x44000000, key, &key);
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    MPI_Comm_get_attr(copy, key, &value, &found);
+    printf("%d %d %d\\n", found && value == &key, MPI_UNWEIGHTED != MPI_WEIGHTS_EMPTY,
+           MPIX_Wait_enqueue(NULL, NULL) == MPI_ERR_UNSUPPORTED_OPERATION);
+    return MPI_Finalize();
+}
+"""
+
+
+class Headers(Scenario):
+    def test_header_and_its_constants_raise_no_warning(self):
+        for abi in LIBRARIES:
+            macros = self.preprocess(abi, "-dM")
+            uses = "".join(f"(void)({name});\n"
+                           for name in re.findall(r"^#define (MPI_\w+) ", macros, re.M))
+            source = f"#include <mpi.h>\nint main(void)\n{{\n{uses}return 0;\n}}\n"
+            for wrapper, language, standard in (("mpicc", "c", "c99"), ("mpicc", "c", "c17"),
+                                                ("mpicxx", "c++", "c++11")):
+                self.output_of(BIN / wrapper, f"--abi={abi}", f"-std={standard}", *WARNINGS,
+                               "-fsyntax-only", "-x", language, "-", input=source)
+
+    def test_library_exports_what_the_header_declares(self):
+        for abi, library in LIBRARIES.items():
+            header = self.preprocess(abi, "-P")
+            declared = {*re.findall(r"^\w+ (P?MPIR?_\w+)\(", header, re.M),
+                        *re.findall(r"^extern .*\b(MPI_\w+);", header, re.M)}
+            symbols = self.output_of("nm", "-Dj", "--defined-only", library).split()
+            self.assertEqual({name for name in symbols if re.match("P?MPI|[a-z]", name)
+                              and not UNDECLARED.fullmatch(name)}, declared, abi)
+
+    def preprocess(self, abi, flag):
+        return self.output_of(BIN / "mpicc", f"--abi={abi}", "-E", flag, "-xc", "-",
+                              input="#include <mpi.h>\n")
+
+
+@unittest.skipUnless("mpich" in LIBRARIES, "MPICH's interface was not built")
+class Mpich(Scenario):
+    def test_program_finds_every_library_and_extension(self):
+        (self.folder / "prebuilt.c").write_text(PREBUILT)
+        names = ["libmpich.so.12", "libmpicxx.so.12", "libmpichcxx.so.12"]
+        if (MPICH / "libmpifort.so").exists():
+            names += ["libmpifort.so.12", "libmpichfort.so.12"]
+        program = self.compile(self.folder / "prebuilt.c", "--abi=mpich", "-Wl,--no-as-needed",
+                               *(f"-l:{name}" for name in names))
+        self.assertEqual(self.job_output("-n", 1, program), "1 1 1\n")
+
+    def test_libraries_are_off_the_default_path(self):
+        self.assertEqual(list((BUILD / "lib").glob("*.so.12*")), [])
