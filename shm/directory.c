@@ -1,86 +1,33 @@
 #include "shm/directory.h"
 
-#include <errno.h>
+#include "shm/socket.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-/* Followed by "FD/ID". */
-#define NAME_PREFIX "ringmpi/%u/job/"
+struct name {
+    char text[48];
+};
 
-static socklen_t name_socket(struct sockaddr_un *address, int fd, uint64_t id)
+static struct name name_of(int fd, uint64_t id)
 {
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1,
-                          NAME_PREFIX "%d/%" PRIx64, geteuid(), fd, id);
-    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
-}
-
-static int close_and_fail(int fd)
-{
-    int cause = errno;
-    close(fd);
-    errno = cause;
-    return -1;
-}
-
-/* Anyone may bind or connect to an abstract name, so both sides ask the kernel. */
-static bool peer_is_this_user(int connection, int *pid)
-{
-    struct ucred peer;
-    socklen_t bytes = sizeof peer;
-    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) != 0)
-        return false;
-    *pid = peer.pid;
-    errno = EACCES;
-    return peer.uid == geteuid();
+    struct name name;
+    snprintf(name.text, sizeof name.text, "job/%d/%" PRIx64, fd, id);
+    return name;
 }
 
 int directory_publish(struct segment *segment)
 {
-    struct sockaddr_un address;
-    socklen_t bytes = name_socket(&address, segment->fd, job_of(segment)->id);
-    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener < 0)
-        return -1;
-    if (bind(listener, (struct sockaddr *)&address, bytes) != 0 || listen(listener, SOMAXCONN) != 0)
-        return close_and_fail(listener);
-    return listener;
-}
-
-int directory_accept(int listener)
-{
-    for (;;) {
-        int pid;
-        int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-        if (connection < 0 || peer_is_this_user(connection, &pid))
-            return connection;
-        close(connection);
-    }
-}
-
-/* Never waits, so a stopped job cannot hold up a listing. Fills in the publisher's pid. */
-static int connect_to(struct job_address *world)
-{
-    struct sockaddr_un address;
-    socklen_t bytes = name_socket(&address, world->fd, world->id);
-    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (connection < 0)
-        return -1;
-    if (connect(connection, (struct sockaddr *)&address, bytes) != 0 ||
-        !peer_is_this_user(connection, &world->pid))
-        return close_and_fail(connection);
-    return connection;
+    return socket_listen(name_of(segment->fd, job_of(segment)->id).text);
 }
 
 int directory_connect(int fd, uint64_t id)
 {
-    int connection = connect_to(&(struct job_address){.fd = fd, .id = id});
+    int connection = socket_connect(name_of(fd, id).text, NULL);
     if (connection >= 0)
         fcntl(connection, F_SETFL, 0);
     return connection;
@@ -114,7 +61,7 @@ int directory_list(struct job_address **worlds)
     if (!sockets)
         return -1;
     char prefix[64];
-    snprintf(prefix, sizeof prefix, " @" NAME_PREFIX, geteuid());
+    snprintf(prefix, sizeof prefix, " @ringmpi/%u/job/", geteuid());
 
     int count = 0;
     char line[512];
@@ -122,7 +69,7 @@ int directory_list(struct job_address **worlds)
         struct job_address world;
         if (!parse_socket_line(line, prefix, &world) || is_listed(*worlds, count, world.id))
             continue;
-        int connection = connect_to(&world);
+        int connection = socket_connect(name_of(world.fd, world.id).text, &world.pid);
         if (connection < 0)
             continue;
         close(connection);

@@ -12,11 +12,8 @@ struct job_address {
     uint64_t id;
 };
 
-/* Returns a nonblocking listening socket, or -1 with errno set. */
+/* Returns a listener for socket_accept(), or -1 with errno set. */
 int directory_publish(struct segment *segment);
-
-/* Returns a nonblocking connection from a process of this user, or -1 if none is waiting. */
-int directory_accept(int listener);
 
 /* Connects to the world whose publisher has its segment open as `fd`. Returns a blocking socket,
  * or -1 with errno set. */

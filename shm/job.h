@@ -55,7 +55,6 @@ struct job {
     int32_t cpu_count;    /* that the job may use */
     int32_t launcher_pid; /* 0 for a program started without mpiexec */
     int32_t mpiexec_pid;  /* the launcher's parent, which is the process that the user started */
-    int32_t lifeline_fd;  /* in the launcher: a pipe that closes when it ends */
     int32_t creator_fd;   /* the segment, in the process that created it */
     bool spawned;
     int64_t started_at; /* on clock_nanoseconds() */

@@ -1,11 +1,10 @@
 #include "shm/tether.h"
 
 #include "shm/directory.h"
+#include "shm/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,18 +82,6 @@ static void finish_with_launcher(void)
     pthread_join(tether.watcher, NULL);
 }
 
-/* The program's signals are for its own threads. */
-static int start_watcher(void)
-{
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    int error = pthread_create(&tether.watcher, NULL, watch_launcher, NULL);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return error;
-}
-
 static int launch_and_watch(int listener)
 {
     int ends[2];
@@ -103,10 +90,10 @@ static int launch_and_watch(int listener)
     tether.socket = ends[0];
     int error = start_launcher(listener, ends[1]);
     close(ends[1]);
-    if (!error)
-        error = start_watcher();
     if (error)
         close(ends[0]);
+    else
+        tether.watcher = thread_start("ringmpi-tether", watch_launcher, NULL);
     return error;
 }
 

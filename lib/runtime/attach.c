@@ -1,37 +1,165 @@
-/* Joins the job that mpiexec started, or makes a world of one. */
+/* Joins the job that mpiexec started, or makes a world of one.
+ *
+ * The first process in a rank's process tree to get here claims the rank's slot. One that comes
+ * later, from system() say, is a world of one while the claimant lives, and an error after that. */
 #include "lib/runtime/runtime.h"
 
+#include "shm/directory.h"
+#include "shm/settings.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static struct job *join_launched_job(const char *description, int *rank)
+/* A rank writes to a pipe, where the C library would hold back lines that a crash then loses. */
+AT_LOAD static void keep_lines_flowing(void)
 {
-    int launcher;
-    int fd;
-    uint64_t id;
+    if (!getenv(JOB_VARIABLE))
+        return;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    fflush(stdout);
+}
+
+static void occupy(struct job *job, int rank)
+{
+    runtime.job = job;
+    runtime.rank = rank;
+    runtime.size = job->size;
+    runtime.process = &job->processes[rank];
+    runtime.process->segment_fd = runtime.segment.fd;
+}
+
+static int make_world_of_one(void)
+{
+    struct job *job = job_create(&runtime.segment, 1);
+    if (!job)
+        return fail(MPI_ERR_OTHER, "cannot create shared memory: %s", strerror(errno));
+    occupy(job, 0);
+    atomic_store(&runtime.process->pid, getpid());
+    return MPI_SUCCESS;
+}
+
+/* How many copies another MPI's launcher started. Ours sets none of the telltale variables. */
+static long foreign_copies(void)
+{
+    static const char *const sizes[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS",
+                                        "SLURM_STEP_NUM_TASKS"};
+    if (!getenv("PMI_FD") && !getenv("PMI_PORT") && !getenv("PMIX_NAMESPACE"))
+        return 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++)
+        if (getenv(sizes[i]))
+            return strtol(getenv(sizes[i]), NULL, 10);
+    return 0;
+}
+
+static int start_alone(void)
+{
+    long copies = foreign_copies();
+    if (copies > 1)
+        return fail(MPI_ERR_OTHER,
+                    "another MPI's launcher started %ld copies of a program that uses RingMPI\n"
+                    "  Each would run alone as rank 0. Start it with RingMPI's mpiexec, or put\n"
+                    "  the other MPI's library first in LD_LIBRARY_PATH.",
+                    copies);
+    char *mistake = settings_find_mistake();
+    if (mistake)
+        fprintf(stderr, "ringmpi: %s\n", mistake);
+    free(mistake);
+    return make_world_of_one();
+}
+
+static void move_to(int cpu, const cpu_set_t *allowed)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(0, sizeof *allowed, allowed);
+}
+
+/* The kernel is slow to part ranks that hand one CPU back and forth. Its choice stands unless
+ * that CPU already has its share of the job, and no rank stays pinned. */
+static void spread_out(struct job *job)
+{
+    cpu_set_t allowed;
+    int current = sched_getcpu();
+    if (current < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    int share = (job->size + CPU_COUNT(&allowed) - 1) / CPU_COUNT(&allowed);
+    for (int step = 0; step < JOB_MAX_CPUS; step++) {
+        int cpu = (current + step) % JOB_MAX_CPUS;
+        if (!CPU_ISSET(cpu, &allowed) || atomic_fetch_add(&job->ranks_started_on[cpu], 1) >= share)
+            continue;
+        if (cpu != current)
+            move_to(cpu, &allowed);
+        return;
+    }
+}
+
+/* The launcher's own children die with it. One behind a script has the kernel kill it when a
+ * connection to the launcher closes, in case nothing of mpiexec is left to do so. */
+static void die_with_launcher(const struct job *job)
+{
+    int lifeline = directory_connect(job->creator_fd, job->id);
+    if (lifeline < 0)
+        return;
+    fcntl(lifeline, F_SETOWN, getpid());
+    fcntl(lifeline, F_SETSIG, SIGKILL);
+    fcntl(lifeline, F_SETFL, O_ASYNC);
+}
+
+static int come_second(pid_t claimant, int rank)
+{
+    segment_close(&runtime.segment);
+    if (claimant != getpid() && (kill(claimant, 0) == 0 || errno == EPERM))
+        return make_world_of_one();
+    return fail(MPI_ERR_OTHER,
+                "rank %d of this job has already run an MPI program\n"
+                "  Give each program its own mpiexec, or unset " JOB_VARIABLE " to run one alone.",
+                rank);
+}
+
+/* A script in between may have closed the descriptor, or reused its number. */
+static struct job *open_launched_job(const char *description, int *rank)
+{
+    struct job_address address;
     errno = EINVAL;
-    if (sscanf(description, "%d:%d:%" SCNx64 ":%d", &launcher, &fd, &id, rank) != 4)
+    if (sscanf(description, "%d:%d:%" SCNx64 ":%d", &address.pid, &address.fd, &address.id, rank) !=
+        4)
         return NULL;
-    if (!job_is_behind(fd, id))
-        return job_open(&runtime.segment, launcher, fd, id);
-    return segment_adopt(&runtime.segment, fd) ? job_of(&runtime.segment) : NULL;
+    if (!job_is_behind(address.fd, address.id))
+        return job_open(&runtime.segment, address.pid, address.fd, address.id);
+    return segment_adopt(&runtime.segment, address.fd) ? job_of(&runtime.segment) : NULL;
+}
+
+static int join(const char *description)
+{
+    int rank;
+    struct job *job = open_launched_job(description, &rank);
+    if (!job || rank < 0 || rank >= job->size)
+        return fail(MPI_ERR_OTHER,
+                    "cannot join the job that " JOB_VARIABLE " names: %s\n"
+                    "  The job may be over, or its mpiexec be from another version of RingMPI.",
+                    strerror(job ? EINVAL : errno));
+    int32_t claimant = 0;
+    if (!atomic_compare_exchange_strong(&job->processes[rank].pid, &claimant, getpid()))
+        return come_second(claimant, rank);
+    occupy(job, rank);
+    if (getppid() != job->launcher_pid)
+        die_with_launcher(job);
+    if (job->size > 1)
+        spread_out(job);
+    return MPI_SUCCESS;
 }
 
 int runtime_attach(void)
 {
     const char *description = getenv(JOB_VARIABLE);
-    struct job *job = description ? join_launched_job(description, &runtime.rank)
-                                  : job_create(&runtime.segment, 1);
-    if (!job)
-        return fail(MPI_ERR_OTHER, "cannot map the job's shared memory: %s", strerror(errno));
-    runtime.job = job;
-    runtime.size = job->size;
-    runtime.process = &job->processes[runtime.rank];
-    runtime.process->segment_fd = runtime.segment.fd;
-    atomic_store(&runtime.process->pid, getpid());
-    return MPI_SUCCESS;
+    return description && *description ? join(description) : start_alone();
 }

@@ -1,45 +1,59 @@
-/* Starts the ranks of one job, and ends them all when one fails. */
-#include "shm/job.h"
+/* mpiexec, also called mpirun: runs an MPI job on this machine. */
+#include "shm/tether.h"
+#include "tools/mpiexec/command_line.h"
+#include "tools/mpiexec/help.h"
+#include "tools/mpiexec/launcher.h"
+#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <signal.h>
+#include <limits.h>
+#include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static _Noreturn void become_rank(struct segment *segment, int rank, char **command)
+/* If the caller closed one, the segment or a pipe would take its number. */
+static void fill_standard_descriptors(void)
 {
-    struct job *job = job_of(segment);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    fcntl(segment->fd, F_SETFD, 0);
-    setenv(JOB_VARIABLE,
-           format_string("%d:%d:%" PRIx64 ":%d", job->launcher_pid, segment->fd, job->id, rank), 1);
-    execvp(command[0], command);
-    die("cannot run %s: %s", command[0], strerror(errno));
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open(_PATH_DEVNULL, O_RDWR) < 0)
+            die("cannot open " _PATH_DEVNULL ": %s", strerror(errno));
+}
+
+/* The launcher obeys settings too, such as the one for deadlock detection. */
+static void adopt_settings(const struct words *variables)
+{
+    for (int i = 0; i < variables->count; i++)
+        if (strncmp(variables->items[i], "RINGMPI_", strlen("RINGMPI_")) == 0)
+            putenv(variables->items[i]);
 }
 
 int main(int argc, char **argv)
 {
-    int size = argc > 3 && strcmp(argv[1], "-n") == 0 ? (int)strtol(argv[2], NULL, 10) : 0;
-    if (size < 1 || size > JOB_MAX_RANKS)
-        die("usage: mpiexec -n RANKS PROGRAM [ARGUMENT...]");
-    struct segment segment;
-    struct job *job = job_create(&segment, size);
-    if (!job)
-        die("cannot create shared memory: %s", strerror(errno));
-    job->launcher_pid = getpid();
+    static struct plan plan;
+    int listener;
+    int tether;
+    plan_init(&plan);
+    fill_standard_descriptors();
+    if (argc == 4 && strcmp(argv[1], TETHER_FLAG) == 0 &&
+        text_to_number(argv[2], 0, INT_MAX, &listener) &&
+        text_to_number(argv[3], 0, INT_MAX, &tether)) {
+        plan.timeout_seconds = 0;
+        return launcher_serve(&plan, listener, tether);
+    }
 
-    for (int rank = 0; rank < size; rank++)
-        if (fork() == 0)
-            become_rank(&segment, rank, argv + 3);
-    int status;
-    while (wait(&status) > 0)
-        if (status != 0)
-            return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    return 0;
+    if (!command_line_read(&plan, argv + 1))
+        return refusal_report();
+    if (plan.errand == ERRAND_RUN) {
+        adopt_settings(&plan.lineup.common.variables);
+        return launcher_run(&plan);
+    }
+    if (plan.errand == ERRAND_HELP)
+        help_print();
+    else
+        printf("%s (RingMPI) " RINGMPI_VERSION "\n", program_invocation_short_name);
+    return EXIT_SUCCESS;
 }

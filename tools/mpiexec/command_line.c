@@ -1,0 +1,187 @@
+#include "tools/mpiexec/command_line.h"
+
+#include "shm/spelling.h"
+#include "tools/mpiexec/flags.h"
+#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/text.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 64 };
+
+static bool in_config_file;
+
+static const char *without_dashes(const char *name)
+{
+    return name + (name[0] == '-') + (name[0] == '-' && name[1] == '-');
+}
+
+/* Copies the next of a flag's names, and returns the rest, or NULL after the last. */
+static const char *next_name(const char *names, char name[LONGEST_NAME])
+{
+    if (!names || !*names)
+        return NULL;
+    size_t length = strcspn(names, " ");
+    memcpy(name, names, length);
+    name[length] = '\0';
+    return names + length + (names[length] == ' ');
+}
+
+static const struct flag *find_flag(const char *typed)
+{
+    char name[LONGEST_NAME];
+    for (const struct flag *flag = flags; flag->help; flag++)
+        for (const char *rest = flag->names; (rest = next_name(rest, name));)
+            if (strcmp(without_dashes(typed), without_dashes(name)) == 0)
+                return flag;
+    return NULL;
+}
+
+static bool refuse_unknown_flag(const char *typed)
+{
+    char name[LONGEST_NAME];
+    char nearest[LONGEST_NAME] = "";
+    int least = INT_MAX;
+    for (const struct flag *flag = flags; flag->help; flag++) {
+        for (const char *rest = flag->names; (rest = next_name(rest, name));) {
+            int distance = spelling_distance(without_dashes(typed), without_dashes(name));
+            if (distance < least)
+                snprintf(nearest, sizeof nearest, "%s", name);
+            least = (int)min64(least, distance);
+        }
+    }
+    return refuse("%s is not a flag. Did you mean %s?", typed, nearest);
+}
+
+/* MPICH takes NAME=VALUE in place of NAME VALUE. */
+static bool needs_second_value(const struct flag *flag, const char *value)
+{
+    return strchr(flag->values, ' ') && !(flag->apply && strchr(value, '='));
+}
+
+static const char *take_word(char *const **words)
+{
+    return **words ? *(*words)++ : NULL;
+}
+
+static bool apply_flag(struct use *use, char *const **words)
+{
+    const struct flag *flag = find_flag(use->name);
+    if (!flag)
+        return refuse_unknown_flag(use->name);
+    if (!*flag->values && use->value)
+        return refuse("%s takes no value", use->name);
+    if (*flag->values) {
+        if (!use->value)
+            use->value = take_word(words);
+        if (!use->value ||
+            (needs_second_value(flag, use->value) && !(use->second_value = take_word(words))))
+            return refuse("%s must be followed by %s", use->name, flag->values);
+    }
+    return !flag->apply || flag->apply(use);
+}
+
+static bool read_flag(struct plan *plan, struct program *program, char *const **words)
+{
+    char *name = copy_string(*(*words)++);
+    char *value = name;
+    strsep(&value, "=");
+    bool accepted = apply_flag(&(struct use){plan, program, name, value, NULL}, words);
+    free(name);
+    return accepted;
+}
+
+static bool ends_section(const char *word)
+{
+    return !word || strcmp(word, ":") == 0;
+}
+
+/* Reads "FLAG... PROGRAM ARGUMENT...". Flags with no program after them go on to the next. */
+static bool read_section(struct plan *plan, struct program *program, char *const **words)
+{
+    while (!ends_section(**words) && ***words == '-' && plan->errand == ERRAND_RUN) {
+        if (strcmp(**words, "--") == 0) {
+            ++*words;
+            break;
+        }
+        if (!read_flag(plan, program, words))
+            return false;
+    }
+    while (!ends_section(**words))
+        words_add(&program->command, *(*words)++);
+    if (program->command.count > 0)
+        lineup_add(&plan->lineup, program);
+    else if (program->count && plan->errand == ERRAND_RUN)
+        return refuse("-n %d is not followed by a program to run", program->count);
+    return true;
+}
+
+/* What stands before no program, such as `-wdir FOLDER -configfile FILE`, holds for all. */
+static void make_common(struct plan *plan, struct program *leftover)
+{
+    struct surroundings *common = &plan->lineup.common;
+    words_add_all(&common->variables, leftover->own.variables.items);
+    common->inherits_nothing |= leftover->own.inherits_nothing;
+    if (leftover->own.directory) {
+        free(common->directory);
+        common->directory = copy_string(leftover->own.directory);
+    }
+    if (leftover->host_slots)
+        plan->host_slots = leftover->host_slots;
+}
+
+static bool read_sections(struct plan *plan, char *const *words)
+{
+    struct program program = {0};
+    bool accepted;
+    do
+        accepted = read_section(plan, &program, &words);
+    while (accepted && take_word(&words));
+    make_common(plan, &program);
+    program_free(&program);
+    return accepted;
+}
+
+bool command_line_read_config_line(const struct words *line, void *plan)
+{
+    in_config_file = true;
+    bool accepted = read_sections(plan, line->items);
+    in_config_file = false;
+    return accepted;
+}
+
+bool command_line_read_config(struct plan *plan, const char *path)
+{
+    if (in_config_file)
+        return refuse("a config file cannot name another");
+    return text_read_file(path, command_line_read_config_line, plan);
+}
+
+bool command_line_read_seconds(const char *source, const char *text, double *seconds)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    return (end != text && !*end && *seconds >= 0 && *seconds <= INT_MAX) ||
+           refuse("%s needs a number of seconds, not '%s'", source, text);
+}
+
+static bool read_default_timeout(struct plan *plan)
+{
+    const char *text = getenv("MPIEXEC_TIMEOUT");
+    if (plan->timeout_seconds >= 0)
+        return true;
+    plan->timeout_seconds = 0;
+    /* MPICH writes "no limit" as -1. */
+    return !text || !*text || strcmp(text, "-1") == 0 ||
+           command_line_read_seconds("MPIEXEC_TIMEOUT", text, &plan->timeout_seconds);
+}
+
+bool command_line_read(struct plan *plan, char *const *arguments)
+{
+    if (!read_sections(plan, arguments))
+        return false;
+    return plan->errand != ERRAND_RUN || (read_default_timeout(plan) && plan_complete(plan));
+}

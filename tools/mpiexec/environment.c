@@ -1,0 +1,102 @@
+#include "tools/mpiexec/environment.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const rank_names[] = {
+    "RINGMPI_RANK",
+    "OMPI_COMM_WORLD_RANK",
+    "OMPI_COMM_WORLD_LOCAL_RANK",
+    "OMPI_COMM_WORLD_NODE_RANK",
+    "PMI_RANK",
+    "MPI_LOCALRANKID",
+};
+
+static const char *const size_names[] = {
+    "RINGMPI_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
+    "PMI_SIZE",     "MPI_LOCALNRANKS",
+};
+
+static const char *const enclosing_job_prefixes[] = {
+    JOB_VARIABLE, "PMI_FD=", "PMI_PORT=", "PMIX_NAMESPACE=", "PMIX_RANK=",
+};
+
+/* `name` may go on with "=VALUE". */
+static char **find(const struct words *environment, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    for (int i = 0; i < environment->count; i++) {
+        char *entry = environment->items[i];
+        if (*entry == *name && strncmp(entry, name, length) == 0 && entry[length] == '=')
+            return &environment->items[i];
+    }
+    return NULL;
+}
+
+const char *environment_get(const struct words *environment, const char *name)
+{
+    char **entry = find(environment, name);
+    return entry ? *entry + strlen(name) + 1 : NULL;
+}
+
+void environment_set(struct words *environment, char *assignment)
+{
+    char **entry = find(environment, assignment);
+    if (!entry) {
+        words_take(environment, assignment);
+        return;
+    }
+    free(*entry);
+    *entry = assignment;
+}
+
+void environment_set_all(struct words *environment, const struct words *assignments)
+{
+    for (int i = 0; i < assignments->count; i++)
+        environment_set(environment, copy_string(assignments->items[i]));
+}
+
+void environment_prepend(struct words *environment, const char *name, const char *entry)
+{
+    const char *old = environment_get(environment, name);
+    size_t length = strlen(entry);
+    if (!old || !*old)
+        environment_set(environment, format_string("%s=%s", name, entry));
+    else if (strncmp(old, entry, length) != 0 || (old[length] && old[length] != ':'))
+        environment_set(environment, format_string("%s=%s:%s", name, entry, old));
+}
+
+static bool is_of_enclosing_job(const char *entry)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(enclosing_job_prefixes); i++)
+        if (strncmp(entry, enclosing_job_prefixes[i], strlen(enclosing_job_prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+void environment_inherit(struct words *environment, char *const *inherited)
+{
+    for (; inherited && *inherited; inherited++)
+        if (!is_of_enclosing_job(*inherited))
+            words_add(environment, *inherited);
+}
+
+void environment_unbuffer(struct words *environment)
+{
+    static const char *const defaults[] = {"GFORTRAN_UNBUFFERED_PRECONNECTED=y",
+                                           "PYTHONUNBUFFERED=1"};
+    for (size_t i = 0; i < ARRAY_LENGTH(defaults); i++)
+        if (!find(environment, defaults[i]))
+            words_add(environment, defaults[i]);
+}
+
+void environment_identify(struct words *environment, const struct job *job, int rank)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(rank_names); i++)
+        environment_set(environment, format_string("%s=%d", rank_names[i], rank));
+    for (size_t i = 0; i < ARRAY_LENGTH(size_names); i++)
+        environment_set(environment, format_string("%s=%d", size_names[i], job->size));
+    environment_set(environment, format_string(JOB_VARIABLE "=%d:%d:%" PRIx64 ":%d",
+                                               job->launcher_pid, job->creator_fd, job->id, rank));
+}

@@ -1,0 +1,24 @@
+/* The variables that ranks are started with, as lists of NAME=VALUE. */
+#pragma once
+
+#include "shm/job.h"
+#include "shm/words.h"
+
+/* NULL if the variable is not set. */
+const char *environment_get(const struct words *environment, const char *name);
+
+/* Takes over the allocated NAME=VALUE, which replaces any earlier value. */
+void environment_set(struct words *environment, char *assignment);
+void environment_set_all(struct words *environment, const struct words *assignments);
+
+/* Puts `entry` first in a list such as PATH, unless it is there already. */
+void environment_prepend(struct words *environment, const char *name, const char *entry);
+
+/* Copies all of `inherited` but what ties it to an enclosing job. */
+void environment_inherit(struct words *environment, char *const *inherited);
+
+/* Keeps the runtimes of other languages from holding back output that a crash would lose. */
+void environment_unbuffer(struct words *environment);
+
+/* Sets the variables that tell a rank, and scripts around it, who it is. */
+void environment_identify(struct words *environment, const struct job *job, int rank);

@@ -1,0 +1,24 @@
+/* Makes sure that no process of a job outlives it.
+ *
+ * mpiexec is two processes. The one that the user started only guards: it passes signals on and
+ * waits. Its child, the launcher, runs the job. Both adopt orphaned descendants, and whichever
+ * survives the other ends them all. Everything stays in the caller's process group. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Returns in the launcher, with `signals` blocked: those that the job should hear of, and
+ * SIGCHLD. After a signal that ends the job, the launcher has `patience_seconds` to finish. */
+void guard_start(sigset_t *signals, bool debugging, unsigned patience_seconds);
+
+/* The signal mask that mpiexec was started with. */
+const sigset_t *guard_original_mask(void);
+
+bool signal_ends_job(int signal);
+
+/* Whether the terminal sent the signal, which has then reached the whole process group. */
+bool signal_reached_everyone(int signal, int code);
+
+/* Kills and reaps every descendant. Safe in a signal handler. */
+void guard_end_descendants(void);

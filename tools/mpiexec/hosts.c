@@ -1,0 +1,126 @@
+#include "tools/mpiexec/hosts.h"
+
+#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/this_machine.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool is_one_of(const char *word, const char *const *choices)
+{
+    for (; *choices; choices++)
+        if (strcasecmp(word, *choices) == 0)
+            return true;
+    return false;
+}
+
+static bool read_count(const char *text, int *count)
+{
+    return text_to_number(text, 1, INT_MAX, count) ||
+           refuse("'%s' is not a number of slots. Write HOST:4 or HOST slots=4.", text);
+}
+
+/* Cuts "USER@HOST:COUNT" down to the host. An IPv6 address takes a count only in brackets. */
+static char *split_host(char *entry, char **count)
+{
+    char *host = strchr(entry, '@') ? strchr(entry, '@') + 1 : entry;
+    char *bracket = *host == '[' ? strchr(host, ']') : NULL;
+    char *colon = strchr(bracket ? bracket : host, ':');
+    *count = colon && (bracket || colon == strrchr(host, ':')) ? colon + 1 : NULL;
+    if (*count)
+        *colon = '\0';
+    if (!bracket || bracket[1])
+        return host;
+    *bracket = '\0';
+    return host + 1;
+}
+
+static bool read_host(char *entry, int *count)
+{
+    char *count_text;
+    char *host = split_host(entry, &count_text);
+    if (!is_this_machine(host))
+        return refuse("'%s' is not this machine (%s), and RingMPI serves one machine.\n"
+                      "  Name localhost instead. On a cluster, the same C or C++ binary runs under "
+                      "the cluster's\n  own MPI: see docs/switching.md.",
+                      host, this_machine_name());
+    return !count_text || read_count(count_text, count);
+}
+
+static bool read_attribute(char *attribute, int *count)
+{
+    static const char *const counts[] = {"slots", "cpu", "count", "ncpus", NULL};
+    static const char *const idle[] = {"max_slots", "max-slots", "ifhn",     "binding",
+                                       "user",      "port",      "username", NULL};
+    char *value = strchr(attribute, '=');
+    if (value)
+        *value++ = '\0';
+    if (value && is_one_of(attribute, counts))
+        return read_count(value, count);
+    if (value && is_one_of(attribute, idle))
+        return true;
+    return refuse("'%s' cannot follow a host. Write one HOST, HOST:4 or HOST slots=4 on a line.",
+                  attribute);
+}
+
+/* Turns "slots = 4" and "host : 4" into one word each. */
+static void close_gaps(const struct words *line, struct words *joined)
+{
+    bool awaits_value = false;
+    for (int i = 0; i < line->count; i++) {
+        const char *word = line->items[i];
+        if (i > 0 && (awaits_value || *word == '=' || *word == ':')) {
+            char **last = &joined->items[joined->count - 1];
+            char *both = format_string("%s%s", *last, word);
+            free(*last);
+            *last = both;
+        } else {
+            words_add(joined, word);
+        }
+        awaits_value = *word && strchr("=:", word[strlen(word) - 1]);
+    }
+}
+
+static void add_slots(int *slots, int count)
+{
+    *slots = (int)min64((int64_t)*slots + count, INT_MAX);
+}
+
+bool hosts_read_line(const struct words *line, void *slots)
+{
+    struct words words = {0};
+    close_gaps(line, &words);
+    int count = 1;
+    bool accepted = true;
+    for (int i = 0; accepted && i < words.count; i++)
+        accepted = (i == 0 ? read_host : read_attribute)(words.items[i], &count);
+    words_free(&words);
+    add_slots(slots, count);
+    return accepted;
+}
+
+bool hosts_read_file(const char *path, int *slots)
+{
+    int found = 0;
+    if (!text_read_file(path, hosts_read_line, &found))
+        return false;
+    add_slots(slots, found);
+    return found > 0 || refuse("%s names no host. Write localhost in it.", path);
+}
+
+bool hosts_read_list(const char *list, int *slots)
+{
+    char *copy = copy_string(list);
+    bool accepted = true;
+    char *rest = copy;
+    for (char *entry; accepted && (entry = strtok_r(rest, ", ", &rest));) {
+        int count = 1;
+        accepted = read_host(entry, &count);
+        add_slots(slots, count);
+    }
+    free(copy);
+    return accepted;
+}

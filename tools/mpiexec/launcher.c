@@ -1,0 +1,264 @@
+#include "tools/mpiexec/launcher.h"
+
+#include "tools/mpiexec/child.h"
+#include "tools/mpiexec/guard.h"
+#include "tools/mpiexec/outcome.h"
+#include "tools/mpiexec/output.h"
+#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/spawn_service.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    TICK = 200 * MILLISECOND,
+    DOOMED_TICK = 2 * MILLISECOND,
+    SIGNAL_GRACE = 1000 * MILLISECOND, /* for the ranks' own handlers */
+    STRAGGLER_GRACE = 500 * MILLISECOND,
+    /* How long we may take to end after a signal, should our output be blocked. */
+    PATIENCE_SECONDS = 3,
+    PATIENCE_SECONDS_WITH_FILES = 60,
+};
+
+static bool tethered; /* to a program that may still spawn */
+static bool has_children = true;
+
+static void signal_ranks(int signal)
+{
+    FOR_EACH_RANK (rank)
+        kill(rank->pid, signal);
+}
+
+static void note_end(pid_t pid, int status)
+{
+    struct rank *rank = rank_after(NULL);
+    while (rank && rank->pid != pid)
+        rank = rank_after(rank);
+    if (!rank)
+        return;
+    struct world *world = rank->world;
+    rank->pid = 0;
+    atomic_store(&rank_process(rank)->started_pid, 0);
+    outcome_rank_ended(rank, status);
+    if (!outcome.doomed)
+        diagnose_rank_ended(&world->segment, rank->number);
+    if (--world->running == 0 && !outcome.doomed && (tethered || rank_after(NULL)))
+        world_close(world);
+}
+
+/* Signals merge, and the one that we read names the child that ended first. */
+static void reap(pid_t first)
+{
+    int status;
+    pid_t pid = first > 0 ? waitpid(first, &status, WNOHANG) : 0;
+    if (pid > 0)
+        note_end(pid, status);
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
+        note_end(pid, status);
+    has_children = pid == 0;
+}
+
+static void pass_signal_on(int signal, int code)
+{
+    if (outcome.interrupted)
+        return;
+    if (!signal_reached_everyone(signal, code))
+        signal_ranks(signal);
+    if (!signal_ends_job(signal))
+        return;
+    outcome.interrupted = true;
+    outcome_fail(128 + signal,
+                 format_string("the job was ended by signal %d (%s)", signal, strsignal(signal)));
+    outcome_doom(SIGNAL_GRACE);
+}
+
+static void on_signal(struct watch *watch)
+{
+    struct signalfd_siginfo signals[8];
+    ssize_t count = read(watch->fd, signals, sizeof signals) / (ssize_t)sizeof *signals;
+    /* Ranks that died of the user's signal are not to blame, so that one comes first. */
+    for (ssize_t i = 0; i < count; i++)
+        if (signals[i].ssi_signo != SIGCHLD)
+            pass_signal_on((int)signals[i].ssi_signo, signals[i].ssi_code);
+    for (ssize_t i = 0; i < count; i++)
+        if (signals[i].ssi_signo == SIGCHLD)
+            reap((pid_t)signals[i].ssi_pid);
+}
+
+static void say_cause(void)
+{
+    static bool said;
+    if (!outcome.cause || said)
+        return;
+    char *line = format_string("%s: %s\n", program_invocation_short_name, outcome.cause);
+    output_say(line);
+    free(line);
+    said = true;
+}
+
+static bool all_ranks_sleep(void)
+{
+    FOR_EACH_RANK (rank)
+        if (!(atomic_load(&rank_process(rank)->bell.word) & DOORBELL_ARMED))
+            return false;
+    return true;
+}
+
+static bool debugger_runs(void)
+{
+    FOR_EACH_RANK (rank)
+        if (rank->is_debugged)
+            return true;
+    return false;
+}
+
+/* Ranks that sleep in MPI have nothing more to print. */
+static bool is_time_to_kill(void)
+{
+    if (!outcome.interrupted && debugger_runs()) {
+        say_cause();
+        return false;
+    }
+    return !rank_after(NULL) || clock_nanoseconds() >= outcome.kill_at ||
+           (!outcome.interrupted && all_ranks_sleep());
+}
+
+/* Returns when to look again. */
+static int64_t look_for_deadlock(void)
+{
+    if (outcome.doomed || outcome_is_pending())
+        return NEVER;
+    struct verdict verdict = diagnose_look();
+    if (verdict.report)
+        output_say(verdict.report);
+    free(verdict.report);
+    if (verdict.exit_status) {
+        outcome_fail(verdict.exit_status, NULL);
+        outcome_doom(0);
+    }
+    int patience = diagnose_patience_milliseconds();
+    return patience < 0 ? NEVER : clock_nanoseconds() + (int64_t)patience * MILLISECOND;
+}
+
+static void supervise(void)
+{
+    int64_t next_tick = clock_nanoseconds() + TICK;
+    while (outcome.doomed ? !is_time_to_kill() : tethered || rank_after(NULL)) {
+        if (clock_nanoseconds() >= next_tick) {
+            outcome_tick();
+            next_tick = clock_nanoseconds() + TICK;
+        }
+        int64_t deadline = min64(next_tick, min64(look_for_deadlock(), output_keep_moving()));
+        if (outcome.doomed && !debugger_runs())
+            deadline = min64(deadline, clock_nanoseconds() + DOOMED_TICK);
+        events_serve(deadline);
+    }
+}
+
+/* Something that a rank left behind, such as a `tee`, may still be passing its output on. */
+static void wait_for_stragglers(void)
+{
+    int64_t deadline = clock_nanoseconds() + STRAGGLER_GRACE;
+    while (has_children && output_is_open() && !outcome.doomed && clock_nanoseconds() < deadline)
+        events_serve(min64(deadline, output_keep_moving()));
+}
+
+static const char *failure_summary(void)
+{
+    if (!outcome.failed || outcome.cause)
+        return outcome.failed ? outcome.cause : NULL;
+    return outcome.exit_status == EXIT_TIMEOUT ? "the time limit was reached" : "deadlock";
+}
+
+static int finish(void)
+{
+    wait_for_stragglers();
+    signal_ranks(SIGKILL);
+    FOR_EACH_RANK (rank)
+        waitpid(rank->pid, NULL, 0);
+    guard_end_descendants();
+
+    int error = output_finish();
+    if (error && error != EPIPE)
+        outcome_fail(EXIT_FAILURE, format_string("cannot write output: %s", strerror(error)));
+    outcome_settle();
+    /* Like any command, we end in silence when `head` has had enough. */
+    if (error != EPIPE || outcome.exit_status != 128 + SIGPIPE)
+        say_cause();
+    if (!diagnose_finish(failure_summary()))
+        outcome_fail(EXIT_FAILURE, NULL);
+    return outcome.exit_status;
+}
+
+static void start_diagnosis(const struct plan *plan)
+{
+    static struct diagnose_options options;
+    options = (struct diagnose_options){
+        .timeout_seconds = plan->timeout_seconds,
+        .trace_file = plan->trace_file,
+        .report_file = plan->report_file,
+        .command = plan->lineup.programs ? plan->lineup.programs[0].command.items[0] : "",
+        .under_debugger = plan->debugged_rank != NO_RANK,
+    };
+    diagnose_start(&options);
+}
+
+static bool start(const struct plan *plan)
+{
+    static struct watch signal_watch = {.ready = on_signal};
+    sigset_t signals;
+    bool writes_files = plan->trace_file || plan->report_file;
+    guard_start(&signals, plan->debugged_rank != NO_RANK,
+                writes_files ? PATIENCE_SECONDS_WITH_FILES : PATIENCE_SECONDS);
+    child_raise_file_limit();
+    signal_watch.fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    events_add(&signal_watch);
+    start_diagnosis(plan);
+    spawn_service_start(plan);
+    return output_start(&plan->output);
+}
+
+int launcher_run(const struct plan *plan)
+{
+    if (!start(plan) || !world_start(plan, &plan->lineup, NULL)) {
+        guard_end_descendants();
+        return refusal_report();
+    }
+    supervise();
+    return finish();
+}
+
+static void on_tether(struct watch *watch)
+{
+    char farewell;
+    if (read(watch->fd, &farewell, 1) != 1)
+        outcome_doom(0);
+    events_remove(watch);
+    tethered = false;
+}
+
+int launcher_serve(const struct plan *plan, int listener, int tether)
+{
+    if (fcntl(listener, F_SETFD, FD_CLOEXEC) != 0 || fcntl(tether, F_SETFD, FD_CLOEXEC) != 0)
+        die("only the library can start mpiexec in this way");
+    if (!start(plan))
+        return refusal_report();
+    struct watch watches[] = {{listener, spawn_service_accept}, {tether, on_tether}};
+    events_add(&watches[0]);
+    events_add(&watches[1]);
+    tethered = true;
+    supervise();
+
+    unsigned char status = (unsigned char)finish();
+    /* A child that aborts with code 0 must still end its parent. */
+    if (outcome.doomed && tethered && status == 0)
+        status = EXIT_FAILURE;
+    send(tether, &status, 1, MSG_NOSIGNAL);
+    return status;
+}

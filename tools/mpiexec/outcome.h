@@ -1,0 +1,31 @@
+/* Decides whether a job has failed, why, and when the remaining ranks must go. */
+#pragma once
+
+#include "tools/mpiexec/world.h"
+
+extern struct outcome {
+    bool failed;
+    int exit_status; /* of the first failure */
+    char *cause;     /* NULL, or a line for the user, which a job that did not fail may have too */
+    bool doomed;     /* the remaining ranks are to be killed, */
+    int64_t kill_at; /* by then */
+    bool interrupted;
+} outcome;
+
+/* Notes a failure, which counts only if it is the first. Takes over `cause`, which may be NULL. */
+void outcome_fail(int exit_status, char *cause);
+
+/* Ends the job after at most `grace` nanoseconds. */
+void outcome_doom(int64_t grace);
+
+/* Call when a rank's process has been reaped, with the status from wait(). */
+void outcome_rank_ended(struct rank *rank, int status);
+
+/* Call a few times a second. Finds what no exit status shows. */
+void outcome_tick(void);
+
+/* Whether a rank has left without MPI_Finalize, and the job's fate is still open. */
+bool outcome_is_pending(void);
+
+/* Call when the job is over. */
+void outcome_settle(void);

@@ -1,0 +1,67 @@
+/* What the command line asks for. */
+#pragma once
+
+#include "shm/words.h"
+#include "tools/diagnose/diagnose.h"
+#include "tools/mpiexec/placement.h"
+
+enum { NO_RANK = -1, ALL_RANKS = -2 };
+
+/* The flags that may be given for one program or for all. */
+struct surroundings {
+    char *directory;
+    struct words variables; /* NAME=VALUE */
+    bool inherits_nothing;
+};
+
+struct program {
+    struct words command;
+    int count;
+    int host_slots;
+    char *search_path;
+    struct surroundings own;
+};
+
+/* The programs that make up one MPI_COMM_WORLD. */
+struct lineup {
+    struct program *programs;
+    int program_count;
+    struct surroundings common;
+};
+
+enum { CHANNEL_OUT, CHANNEL_ERROR, CHANNEL_COUNT };
+
+/* The patterns are NULL, or text for pattern_expand(). */
+struct output_options {
+    char *tag_patterns[CHANNEL_COUNT];
+    char *file_patterns[CHANNEL_COUNT];
+    bool merged;
+};
+
+enum abi { ABI_UNSTATED, ABI_STANDARD, ABI_MPICH };
+enum errand { ERRAND_RUN, ERRAND_HELP, ERRAND_VERSION };
+
+struct plan {
+    enum errand errand;
+    struct lineup lineup;
+    int host_slots, ranks_per_host;
+    struct placement placement;
+    struct output_options output;
+    int input_rank, debugged_rank;
+    enum abi abi;
+    double timeout_seconds;
+    char *trace_file, *report_file;
+};
+
+void plan_init(struct plan *plan);
+void plan_free(struct plan *plan);
+
+/* Gives every program its count, and checks what no single flag can. */
+bool plan_complete(struct plan *plan);
+
+/* Moves `program` to the end of the lineup, and leaves it empty. */
+void lineup_add(struct lineup *lineup, struct program *program);
+int64_t lineup_size(const struct lineup *lineup);
+bool lineup_check_size(const struct lineup *lineup);
+void lineup_free(struct lineup *lineup);
+void program_free(struct program *program);

@@ -1,0 +1,30 @@
+/* Copies many pipes to one sink without mixing their lines.
+ *
+ * An unfinished line goes out at once, and its stream then owns the sink until the line ends.
+ * Other streams queue meanwhile. If they wait too long, the line is broken off with a newline. */
+#pragma once
+
+#include "shm/list.h"
+
+struct sink {
+    int fd;
+    int error; /* of the write that failed; later output is dropped */
+    struct stream *owner;
+    struct stream *last_writer; /* NULL if it has closed */
+    bool mid_line;
+    struct list streams, queue;
+};
+
+void sink_init(struct sink *sink, int fd);
+
+/* Relays the nonblocking pipe `fd` until it closes. Takes over `tag`, which may be NULL. */
+void sink_add_stream(struct sink *sink, int fd, char *tag);
+
+/* Breaks off lines that others have waited for long enough. Returns when to call again. */
+int64_t sink_keep_moving(struct sink *sink);
+
+/* Writes out all that is in the pipes now. With `for_good`, closes them too. */
+void sink_drain(struct sink *sink, bool for_good);
+
+/* Writes whole lines of our own at once. */
+void sink_say(struct sink *sink, const char *lines);

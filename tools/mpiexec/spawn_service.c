@@ -1,0 +1,133 @@
+#include "tools/mpiexec/spawn_service.h"
+
+#include "shm/socket.h"
+#include "shm/spawn.h"
+#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/world.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* A connection that sends nothing is a listing, or a rank that wants to know when we end. */
+struct client {
+    struct watch watch;
+    struct list link;
+    char *request;
+    size_t bytes;
+};
+
+struct order {
+    struct lineup lineup;
+    const char *directory;
+    struct words environment;
+};
+
+static const struct plan *job_plan;
+static struct list clients = LIST_INITIALIZER(clients);
+
+void spawn_service_start(const struct plan *plan)
+{
+    job_plan = plan;
+}
+
+static bool read_program_field(struct program *program, char tag, const char *value)
+{
+    if (tag == SPAWN_ARGUMENT)
+        words_add(&program->command, value);
+    else if (tag == SPAWN_DIRECTORY && !program->own.directory)
+        program->own.directory = copy_string(value);
+    else if (tag == SPAWN_PATH && !program->search_path)
+        program->search_path = copy_string(value);
+    else
+        return tag == SPAWN_COUNT && text_to_number(value, 0, INT_MAX, &program->count);
+    return true;
+}
+
+static bool read_field(struct order *order, char tag, const char *value)
+{
+    struct lineup *lineup = &order->lineup;
+    if (tag == SPAWN_CALLER_DIRECTORY) {
+        order->directory = value;
+    } else if (tag == SPAWN_INHERITED) {
+        words_add(&order->environment, value);
+    } else if (tag == SPAWN_VARIABLE) {
+        words_add(&lineup->common.variables, value);
+    } else if (tag == SPAWN_PROGRAM) {
+        struct program program = {0};
+        words_add(&program.command, value);
+        lineup_add(lineup, &program);
+    } else {
+        return lineup->program_count > 0 &&
+               read_program_field(&lineup->programs[lineup->program_count - 1], tag, value);
+    }
+    return true;
+}
+
+static bool read_order(struct order *order, const char *at, const char *end)
+{
+    for (; at < end && *at && memchr(at, '\0', (size_t)(end - at)); at += strlen(at) + 1) {
+        if (*at == SPAWN_END)
+            return lineup_check_size(&order->lineup);
+        if (!read_field(order, *at, at + 1))
+            break;
+    }
+    return refuse("mpiexec does not understand the request to spawn");
+}
+
+static void answer(struct client *client)
+{
+    struct order order = {0};
+    struct world *world = NULL;
+    if (read_order(&order, client->request, client->request + client->bytes))
+        world = world_start(job_plan, &order.lineup,
+                            &(struct origin){order.directory, order.environment.items});
+    lineup_free(&order.lineup);
+    words_free(&order.environment);
+
+    struct spawn_reply reply = {0};
+    if (world)
+        reply.world = (struct job_address){getpid(), world->segment.fd, world->job->id};
+    else
+        snprintf(reply.failure, sizeof reply.failure, "%s", refusal_text());
+    send(client->watch.fd, &reply, sizeof reply, MSG_NOSIGNAL);
+}
+
+static void on_request(struct watch *watch)
+{
+    struct client *client = CONTAINER_OF(watch, struct client, watch);
+    char bytes[16 * KIB];
+    ssize_t length = read(watch->fd, bytes, sizeof bytes);
+    if (length > 0) {
+        client->request = reallocate(client->request, client->bytes + (size_t)length);
+        memcpy(client->request + client->bytes, bytes, (size_t)length);
+        client->bytes += (size_t)length;
+    }
+    if (length > 0 || (length < 0 && errno == EAGAIN))
+        return;
+    if (length == 0 && client->bytes > 0)
+        answer(client);
+    events_remove(watch);
+    close(watch->fd);
+    list_remove(&client->link);
+    free(client->request);
+    free(client);
+}
+
+void spawn_service_accept(struct watch *listener)
+{
+    int connection = socket_accept(listener->fd);
+    if (connection < 0 && errno == EMFILE)
+        die("mpiexec has too many open files. Raise `ulimit -Hn`, or use fewer ranks.");
+    if (connection < 0)
+        return;
+    struct client *client = allocate(sizeof *client);
+    *client = (struct client){.watch = {connection, on_request}};
+    list_append(&clients, &client->link);
+    events_add(&client->watch);
+}

@@ -1,0 +1,89 @@
+#include "tools/mpiexec/topology.h"
+
+#include "shm/base.h"
+
+static void add_part(struct parts *parts, const cpu_set_t *cpus)
+{
+    parts->cpus = reallocate(parts->cpus, (size_t)(parts->count + 1) * sizeof *cpus);
+    parts->cpus[parts->count++] = *cpus;
+}
+
+#if __has_include(<hwloc.h>)
+#include <dlfcn.h>
+#include <hwloc.h>
+
+#define HWLOC(function) ((__typeof__(function) *)dlsym(library, #function))
+
+static void *library;
+
+static hwloc_topology_t load_topology(void)
+{
+    static hwloc_topology_t topology;
+    if (library)
+        return topology;
+    library = dlopen("libhwloc.so.15", RTLD_LAZY);
+    if (!library || HWLOC(hwloc_topology_init)(&topology) != 0 ||
+        HWLOC(hwloc_topology_load)(topology) != 0)
+        topology = NULL;
+    return topology;
+}
+
+static void add_hwloc_parts(struct parts *parts, enum level level, const cpu_set_t *allowed)
+{
+    static const hwloc_obj_type_t types[] = {
+        [LEVEL_THREAD] = HWLOC_OBJ_PU,       [LEVEL_CORE] = HWLOC_OBJ_CORE,
+        [LEVEL_L1] = HWLOC_OBJ_L1CACHE,      [LEVEL_L2] = HWLOC_OBJ_L2CACHE,
+        [LEVEL_L3] = HWLOC_OBJ_L3CACHE,      [LEVEL_NUMA] = HWLOC_OBJ_NUMANODE,
+        [LEVEL_PACKAGE] = HWLOC_OBJ_PACKAGE,
+    };
+    hwloc_topology_t topology = load_topology();
+    if (!topology)
+        return;
+    __typeof__(hwloc_bitmap_isset) *contains = HWLOC(hwloc_bitmap_isset);
+    int depth = HWLOC(hwloc_get_type_depth)(topology, types[level]);
+    hwloc_obj_t part = HWLOC(hwloc_get_obj_by_depth)(topology, depth, 0);
+    for (; part; part = part->next_cousin) {
+        cpu_set_t cpus;
+        CPU_ZERO(&cpus);
+        for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
+            if (CPU_ISSET(cpu, allowed) && contains(part->cpuset, cpu))
+                CPU_SET(cpu, &cpus);
+        if (CPU_COUNT(&cpus) > 0)
+            add_part(parts, &cpus);
+    }
+}
+#else
+static void add_hwloc_parts(struct parts *parts, enum level level, const cpu_set_t *allowed)
+{
+    (void)parts;
+    (void)level;
+    (void)allowed;
+}
+#endif
+
+static void add_each_cpu(struct parts *parts, const cpu_set_t *allowed)
+{
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        if (CPU_ISSET(cpu, allowed))
+            add_part(parts, &one);
+    }
+}
+
+struct parts topology_parts(enum level level)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        die("cannot place ranks on a machine with more than %d CPUs", CPU_SETSIZE);
+    struct parts parts = {0};
+    bool is_a_part = level != LEVEL_NONE && level != LEVEL_MACHINE;
+    if (is_a_part)
+        add_hwloc_parts(&parts, level, &allowed);
+    if (parts.count == 0 && is_a_part && level < LEVEL_L3)
+        add_each_cpu(&parts, &allowed);
+    if (parts.count == 0)
+        add_part(&parts, &allowed);
+    return parts;
+}
