@@ -1,5 +1,6 @@
 #include "lib/rma/block.h"
 
+#include "lib/info/info.h"
 #include "lib/runtime/runtime.h"
 #include "shm/cgroup.h"
 
@@ -10,12 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* Below this, asking the kernel costs more than the memory. */
-    CHECKED_BYTES = MIB,
-    /* A signal undoes a whole fallocate(), so a profiler's timer must not outrun one. */
-    COMMIT_STEP = MIB,
-};
+/* A signal can undo a whole fallocate(), so a profiler's timer must not outrun one. */
+enum { COMMIT_STEP = MIB, LARGEST_ALIGNMENT = 1024 * MIB };
 
 static int64_t machine_memory_available(void)
 {
@@ -34,7 +31,7 @@ static int64_t machine_memory_available(void)
 
 int block_check_room(int64_t bytes)
 {
-    if (bytes < CHECKED_BYTES)
+    if (bytes < BLOCK_CHECKED_BYTES)
         return MPI_SUCCESS;
     int64_t available = min64(machine_memory_available(), cgroup_memory_headroom());
     if (bytes <= available)
@@ -73,7 +70,7 @@ int block_allocate(struct block *block, int64_t bytes, int64_t alignment)
 
     int64_t address = (int64_t)segment_at(&runtime.segment, block->offset);
     block->data = block->offset + (shm_offset)(round_up(address, alignment) - address);
-    if (bytes < CHECKED_BYTES || commit_pages(block->data, bytes))
+    if (bytes < BLOCK_CHECKED_BYTES || commit_pages(block->data, bytes))
         return MPI_SUCCESS;
     block_free(block);
     return fail(MPI_ERR_NO_MEM, "the system has no room for %" PRId64 " bytes of shared memory",
@@ -89,6 +86,7 @@ void block_free(struct block *block)
 
 int64_t block_alignment_hint(const struct info *info)
 {
-    (void)info;
-    return LINE_PAIR;
+    int64_t wanted = info_get_number(info, "mpi_minimum_memory_alignment", 0);
+    bool is_valid = wanted > LINE_PAIR && wanted <= LARGEST_ALIGNMENT && !(wanted & (wanted - 1));
+    return is_valid ? wanted : LINE_PAIR;
 }

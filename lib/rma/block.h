@@ -5,6 +5,9 @@
 #include "lib/api/impl.h"
 #include "shm/segment.h"
 
+/* Below this, asking the kernel for room costs more than the memory. */
+enum { BLOCK_CHECKED_BYTES = MIB };
+
 struct block {
     shm_offset offset; /* 0 for no block */
     int64_t bytes;

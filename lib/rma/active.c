@@ -1,0 +1,196 @@
+/* Active-target synchronisation: fences, and post, start, complete and wait.
+ *
+ * A target counts its posts to each origin, and the origin counts its completes beside them. The
+ * target is exposed to that origin while the first count is ahead. */
+#include "impl/epoch.h"
+#include "lib/check/watch.h"
+#include "lib/collective/internal.h"
+#include "lib/p2p/progress.h"
+#include "lib/rma/epoch.h"
+
+#include <stdlib.h>
+
+int impl_win_fence(int assert, struct win *win)
+{
+    int error =
+        epoch_check_assertion(assert, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE |
+                                          MPI_MODE_NOSUCCEED | MPI_MODE_NOCHECK);
+    if (!error && win->epoch != EPOCH_FENCE)
+        error = epoch_check_none(win);
+    if (!error)
+        error = epoch_check_not_exposed(win);
+    if (error)
+        return error;
+    if (unlikely(win->epoch == EPOCH_FENCE && (assert &MPI_MODE_NOPRECEDE)))
+        return fail(MPI_ERR_RMA_SYNC, "MPI_MODE_NOPRECEDE is asserted, but this fence completes "
+                                      "operations\n  Leave the assertion out.");
+    win_complete_operations(win);
+    comm_barrier(win->comm);
+    win->epoch = (assert &MPI_MODE_NOSUCCEED) ? EPOCH_NONE : EPOCH_AFTER_FENCE;
+    return MPI_SUCCESS;
+}
+
+static int find_partners(const struct win *win, const struct group *group,
+                         struct partners *partners)
+{
+    int *ranks = group_translate(group, win->comm->group);
+    for (int i = 0; i < group->size; i++) {
+        if (ranks[i] == MPI_UNDEFINED) {
+            free(ranks);
+            return fail(MPI_ERR_GROUP, "member %d of the group is not in the window", i);
+        }
+    }
+    *partners = (struct partners){ranks, group->size};
+    return MPI_SUCCESS;
+}
+
+static void forget_partners(struct partners *partners)
+{
+    free(partners->ranks);
+    *partners = (struct partners){0};
+}
+
+/* Each count has one writer. The release pairs with the acquires in posts_ahead(). */
+static void count_one_more(_Atomic uint32_t *count)
+{
+    uint32_t before = atomic_load_explicit(count, memory_order_relaxed);
+    atomic_store_explicit(count, before + 1, memory_order_release);
+}
+
+/* An origin that accesses nothing does not wait for the post, so this can be negative. */
+static int32_t posts_ahead(const struct visitor *visitor)
+{
+    return (int32_t)(atomic_load_explicit(&visitor->posts, memory_order_acquire) -
+                     atomic_load_explicit(&visitor->completes, memory_order_acquire));
+}
+
+int impl_win_post(struct group *group, int assert, struct win *win)
+{
+    int error = epoch_check_assertion(assert, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
+    if (!error)
+        error = epoch_check_not_exposed(win);
+    if (!error && win->epoch == EPOCH_FENCE)
+        error = epoch_reject_open(win);
+    if (!error)
+        error = find_partners(win, group, &win->posted);
+    if (error)
+        return error;
+    win->is_exposed = true;
+    for (int i = 0; i < win->posted.count; i++) {
+        int origin = win->posted.ranks[i];
+        count_one_more(&win_own_target(win)->control->visitors[origin].posts);
+        win_ring(win, origin);
+    }
+    return MPI_SUCCESS;
+}
+
+int impl_win_start(struct group *group, int assert, struct win *win)
+{
+    int error = epoch_check_assertion(assert, MPI_MODE_NOCHECK);
+    if (!error)
+        error = epoch_check_none(win);
+    if (!error)
+        error = find_partners(win, group, &win->started);
+    if (error)
+        return error;
+    win->epoch = EPOCH_START;
+    for (int i = 0; i < win->started.count; i++)
+        win->targets[win->started.ranks[i]].is_started = true;
+    return MPI_SUCCESS;
+}
+
+struct awaited_post {
+    struct awaited awaited;
+    int rank;
+};
+
+static bool is_awaited_target(const struct awaited *awaited, int rank)
+{
+    return rank == ((const struct awaited_post *)awaited)->rank;
+}
+
+void epoch_await_post(struct win *win, int rank)
+{
+    struct target *target = &win->targets[rank];
+    struct awaited_post post = {{win->comm, is_awaited_target, "call MPI_Win_post"}, rank};
+    watch_await(&post.awaited);
+    PROGRESS_UNTIL(posts_ahead(win_visitor_at(win, target)) > 0);
+    watch_await(NULL);
+    target->is_open = true;
+}
+
+int impl_win_complete(struct win *win)
+{
+    if (win->epoch != EPOCH_START)
+        return fail(MPI_ERR_RMA_SYNC, "there is no MPI_Win_start to complete");
+    win_complete_operations(win);
+    for (int i = 0; i < win->started.count; i++) {
+        struct target *target = &win->targets[win->started.ranks[i]];
+        target->is_started = false;
+        target->is_open = false;
+        count_one_more(&win_visitor_at(win, target)->completes);
+        win_ring(win, win->started.ranks[i]);
+    }
+    forget_partners(&win->started);
+    win->epoch = EPOCH_NONE;
+    return MPI_SUCCESS;
+}
+
+static bool origins_are_done(struct win *win)
+{
+    const struct visitor *visitors = win_own_target(win)->control->visitors;
+    for (int i = 0; i < win->posted.count; i++)
+        if (posts_ahead(&visitors[win->posted.ranks[i]]) > 0)
+            return false;
+    return true;
+}
+
+static int check_exposed(const struct win *win)
+{
+    if (win->is_exposed)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_RMA_SYNC, "there is no MPI_Win_post to wait for");
+}
+
+static void end_exposure(struct win *win)
+{
+    forget_partners(&win->posted);
+    win->is_exposed = false;
+}
+
+struct awaited_origins {
+    struct awaited awaited;
+    const struct control *control;
+};
+
+static bool is_awaited_origin(const struct awaited *awaited, int rank)
+{
+    return posts_ahead(&((const struct awaited_origins *)awaited)->control->visitors[rank]) > 0;
+}
+
+int impl_win_wait(struct win *win)
+{
+    int error = check_exposed(win);
+    if (error)
+        return error;
+    struct awaited_origins origins = {{win->comm, is_awaited_origin, "call MPI_Win_complete"},
+                                      win_own_target(win)->control};
+    watch_await(&origins.awaited);
+    PROGRESS_UNTIL(origins_are_done(win));
+    watch_await(NULL);
+    end_exposure(win);
+    return MPI_SUCCESS;
+}
+
+int impl_win_test(struct win *win, int *flag)
+{
+    int error = check_exposed(win);
+    if (error)
+        return error;
+    if (!origins_are_done(win))
+        progress_test();
+    *flag = origins_are_done(win);
+    if (*flag)
+        end_exposure(win);
+    return MPI_SUCCESS;
+}

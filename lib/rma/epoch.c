@@ -1,0 +1,58 @@
+#include "lib/rma/epoch.h"
+
+int epoch_reject_open(const struct win *win)
+{
+    static const char *const explanations[] = {
+        [EPOCH_START] = "MPI_Win_start is still open\n  End it with MPI_Win_complete",
+        [EPOCH_LOCKS] = "MPI_Win_lock is still open\n  End it with MPI_Win_unlock",
+        [EPOCH_FENCE] = "MPI_Win_fence is still open\n  End it with another MPI_Win_fence",
+        [EPOCH_LOCK_ALL] = "MPI_Win_lock_all is still open\n  End it with MPI_Win_unlock_all",
+    };
+    return fail(MPI_ERR_RMA_SYNC, "the epoch of %s first.", explanations[win->epoch]);
+}
+
+int epoch_reject_assertion(int assertion)
+{
+    return fail(MPI_ERR_ASSERT,
+                "assert is %d, which holds a flag that this call does not take\n"
+                "  0 is always correct.",
+                assertion);
+}
+
+int epoch_check_not_exposed(const struct win *win)
+{
+    if (!win->is_exposed)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_RMA_SYNC,
+                "the epoch of MPI_Win_post is still open\n  End it with MPI_Win_wait first.");
+}
+
+int epoch_check_passive(const struct win *win)
+{
+    if (win->epoch == EPOCH_LOCKS || win->epoch == EPOCH_LOCK_ALL)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_RMA_SYNC, "this call needs a passive-target epoch\n"
+                                  "  Call MPI_Win_lock or MPI_Win_lock_all first.");
+}
+
+int epoch_admit_slowly(struct win *win, int rank)
+{
+    switch (win->epoch) {
+    case EPOCH_AFTER_FENCE:
+        win->epoch = EPOCH_FENCE;
+        return MPI_SUCCESS;
+    case EPOCH_START:
+        if (!win->targets[rank].is_started)
+            return fail(MPI_ERR_RMA_SYNC, "rank %d is not in the group given to MPI_Win_start",
+                        rank);
+        epoch_await_post(win, rank);
+        return MPI_SUCCESS;
+    case EPOCH_LOCKS:
+        return fail(MPI_ERR_RMA_SYNC, "rank %d is not locked\n  Call MPI_Win_lock on it first.",
+                    rank);
+    default:
+        return fail(MPI_ERR_RMA_SYNC,
+                    "no access epoch is open on the window\n"
+                    "  Call MPI_Win_fence, MPI_Win_start, MPI_Win_lock or MPI_Win_lock_all first.");
+    }
+}

@@ -1,0 +1,35 @@
+/* The rules that all kinds of synchronisation share. Breaking one is MPI_ERR_RMA_SYNC. */
+#pragma once
+
+#include "lib/rma/window.h"
+
+/* Says which epoch is open, and how to end it. */
+int epoch_reject_open(const struct win *win) __attribute__((cold));
+int epoch_reject_assertion(int assertion) __attribute__((cold));
+
+static inline int epoch_check_none(const struct win *win)
+{
+    return likely(win->epoch <= EPOCH_AFTER_FENCE) ? MPI_SUCCESS : epoch_reject_open(win);
+}
+
+int epoch_check_not_exposed(const struct win *win);
+
+static inline int epoch_check_assertion(int assertion, int allowed)
+{
+    return likely(!(assertion & ~allowed)) ? MPI_SUCCESS : epoch_reject_assertion(assertion);
+}
+
+int epoch_check_passive(const struct win *win);
+
+int epoch_admit_slowly(struct win *win, int rank);
+
+/* Returns once an operation may touch `rank`, which is in the window. */
+static inline int epoch_admit(struct win *win, int rank)
+{
+    if (likely(win->targets[rank].is_open || win->epoch >= EPOCH_FENCE))
+        return MPI_SUCCESS;
+    return epoch_admit_slowly(win, rank);
+}
+
+/* Waits for the MPI_Win_post that matches this process's MPI_Win_start. */
+void epoch_await_post(struct win *win, int rank);

@@ -1,0 +1,42 @@
+#include "lib/rma/lock.h"
+
+#include "lib/check/watch.h"
+#include "lib/p2p/progress.h"
+
+struct awaited_holders {
+    struct awaited awaited;
+    const struct control *control;
+};
+
+static bool is_holder(const struct awaited *awaited, int rank)
+{
+    const struct control *control = ((const struct awaited_holders *)awaited)->control;
+    return atomic_load(&control->visitors[rank].claim) == CLAIM_HOLDS;
+}
+
+void win_lock_await(struct win *win, struct target *target, uint64_t ticket, bool exclusive)
+{
+    struct control *control = target->control;
+    struct visitor *self = win_visitor_at(win, target);
+    atomic_store_explicit(&self->ticket, ticket, memory_order_relaxed);
+    atomic_store(&self->claim, exclusive ? CLAIM_WANTS_EXCLUSIVE : CLAIM_WANTS_SHARED);
+    atomic_fetch_add(&control->lock_waiter_count, 1);
+
+    struct awaited_holders holders = {{win->comm, is_holder, "release the lock"}, control};
+    watch_await(&holders.awaited);
+    PROGRESS_UNTIL(win_lock_is_due(control, ticket, exclusive));
+    watch_await(NULL);
+    atomic_fetch_sub(&control->lock_waiter_count, 1);
+}
+
+void win_lock_wake_waiters(const struct win *win, const struct control *control)
+{
+    for (int rank = 0; rank < win->size; rank++) {
+        const struct visitor *visitor = &control->visitors[rank];
+        uint32_t claim = atomic_load(&visitor->claim);
+        bool exclusive = claim == CLAIM_WANTS_EXCLUSIVE;
+        if ((exclusive || claim == CLAIM_WANTS_SHARED) &&
+            win_lock_is_due(control, atomic_load(&visitor->ticket), exclusive))
+            win_ring(win, rank);
+    }
+}

@@ -1,0 +1,43 @@
+/* The lock of one target: a ticket lock for readers and writers, which serves them in the order
+ * of their arrival, so that nobody starves.
+ *
+ * Two words count requests and releases, exclusive ones in the low half and shared ones in the
+ * high half. A ticket is the count of earlier requests. A writer's turn comes when all of those are
+ * released, and a reader's when the exclusive ones are. */
+#pragma once
+
+#include "lib/rma/window.h"
+
+static inline uint64_t win_lock_increment(bool exclusive)
+{
+    return exclusive ? 1 : (uint64_t)1 << 32;
+}
+
+static inline bool win_lock_is_due(const struct control *control, uint64_t ticket, bool exclusive)
+{
+    uint64_t releases = atomic_load(&control->lock_releases);
+    return exclusive ? releases == ticket : (uint32_t)releases == (uint32_t)ticket;
+}
+
+void win_lock_await(struct win *win, struct target *target, uint64_t ticket, bool exclusive);
+void win_lock_wake_waiters(const struct win *win, const struct control *control);
+
+static inline void win_lock_take(struct win *win, struct target *target, bool exclusive)
+{
+    struct control *control = target->control;
+    uint64_t ticket = atomic_fetch_add(&control->lock_requests, win_lock_increment(exclusive));
+    if (unlikely(!win_lock_is_due(control, ticket, exclusive)))
+        win_lock_await(win, target, ticket, exclusive);
+    atomic_store_explicit(&control->visitors[win->rank].claim, CLAIM_HOLDS, memory_order_relaxed);
+}
+
+static inline void win_lock_give_back(const struct win *win, struct target *target, bool exclusive)
+{
+    struct control *control = target->control;
+    atomic_store_explicit(&control->visitors[win->rank].claim, CLAIM_NONE, memory_order_relaxed);
+    /* Pairs with the addition in win_lock_await(): either the waiter sees our release,
+     * or we see the waiter. */
+    atomic_fetch_add(&control->lock_releases, win_lock_increment(exclusive));
+    if (unlikely(atomic_load(&control->lock_waiter_count) > 0))
+        win_lock_wake_waiters(win, control);
+}

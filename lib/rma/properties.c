@@ -1,0 +1,119 @@
+/* What a user can ask of a window or keep on it: memory, group, name, attributes and handler. */
+#include "impl/window.h"
+#include "lib/api/checks.h"
+#include "lib/errors/errhandler.h"
+#include "lib/rma/window.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static int first_rank_with_memory(const struct win *win)
+{
+    for (int rank = 0; rank < win->size; rank++)
+        if (win->targets[rank].memory && win->targets[rank].size > 0)
+            return rank;
+    return 0;
+}
+
+int impl_win_shared_query(struct win *win, int rank, MPI_Aint *size, int64_t *disp_unit,
+                          void *baseptr)
+{
+    if (win->flavor == MPI_WIN_FLAVOR_DYNAMIC)
+        return fail(MPI_ERR_RMA_FLAVOR, "a dynamic window has no memory to query");
+    if (rank == MPI_PROC_NULL)
+        rank = first_rank_with_memory(win);
+    if (!win_has_rank(win, rank))
+        return win_check_null_rank(win, rank, "rank");
+    const struct target *target = &win->targets[rank];
+    *size = target->memory ? target->size : 0;
+    *disp_unit = target->disp_unit;
+    memcpy(baseptr, &target->memory, sizeof target->memory);
+    return MPI_SUCCESS;
+}
+
+int impl_win_get_group(struct win *win, struct group **group)
+{
+    *group = group_share(win->comm->group);
+    return MPI_SUCCESS;
+}
+
+int impl_win_set_name(struct win *win, const char *win_name)
+{
+    int length = (int)strnlen(win_name, sizeof win->name - 1);
+    while (length > 0 && win_name[length - 1] == ' ')
+        length--;
+    snprintf(win->name, sizeof win->name, "%.*s", length, win_name);
+    return MPI_SUCCESS;
+}
+
+int impl_win_get_name(struct win *win, char *win_name, int *resultlen)
+{
+    *resultlen = snprintf(win_name, sizeof win->name, "%s", win->name);
+    return MPI_SUCCESS;
+}
+
+int impl_win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn,
+                           MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval,
+                           void *extra_state)
+{
+    return keyval_create(OBJECT_WIN, (any_function *)win_copy_attr_fn,
+                         (any_function *)win_delete_attr_fn, win_keyval, extra_state);
+}
+
+int impl_win_free_keyval(int *win_keyval)
+{
+    return keyval_free(OBJECT_WIN, win_keyval);
+}
+
+int impl_win_set_attr(struct win *win, int win_keyval, void *attribute_val)
+{
+    return attribute_set(&win->object, &win->attributes, win_keyval, attribute_val);
+}
+
+int impl_win_get_attr(struct win *win, int win_keyval, void *attribute_val, int *flag)
+{
+    static int model = MPI_WIN_UNIFIED;
+    struct target *own = win_own_target(win);
+    if (!attribute_val)
+        return reject_null(MPI_ERR_ARG, "attribute_val");
+    switch (win_keyval) {
+    case MPI_WIN_BASE:
+        return attribute_give(own->memory, (MPI_Aint)own->address, attribute_val, flag);
+    case MPI_WIN_SIZE:
+        return attribute_give(&own->size, own->size, attribute_val, flag);
+    case MPI_WIN_DISP_UNIT:
+        return attribute_give(&win->disp_unit, own->disp_unit, attribute_val, flag);
+    case MPI_WIN_CREATE_FLAVOR:
+        return attribute_give(&win->flavor, win->flavor, attribute_val, flag);
+    case MPI_WIN_MODEL:
+        return attribute_give(&model, model, attribute_val, flag);
+    default:
+        return attribute_get(&win->object, &win->attributes, win_keyval, attribute_val, flag);
+    }
+}
+
+int impl_win_delete_attr(struct win *win, int win_keyval)
+{
+    return attribute_delete(&win->object, &win->attributes, win_keyval);
+}
+
+int impl_win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
+                               struct errhandler **errhandler)
+{
+    return errhandler_create(OBJECT_WIN, (any_function *)win_errhandler_fn, errhandler);
+}
+
+int impl_win_set_errhandler(struct win *win, struct errhandler *errhandler)
+{
+    return errhandler_set(&win->object, errhandler);
+}
+
+int impl_win_get_errhandler(struct win *win, struct errhandler **errhandler)
+{
+    return errhandler_get(&win->object, errhandler);
+}
+
+int impl_win_call_errhandler(struct win *win, int errorcode)
+{
+    return errhandler_call(&win->object, errorcode);
+}

@@ -1,0 +1,100 @@
+/* Windows.
+ *
+ * The origin does the work. It reaches memory of the segment with loads and stores, and private
+ * memory of another process through a courier to that process's mailbox. */
+#pragma once
+
+#include "lib/comm/comm.h"
+#include "lib/p2p/peer.h"
+#include "lib/rma/block.h"
+#include "lib/rma/control.h"
+#include "lib/rma/hints.h"
+#include "lib/rma/regions.h"
+
+enum held_lock { HELD_NONE, HELD_UNCHECKED, HELD_SHARED, HELD_EXCLUSIVE };
+
+/* A member of the window, as this process sees it. */
+struct target {
+    char *memory;      /* NULL if it is out of this process's reach */
+    uintptr_t address; /* of the same byte in the member's process */
+    int64_t size, disp_unit;
+    struct control *control;
+    shm_offset control_offset;
+    struct courier *courier; /* NULL if it is never needed */
+    enum held_lock lock;
+    bool is_open;    /* locked, or seen to have posted */
+    bool is_started; /* in the group of MPI_Win_start */
+    struct region_cache last_region;
+};
+
+/* Which access epoch this process is in. */
+enum epoch {
+    EPOCH_NONE,
+    EPOCH_AFTER_FENCE, /* an operation would make it EPOCH_FENCE, but any other may start too */
+    EPOCH_START,
+    EPOCH_LOCKS,
+    /* From here on, every target is open. */
+    EPOCH_FENCE,
+    EPOCH_LOCK_ALL,
+};
+
+/* The ranks that MPI_Win_start or MPI_Win_post named. */
+struct partners {
+    int *ranks;
+    int count;
+};
+
+struct win {
+    struct object object;
+    struct comm *comm; /* a private duplicate */
+    int rank, size;
+    enum epoch epoch;
+    int lock_count;
+    bool is_exposed; /* by MPI_Win_post */
+    bool has_couriers;
+    bool has_mailbox;
+    struct partners started, posted;
+
+    int flavor;
+    int disp_unit; /* as the attribute gives it */
+    struct block control_block, memory_block;
+    struct win_hints hints;
+    struct attributes attributes;
+    char name[MPI_MAX_OBJECT_NAME];
+    struct target targets[];
+};
+
+static inline struct target *win_own_target(struct win *win)
+{
+    return &win->targets[win->rank];
+}
+
+static inline struct visitor *win_visitor_at(const struct win *win, const struct target *target)
+{
+    return &target->control->visitors[win->rank];
+}
+
+static inline void win_ring(const struct win *win, int rank)
+{
+    doorbell_ring(&win->comm->peers[rank]->process->bell);
+}
+
+static inline bool win_has_rank(const struct win *win, int rank)
+{
+    return likely((unsigned)rank < (unsigned)win->size);
+}
+
+/* For a rank that is not in the window: MPI_PROC_NULL succeeds, and any other fails. */
+int win_check_null_rank(const struct win *win, int rank, const char *name);
+
+/* Not collective. The window has no memory and knows no member yet. */
+struct win *win_create(struct comm *comm, int flavor, const struct info *info);
+
+/* Collective. Frees whatever the window has got so far. */
+void win_dismantle(struct win *win);
+
+/* Waits until this process's operations are done with their origin and result buffers. */
+void win_collect_results(struct win *win);
+
+/* Waits until they are complete at their targets too. */
+void win_complete_operations(struct win *win);
