@@ -239,8 +239,8 @@ static inline struct model model_random(int depth, uint64_t *state)
         model_add(&model, (struct entry){ENTRY_DATA, 1 << choice, 0});
     } else {
         void (*const constructors[])(struct model *, const struct model *, uint64_t *) = {
-            model_vector, model_vector, model_list, model_list, model_list, model_resized,
-            model_subarray, model_darray};
+            model_vector, model_vector,  model_list,     model_list,
+            model_list,   model_resized, model_subarray, model_darray};
         struct model parts[2];
         parts[0] = model_random(depth - 1, state);
         parts[1] = model_random(random_below(state, depth), state);

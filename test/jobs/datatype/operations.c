@@ -138,7 +138,8 @@ static void refusals(void)
     double inout[4] = {0};
     MPI_Op op = MPI_SUM;
     MPI_Datatype mixed;
-    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8}, (MPI_Datatype[]){MPI_INT, MPI_DOUBLE}, &mixed);
+    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8},
+                           (MPI_Datatype[]){MPI_INT, MPI_DOUBLE}, &mixed);
     MPI_Type_commit(&mixed);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     EXPECT_EQUAL(MPI_Reduce_local(in, inout, 1, mixed, MPI_SUM), MPI_ERR_OP);

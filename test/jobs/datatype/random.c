@@ -54,7 +54,8 @@ static void construct(int combiner, const int *ints, const MPI_Aint *addresses,
         MPI_Type_create_struct(n, ints + 1, addresses, parts, type);
         break;
     case MPI_COMBINER_SUBARRAY:
-        MPI_Type_create_subarray(n, ints + 1, ints + 1 + n, ints + 1 + 2 * n, ints[1 + 3 * n], parts[0], type);
+        MPI_Type_create_subarray(n, ints + 1, ints + 1 + n, ints + 1 + 2 * n, ints[1 + 3 * n],
+                                 parts[0], type);
         break;
     case MPI_COMBINER_DARRAY:
         MPI_Type_create_darray(ints[0], ints[1], n, ints + 3, ints + 3 + n, ints + 3 + 2 * n,
@@ -143,15 +144,18 @@ static void check_tree(int seed)
     check_bounds(&model, model.handle);
     MPI_Type_commit(&model.handle);
 
-    int count = seed % 37 == 0 ? LONG_MESSAGE / (model.size + 50) + 1 : random_between(&state, 1, 5);
+    int count =
+        seed % 37 == 0 ? LONG_MESSAGE / (model.size + 50) + 1 : random_between(&state, 1, 5);
     struct image sent = image_create(&model, count);
     struct image received = image_create(&model, count);
     fill_pattern(sent.memory, sent.memory_bytes, seed);
     unsigned char *packed = pack_and_check(&model, &sent, count);
     int position = 0;
-    MPI_Unpack(packed, (int)sent.bytes, &position, received.base, count, model.handle, MPI_COMM_SELF);
+    MPI_Unpack(packed, (int)sent.bytes, &position, received.base, count, model.handle,
+               MPI_COMM_SELF);
     EXPECT(position == (int)sent.bytes && image_received(&received, sent.bytes, seed));
-    check_partial_receive(&model, &received, count, packed, random_between(&state, 0, position), seed);
+    check_partial_receive(&model, &received, count, packed, random_between(&state, 0, position),
+                          seed);
 
     /* The type is freed while both operations still need it. */
     MPI_Request requests[2];

@@ -11,7 +11,8 @@ static void copy(const void *from, int from_count, MPI_Datatype from_type, void 
                  MPI_Datatype to_type)
 {
     EXPECT_EQUAL(MPI_Sendrecv(from, from_count, from_type, 0, 0, to, to_count, to_type, 0, 0,
-                              MPI_COMM_SELF, MPI_STATUS_IGNORE), MPI_SUCCESS);
+                              MPI_COMM_SELF, MPI_STATUS_IGNORE),
+                 MPI_SUCCESS);
 }
 
 static MPI_Count size_of(MPI_Datatype type)
@@ -58,7 +59,8 @@ static void huge_types(void)
     MPI_Type_free(&type);
 }
 
-static void expect_large_contents(MPI_Datatype type, int int_count, const MPI_Count *wanted, int count)
+static void expect_large_contents(MPI_Datatype type, int int_count, const MPI_Count *wanted,
+                                  int count)
 {
     MPI_Count lengths[4];
     int ints[8];
@@ -67,7 +69,8 @@ static void expect_large_contents(MPI_Datatype type, int int_count, const MPI_Co
     MPI_Type_get_envelope_c(type, &lengths[0], &lengths[1], &lengths[2], &lengths[3], ints);
     EXPECT(lengths[0] == int_count && lengths[1] == 0 && lengths[2] == count);
     EXPECT_EQUAL(MPI_Type_get_envelope(type, ints, ints, ints, ints), MPI_ERR_TYPE);
-    EXPECT_EQUAL(MPI_Type_get_contents_c(type, 8, 0, count - 1, 2, ints, NULL, counts, parts), MPI_ERR_ARG);
+    EXPECT_EQUAL(MPI_Type_get_contents_c(type, 8, 0, count - 1, 2, ints, NULL, counts, parts),
+                 MPI_ERR_ARG);
     MPI_Type_get_contents_c(type, 8, 0, count, 2, ints, NULL, counts, parts);
     EXPECT(memcmp(counts, wanted, (size_t)count * sizeof *counts) == 0 && parts[0] == MPI_INT);
     MPI_Type_free(&type);
@@ -191,13 +194,14 @@ static void external32(void)
         float parts[2];
         wchar_t letter;
     } record = {-2, 1.5L, {1, -2}, 0xfe01}, back = {0};
-    static const unsigned char wanted[] = {0xff, 0xff, 0xff, 0xfe, 0x3f, 0xff, 0x80, [20] = 0x3f, 0x80,
-                                           [24] = 0xc0, [28] = 0xfe, 0x01};
+    static const unsigned char wanted[] = {0xff, 0xff,        0xff, 0xfe,        0x3f,        0xff,
+                                           0x80, [20] = 0x3f, 0x80, [24] = 0xc0, [28] = 0xfe, 0x01};
     const MPI_Aint offsets[] = {offsetof(struct record, number), offsetof(struct record, wide),
                                 offsetof(struct record, parts), offsetof(struct record, letter)};
     MPI_Datatype type;
     MPI_Type_create_struct(4, (int[]){1, 1, 1, 1}, offsets,
-                           (MPI_Datatype[]){MPI_LONG, MPI_LONG_DOUBLE, MPI_C_COMPLEX, MPI_WCHAR}, &type);
+                           (MPI_Datatype[]){MPI_LONG, MPI_LONG_DOUBLE, MPI_C_COMPLEX, MPI_WCHAR},
+                           &type);
     MPI_Type_commit(&type);
     unsigned char packed[sizeof wanted];
     MPI_Aint size;
@@ -205,7 +209,8 @@ static void external32(void)
     EXPECT_EQUAL(MPI_Pack_external_size("native", 1, type, &size), MPI_ERR_UNSUPPORTED_DATAREP);
     MPI_Pack_external_size("external32", 1, type, &size);
     EXPECT_EQUAL(size, sizeof wanted);
-    EXPECT_EQUAL(MPI_Pack_external("external32", &record, 1, type, packed, size - 1, &position), MPI_ERR_TRUNCATE);
+    EXPECT_EQUAL(MPI_Pack_external("external32", &record, 1, type, packed, size - 1, &position),
+                 MPI_ERR_TRUNCATE);
     MPI_Pack_external("external32", &record, 1, type, packed, size, &position);
     EXPECT(position == size && memcmp(packed, wanted, sizeof wanted) == 0);
     position = 0;
@@ -298,18 +303,24 @@ static void bad_arguments(void)
     EXPECT_EQUAL(MPI_Type_contiguous(-1, MPI_INT, &type), MPI_ERR_COUNT);
     EXPECT_EQUAL(MPI_Type_vector(1, -1, 1, MPI_INT, &type), MPI_ERR_ARG);
     EXPECT_EQUAL(MPI_Type_indexed(1, (int[]){-1}, one, MPI_INT, &type), MPI_ERR_ARG);
-    EXPECT_EQUAL(MPI_Type_create_struct(1, one, (MPI_Aint[]){0}, (MPI_Datatype[]){MPI_DATATYPE_NULL}, &type), MPI_ERR_TYPE);
-    EXPECT_EQUAL(MPI_Type_create_subarray(1, two, two, one, MPI_ORDER_C, MPI_INT, &type), MPI_ERR_ARG);
+    EXPECT_EQUAL(
+        MPI_Type_create_struct(1, one, (MPI_Aint[]){0}, (MPI_Datatype[]){MPI_DATATYPE_NULL}, &type),
+        MPI_ERR_TYPE);
+    EXPECT_EQUAL(MPI_Type_create_subarray(1, two, two, one, MPI_ORDER_C, MPI_INT, &type),
+                 MPI_ERR_ARG);
     EXPECT_EQUAL(MPI_Type_create_subarray(1, two, one, one, -5, MPI_INT, &type), MPI_ERR_ARG);
-    EXPECT_EQUAL(MPI_Type_create_darray(3, 0, 1, two, block, one, two, MPI_ORDER_C, MPI_INT, &type), MPI_ERR_ARG);
-    EXPECT_EQUAL(MPI_Type_create_darray(1, 0, 1, two, block, one, one, MPI_ORDER_C, MPI_INT, &type), MPI_ERR_ARG);
+    EXPECT_EQUAL(MPI_Type_create_darray(3, 0, 1, two, block, one, two, MPI_ORDER_C, MPI_INT, &type),
+                 MPI_ERR_ARG);
+    EXPECT_EQUAL(MPI_Type_create_darray(1, 0, 1, two, block, one, one, MPI_ORDER_C, MPI_INT, &type),
+                 MPI_ERR_ARG);
 
     int numbers[2] = {0};
     int position = 1;
     MPI_Type_contiguous(1, MPI_INT, &type);
     EXPECT_EQUAL(MPI_Pack(one, 1, type, numbers, 8, &position, MPI_COMM_SELF), MPI_ERR_TYPE);
     EXPECT_EQUAL(MPI_Pack(one, 1, MPI_INT, numbers, 4, &position, MPI_COMM_SELF), MPI_ERR_TRUNCATE);
-    EXPECT_EQUAL(MPI_Unpack(one, 4, &position, numbers, 1, MPI_INT, MPI_COMM_SELF), MPI_ERR_TRUNCATE);
+    EXPECT_EQUAL(MPI_Unpack(one, 4, &position, numbers, 1, MPI_INT, MPI_COMM_SELF),
+                 MPI_ERR_TRUNCATE);
     EXPECT(position == 1 && numbers[0] == 0);
     MPI_Type_free(&type);
 }

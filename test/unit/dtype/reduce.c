@@ -23,10 +23,16 @@ static __int128 load_integer(const unsigned char *from, enum format format)
 static unsigned __int128 combine_integers(enum reduce_op op, __int128 a, __int128 b)
 {
     const unsigned __int128 results[] = {
-        [REDUCE_SUM] = (unsigned __int128)a + b, [REDUCE_PROD] = (unsigned __int128)a * b,
-        [REDUCE_MIN] = a < b ? a : b, [REDUCE_MAX] = a < b ? b : a,
-        [REDUCE_LAND] = a && b, [REDUCE_LOR] = a || b, [REDUCE_LXOR] = !a != !b,
-        [REDUCE_BAND] = a & b, [REDUCE_BOR] = a | b, [REDUCE_BXOR] = a ^ b,
+        [REDUCE_SUM] = (unsigned __int128)a + b,
+        [REDUCE_PROD] = (unsigned __int128)a * b,
+        [REDUCE_MIN] = a < b ? a : b,
+        [REDUCE_MAX] = a < b ? b : a,
+        [REDUCE_LAND] = a && b,
+        [REDUCE_LOR] = a || b,
+        [REDUCE_LXOR] = !a != !b,
+        [REDUCE_BAND] = a & b,
+        [REDUCE_BOR] = a | b,
+        [REDUCE_BXOR] = a ^ b,
     };
     return results[op];
 }
@@ -48,7 +54,8 @@ static void check_integers(enum simd_level level, enum reduce_op op, enum format
             combine_integers(op, load_integer(left + at, format), load_integer(right + at, format));
         memcpy(wanted + at, &result, (size_t)bytes);
     }
-    reduce_kernel_at(level, op, element_of(FAMILY_INTEGER, format))(right + 1, left + 1, right + 1, COUNT);
+    reduce_kernel_at(level, op, element_of(FAMILY_INTEGER, format))(right + 1, left + 1, right + 1,
+                                                                    COUNT);
     ck_assert_msg(memcmp(right, wanted, sizeof right) == 0, "op %d on format %d", op, format);
 }
 
@@ -114,7 +121,8 @@ START_TEST(halves_round_to_the_nearest_even)
             ck_abort_msg("half %#x", half);
     }
     uint16_t number = half_from_float(1.5F);
-    reduce_kernel_for(REDUCE_PROD, element_of(FAMILY_REAL, FORMAT_HALF))(&number, &number, &number, 1);
+    reduce_kernel_for(REDUCE_PROD, element_of(FAMILY_REAL, FORMAT_HALF))(&number, &number, &number,
+                                                                         1);
     ck_assert(half_to_float(number) == 2.25F);
 }
 

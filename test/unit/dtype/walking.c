@@ -51,7 +51,8 @@ static struct dtype *random_type(int depth)
         return dtype_retain(&basics[random_in(0, 3)]);
     struct dtype *parts[] = {random_type(depth - 1), random_type((int)random_in(0, depth - 1))};
     struct dtype_block blocks[MOST_BLOCKS];
-    int64_t count = random_in(0, 1) ? 1 : random_in(0, depth == 1 && random_in(0, 3) == 0 ? MOST_BLOCKS : 4);
+    int64_t count =
+        random_in(0, 1) ? 1 : random_in(0, depth == 1 && random_in(0, 3) == 0 ? MOST_BLOCKS : 4);
     bool is_regular = random_in(0, 2) == 0;
     int64_t end = random_in(-8, 8);
     for (int64_t i = 0; i < count; i++) {
@@ -75,7 +76,8 @@ static struct dtype *random_type(int depth)
 static void list_bytes(const struct dtype *type, int64_t count, int64_t origin)
 {
     const struct shape *shape = &type->shape;
-    for (int64_t element = 0; element < count && type->size > 0; element++, origin += type->extent) {
+    for (int64_t element = 0; element < count && type->size > 0;
+         element++, origin += type->extent) {
         if (type->name) {
             listing.basics[listing.basic_count++] = type;
             for (int64_t i = 0; i < type->size; i++)
@@ -92,7 +94,8 @@ static void for_random_buffers(void (*check)(struct buffer buffer))
 {
     init_basics();
     for (tree = 0; tree < TREES;) {
-        struct buffer buffer = {memory + ORIGIN, random_in(1, 9), random_type((int)random_in(1, 4))};
+        struct buffer buffer = {memory + ORIGIN, random_in(1, 9),
+                                random_type((int)random_in(1, 4))};
         struct run span = dtype_span(buffer.type, buffer.count);
         if (buffer_bytes(buffer) <= MOST_BYTES && llabs(span.offset) + span.bytes < ORIGIN) {
             listing.byte_count = listing.basic_count = 0;
@@ -201,12 +204,13 @@ START_TEST(signatures_of_every_prefix)
 
 static void check_external32(struct buffer buffer)
 {
-    unsigned char external[MOST_BYTES];
+    unsigned char external[MOST_BYTES] = {0};
     int64_t bytes = buffer.count * external32_size(buffer.type);
     struct cursor cursor;
     cursor_open(&cursor, buffer);
     for (int64_t done = 0; done < bytes;)
-        done += external32_pack(&cursor, buffer.type, external + done, min64(bytes - done, random_in(4, 50)));
+        done += external32_pack(&cursor, buffer.type, external + done,
+                                min64(bytes - done, random_in(4, 50)));
 
     const int64_t *offsets = listing.offsets;
     const unsigned char *next = external;
@@ -222,7 +226,8 @@ START_TEST(external32_is_big_endian_in_any_chunks)
 
 static struct dtype *vector_of(int64_t count, int64_t length, int64_t stride, struct dtype *part)
 {
-    return create((struct shape){&(struct dtype_block){0, length, part}, 1, count, stride, .in_extents = true});
+    return create((struct shape){&(struct dtype_block){0, length, part}, 1, count, stride,
+                                 .in_extents = true});
 }
 
 START_TEST(copying_between_scattered_buffers)
@@ -242,12 +247,35 @@ START_TEST(copying_between_scattered_buffers)
     dtype_release(triples);
 }
 
+static void check_strided(struct buffer buffer)
+{
+    listing.byte_count = listing.basic_count = 0;
+    list_bytes(buffer.type, buffer.count, ORIGIN);
+    for (int64_t i = 0; i < listing.byte_count; i++)
+        memory[listing.offsets[i]] = (unsigned char)random_in(0, UINT8_MAX);
+    check_packing(buffer);
+    check_unpacking(buffer);
+    dtype_release(buffer.type);
+}
+
+START_TEST(every_block_size_at_near_and_far_strides)
+{
+    init_basics();
+    for (tree = 1; tree <= 140; tree++) {
+        check_strided(
+            (struct buffer){memory + ORIGIN, 1, vector_of(9, tree, tree + 1, &basics[0])});
+        check_strided((struct buffer){memory + ORIGIN, 1, vector_of(9, tree, -512, &basics[0])});
+    }
+}
+
 START_TEST(regular_nests_compile_to_one_loop)
 {
     init_basics();
     struct dtype *row = vector_of(1000, 1, 2, &basics[3]);
-    struct dtype *plane = create((struct shape){&(struct dtype_block){0, 1, row}, 1, 1000000, .stride = 8000});
-    struct dtype *padded = create((struct shape){&(struct dtype_block){0, 1, plane}, 1, 1, .resized = true, .extent = 8000000000});
+    struct dtype *plane =
+        create((struct shape){&(struct dtype_block){0, 1, row}, 1, 1000000, .stride = 8000});
+    struct dtype *padded = create((struct shape){&(struct dtype_block){0, 1, plane}, 1, 1,
+                                                 .resized = true, .extent = 8000000000});
     const struct layout *layout = dtype_layout(padded);
     ck_assert_int_eq(layout->bytes, sizeof *layout);
     ck_assert_int_eq(layout->root.stride, 8);
@@ -303,4 +331,5 @@ START_TEST(rescaling_keeps_byte_distances)
 UNIT_MAIN(packing_resumes_at_every_byte, unpacking_writes_only_the_data,
           a_copied_layout_gives_the_runs, signatures_of_every_prefix,
           external32_is_big_endian_in_any_chunks, copying_between_scattered_buffers,
-          regular_nests_compile_to_one_loop, shared_parts_compile_once, rescaling_keeps_byte_distances)
+          every_block_size_at_near_and_far_strides, regular_nests_compile_to_one_loop,
+          shared_parts_compile_once, rescaling_keeps_byte_distances)
