@@ -1,5 +1,7 @@
 #include "shm/diagnosis.h"
 
+#include <stdio.h>
+
 struct job_diagnosis *diagnosis_of(struct segment *segment)
 {
     struct job *job = job_of(segment);
@@ -43,22 +45,42 @@ uint64_t diagnosis_stillness(struct segment *segment)
     return digest | 1;
 }
 
+static uint32_t choice_of(struct job_diagnosis *diagnosis, int rank)
+{
+    return diagnosis->ranks[rank].ended ? 0 : diagnosis->ranks[rank].choice;
+}
+
 bool diagnosis_has_choices(struct segment *segment)
 {
-    struct job_diagnosis *diagnosis = diagnosis_of(segment);
     for (int rank = 0; rank < job_of(segment)->size; rank++)
-        if (diagnosis->ranks[rank].has_choice && !diagnosis->ranks[rank].ended)
+        if (choice_of(diagnosis_of(segment), rank))
             return true;
     return false;
 }
 
-void diagnosis_end_choice_round(struct segment *segment, uint32_t round)
+bool diagnosis_end_choice_round(struct segment *segment, uint32_t round)
 {
     struct job *job = job_of(segment);
     struct job_diagnosis *diagnosis = diagnosis_of(segment);
-    if (!atomic_compare_exchange_strong(&diagnosis->choice_round, &round, round + 1))
-        return;
+    bool any_choice = false;
+    for (int rank = 0; rank < job->size; rank++) {
+        uint32_t choice = choice_of(diagnosis, rank);
+        if (choice && choice != round + 1)
+            return false;
+        any_choice |= choice != 0;
+    }
+    if (!any_choice || !atomic_compare_exchange_strong(&diagnosis->choice_round, &round, round + 1))
+        return false;
     for (int rank = 0; rank < job->size; rank++)
-        if (diagnosis->ranks[rank].has_choice)
+        if (choice_of(diagnosis, rank))
             doorbell_wake(&job->processes[rank].bell);
+    return true;
+}
+
+void diagnosis_admit_timing(struct segment *segment)
+{
+    if (!atomic_exchange(&diagnosis_of(segment)->chose_by_clock, true))
+        fputs("ringmpi: --shuffle had to choose by the clock, so this run may not repeat\n"
+              "  A rank polled, used threads or stayed outside MPI while a choice was due.\n",
+              stderr);
 }

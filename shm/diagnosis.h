@@ -1,22 +1,30 @@
-/* What ranks tell mpiexec and mpips about themselves. A running job touches almost none of it. */
+/* What ranks tell mpiexec and mpips about themselves. A running job touches almost none of it.
+ *
+ * A thread that is about to sleep with no time limit records the value of its armed bell. By then
+ * it has fenced all wakers and looked for work once more, so whoever has work for it later must
+ * change the bell. If two passes over all ranks find the same records and the same unrung bells,
+ * then all slept at once with no wake-up on its way, and none will ever come.
+ *
+ * Only when someone wants to know more does a rank describe itself: the asker changes `question`
+ * and rings the bells, and each rank that waits or polls writes its story. */
 #pragma once
 
 #include "shm/job.h"
+#include "shm/place.h"
 
 enum {
     NAME_BYTES = 48,
     ROSTER_LENGTH = 48,
     STORY_CALLS = 4,
-    STORY_ITEMS = 12,
+    STORY_ITEMS = 16,
+    WARNING_SLOTS = 64,
     STACK_TEXT_BYTES = 4 * KIB,
-    MODULE_PATH_BYTES = 512,
 };
 
 /* A call in the program, in a form that outlives the process. */
 struct site {
     char call[NAME_BYTES];
-    uint64_t address;               /* as the linker saw it */
-    char module[MODULE_PATH_BYTES]; /* the executable or library */
+    struct code_address code;
 };
 
 struct rank_set {
@@ -33,44 +41,52 @@ static inline bool rank_set_has(const struct rank_set *set, int rank)
     return set->words[rank / 64] >> rank % 64 & 1;
 }
 
-enum wait_kind {
-    WAITS_FOR_MESSAGES, /* from or to `ranks` */
-    WAITS_FOR_MEMBERS,  /* for those of `ranks` that are not in the same call on `context` */
-    WAITS_FOR_LOCK,     /* that `lock_target` has on the window `context` */
-};
-
 /* The call that one thread is in. */
 struct story_call {
     struct site site;
     char arguments[256];
-    int32_t kind;
-    int32_t lock_target; /* -1 for all */
+    /* If not 0, the call is collective, and is not waiting for ranks that are in the same one. */
     uint64_t context;
-    struct rank_set ranks;
+    struct rank_set awaited;
+    char deed[NAME_BYTES]; /* that the awaited ranks have yet to do, or empty */
 };
 
-enum item_kind { ITEM_RECEIVE, ITEM_SEND, ITEM_ARRIVAL, ITEM_LOCK, ITEM_OTHER };
+enum item_kind { ITEM_RECEIVE, ITEM_SEND, ITEM_ARRIVAL, ITEM_OTHER };
 
-/* An unfinished operation, a message that nothing matched, or a lock that is held. */
+/* An unfinished operation, or a message that nothing matched. */
 struct story_item {
     int32_t kind;
     bool awaited;  /* by a call of the story */
-    bool standard; /* a send that could have been buffered */
+    bool standard; /* a send that the standard allows to be buffered */
     int32_t peer;  /* a rank of this world, or -1 */
-    int32_t tag;   /* negative for any */
+    int32_t tag;
     uint64_t context;
     char text[200];
+    struct code_address origin; /* where it was started, if that is known */
+};
+
+struct queue_depths {
+    int64_t posted, unexpected;
 };
 
 /* A rank's answer to a question. */
 struct story {
-    int64_t posted, unexpected, sending;
-    int32_t call_count;
+    struct queue_depths depths;
+    int64_t sending;
+    _Atomic int32_t call_count;
     int32_t item_count;
     int64_t omitted_items;
     struct story_call calls[STORY_CALLS];
     struct story_item items[STORY_ITEMS];
 };
+
+/* How reports name a communicator that the program did not name. */
+#define UNNAMED_COMM_FORMAT "comm#%04x"
+
+static inline unsigned context_number(uint64_t context)
+{
+    return (uint16_t)mix64(context);
+}
 
 struct roster_entry {
     uint64_t context;
@@ -92,10 +108,10 @@ struct rank_diagnosis {
     alignas(LINE_PAIR) _Atomic uint64_t sleep;
     _Atomic int32_t outside_help; /* see watch_outside_help() */
     _Atomic bool threaded;
-    _Atomic bool has_choice; /* that --shuffle is holding back */
+    _Atomic uint32_t choice; /* 1 + the round in which --shuffle has a choice to make, or 0 */
     _Atomic bool ended;
     _Atomic uint32_t answered; /* the latest question that `story` answers */
-    _Atomic bool has_stack;
+    _Atomic bool gives_stack, has_stack;
     _Atomic shm_offset trace;
 
     struct roster roster;
@@ -106,10 +122,12 @@ struct rank_diagnosis {
 struct job_diagnosis {
     bool wants_stacks; /* on STACK_SIGNAL */
     bool wants_trace;
+    _Atomic bool checking;
     _Atomic bool crash_reported;
     _Atomic bool chose_by_clock;
-    _Atomic uint32_t question;     /* ranks tell their stories when this changes */
-    _Atomic uint32_t choice_round; /* ranks make a choice when this changes */
+    _Atomic uint32_t question;                /* ranks tell their stories when this changes */
+    _Atomic uint32_t choice_round;            /* ranks make a choice when this changes */
+    _Atomic uint64_t warnings[WARNING_SLOTS]; /* hashes of those that some rank has given */
     struct rank_diagnosis ranks[];
 };
 
@@ -131,5 +149,9 @@ uint64_t diagnosis_stillness(struct segment *segment);
 
 bool diagnosis_has_choices(struct segment *segment);
 
-/* Lets each rank with a choice make it, unless someone has ended `round` already. */
-void diagnosis_end_choice_round(struct segment *segment, uint32_t round);
+/* Lets each rank with a choice make it, unless one has yet to act on the previous round's end.
+ * Returns whether it did. */
+bool diagnosis_end_choice_round(struct segment *segment, uint32_t round);
+
+/* Tells the user, once for the world, that a choice depended on timing. */
+void diagnosis_admit_timing(struct segment *segment);

@@ -19,6 +19,7 @@ void wait_configure(bool crowded, int64_t patience_nanoseconds)
     wait_policy.crowded = crowded;
     wait_policy.spin_steps = crowded || patience_nanoseconds == 0 ? 0 : SPIN_STEPS;
     wait_policy.yield_nanoseconds = patience_nanoseconds;
+    wait_policy.nap_nanoseconds = NAP_NANOSECONDS;
     if (!crowded)
         doorbell_leave_fences_to_sleepers();
 }
@@ -60,7 +61,7 @@ static void arm(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
 static void sleep_on(struct waiter *waiter, struct doorbell *bell)
 {
     __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
-    int64_t limit = waiter->stage == WAIT_NAP ? NAP_NANOSECONDS : FUTEX_FOREVER;
+    int64_t limit = waiter->stage == WAIT_NAP ? wait_policy.nap_nanoseconds : FUTEX_FOREVER;
     bool timed_out = !futex_wait(&bell->word, waiter->armed, limit);
 
     if (atomic_load(&bell->word) != waiter->armed) {

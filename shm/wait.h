@@ -29,6 +29,7 @@ struct wait_policy {
     bool threaded; /* several threads may sleep on one bell */
     uint32_t spin_steps;
     int64_t yield_nanoseconds;
+    int64_t nap_nanoseconds;
     uint64_t sleeps; /* a statistic */
 };
 
@@ -56,16 +57,20 @@ static inline bool waiter_is_spinning(const struct waiter *waiter)
     return waiter->stage == WAIT_SPIN && waiter->steps < wait_spin_steps();
 }
 
+static inline void waiter_spin(struct waiter *waiter)
+{
+    waiter->steps++;
+    cpu_relax();
+}
+
 void waiter_give_way(struct waiter *waiter, struct doorbell *bell, uint32_t wishes);
 
 static inline void waiter_pause(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
 {
-    if (likely(waiter_is_spinning(waiter))) {
-        waiter->steps++;
-        cpu_relax();
-    } else {
+    if (likely(waiter_is_spinning(waiter)))
+        waiter_spin(waiter);
+    else
         waiter_give_way(waiter, bell, wishes);
-    }
 }
 
 /* Call when work turned up or the wait is over. */

@@ -3,4 +3,7 @@
 
 #include "lib/api/call.h"
 
+struct site;
+
 void report_on_call(const struct call *call, const char *text);
+void report_at_site(const struct site *site, const char *text);

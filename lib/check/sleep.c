@@ -1,14 +1,49 @@
+#include "lib/check/sleep.h"
+
 #include "lib/check/own.h"
+#include "lib/check/report.h"
 #include "lib/check/watch.h"
+#include "shm/settings.h"
 
 void watch_outside_help(int change)
 {
     atomic_fetch_add(&own_diagnosis()->outside_help, change);
 }
 
-static _Thread_local const struct awaited *thread_awaits;
-
-void watch_await(const struct awaited *awaited)
+static uint64_t bell_part(uint32_t word)
 {
-    thread_awaits = awaited;
+    return word & ~(uint32_t)DOORBELL_WANTS_ROOM;
+}
+
+/* With no mpiexec to notice, a world of one has to. */
+static void end_if_alone(const struct rank_diagnosis *own)
+{
+    if (runtime.job->launcher_pid || own->threaded || own->outside_help || own->choice ||
+        !diagnosis_stillness(&runtime.segment) || !setting_number(SETTING_DEADLOCK))
+        return;
+    report_on_call(current_call, "deadlock: the only rank waits for itself\n"
+                                 "  If the program needs several ranks, start it with mpiexec -n.");
+    runtime_abort(1);
+}
+
+/* Threads that armed the bell before it last rang are about to wake, and do not count. */
+void sleep_begin(uint32_t armed)
+{
+    struct rank_diagnosis *own = own_diagnosis();
+    if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
+        return;
+    own->threaded = calls_are(CALLS_THREADED);
+    uint64_t sleep = atomic_load(&own->sleep);
+    if (sleep >> 32 != bell_part(armed))
+        sleep = bell_part(armed) << 32;
+    atomic_store(&own->sleep, sleep + 1);
+    end_if_alone(own);
+}
+
+void sleep_end(uint32_t armed)
+{
+    struct rank_diagnosis *own = own_diagnosis();
+    uint64_t sleep = atomic_load(&own->sleep);
+    if (sleep >> 32 == bell_part(armed) && (uint32_t)sleep > 0)
+        atomic_store(&own->sleep, sleep - 1);
 }

@@ -2,6 +2,7 @@
 #include "impl/request.h"
 
 #include "lib/api/checks.h"
+#include "lib/errors/errhandler.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/request.h"
 
@@ -62,6 +63,8 @@ static int conclude_into(const struct request_set *set, int index, MPI_Status *s
     int error = conclude(set, index, statuses ? &statuses[slot] : NULL);
     if (likely(!error && !outcome_so_far))
         return MPI_SUCCESS;
+    if (!outcome_so_far)
+        error_in_status = error;
     for (int earlier = 0; statuses && !outcome_so_far && earlier < slot; earlier++)
         statuses[earlier].MPI_ERROR = MPI_SUCCESS;
     if (statuses)

@@ -1,6 +1,8 @@
 #include "lib/p2p/progress.h"
 
 #include "lib/api/call.h"
+#include "lib/check/sleep.h"
+#include "lib/check/story.h"
 #include "lib/p2p/inbox.h"
 #include "lib/runtime/lock.h"
 
@@ -43,27 +45,39 @@ void progress_test(void)
     } else if (++fruitless_polls > wait_spin_steps() &&
                (wait_policy.crowded || fruitless_polls > 8)) {
         fruitless_polls = 0;
+        story_tell_if_asked();
         int depth = lock_suspend();
         sched_yield();
         lock_resume(depth);
     }
 }
 
+static void give_way(struct waiter *waiter)
+{
+    story_tell_if_asked();
+    bool is_long_sleep = waiter->stage == WAIT_SLEEP;
+    uint32_t armed = waiter->armed;
+    if (is_long_sleep)
+        sleep_begin(armed);
+
+    uint32_t wishes = DOORBELL_ARMED | (progress_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0);
+    int depth = calls_are(CALLS_THREADED) ? lock_suspend() : 0;
+    waiter_pause(waiter, &runtime.process->bell, wishes);
+    if (depth)
+        lock_resume(depth);
+
+    if (is_long_sleep)
+        sleep_end(armed);
+}
+
 void progress_step(struct waiter *waiter)
 {
-    struct doorbell *bell = &runtime.process->bell;
-    if (progress_poll()) {
-        waiter_reset(waiter, bell);
-        return;
-    }
-    uint32_t wishes = DOORBELL_ARMED | (progress_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0);
-    if (likely(!calls_are(CALLS_THREADED))) {
-        waiter_pause(waiter, bell, wishes);
-        return;
-    }
-    int depth = lock_suspend();
-    waiter_pause(waiter, bell, wishes);
-    lock_resume(depth);
+    if (progress_poll())
+        waiter_reset(waiter, &runtime.process->bell);
+    else if (likely(!calls_are(CALLS_THREADED) && waiter_is_spinning(waiter)))
+        waiter_spin(waiter);
+    else
+        give_way(waiter);
 }
 
 void progress_end_wait(struct waiter *waiter)

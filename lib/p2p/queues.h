@@ -26,8 +26,8 @@ struct arrival {
 };
 
 extern struct queues {
-    struct list posted, unexpected; /* oldest first */
-    int64_t posted_count, unexpected_count;
+    struct list posted, unexpected;         /* oldest first */
+    int64_t posted_count, unexpected_count; /* mpips reads this pair as a struct queue_depths */
     int64_t unexpected_bytes;
 } queues;
 

@@ -201,7 +201,7 @@ static void dissolve(struct arrival *arrival, struct transfer *receive)
     peer_release(peer);
 }
 
-static bool is_cancelled(const struct arrival *arrival)
+bool arrival_is_cancelled(const struct arrival *arrival)
 {
     const struct offer *offer = &arrival->offer;
     return offer->ticket && atomic_load(&ticket_of(arrival->peer, offer)->serial) != offer->serial;
@@ -210,7 +210,7 @@ static bool is_cancelled(const struct arrival *arrival)
 struct arrival *arrival_peek(struct envelope pattern)
 {
     struct arrival *arrival;
-    while ((arrival = unexpected_find(pattern)) && is_cancelled(arrival)) {
+    while ((arrival = unexpected_find(pattern)) && arrival_is_cancelled(arrival)) {
         unexpected_remove(arrival);
         dissolve(arrival, NULL);
     }

@@ -8,6 +8,8 @@ void receive_on_start(struct peer *peer, const struct start_packet *packet);
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
 void receive_on_helped(const struct reply_packet *packet);
 
+bool arrival_is_cancelled(const struct arrival *arrival);
+
 /* The oldest message that matches and was not cancelled, or NULL. */
 struct arrival *arrival_peek(struct envelope pattern);
 

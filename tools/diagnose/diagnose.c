@@ -1,20 +1,42 @@
 #include "tools/diagnose/diagnose.h"
 
-#include "shm/diagnosis.h"
+#include "shm/settings.h"
+#include "tools/diagnose/picture.h"
 
-enum { LOOK_MILLISECONDS = 100 };
+#include <string.h>
 
-static int64_t deadline = INT64_MAX;
+enum {
+    MILLISECOND = 1000 * 1000,
+    LOOK_MILLISECONDS = 100,
+    ANSWER_MILLISECONDS = 200,
+    /* How long --shuffle holds a choice back for ranks that neither wait nor poll. */
+    CHOICE_PATIENCE_LOOKS = 100,
+};
 
-void diagnose_start(const struct diagnose_options *options)
+static struct diagnose_options options;
+static struct world *worlds;
+static int world_count;
+static int64_t next_look, deadline;
+static bool looks_for_deadlock;
+
+void diagnose_start(const struct diagnose_options *given)
 {
-    if (options->timeout_seconds > 0)
-        deadline = clock_nanoseconds() + (int64_t)(options->timeout_seconds * 1e9);
+    options = *given;
+    looks_for_deadlock = setting_number(SETTING_DEADLOCK);
+    int64_t now = clock_nanoseconds();
+    next_look = now + (int64_t)LOOK_MILLISECONDS * MILLISECOND;
+    double limit = (double)now + options.timeout_seconds * 1e9;
+    deadline = options.timeout_seconds > 0 && limit < 0x1p62 ? (int64_t)limit : INT64_MAX;
 }
 
 void diagnose_add_world(struct segment *segment)
 {
-    diagnosis_of(segment);
+    static int next_number;
+    struct world world = world_of(segment, next_number++);
+    if (options.timeout_seconds > 0)
+        world.diagnosis->wants_stacks = true;
+    worlds = reallocate(worlds, (size_t)(world_count + 1) * sizeof *worlds);
+    worlds[world_count++] = world;
 }
 
 void diagnose_rank_ended(struct segment *segment, int rank)
@@ -24,19 +46,115 @@ void diagnose_rank_ended(struct segment *segment, int rank)
 
 void diagnose_remove_world(struct segment *segment)
 {
-    (void)segment;
+    int kept = 0;
+    for (int i = 0; i < world_count; i++)
+        if (worlds[i].segment != segment)
+            worlds[kept++] = worlds[i];
+    world_count = kept;
 }
 
 int diagnose_patience_milliseconds(void)
 {
-    return LOOK_MILLISECONDS;
+    int64_t left = min64(next_look, deadline) - clock_nanoseconds();
+    return (int)max64(0, (left + MILLISECOND - 1) / MILLISECOND);
+}
+
+/* As diagnosis_stillness(), for the whole job. A choice that --shuffle holds back is a way on. */
+static uint64_t stillness(void)
+{
+    uint64_t digest = 0;
+    for (int i = 0; i < world_count; i++) {
+        uint64_t still = diagnosis_stillness(worlds[i].segment);
+        if (!still || diagnosis_has_choices(worlds[i].segment))
+            return 0;
+        digest = mix64(digest + still) | 1;
+    }
+    return digest;
+}
+
+static bool is_deadlocked(void)
+{
+    static uint64_t previous;
+    uint64_t before = previous;
+    previous = stillness();
+    if (!previous || previous != before)
+        return false;
+    bool any_sleeper = false;
+    for (int i = 0; i < world_count; i++) {
+        for (int rank = 0; rank < worlds[i].size; rank++) {
+            if (!world_rank_is_stuck(&worlds[i], rank))
+                return false;
+            any_sleeper |= diagnosis_sleeper_count(worlds[i].segment, rank) > 0;
+        }
+    }
+    return any_sleeper && stillness() == before;
+}
+
+/* Ranks end their rounds of choices themselves, unless the last to stop ends or stays away. */
+static void help_with_choices(const struct world *world)
+{
+    static uint32_t overdue_round;
+    static int overdue_looks;
+    uint32_t round = world->diagnosis->choice_round;
+    if (!diagnosis_has_choices(world->segment))
+        return;
+    overdue_looks = round == overdue_round ? overdue_looks + 1 : 0;
+    overdue_round = round;
+
+    uint64_t still = diagnosis_stillness(world->segment);
+    if (still && still == diagnosis_stillness(world->segment))
+        diagnosis_end_choice_round(world->segment, round);
+    else if (overdue_looks >= CHOICE_PATIENCE_LOOKS && !options.under_debugger &&
+             diagnosis_end_choice_round(world->segment, round))
+        diagnosis_admit_timing(world->segment);
+}
+
+static struct verdict report_deadlock(void)
+{
+    struct verdict verdict = {.exit_status = options.under_debugger ? 0 : EXIT_DEADLOCK};
+    size_t length;
+    FILE *out = open_memstream(&verdict.report, &length);
+    fputs("ringmpi: deadlock: no rank can ever proceed\n", out);
+    worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
+    for (int i = 0; i < world_count; i++) {
+        picture_print(out, &worlds[i]);
+        advice_print(out, &worlds[i]);
+    }
+    if (options.under_debugger)
+        fputs("  The job is left as it is. Press Ctrl-C to look at it in the debugger.\n", out);
+    fclose(out);
+    looks_for_deadlock = false;
+    return verdict;
+}
+
+static struct verdict report_timeout(void)
+{
+    struct verdict verdict = {.exit_status = EXIT_TIMEOUT};
+    size_t length;
+    FILE *out = open_memstream(&verdict.report, &length);
+    fprintf(out, "ringmpi: timeout: the job is still running after %g s\n",
+            options.timeout_seconds);
+    worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
+    worlds_gather_stacks(worlds, world_count);
+    for (int i = 0; i < world_count; i++)
+        picture_print(out, &worlds[i]);
+    fputs("  If it only needs longer, raise --timeout or MPIEXEC_TIMEOUT.\n", out);
+    fclose(out);
+    deadline = INT64_MAX;
+    return verdict;
 }
 
 struct verdict diagnose_look(void)
 {
-    if (clock_nanoseconds() < deadline)
+    int64_t now = clock_nanoseconds();
+    if (now >= deadline)
+        return report_timeout();
+    if (now < next_look)
         return (struct verdict){0};
-    return (struct verdict){copy_string("ringmpi: the job ran out of time\n"), EXIT_TIMEOUT};
+    next_look = now + (int64_t)LOOK_MILLISECONDS * MILLISECOND;
+    for (int i = 0; i < world_count && setting_number(SETTING_SHUFFLE) >= 0; i++)
+        help_with_choices(&worlds[i]);
+    return looks_for_deadlock && is_deadlocked() ? report_deadlock() : (struct verdict){0};
 }
 
 bool diagnose_finish(const char *failure)

@@ -1,0 +1,130 @@
+#include "lib/check/arguments.h"
+
+#include "lib/comm/comm.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { INTERFACE_BUCKETS = 256 };
+
+static struct interface *interfaces[INTERFACE_BUCKETS];
+
+/* Returns the text after the word. */
+static const char *take_word(const char *text, char *word, size_t room)
+{
+    int length = (int)strcspn(text, "*, ");
+    snprintf(word, room, "%.*s", length, text);
+    return text + length;
+}
+
+static void parse(struct interface *interface, const struct procedure *procedure)
+{
+    interface->procedure = procedure;
+    const char *name = procedure->name + strlen("MPI_");
+    size_t length = strlen(name) - (procedure->flags & PROCEDURE_LARGE ? strlen("_c") : 0);
+    snprintf(interface->name, sizeof interface->name, "%.*s", (int)length, name);
+
+    for (const char *text = procedure->parameters; *text && interface->count < MAX_PARAMETERS;) {
+        struct parameter *parameter = &interface->parameters[interface->count++];
+        text = take_word(text, parameter->kind, sizeof parameter->kind);
+        parameter->is_indirect = *text == '*';
+        text = take_word(text + strspn(text, "* "), parameter->name, sizeof parameter->name);
+        text += strspn(text, ", ");
+    }
+}
+
+const struct interface *interface_of(const struct procedure *procedure)
+{
+    struct interface **link = &interfaces[mix64((uintptr_t)procedure) % INTERFACE_BUCKETS];
+    while (*link && (*link)->procedure != procedure)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = allocate_zeroed(1, sizeof **link);
+        parse(*link, procedure);
+    }
+    return *link;
+}
+
+int call_find(const struct call *call, const char *name)
+{
+    const struct interface *interface = interface_of(call->procedure);
+    for (int i = 0; i < interface->count; i++) {
+        const char *candidate = interface->parameters[i].name;
+        if (candidate[0] == name[0] && strcmp(candidate, name) == 0)
+            return i;
+    }
+    return -1;
+}
+
+int64_t call_number(const struct call *call, const char *name)
+{
+    int position = call_find(call, name);
+    return position < 0 ? 0 : call->arguments[position];
+}
+
+void *call_pointer(const struct call *call, const char *name)
+{
+    return (void *)(intptr_t)call_number(call, name);
+}
+
+struct datatype *call_datatype(const struct call *call, const char *name)
+{
+    return (struct datatype *)object_find(OBJECT_DATATYPE, (uint32_t)call_number(call, name));
+}
+
+#define KIND_NAME(kind, name, type, null) [kind] = #name,
+static const char *const kind_names[OBJECT_KIND_COUNT] = {OBJECT_KINDS(KIND_NAME)};
+
+enum object_kind parameter_object_kind(const struct parameter *parameter)
+{
+    for (int kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
+        if (parameter->kind[0] == kind_names[kind][0] &&
+            strcmp(parameter->kind, kind_names[kind]) == 0)
+            return kind;
+    return strcmp(parameter->kind, "any_datatype") == 0 ? OBJECT_DATATYPE : OBJECT_NONE;
+}
+
+void *call_object(const struct call *call, enum object_kind kind)
+{
+    const struct interface *interface = interface_of(call->procedure);
+    for (int i = 0; i < interface->count; i++) {
+        const struct parameter *parameter = &interface->parameters[i];
+        if (!parameter->is_indirect && strcmp(parameter->kind, kind_names[kind]) == 0)
+            return object_find(kind, (uint32_t)call->arguments[i]);
+    }
+    return NULL;
+}
+
+bool call_is(const struct call *call, const char *names)
+{
+    const char *name = interface_of(call->procedure)->name;
+    while (*names) {
+        const char *rest = name;
+        while (*rest && *rest == *names)
+            rest++, names++;
+        if (*names == '*' || (!*rest && (*names == ' ' || !*names)))
+            return true;
+        names = strchrnul(names, ' ');
+        names += *names == ' ';
+    }
+    return false;
+}
+
+struct request_array call_requests(const struct call *call)
+{
+    const struct interface *interface = interface_of(call->procedure);
+    for (int i = 0; i < interface->count; i++) {
+        const struct parameter *parameter = &interface->parameters[i];
+        if (!parameter->is_indirect || strcmp(parameter->kind, "request") != 0)
+            continue;
+        MPI_Request *handles = (MPI_Request *)(intptr_t)call->arguments[i];
+        int count = strcmp(parameter->name, "request") == 0 ? 1 : (int)call->arguments[0];
+        return (struct request_array){handles, handles && count > 0 ? count : 0};
+    }
+    return (struct request_array){0};
+}
+
+struct comm *call_comm(const struct call *call)
+{
+    return call_is(call, "Finalize") ? &comm_world : call_object(call, OBJECT_COMM);
+}

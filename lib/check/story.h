@@ -1,0 +1,15 @@
+/* Answers the questions of mpiexec and mpips: what is this thread waiting for? */
+#pragma once
+
+#include "lib/api/call.h"
+
+extern const _Atomic uint32_t *story_question;
+extern THREAD_LOCAL uint32_t story_answered;
+
+void story_tell(void);
+
+static inline void story_tell_if_asked(void)
+{
+    if (unlikely(atomic_load_explicit(story_question, memory_order_relaxed) != story_answered))
+        story_tell();
+}

@@ -1,0 +1,215 @@
+#include "tools/diagnose/picture.h"
+
+#include "tools/diagnose/places.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_PRINTED_CYCLE = 8,
+    LONGEST_RANK_LIST = 8,
+    /* In larger worlds, neighbours with the same story share one entry. */
+    LARGEST_UNMERGED_WORLD = 8,
+    MAX_ENTRIES = 64,
+};
+
+static bool is_in_collective(const struct world *world, int rank, const struct story_call *call)
+{
+    const struct story *story = world_story(world, rank);
+    for (int i = 0; story && i < story->call_count; i++)
+        if (story->calls[i].context == call->context &&
+            strcmp(story->calls[i].site.call, call->site.call) == 0)
+            return true;
+    return false;
+}
+
+static void add_awaited(struct rank_set *set, const struct world *world,
+                        const struct story_call *call)
+{
+    for (int rank = 0; rank < world->size; rank++)
+        if (rank_set_has(&call->awaited, rank) &&
+            !(call->context && is_in_collective(world, rank, call)))
+            rank_set_add(set, rank);
+}
+
+struct rank_set picture_awaited(const struct world *world, int rank)
+{
+    struct rank_set set = {0};
+    const struct story *story = world_story(world, rank);
+    for (int i = 0; story && i < story->call_count; i++)
+        add_awaited(&set, world, &story->calls[i]);
+    return set;
+}
+
+struct cycle_search {
+    const struct world *world;
+    struct rank_set visited;
+    int path[JOB_MAX_RANKS];
+    int start, end; /* of the cycle in `path`, once one is found */
+};
+
+static bool find_cycle(struct cycle_search *search, int rank, int depth)
+{
+    if (rank_set_has(&search->visited, rank)) {
+        for (search->start = 0; search->start < depth; search->start++)
+            if (search->path[search->start] == rank)
+                break;
+        search->end = depth;
+        return search->start < depth;
+    }
+    rank_set_add(&search->visited, rank);
+    search->path[depth] = rank;
+    struct rank_set awaited = picture_awaited(search->world, rank);
+    for (int next = 0; next < search->world->size; next++)
+        if (rank_set_has(&awaited, next) && find_cycle(search, next, depth + 1))
+            return true;
+    return false;
+}
+
+/* Returns the ranks that it named. */
+static struct rank_set print_cycle(FILE *out, const struct world *world)
+{
+    struct cycle_search search = {.world = world};
+    struct rank_set named = {0};
+    int first = 0;
+    while (first < world->size && !find_cycle(&search, first, 0))
+        first++;
+    if (first == world->size)
+        return named;
+    fputs("  cycle of waits: ", out);
+    int length = search.end - search.start;
+    for (int i = 0; i < length && i < LONGEST_PRINTED_CYCLE; i++) {
+        fprintf(out, "rank %d -> ", search.path[search.start + i]);
+        rank_set_add(&named, search.path[search.start + i]);
+    }
+    if (length > LONGEST_PRINTED_CYCLE)
+        fprintf(out, "(%d more) -> ", length - LONGEST_PRINTED_CYCLE);
+    fprintf(out, "rank %d\n", search.path[search.start]);
+    return named;
+}
+
+/* Prints "waits for ranks 1, 3-5", and returns whether there were any. */
+static bool print_awaited(FILE *out, const struct rank_set *set, int size)
+{
+    int total = 0;
+    for (int rank = 0; rank < size; rank++)
+        total += rank_set_has(set, rank);
+    if (total == 0)
+        return false;
+    fprintf(out, "    waits for rank%s", total > 1 ? "s" : "");
+    int printed = 0;
+    for (int rank = 0; rank < size && printed <= LONGEST_RANK_LIST; rank++) {
+        if (!rank_set_has(set, rank))
+            continue;
+        int first = rank;
+        while (rank + 1 < size && rank_set_has(set, rank + 1))
+            rank++;
+        fputs(printed++ ? ", " : " ", out);
+        if (printed > LONGEST_RANK_LIST)
+            fputs("...", out);
+        else if (rank > first)
+            fprintf(out, "%d%s%d", first, rank == first + 1 ? ", " : "-", rank);
+        else
+            fprintf(out, "%d", rank);
+    }
+    return true;
+}
+
+void picture_print_call(FILE *out, const struct story_call *call)
+{
+    fputs(call->site.call, out);
+    if (call->arguments[0])
+        fprintf(out, "(%s)", call->arguments);
+    fprintf(out, " at %s", place_of(&call->site.code));
+}
+
+static void print_item(FILE *out, const struct story_item *item)
+{
+    const char *label = item->awaited ? "needs" : "also pending";
+    fprintf(out, "    %s: %s", item->kind == ITEM_ARRIVAL ? "arrived but unmatched" : label,
+            item->text);
+    if (item->origin.module[0])
+        fprintf(out, ", started at %s", place_of(&item->origin));
+    fputc('\n', out);
+}
+
+static void print_story(FILE *out, const struct world *world, const struct story *story)
+{
+    for (int i = 0; i < story->call_count; i++) {
+        const struct story_call *call = &story->calls[i];
+        fputs(i > 0 ? "    and in another thread: " : "", out);
+        picture_print_call(out, call);
+        fputc('\n', out);
+        struct rank_set awaited = {0};
+        add_awaited(&awaited, world, call);
+        if (print_awaited(out, &awaited, world->size)) {
+            const char *deed = call->context ? "make the same call" : call->deed;
+            fprintf(out, "%s%s\n", deed[0] ? " to " : "", deed);
+        }
+    }
+    /* The arguments of a blocking call already say what it needs. */
+    bool says_needs = strstr(story->calls[0].arguments, "tag=") && story->call_count == 1;
+    for (int i = 0; i < story->item_count; i++)
+        if (!(says_needs && story->items[i].awaited))
+            print_item(out, &story->items[i]);
+    if (story->omitted_items)
+        fprintf(out, "    and %" PRId64 " more operations or messages\n", story->omitted_items);
+}
+
+static char *entry_of(const struct world *world, int rank)
+{
+    char *entry;
+    size_t length;
+    FILE *out = open_memstream(&entry, &length);
+    const struct story *story = world_story(world, rank);
+    if (story)
+        print_story(out, world, story);
+    else
+        fprintf(out, "%s\n", world_rank_state(world, rank));
+    if (world->diagnosis->ranks[rank].has_stack)
+        fprintf(out, "    stack:\n%s", world->diagnosis->ranks[rank].stack);
+    fclose(out);
+    return entry;
+}
+
+static void expect_places(const struct world *world)
+{
+    for (int rank = 0; rank < world->size; rank++) {
+        const struct story *story = world_story(world, rank);
+        for (int i = 0; story && i < story->call_count; i++)
+            places_expect(&story->calls[i].site.code);
+        for (int i = 0; story && i < story->item_count; i++)
+            places_expect(&story->items[i].origin);
+    }
+}
+
+void picture_print(FILE *out, const struct world *world)
+{
+    expect_places(world);
+    if (world->number > 0)
+        fprintf(out, "In spawned world %d:\n", world->number);
+    struct rank_set in_cycle = print_cycle(out, world);
+
+    char *entries[JOB_MAX_RANKS];
+    for (int rank = 0; rank < world->size; rank++)
+        entries[rank] = entry_of(world, rank);
+    int printed = 0;
+    int omitted = 0;
+    for (int first = 0, end = 1; first < world->size; first = end++) {
+        while (world->size > LARGEST_UNMERGED_WORLD && end < world->size &&
+               strcmp(entries[first], entries[end]) == 0)
+            end++;
+        if (printed++ >= MAX_ENTRIES && !rank_set_has(&in_cycle, first) &&
+            !world->diagnosis->ranks[first].has_stack)
+            omitted += end - first;
+        else if (end - first > 1)
+            fprintf(out, "  ranks %d-%d: %s", first, end - 1, entries[first]);
+        else
+            fprintf(out, "  rank %d: %s", first, entries[first]);
+    }
+    if (omitted)
+        fprintf(out, "  %d more ranks are not shown.\n", omitted);
+    for (int rank = 0; rank < world->size; rank++)
+        free(entries[rank]);
+}

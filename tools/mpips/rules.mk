@@ -1,0 +1,6 @@
+$(BUILD)/bin/mpips: $(call objects,tools/mpips) \
+                    $(addprefix $(BUILD)/obj/tools/diagnose/,world.o picture.o places.o) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $^ -o $@
+
+all: $(BUILD)/bin/mpips
