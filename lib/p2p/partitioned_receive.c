@@ -29,11 +29,7 @@ static int64_t expected_bytes(const struct partitioned *operation)
 static void unstage(struct partitioned_receive *receive, int64_t partition)
 {
     struct buffer buffer = partition_at(receive->operation.first, partition);
-    struct cursor cursor;
-    cursor_open(&cursor, buffer);
-    cursor_unpack(&cursor, receive->staging + partition * buffer_bytes(buffer),
-                  buffer_bytes(buffer));
-    cursor_close(&cursor);
+    buffer_unpack(buffer, receive->staging + partition * buffer_bytes(buffer));
 }
 
 static void part_received(struct request *part)

@@ -128,10 +128,7 @@ int send_buffer_send(struct send_buffer *space, struct comm *comm, int dest, int
     struct buffered_message *message = malloc(sizeof *message + (size_t)bytes);
     if (!message)
         return fail(MPI_ERR_NO_MEM, "no memory to buffer a message of %" PRId64 " bytes", bytes);
-    struct cursor cursor;
-    cursor_open(&cursor, buffer);
-    cursor_pack(&cursor, message->data, bytes);
-    cursor_close(&cursor);
+    buffer_pack(message->data, buffer);
 
     message->space = space;
     message->comm = comm;
