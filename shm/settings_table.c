@@ -4,6 +4,8 @@
 #include <limits.h>
 
 static const char *const simd_choices[] = {"baseline", "avx2", "avx512", NULL};
+static const char *const errhandler_choices[] = {"mpi_errors_are_fatal", "mpi_errors_abort",
+                                                 "mpi_errors_return", NULL};
 
 const struct setting settings[SETTING_COUNT] = {
     [SETTING_EAGER_LIMIT] = {"RINGMPI_EAGER_LIMIT", SETTING_NUMBER, "64K", 0, 64L * MIB, NULL,
@@ -29,6 +31,10 @@ const struct setting settings[SETTING_COUNT] = {
                           "Use io_uring for nonblocking file access where it is available"},
     [SETTING_UNIVERSE_SIZE] = {"RINGMPI_UNIVERSE_SIZE", SETTING_NUMBER, "0", 0, INT_MAX, NULL,
                                "processes", "MPI_UNIVERSE_SIZE; 0 derives it from CPUs and ranks"},
+    [SETTING_INITIAL_ERRHANDLER] =
+        {"RINGMPI_INITIAL_ERRHANDLER", SETTING_CHOICE, "mpi_errors_are_fatal", 0, 0,
+         errhandler_choices, "processes",
+         "Handler to start with; mpi_errors_return lets failed calls return"},
     [SETTING_DEADLOCK] = {"RINGMPI_DEADLOCK", SETTING_SWITCH, "on", 0, 1, NULL, "debugging",
                           "End a job in which no rank can proceed, with a report"},
     [SETTING_CHECK] = {"RINGMPI_CHECK", SETTING_SWITCH, "off", 0, 1, NULL, "debugging",

@@ -9,6 +9,7 @@
 #include "lib/dynamic/port.h"
 #include "lib/info/info.h"
 #include "lib/runtime/runtime.h"
+#include "shm/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,16 @@ static int check_order(const struct order *order)
     return MPI_SUCCESS;
 }
 
+/* The setting that the first command's hint asks for, or NULL. */
+static char *errhandler_variable(const struct order *order)
+{
+    const struct setting *setting = &settings[SETTING_INITIAL_ERRHANDLER];
+    for (const char *const *choice = setting->choices; *choice; choice++)
+        if (info_value_is(info_from_handle(order->infos[0]), "mpi_initial_errhandler", *choice))
+            return format_string("%s=%s", setting->name, *choice);
+    return NULL;
+}
+
 static int start_world(const struct order *order, const char *port)
 {
     struct spawn_command *commands = allocate((size_t)order->count * sizeof *commands);
@@ -57,10 +68,12 @@ static int start_world(const struct order *order, const char *port)
             .path = info_get(info, "path"),
         };
     }
-    char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), NULL};
+    char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), errhandler_variable(order),
+                         NULL};
     struct spawn_reply reply;
     bool started = spawn_world(&runtime.segment, commands, order->count, variables, &reply);
     free(variables[0]);
+    free(variables[1]);
     free(commands);
     return started ? MPI_SUCCESS : fail(MPI_ERR_SPAWN, "%s", reply.failure);
 }

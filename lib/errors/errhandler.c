@@ -6,6 +6,7 @@
 #include "lib/errors/codes.h"
 #include "lib/runtime/lock.h"
 #include "lib/runtime/runtime.h"
+#include "shm/settings.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,8 @@ AT_LOAD static void predefine_errhandlers(void)
 
 struct errhandler *errhandler_initial(void)
 {
-    return &errors_are_fatal;
+    struct errhandler *const choices[] = {&errors_are_fatal, &errors_abort, &errors_return};
+    return choices[setting_number(SETTING_INITIAL_ERRHANDLER)];
 }
 
 static void free_object(struct object *object)

@@ -2,8 +2,8 @@
 #include "lib/info/environment.h"
 #include "impl/info.h"
 #include "impl/runtime.h"
-#include "lib/errors/errhandler.h"
 #include "lib/runtime/runtime.h"
+#include "shm/settings.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -20,13 +20,6 @@ const char *thread_level_name(int level)
     if (level == MPI_THREAD_FUNNELED)
         return "MPI_THREAD_FUNNELED";
     return level == MPI_THREAD_SERIALIZED ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_MULTIPLE";
-}
-
-static const char *initial_errhandler_name(void)
-{
-    if (errhandler_initial() == &errors_return)
-        return "mpi_errors_return";
-    return errhandler_initial() == &errors_abort ? "mpi_errors_abort" : "mpi_errors_are_fatal";
 }
 
 static void describe_given_command(struct info *info, int argc, char **argv)
@@ -84,7 +77,9 @@ static void describe_surroundings(struct info *info)
         impl_query_thread(&level);
         info_set(info, "thread_level", thread_level_name(level));
     }
-    info_set(info, "mpi_initial_errhandler", initial_errhandler_name());
+    info_set(
+        info, "mpi_initial_errhandler",
+        settings[SETTING_INITIAL_ERRHANDLER].choices[setting_number(SETTING_INITIAL_ERRHANDLER)]);
     info_set(info, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
 }
 
