@@ -1,0 +1,48 @@
+/* Direct all-to-all, which is an allgather if all blocks to send are the same: 1 round, in which
+ * each rank sends P - 1 messages. Wins unless blocks are short and ranks are many. */
+#include "coll/algorithms.h"
+
+/* An irregular all-to-all is often sparse, and its empty blocks need no message. */
+static bool travels(const struct coll_args *args, struct buffer block)
+{
+    return args->kind != COLL_ALLTOALLV || buffer_bytes(block) > 0;
+}
+
+static void send_blocks(struct schedule *schedule, const struct coll_args *args)
+{
+    bool overwrites_sends =
+        args->in_place && (args->kind == COLL_ALLTOALL || args->kind == COLL_ALLTOALLV);
+    int count = coll_partner_count(args);
+    int64_t total = 0;
+    for (int rank = 0; overwrites_sends && rank < count; rank++)
+        total += buffer_bytes(block_at(&args->send, rank));
+    struct buffer packed = {0};
+    if (overwrites_sends)
+        packed = schedule_packed_scratch(schedule, total);
+
+    for (int turn = 1; turn <= count; turn++) {
+        int rank = (args->rank + turn) % count;
+        struct buffer block = block_at(&args->send, rank);
+        if (coll_partner(args, rank) == args->rank || !travels(args, block))
+            continue;
+        if (overwrites_sends) {
+            packed.count = buffer_bytes(block);
+            schedule_copy(schedule, packed, block);
+            block = packed;
+            packed = buffer_shifted(packed, packed.count);
+        }
+        schedule_send(schedule, block, coll_partner(args, rank));
+    }
+}
+
+void exchange_direct(struct schedule *schedule, const struct coll_args *args)
+{
+    send_blocks(schedule, args);
+    for (int rank = 0; rank < coll_partner_count(args); rank++) {
+        struct buffer block = block_at(&args->receive, rank);
+        if (coll_partner(args, rank) == args->rank)
+            schedule_copy(schedule, block, block_at(&args->send, rank));
+        else if (travels(args, block))
+            schedule_receive(schedule, block, coll_partner(args, rank));
+    }
+}

@@ -1,0 +1,205 @@
+#include "coll/catalog.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define ALGORITHMS(...) ((const struct algorithm *const[]){__VA_ARGS__, NULL})
+#define PREFERENCES(...) ((const struct preference[]){__VA_ARGS__})
+#define ANY_RANKS INT_MAX
+#define ANY_BYTES INT64_MAX
+#define OTHERWISE(algorithm) {ANY_CORES, ANY_RANKS, ANY_BYTES, algorithm}
+#define ON_BOARD(algorithm) {ANY_CORES, COLL_BOARD_MAX_RANKS, ANY_BYTES, algorithm}
+
+enum {
+    /* Up to here, talking to every rank in turn is quicker than the rounds of a tree. */
+    FEW_RANKS = 8,
+    /* Up to here, so is reading a line of the board from every rank. */
+    SOME_RANKS = 32,
+};
+
+static const struct algorithm board = {"board", NULL, false};
+static const struct algorithm board_split = {"board_split", NULL, true};
+static const struct algorithm dissemination = {"dissemination", barrier_dissemination, false};
+static const struct algorithm flat_barrier = {"flat", barrier_flat, false};
+static const struct algorithm binomial_bcast = {"binomial", bcast_binomial, false};
+static const struct algorithm linear_scatter = {"linear", scatter_linear, false};
+static const struct algorithm binomial_scatter = {"binomial", scatter_binomial, false};
+static const struct algorithm linear_gather = {"linear", gather_linear, false};
+static const struct algorithm binomial_gather = {"binomial", gather_binomial, false};
+static const struct algorithm direct_exchange = {"direct", exchange_direct, false};
+static const struct algorithm bruck_allgather = {"bruck", allgather_bruck, false};
+static const struct algorithm flat_allgather = {"flat", allgather_flat, false};
+static const struct algorithm ring_allgather = {"ring", allgather_ring, false};
+static const struct algorithm bruck_alltoall = {"bruck", alltoall_bruck, false};
+static const struct algorithm pairwise_alltoall = {"pairwise", alltoall_pairwise, false};
+static const struct algorithm direct_neighbor = {"direct", neighbor_direct, false};
+static const struct algorithm linear_reduce = {"linear", reduce_linear, false};
+static const struct algorithm binomial_reduce = {"binomial", reduce_binomial, false};
+static const struct algorithm split_reduce = {"split", reduce_split, false};
+static const struct algorithm doubling_allreduce = {"doubling", allreduce_doubling, false};
+static const struct algorithm flat_allreduce = {"flat", allreduce_flat, false};
+static const struct algorithm split_allreduce = {"split", allreduce_split, false};
+static const struct algorithm tree_allreduce = {"tree", allreduce_tree, false};
+static const struct algorithm direct_reduce_scatter = {"direct", reduce_scatter_direct, false};
+static const struct algorithm tree_reduce_scatter = {"tree", reduce_scatter_tree, false};
+static const struct algorithm doubling_scan = {"doubling", scan_doubling, false};
+
+/* clang-format off */
+const struct catalog_entry catalog[COLL_KIND_COUNT] = {
+    [COLL_BARRIER] = {"barrier",
+        ALGORITHMS(&board, &dissemination, &flat_barrier),
+        PREFERENCES({OWN_CORES, SOME_RANKS, ANY_BYTES, &board},
+                    {OWN_CORES, ANY_RANKS, ANY_BYTES, &dissemination},
+                    ON_BOARD(&board),
+                    {ANY_CORES, 2, ANY_BYTES, &dissemination},
+                    OTHERWISE(&flat_barrier)),
+        barrier_inter},
+    [COLL_BCAST] = {"bcast",
+        ALGORITHMS(&board, &binomial_bcast, &linear_scatter),
+        PREFERENCES(ON_BOARD(&board),
+                    {ANY_CORES, FEW_RANKS / 2, ANY_BYTES, &linear_scatter},
+                    {SHARED_CORES, ANY_RANKS, 4 * KIB, &linear_scatter},
+                    OTHERWISE(&binomial_bcast)),
+        scatter_linear},
+    [COLL_GATHER] = {"gather",
+        ALGORITHMS(&board, &binomial_gather, &linear_gather),
+        PREFERENCES(ON_BOARD(&board),
+                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &linear_gather},
+                    {OWN_CORES, ANY_RANKS, 256, &binomial_gather},
+                    OTHERWISE(&linear_gather)),
+        gather_linear},
+    [COLL_GATHERV] = {"gatherv",
+        ALGORITHMS(&linear_gather), PREFERENCES(OTHERWISE(&linear_gather)), gather_linear},
+    [COLL_SCATTER] = {"scatter",
+        ALGORITHMS(&board, &binomial_scatter, &linear_scatter),
+        PREFERENCES(ON_BOARD(&board),
+                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &linear_scatter},
+                    {OWN_CORES, ANY_RANKS, 256, &binomial_scatter},
+                    OTHERWISE(&linear_scatter)),
+        scatter_linear},
+    [COLL_SCATTERV] = {"scatterv",
+        ALGORITHMS(&linear_scatter), PREFERENCES(OTHERWISE(&linear_scatter)), scatter_linear},
+    [COLL_ALLGATHER] = {"allgather",
+        ALGORITHMS(&board, &bruck_allgather, &direct_exchange, &flat_allgather, &ring_allgather),
+        PREFERENCES(ON_BOARD(&board),
+                    {ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_exchange},
+                    {SHARED_CORES, ANY_RANKS, 256, &flat_allgather},
+                    {ANY_CORES, ANY_RANKS, 4 * KIB, &bruck_allgather},
+                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &direct_exchange},
+                    OTHERWISE(&ring_allgather)),
+        exchange_direct},
+    [COLL_ALLGATHERV] = {"allgatherv",
+        ALGORITHMS(&bruck_allgather, &direct_exchange, &flat_allgather, &ring_allgather),
+        PREFERENCES({ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_exchange},
+                    {SHARED_CORES, ANY_RANKS, 256, &flat_allgather},
+                    {ANY_CORES, ANY_RANKS, 4 * KIB, &bruck_allgather},
+                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &direct_exchange},
+                    OTHERWISE(&ring_allgather)),
+        exchange_direct},
+    [COLL_ALLTOALL] = {"alltoall",
+        ALGORITHMS(&board, &bruck_alltoall, &direct_exchange, &pairwise_alltoall),
+        PREFERENCES(ON_BOARD(&board),
+                    {ANY_CORES, SOME_RANKS, 256 * KIB, &direct_exchange},
+                    {ANY_CORES, ANY_RANKS, 256, &bruck_alltoall},
+                    {ANY_CORES, ANY_RANKS, 16 * KIB, &direct_exchange},
+                    OTHERWISE(&pairwise_alltoall)),
+        exchange_direct},
+    [COLL_ALLTOALLV] = {"alltoallv",
+        ALGORITHMS(&direct_exchange, &pairwise_alltoall),
+        PREFERENCES(OTHERWISE(&direct_exchange)),
+        exchange_direct},
+    [COLL_NEIGHBOR] = {"neighbor",
+        ALGORITHMS(&direct_neighbor), PREFERENCES(OTHERWISE(&direct_neighbor)), NULL},
+    [COLL_REDUCE] = {"reduce",
+        ALGORITHMS(&board, &board_split, &binomial_reduce, &linear_reduce, &split_reduce),
+        PREFERENCES({ANY_CORES, 2, ANY_BYTES, &board},
+                    {SHARED_CORES, COLL_BOARD_MAX_RANKS, ANY_BYTES, &board},
+                    {OWN_CORES, SOME_RANKS, 4 * KIB, &board},
+                    {OWN_CORES, ANY_RANKS, 4 * KIB, &binomial_reduce},
+                    ON_BOARD(&board_split),
+                    {ANY_CORES, 2, ANY_BYTES, &linear_reduce},
+                    {SHARED_CORES, ANY_RANKS, 16 * KIB, &linear_reduce},
+                    {SHARED_CORES, ANY_RANKS, ANY_BYTES, &binomial_reduce},
+                    {OWN_CORES, ANY_RANKS, 256 * KIB, &binomial_reduce},
+                    OTHERWISE(&split_reduce)),
+        reduce_linear},
+    [COLL_ALLREDUCE] = {"allreduce",
+        ALGORITHMS(&board, &board_split, &doubling_allreduce, &flat_allreduce, &split_allreduce,
+                   &tree_allreduce),
+        PREFERENCES({ANY_CORES, 2, ANY_BYTES, &board},
+                    {ANY_CORES, SOME_RANKS, 2 * KIB, &board},
+                    {SHARED_CORES, COLL_BOARD_MAX_RANKS, 512, &board},
+                    {OWN_CORES, COLL_BOARD_MAX_RANKS, 2 * KIB, &doubling_allreduce},
+                    ON_BOARD(&board_split),
+                    {ANY_CORES, 2, ANY_BYTES, &doubling_allreduce},
+                    {SHARED_CORES, ANY_RANKS, 16 * KIB, &flat_allreduce},
+                    {OWN_CORES, SOME_RANKS, 16 * KIB, &doubling_allreduce},
+                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &split_allreduce},
+                    {ANY_CORES, ANY_RANKS, 4 * MIB, &tree_allreduce},
+                    OTHERWISE(&split_allreduce)),
+        allreduce_inter},
+    [COLL_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block",
+        ALGORITHMS(&board, &direct_reduce_scatter, &tree_reduce_scatter),
+        PREFERENCES(ON_BOARD(&board),
+                    {ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_reduce_scatter},
+                    {ANY_CORES, ANY_RANKS, KIB, &tree_reduce_scatter},
+                    OTHERWISE(&direct_reduce_scatter)),
+        reduce_scatter_inter},
+    [COLL_REDUCE_SCATTER] = {"reduce_scatter",
+        ALGORITHMS(&direct_reduce_scatter, &tree_reduce_scatter),
+        PREFERENCES({ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_reduce_scatter},
+                    {ANY_CORES, ANY_RANKS, KIB, &tree_reduce_scatter},
+                    OTHERWISE(&direct_reduce_scatter)),
+        reduce_scatter_inter},
+    [COLL_SCAN] = {"scan",
+        ALGORITHMS(&doubling_scan), PREFERENCES(OTHERWISE(&doubling_scan)), NULL},
+    [COLL_EXSCAN] = {"exscan",
+        ALGORITHMS(&doubling_scan), PREFERENCES(OTHERWISE(&doubling_scan)), NULL},
+};
+/* clang-format on */
+
+/* Takes over `message`. */
+static char *with_choice(char *message, const char *choice, bool is_first)
+{
+    char *longer = format_string("%s%s%s", message, is_first ? "\n  Choose from " : ", ", choice);
+    free(message);
+    return longer;
+}
+
+char *catalog_find_kind(const char *name, enum coll_kind *kind)
+{
+    for (*kind = 0; *kind < COLL_KIND_COUNT; ++*kind)
+        if (strcasecmp(name, catalog[*kind].name) == 0)
+            return NULL;
+    char *message = format_string("there is no collective '%.40s'", name);
+    for (int i = 0; i < COLL_KIND_COUNT; i++)
+        message = with_choice(message, catalog[i].name, i == 0);
+    return message;
+}
+
+char *catalog_find_algorithm(enum coll_kind kind, const char *name,
+                             const struct algorithm **algorithm)
+{
+    const struct algorithm *const *choices = catalog[kind].algorithms;
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(name, choices[i]->name) == 0) {
+            *algorithm = choices[i];
+            return NULL;
+        }
+    }
+    char *message = format_string("%s has no algorithm '%.40s'", catalog[kind].name, name);
+    for (int i = 0; choices[i]; i++)
+        message = with_choice(message, choices[i]->name, i == 0);
+    return message;
+}
+
+void catalog_build(struct schedule *schedule, const struct coll_args *args,
+                   const struct algorithm *algorithm)
+{
+    schedule->needs_whole_messages = args->kind == COLL_BCAST || coll_is_reduction(args->kind);
+    if (!args->remote_size)
+        algorithm->build(schedule, args);
+    else if (args->root != COLL_ROOT_IS_OTHER)
+        catalog[args->kind].between_groups(schedule, args);
+}

@@ -1,0 +1,46 @@
+/* Picks an algorithm: a forced one, or else a tuning file's, or else the catalog's preference. */
+#pragma once
+
+#include "coll/catalog.h"
+
+/* Applies from this many ranks and bytes upwards. */
+struct tuning_rule {
+    int ranks;
+    int64_t bytes;
+    const struct algorithm *algorithm;
+};
+
+/* All zeros follows the catalog. */
+struct policy {
+    struct kind_policy {
+        const struct algorithm *forced;
+        struct tuning_rule *rules; /* by falling ranks, then falling bytes */
+        int rule_count;
+    } kinds[COLL_KIND_COUNT];
+};
+
+/* These return NULL, or an allocated message that says what is wrong with the text. */
+char *policy_force(struct policy *policy, const char *pairs);
+char *policy_parse_tuning(struct policy *policy, const char *text, size_t bytes);
+char *policy_read_tuning(struct policy *policy, const char *path);
+
+void policy_free(struct policy *policy);
+
+/* What the user asked for, or NULL. */
+const struct algorithm *policy_wish(const struct policy *policy, const struct coll_args *args);
+
+static inline const struct algorithm *policy_choose(const struct policy *policy,
+                                                    const struct coll_args *args,
+                                                    enum crowding crowding, bool has_board)
+{
+    const struct kind_policy *kind = &policy->kinds[args->kind];
+    if (unlikely(kind->forced || kind->rule_count > 0)) {
+        const struct algorithm *wish = policy_wish(policy, args);
+        if (wish && (wish->build || has_board))
+            return wish;
+    }
+    for (const struct preference *each = catalog[args->kind].preferences;; each++)
+        if ((each->crowding & crowding) && args->size <= each->most_ranks &&
+            args->bytes <= each->most_bytes && (has_board || each->algorithm->build))
+            return each->algorithm;
+}
