@@ -5,7 +5,7 @@ struct buffer *coll_slices(struct buffer whole, int count)
     struct buffer *slices = allocate((size_t)count * sizeof *slices);
     int64_t first = 0;
     for (int i = 0; i < count; i++) {
-        slices[i] = buffer_part(whole, first, whole.count / count + (i < whole.count % count));
+        slices[i] = buffer_slice(whole, first, whole.count / count + (i < whole.count % count));
         first += slices[i].count;
     }
     return slices;
@@ -27,11 +27,11 @@ void coll_scatter_result(struct schedule *schedule, const struct coll_args *args
         return;
     }
     schedule_copy(schedule, args->receive.first,
-                  buffer_part(whole, 0, args->receive.first.count));
+                  buffer_slice(whole, 0, args->receive.first.count));
     int64_t first = args->receive.first.count;
     for (int rank = 1; rank < args->size; rank++) {
         int64_t count = block_at(&args->send, rank).count;
-        schedule_send(schedule, buffer_part(whole, first, count), rank);
+        schedule_send(schedule, buffer_slice(whole, first, count), rank);
         first += count;
     }
 }

@@ -87,12 +87,6 @@ static inline struct buffer buffer_shifted(struct buffer buffer, int64_t bytes)
     return buffer;
 }
 
-static inline struct buffer buffer_part(struct buffer buffer, int64_t first, int64_t count)
-{
-    buffer.count = count;
-    return buffer_shifted(buffer, first * buffer.type->extent);
-}
-
 static inline struct blocks blocks_single(struct buffer buffer)
 {
     return (struct blocks){.first = buffer};

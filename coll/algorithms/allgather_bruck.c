@@ -20,13 +20,13 @@ void allgather_bruck(struct schedule *schedule, const struct coll_args *args)
 {
     int size = args->size;
     struct buffer packed = schedule_packed_scratch(schedule, bytes_of_first(args, size));
-    schedule_copy(schedule, buffer_part(packed, 0, bytes_of_first(args, 1)), args->send.first);
+    schedule_copy(schedule, buffer_slice(packed, 0, bytes_of_first(args, 1)), args->send.first);
     for (int held = 1; held < size; held *= 2) {
         int count = (int)min64(held, size - held);
         int64_t start = bytes_of_first(args, held), end = bytes_of_first(args, held + count);
-        schedule_send(schedule, buffer_part(packed, 0, bytes_of_first(args, count)),
+        schedule_send(schedule, buffer_slice(packed, 0, bytes_of_first(args, count)),
                       (args->rank - held + size) % size);
-        schedule_receive(schedule, buffer_part(packed, start, end - start),
+        schedule_receive(schedule, buffer_slice(packed, start, end - start),
                          (args->rank + held) % size);
         schedule_wait_receives(schedule);
     }

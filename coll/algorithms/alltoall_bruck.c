@@ -10,11 +10,11 @@ static int64_t move_travellers(struct schedule *schedule, const struct coll_args
     int64_t moved = 0;
     for (int distance = bit; distance < args->size; distance += 2 * bit) {
         int64_t bytes = min64(bit, args->size - distance) * args->bytes;
-        struct buffer run = buffer_part(by_distance, distance * args->bytes, bytes);
+        struct buffer run = buffer_slice(by_distance, distance * args->bytes, bytes);
         if (into_message)
-            schedule_copy(schedule, buffer_part(message, moved, bytes), run);
+            schedule_copy(schedule, buffer_slice(message, moved, bytes), run);
         else
-            schedule_copy(schedule, run, buffer_part(message, moved, bytes));
+            schedule_copy(schedule, run, buffer_slice(message, moved, bytes));
         moved += bytes;
     }
     return moved;
@@ -29,16 +29,16 @@ void alltoall_bruck(struct schedule *schedule, const struct coll_args *args)
     struct buffer incoming = schedule_packed_scratch(schedule, size / 2 * bytes);
 
     for (int distance = 0; distance < size; distance++)
-        schedule_copy(schedule, buffer_part(by_distance, distance * bytes, bytes),
+        schedule_copy(schedule, buffer_slice(by_distance, distance * bytes, bytes),
                       block_at(&args->send, (rank + distance) % size));
     for (int bit = 1; bit < size; bit *= 2) {
         int64_t moved = move_travellers(schedule, args, by_distance, outgoing, bit, true);
-        schedule_send(schedule, buffer_part(outgoing, 0, moved), (rank + bit) % size);
-        schedule_receive(schedule, buffer_part(incoming, 0, moved), (rank - bit + size) % size);
+        schedule_send(schedule, buffer_slice(outgoing, 0, moved), (rank + bit) % size);
+        schedule_receive(schedule, buffer_slice(incoming, 0, moved), (rank - bit + size) % size);
         schedule_wait(schedule);
         move_travellers(schedule, args, by_distance, incoming, bit, false);
     }
     for (int distance = 0; distance < size; distance++)
         schedule_copy(schedule, block_at(&args->receive, (rank - distance + size) % size),
-                      buffer_part(by_distance, distance * bytes, bytes));
+                      buffer_slice(by_distance, distance * bytes, bytes));
 }

@@ -8,10 +8,10 @@ void gather_binomial(struct schedule *schedule, const struct coll_args *args)
     struct tree tree = binomial_tree(args);
     int64_t bytes = args->bytes;
     struct buffer packed = schedule_packed_scratch(schedule, tree_span(&tree) * bytes);
-    schedule_copy(schedule, buffer_part(packed, 0, bytes), args->send.first);
+    schedule_copy(schedule, buffer_slice(packed, 0, bytes), args->send.first);
     for (int distance = 1; tree_child_span(&tree, distance) > 0; distance *= 2) {
         int64_t child_bytes = tree_child_span(&tree, distance) * bytes;
-        schedule_receive(schedule, buffer_part(packed, distance * bytes, child_bytes),
+        schedule_receive(schedule, buffer_slice(packed, distance * bytes, child_bytes),
                          tree_rank(&tree, distance));
     }
     schedule_wait(schedule);
@@ -22,5 +22,5 @@ void gather_binomial(struct schedule *schedule, const struct coll_args *args)
     }
     for (int place = 0; place < args->size; place++)
         schedule_copy(schedule, block_at(&args->receive, tree_rank(&tree, place)),
-                      buffer_part(packed, place * bytes, bytes));
+                      buffer_slice(packed, place * bytes, bytes));
 }

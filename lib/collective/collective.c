@@ -1,0 +1,86 @@
+#include "lib/collective/collective.h"
+
+#include "lib/collective/execution.h"
+#include "lib/collective/internal.h"
+#include "lib/collective/meeting.h"
+#include "lib/collective/selection.h"
+
+#include <stdlib.h>
+
+/* A board costs a collective and some page faults, so it is for communicators in steady use.
+ * Making one waits for all ranks, which we would rather do in a call that waits for them anyway. */
+enum { CALLS_BEFORE_BOARD = 4, CALLS_BEFORE_BOARD_IN_ANY = 64, CALLS_AFTER_REFUSAL = 4096 };
+
+/* What a communicator remembers between collectives. It is the same on all ranks. */
+struct coll_cache {
+    struct selection selection;
+    struct board *board;
+    bool may_get_board;
+    uint32_t counting_since; /* a value of the communicator's `collective_count` */
+    uint32_t extra_calls;
+};
+
+static struct coll_cache *create_cache(struct comm *comm)
+{
+    struct coll_cache *cache = allocate(sizeof *cache);
+    *cache = (struct coll_cache){
+        .selection = selection_for(comm),
+        .may_get_board = comm->size > 1 && comm->size <= COLL_BOARD_MAX_RANKS &&
+                         !comm_is_inter(comm) && !comm_spans_jobs(comm),
+    };
+    comm->coll_cache = cache;
+    return cache;
+}
+
+void comm_free_coll_cache(struct comm *comm)
+{
+    if (comm->coll_cache && comm->coll_cache->board)
+        board_leave(comm->coll_cache->board);
+    free(comm->coll_cache);
+    comm->coll_cache = NULL;
+}
+
+static bool waits_for_all(enum coll_kind kind)
+{
+    return kind == COLL_BARRIER || kind == COLL_ALLREDUCE || kind == COLL_ALLGATHER ||
+           kind == COLL_ALLTOALL;
+}
+
+/* The answer depends on no count, so that ranks agree on it even if they disagree on those. */
+static uint32_t calls_before_board(const struct coll_cache *cache, enum coll_kind kind)
+{
+    const struct algorithm *forced = cache->selection.policy->kinds[kind].forced;
+    if (forced && !forced->build)
+        return 0;
+    return waits_for_all(kind) ? CALLS_BEFORE_BOARD : CALLS_BEFORE_BOARD_IN_ANY;
+}
+
+static void consider_board(struct comm *comm, struct coll_cache *cache, enum coll_kind kind)
+{
+    uint32_t calls = comm->collective_count - cache->counting_since;
+    if (calls < calls_before_board(cache, kind) + cache->extra_calls)
+        return;
+    cache->may_get_board = false; /* the vote is a collective too */
+    cache->board = board_create(comm, cache->selection.crowding == SHARED_CORES);
+    cache->may_get_board = !cache->board;
+    cache->counting_since = comm->collective_count;
+    cache->extra_calls = CALLS_AFTER_REFUSAL;
+}
+
+int collective_launch(const struct collective *collective, struct form form)
+{
+    struct comm *comm = collective->comm;
+    struct coll_cache *cache = likely(comm->coll_cache) ? comm->coll_cache : create_cache(comm);
+    if (unlikely(cache->may_get_board) && !form.request)
+        consider_board(comm, cache, collective->args.kind);
+
+    /* The board runs operations in the order of their start, which ranks need not agree on for
+     * persistent ones. */
+    bool has_board = cache->board && !form.is_persistent &&
+                     (!collective->reducer.op || reducer_takes_pieces(&collective->reducer));
+    const struct algorithm *algorithm = policy_choose(cache->selection.policy, &collective->args,
+                                                      cache->selection.crowding, has_board);
+    if (algorithm->build)
+        return execution_launch(collective, algorithm, form);
+    return meeting_launch(cache->board, collective, algorithm->splits, form.request);
+}

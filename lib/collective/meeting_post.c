@@ -1,0 +1,151 @@
+/* The writer's half of a meeting. */
+#include "lib/collective/meeting.h"
+
+#include "lib/runtime/runtime.h"
+
+enum {
+    LARGEST_PIECE = 32 * KIB,
+    /* Data that goes one way is cut into about this many pieces, so that both copies overlap. */
+    PIECES_ONE_WAY = 8,
+    SMALLEST_PIECE = 4 * KIB,
+    /* Up to here a writer must not wait for its readers just to save a copy. */
+    LONGEST_COPIED_BLOCK = 16 * KIB,
+};
+
+static uint32_t piece_bytes_for(const struct meeting *meeting)
+{
+    const struct board *board = meeting->board;
+    int64_t bytes = LARGEST_PIECE;
+    if (meeting->writers != EVERYONE && !board->crowded) {
+        int64_t share = max64(SMALLEST_PIECE, meeting->block_bytes / PIECES_ONE_WAY);
+        bytes = min64(bytes, (int64_t)1 << floor_log2((uint64_t)share));
+    }
+    int64_t room = board->stream_bytes / 2;
+    if (bytes * meeting->block_count > room)
+        bytes = room / meeting->block_count / CACHE_LINE * CACHE_LINE;
+    return (uint32_t)min64(bytes, meeting->block_bytes);
+}
+
+/* Where the others can reach a whole buffer of the user's, or 0. */
+static shm_offset reachable(const struct meeting *meeting, struct buffer first)
+{
+    if (meeting->block_bytes <= LONGEST_COPIED_BLOCK || !buffer_is_dense(first))
+        return 0;
+    int64_t bytes = buffer_bytes(first) * (meeting->splits ? 1 : meeting->block_count);
+    return segment_offset_of(&runtime.segment, buffer_start(first), (size_t)bytes);
+}
+
+static void plan_pieces(struct meeting *meeting)
+{
+    const struct coll_args *args = &meeting->collective->args;
+    bool overwrites_input = args->in_place && args->kind != COLL_ALLGATHER;
+    meeting->piece_bytes = piece_bytes_for(meeting);
+    meeting->piece_count = 1;
+    if (meeting->block_bytes > meeting->piece_bytes)
+        meeting->piece_count += (uint32_t)((meeting->block_bytes - 1) / meeting->piece_bytes);
+    if (meeting->posted == ALL_PIECES)
+        return;
+    if (!overwrites_input)
+        meeting->source = reachable(meeting, args->send.first);
+    if (!meeting->source || meeting->splits)
+        meeting->stride =
+            (uint32_t)round_up((int64_t)meeting->block_count * meeting->piece_bytes, LINE_PAIR);
+}
+
+/* Returns false while a rank may still be reading the notice that is next in turn. */
+static bool open_meeting(struct meeting *meeting)
+{
+    struct board *board = meeting->board;
+    if (board->opened >= BOARD_NOTICES &&
+        !board_readers_passed(board, board->opened + 1 - BOARD_NOTICES, 0))
+        return false;
+
+    const struct coll_args *args = &meeting->collective->args;
+    meeting->block_bytes = args->send.first.type ? buffer_bytes(args->send.first) : 0;
+    if (meeting->splits)
+        meeting->block_bytes = round_up(args->bytes / board->size + 1, CACHE_LINE);
+    meeting->piece_bytes = 0;
+    meeting->piece_count = 1;
+    meeting->stride = 0;
+    meeting->source = 0;
+    if (meeting->block_count * meeting->block_bytes > NOTICE_DATA_BYTES)
+        plan_pieces(meeting);
+
+    meeting->number = ++board->opened;
+    meeting->position = board->head;
+    board->claims[meeting->number % BOARD_NOTICES] =
+        (struct stream_claim){meeting->position, meeting->stride, meeting->piece_count};
+    board->head += (uint64_t)meeting->piece_count * meeting->stride;
+    if (meeting->taken == ALL_PIECES)
+        board_show_progress(board, meeting->number, 0);
+    return true;
+}
+
+/* A block for this rank itself is left out. */
+static void pack_piece(const struct meeting *meeting, uint32_t piece, char *packed, int64_t spacing)
+{
+    const struct coll_args *args = &meeting->collective->args;
+    if (meeting->block_bytes == 0)
+        return;
+    /* Blocks lie in a row, so one cursor runs on through all of them. */
+    struct cursor cursor;
+    cursor_open(&cursor, args->send.first);
+    for (int block = 0; block < meeting->block_count; block++) {
+        if (block == args->rank && meeting->block_count > 1)
+            continue;
+        cursor_seek(&cursor, block * meeting->block_bytes + (int64_t)piece * meeting->piece_bytes);
+        cursor_pack(&cursor, packed + block * spacing, meeting_part_bytes(meeting, block, piece));
+    }
+}
+
+static void describe(const struct meeting *meeting, struct notice *notice)
+{
+    const struct coll_args *args = &meeting->collective->args;
+    notice->bytes = meeting->splits ? args->bytes : meeting->block_bytes;
+    notice->piece_bytes = meeting->piece_bytes;
+    notice->signature = meeting->signature;
+    atomic_store_explicit(&notice->reduced, 0, memory_order_relaxed);
+    if (meeting->piece_bytes == 0) {
+        pack_piece(meeting, 0, notice->data, meeting->block_bytes);
+        return;
+    }
+    bool shares_work = meeting->source && args->kind == COLL_ALLREDUCE;
+    shm_offset target = shares_work ? reachable(meeting, args->receive.first) : 0;
+    notice->position = meeting->position;
+    notice->source = meeting->source;
+    notice->target = target;
+}
+
+/* Returns false if the stream has no room for the piece yet. */
+static bool fill_piece(const struct meeting *meeting, uint32_t piece)
+{
+    struct board *board = meeting->board;
+    uint64_t position = meeting->position + (uint64_t)piece * meeting->stride;
+    if (!board_readers_passed(board, 0,
+                              (int64_t)(position + meeting->stride) - board->stream_bytes))
+        return false;
+    if (!meeting->source)
+        pack_piece(meeting, piece, board_stream_at(board, board->rank, position),
+                   meeting->piece_bytes);
+    return true;
+}
+
+bool meeting_post(struct meeting *meeting)
+{
+    bool opens = meeting->number == 0;
+    if (opens && !open_meeting(meeting))
+        return false;
+    uint32_t piece = meeting->posted;
+    if (piece == ALL_PIECES || (meeting->stride > 0 && !fill_piece(meeting, piece)))
+        return opens;
+
+    bool is_last = meeting->stride == 0 || piece + 1 == meeting->piece_count;
+    meeting->posted = is_last ? ALL_PIECES : piece + 1;
+    struct notice *notice = board_notice(meeting->board, meeting->board->rank, meeting->number);
+    if (piece == 0)
+        describe(meeting, notice);
+    atomic_store_explicit(&notice->posted, meeting->posted, memory_order_release);
+    atomic_store_explicit(&notice->operation, meeting->number, memory_order_release);
+    meeting_announce(meeting, meeting->readers, STAGE_POSTED, piece);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Turns the settings into what a communicator picks its algorithms by. */
+#pragma once
+
+#include "coll/policy.h"
+#include "lib/comm/comm.h"
+
+struct selection {
+    const struct policy *policy; /* lives as long as the process */
+    enum crowding crowding;
+};
+
+/* Follows the settings as they are now, which MPI_T may have changed. */
+struct selection selection_for(const struct comm *comm);
