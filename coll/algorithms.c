@@ -26,8 +26,7 @@ void coll_scatter_result(struct schedule *schedule, const struct coll_args *args
         schedule_receive(schedule, args->receive.first, 0);
         return;
     }
-    schedule_copy(schedule, args->receive.first,
-                  buffer_slice(whole, 0, args->receive.first.count));
+    schedule_copy(schedule, args->receive.first, buffer_slice(whole, 0, args->receive.first.count));
     int64_t first = args->receive.first.count;
     for (int rank = 1; rank < args->size; rank++) {
         int64_t count = block_at(&args->send, rank).count;

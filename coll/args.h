@@ -102,3 +102,12 @@ static inline struct buffer block_at(const struct blocks *blocks, int index)
     return blocks->list ? blocks->list[index]
                         : buffer_shifted(blocks->first, index * blocks->stride);
 }
+
+/* Of the first `count` blocks together. */
+static inline int64_t blocks_bytes(const struct blocks *blocks, int count)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += buffer_bytes(block_at(blocks, i));
+    return bytes;
+}

@@ -8,8 +8,14 @@
 #define PREFERENCES(...) ((const struct preference[]){__VA_ARGS__})
 #define ANY_RANKS INT_MAX
 #define ANY_BYTES INT64_MAX
-#define OTHERWISE(algorithm) {ANY_CORES, ANY_RANKS, ANY_BYTES, algorithm}
-#define ON_BOARD(algorithm) {ANY_CORES, COLL_BOARD_MAX_RANKS, ANY_BYTES, algorithm}
+#define OTHERWISE(algorithm)                                                                       \
+    {                                                                                              \
+        ANY_CORES, ANY_RANKS, ANY_BYTES, algorithm                                                 \
+    }
+#define ON_BOARD(algorithm)                                                                        \
+    {                                                                                              \
+        ANY_CORES, COLL_BOARD_MAX_RANKS, ANY_BYTES, algorithm                                      \
+    }
 
 enum {
     /* Up to here, talking to every rank in turn is quicker than the rounds of a tree. */

@@ -15,7 +15,7 @@ void allgather_flat(struct schedule *schedule, const struct coll_args *args)
     }
     /* Irregular blocks may have gaps between them, so they travel packed. */
     struct buffer packed =
-        schedule_packed_scratch(schedule, buffer_bytes(coll_joined(&args->receive, args->size)));
+        schedule_packed_scratch(schedule, blocks_bytes(&args->receive, args->size));
     stage.send = stage.receive = blocks_single(packed);
     if (args->rank != 0) {
         scatter_linear(schedule, &stage);

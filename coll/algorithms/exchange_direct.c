@@ -13,12 +13,9 @@ static void send_blocks(struct schedule *schedule, const struct coll_args *args)
     bool overwrites_sends =
         args->in_place && (args->kind == COLL_ALLTOALL || args->kind == COLL_ALLTOALLV);
     int count = coll_partner_count(args);
-    int64_t total = 0;
-    for (int rank = 0; overwrites_sends && rank < count; rank++)
-        total += buffer_bytes(block_at(&args->send, rank));
     struct buffer packed = {0};
     if (overwrites_sends)
-        packed = schedule_packed_scratch(schedule, total);
+        packed = schedule_packed_scratch(schedule, blocks_bytes(&args->send, count));
 
     for (int turn = 1; turn <= count; turn++) {
         int rank = (args->rank + turn) % count;

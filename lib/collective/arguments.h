@@ -5,9 +5,12 @@
 #include "lib/api/checks.h"
 #include "lib/collective/collective.h"
 
+#include <stdlib.h>
+
 /* What a call names the parameters that describe one of its buffers. */
 struct side_names {
-    const char *buffer, *count, *displacements, *datatype;
+    const char *buffer, *count, *datatype;
+    const char *counts, *displacements, *datatypes;
 };
 
 extern const struct side_names send_names, receive_names;
@@ -15,14 +18,16 @@ extern const struct side_names send_names, receive_names;
 /* A buffer as the user gave it. In a v or w form `counts` stands for `count`. */
 struct side {
     const void *data;
-    int64_t count;
     struct datatype *datatype;
+    int64_t count;
     struct numbers counts, displacements;
-    const MPI_Datatype *datatypes; /* in a w form, where displacements count bytes */
+    bool is_mixed; /* a w form: displacements count bytes, and `datatypes` stands for `datatype` */
+    const MPI_Datatype *datatypes;
 };
 
 COLD int reject_datatype(const char *name);
 COLD int reject_alias(const struct collective *collective);
+COLD int reject_count_at(const char *name, int index, int64_t count);
 
 static inline int read_buffer(struct buffer *buffer, const void *data, int64_t count,
                               const struct datatype *datatype, const struct side_names *names)
@@ -49,8 +54,14 @@ struct block_list {
     struct buffer few[32];
 };
 
-/* Returns room for `count` blocks. The caller frees `allocated`, which must start out NULL. */
+/* Returns room for `count` blocks. `allocated` must start out NULL. */
 struct buffer *block_list_reserve(struct block_list *list, int count);
+
+static inline void block_list_free(struct block_list *list)
+{
+    if (unlikely(list->allocated))
+        free(list->allocated);
+}
 
 int read_list(struct blocks *blocks, const struct side *side, int count,
               const struct side_names *names, struct block_list *list);
@@ -67,7 +78,8 @@ static inline int read_blocks(struct blocks *blocks, const struct side *side, in
     return error;
 }
 
-/* MPI_IN_PLACE is never valid on an intercommunicator, where check_buffer() goes on to reject it. */
+/* MPI_IN_PLACE is never valid on an intercommunicator, where check_buffer() goes on to reject it.
+ */
 static inline bool take_in_place(struct collective *collective, const void *data)
 {
     collective->args.in_place = data == MPI_IN_PLACE && !collective->args.remote_size;
@@ -83,37 +95,3 @@ static inline int check_alias(const struct collective *collective, struct buffer
         return MPI_SUCCESS;
     return reject_alias(collective);
 }
-
-#define LIST_OF(...) __VA_ARGS__
-
-/* Defines impl_NAME(), impl_iNAME() and impl_NAME_init(). They evaluate `call`, in which `form`
- * tells them apart. No hint in `info` means anything to us. */
-#define DEFINE_FORMS(blocking, nonblocking, parameters, call)                                      \
-    int impl_##blocking(LIST_OF parameters)                                                        \
-    {                                                                                              \
-        struct form form = BLOCKING;                                                               \
-        return call;                                                                               \
-    }                                                                                              \
-    int impl_##nonblocking(LIST_OF parameters, struct request **request)                           \
-    {                                                                                              \
-        struct form form = NONBLOCKING(request);                                                   \
-        return call;                                                                               \
-    }                                                                                              \
-    int impl_##blocking##_init(LIST_OF parameters, struct info *info, struct request **request)    \
-    {                                                                                              \
-        (void)info;                                                                                \
-        struct form form = PERSISTENT(request);                                                    \
-        return call;                                                                               \
-    }
-
-#define REGULAR(data_, count_, datatype_)                                                          \
-    (&(const struct side){.data = data_, .count = count_, .datatype = datatype_})
-#define VARYING(data_, counts_, displacements_, datatype_)                                         \
-    (&(const struct side){                                                                         \
-        .data = data_, .counts = counts_, .displacements = displacements_, .datatype = datatype_})
-#define MIXED(data_, counts_, displacements_, datatypes_)                                          \
-    (&(const struct side){.data = data_,                                                           \
-                          .counts = counts_,                                                       \
-                          .displacements = displacements_,                                         \
-                          .datatypes = datatypes_,                                                 \
-                          .is_mixed = true})

@@ -62,6 +62,14 @@ static inline void collective_set_root(struct collective *collective, int root)
     collective->args.root = root;
 }
 
+static inline void collective_set_reducer(struct collective *collective, struct op *op,
+                                          struct datatype *datatype)
+{
+    const struct dtype *type = datatype->type;
+    reduce_kernel *kernel = type->dense ? op_kernel(op, type) : NULL;
+    collective->reducer = (struct reducer){op, datatype, kernel, type->element.bytes};
+}
+
 /* Runs, starts or prepares it, according to the form. Nothing that `collective` points to need
  * outlive the call, except for the user's buffers. */
 int collective_launch(const struct collective *collective, struct form form);

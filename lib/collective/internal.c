@@ -1,183 +1,140 @@
 #include "lib/collective/internal.h"
 
-#include "lib/p2p/progress.h"
-#include "lib/p2p/transfer.h"
+#include "lib/collective/arguments.h"
 
-#include <stdlib.h>
-
-/* One round of messages with any of the peers. */
-struct round {
-    struct request request;
-    struct comm *comm;
-    int tag, count, pending;
-    struct transfer transfers[];
-};
-
-static int free_round(struct request *request)
+/* The library's ranks agree on sizes, unless the program calls collectives in different orders. */
+static void launch(const struct collective *collective, struct form form)
 {
-    free(request);
-    return MPI_SUCCESS;
+    if (collective_launch(collective, form) != MPI_SUCCESS)
+        die("rank %d: %s: %s", collective->comm->rank,
+            current_call ? current_call->procedure->name : "MPI", failure_text());
 }
 
-static struct round *round_open(struct comm *comm)
+static void begin(struct collective *collective, enum coll_kind kind, struct comm *comm,
+                  const void *send, void *receive, int64_t bytes)
 {
-    static const struct request_class class = {.destroy = free_round};
-    struct round *round =
-        allocate(sizeof *round + 2 * (size_t)comm->peer_count * sizeof(struct transfer));
-    request_init(&round->request, &class, &comm->object);
-    round->comm = comm;
-    round->tag = (int)(comm->collective_count++ & INT32_MAX);
-    round->count = 0;
-    round->pending = 1;
-    return round;
+    collective_init(collective, kind, comm);
+    collective->args.bytes = bytes;
+    collective->args.send.first = buffer_of_bytes(send, bytes);
+    collective->args.receive.first = buffer_of_bytes(receive, bytes);
 }
 
-static struct request *round_close(struct round *round)
+static void barrier(struct comm *comm, struct form form)
 {
-    if (--round->pending == 0)
-        request_complete(&round->request);
-    return &round->request;
-}
-
-static void transfer_done(struct request *request)
-{
-    round_close(request->owner);
-}
-
-static struct transfer *round_add(struct round *round)
-{
-    struct transfer *transfer = &round->transfers[round->count++];
-    request_init_internal(&transfer->request, transfer_done, round);
-    round->pending++;
-    return transfer;
-}
-
-static void round_send(struct round *round, int rank, const void *data, int64_t bytes)
-{
-    struct comm *comm = round->comm;
-    struct transfer *send = round_add(round);
-    send_prepare(send, comm->peers[rank],
-                 envelope_on(comm, CHANNEL_COLLECTIVE, comm->rank, round->tag),
-                 buffer_of_bytes(data, bytes), false);
-    send_start(send);
-}
-
-static void round_receive(struct round *round, int rank, void *data, int64_t bytes)
-{
-    struct transfer *receive = round_add(round);
-    receive_prepare(receive, envelope_on(round->comm, CHANNEL_COLLECTIVE, rank, round->tag),
-                    buffer_of_bytes(data, bytes), NULL);
-    receive_start(receive);
-}
-
-static void await(struct request *request)
-{
-    PROGRESS_UNTIL(request->complete);
-    request_finish(&request, NULL);
-}
-
-struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
-{
-    struct round *round = round_open(comm);
-    for (int rank = 0; rank < comm->peer_count; rank++) {
-        round_receive(round, rank, (char *)all + rank * bytes, bytes);
-        round_send(round, rank, mine, bytes);
-    }
-    return round_close(round);
-}
-
-struct request *comm_ibarrier(struct comm *comm)
-{
-    static char nothing;
-    return comm_iallgather(comm, &nothing, &nothing, 0);
+    struct collective collective;
+    collective_init(&collective, COLL_BARRIER, comm);
+    launch(&collective, form);
 }
 
 void comm_barrier(struct comm *comm)
 {
-    await(comm_ibarrier(comm));
+    barrier(comm, BLOCKING);
+}
+
+struct request *comm_ibarrier(struct comm *comm)
+{
+    struct request *request;
+    barrier(comm, NONBLOCKING(&request));
+    return request;
 }
 
 void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
 {
-    struct round *round = round_open(comm);
-    bool is_root = root == (comm_is_inter(comm) ? MPI_ROOT : comm->rank);
-    for (int rank = 0; is_root && rank < comm->peer_count; rank++)
-        if (rank != root)
-            round_send(round, rank, data, bytes);
-    if (!is_root && root != MPI_PROC_NULL)
-        round_receive(round, root, data, bytes);
-    await(round_close(round));
+    struct collective collective;
+    begin(&collective, COLL_BCAST, comm, data, data, bytes);
+    collective_set_root(&collective, root);
+    launch(&collective, BLOCKING);
+}
+
+static void allgather(struct comm *comm, const void *mine, void *all, int64_t bytes,
+                      struct form form)
+{
+    struct collective collective;
+    begin(&collective, COLL_ALLGATHER, comm, mine, all, bytes);
+    collective.args.receive.stride = bytes;
+    launch(&collective, form);
 }
 
 void comm_allgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
 {
-    await(comm_iallgather(comm, mine, all, bytes));
+    allgather(comm, mine, all, bytes, BLOCKING);
+}
+
+struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
+{
+    struct request *request;
+    allgather(comm, mine, all, bytes, NONBLOCKING(&request));
+    return request;
 }
 
 void comm_alltoall(struct comm *comm, const void *send, void *receive, int64_t bytes)
 {
-    struct round *round = round_open(comm);
-    for (int rank = 0; rank < comm->peer_count; rank++) {
-        round_receive(round, rank, (char *)receive + rank * bytes, bytes);
-        round_send(round, rank, (const char *)send + rank * bytes, bytes);
+    struct collective collective;
+    begin(&collective, COLL_ALLTOALL, comm, send, receive, bytes);
+    collective.args.send.stride = collective.args.receive.stride = bytes;
+    launch(&collective, BLOCKING);
+}
+
+static struct blocks list_blocks(struct block_list *list, const void *data, const int64_t *bytes,
+                                 int count)
+{
+    list->allocated = NULL;
+    struct buffer *blocks = block_list_reserve(list, count);
+    struct buffer next = buffer_of_bytes(data, 0);
+    for (int i = 0; i < count; i++) {
+        next.count = bytes[i];
+        blocks[i] = next;
+        next = buffer_shifted(next, bytes[i]);
     }
-    await(round_close(round));
+    return (struct blocks){.list = blocks};
 }
 
 void comm_allgatherv(struct comm *comm, const void *mine, int64_t my_bytes, void *all,
                      const int64_t *bytes)
 {
-    struct round *round = round_open(comm);
-    for (int rank = 0; rank < comm->peer_count; rank++) {
-        round_receive(round, rank, all, bytes[rank]);
-        round_send(round, rank, mine, my_bytes);
-        all = (char *)all + bytes[rank];
-    }
-    await(round_close(round));
+    struct collective collective;
+    struct block_list list;
+    begin(&collective, COLL_ALLGATHERV, comm, mine, all, my_bytes);
+    collective.args.receive = list_blocks(&list, all, bytes, comm->peer_count);
+    collective.args.bytes =
+        blocks_bytes(&collective.args.receive, comm->peer_count) / comm->peer_count;
+    launch(&collective, BLOCKING);
+    block_list_free(&list);
 }
 
 void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_bytes, void *receive,
                     const int64_t *receive_bytes)
 {
-    struct round *round = round_open(comm);
-    for (int rank = 0; rank < comm->peer_count; rank++) {
-        round_receive(round, rank, receive, receive_bytes[rank]);
-        round_send(round, rank, send, send_bytes[rank]);
-        receive = (char *)receive + receive_bytes[rank];
-        send = (const char *)send + send_bytes[rank];
-    }
-    await(round_close(round));
+    struct collective collective;
+    struct block_list send_list, receive_list;
+    collective_init(&collective, COLL_ALLTOALLV, comm);
+    collective.args.send = list_blocks(&send_list, send, send_bytes, comm->peer_count);
+    collective.args.receive = list_blocks(&receive_list, receive, receive_bytes, comm->peer_count);
+    launch(&collective, BLOCKING);
+    block_list_free(&send_list);
+    block_list_free(&receive_list);
 }
 
-static int64_t *gather_values(struct comm *comm, int64_t value)
+static int64_t allreduce(struct comm *comm, int64_t value, MPI_Op op)
 {
-    int64_t *values = allocate_zeroed((size_t)comm->peer_count, sizeof *values);
-    comm_allgather(comm, &value, values, sizeof value);
-    return values;
+    struct datatype *datatype = datatype_from_handle(MPI_INT64_T);
+    int64_t result = 0;
+    struct collective collective;
+    collective_init(&collective, COLL_ALLREDUCE, comm);
+    collective_set_reducer(&collective, op_from_handle(op), datatype);
+    collective.args.bytes = sizeof value;
+    collective.args.send.first = buffer_of(&value, 1, datatype);
+    collective.args.receive.first = buffer_of(&result, 1, datatype);
+    launch(&collective, BLOCKING);
+    return result;
 }
 
 int64_t comm_max(struct comm *comm, int64_t value)
 {
-    int64_t *values = gather_values(comm, value);
-    int64_t largest = INT64_MIN;
-    for (int rank = 0; rank < comm->peer_count; rank++)
-        largest = max64(largest, values[rank]);
-    free(values);
-    return largest;
+    return allreduce(comm, value, MPI_MAX);
 }
 
 int64_t comm_sum(struct comm *comm, int64_t value)
 {
-    int64_t *values = gather_values(comm, value);
-    int64_t sum = 0;
-    for (int rank = 0; rank < comm->peer_count; rank++)
-        sum += values[rank];
-    free(values);
-    return sum;
-}
-
-void comm_free_coll_cache(struct comm *comm)
-{
-    free(comm->coll_cache);
-    comm->coll_cache = NULL;
+    return allreduce(comm, value, MPI_SUM);
 }

@@ -77,8 +77,8 @@ bool meeting_advance(struct meeting *meeting)
         moved = true;
     }
     /* Those who read the user's buffer must be done before the user has it back. */
-    meeting->is_over =
-        is_through && (!meeting->source || board_readers_passed(meeting->board, meeting->number, 0));
+    meeting->is_over = is_through && (!meeting->source ||
+                                      board_readers_passed(meeting->board, meeting->number, 0));
     return moved || meeting->is_over;
 }
 

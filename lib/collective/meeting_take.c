@@ -147,11 +147,10 @@ static void reduce_piece(const struct meeting *meeting, uint32_t piece, char *ta
         return;
     struct operands operands;
     for (int rank = 0; rank < args->size; rank++)
-        operands.of_rank[rank] = rank != args->rank
-                                     ? part_from(meeting, rank, piece)
-                                     : buffer_start(args->send.first) +
-                                           block * meeting->block_bytes +
-                                           (int64_t)piece * meeting->piece_bytes;
+        operands.of_rank[rank] = rank != args->rank ? part_from(meeting, rank, piece)
+                                                    : buffer_start(args->send.first) +
+                                                          block * meeting->block_bytes +
+                                                          (int64_t)piece * meeting->piece_bytes;
     reduce_operands(meeting, &operands, target, bytes);
 }
 
@@ -211,6 +210,15 @@ static bool collects_slices(const struct meeting *meeting)
     return args->kind == COLL_ALLREDUCE || args->rank == args->root;
 }
 
+static void collect_slice(const struct meeting *meeting, int rank, uint32_t piece)
+{
+    int64_t bytes = meeting_part_bytes(meeting, rank, piece);
+    int64_t start = rank * meeting->block_bytes + (int64_t)piece * meeting->piece_bytes;
+    if (bytes > 0)
+        copy_bytes(buffer_start(meeting->collective->args.receive.first) + start,
+                   in_stream(meeting, rank, rank, piece), (size_t)bytes);
+}
+
 static bool reduce_slice(struct meeting *meeting)
 {
     const struct coll_args *args = &meeting->collective->args;
@@ -226,7 +234,10 @@ static bool reduce_slice(struct meeting *meeting)
                           ++meeting->reduced, memory_order_release);
     meeting_announce(meeting, args->kind == COLL_ALLREDUCE ? EVERYONE : THE_ROOT, STAGE_REDUCED,
                      piece);
-    if (!collects_slices(meeting))
+    /* Our own slice cannot wait for the others, because no reader keeps us from overwriting it. */
+    if (collects_slices(meeting))
+        collect_slice(meeting, args->rank, piece);
+    else
         show_taken(meeting, meeting->reduced == meeting->piece_count);
     return true;
 }
@@ -237,13 +248,9 @@ static bool collect_slices(struct meeting *meeting)
     uint32_t piece = meeting->taken;
     if (piece >= meeting->reduced || !meeting_piece_is_ready(meeting, STAGE_REDUCED, piece))
         return false;
-    for (int rank = 0; rank < args->size; rank++) {
-        int64_t bytes = meeting_part_bytes(meeting, rank, piece);
-        int64_t start = rank * meeting->block_bytes + (int64_t)piece * meeting->piece_bytes;
-        if (bytes > 0)
-            copy_bytes(buffer_start(args->receive.first) + start,
-                       in_stream(meeting, rank, rank, piece), (size_t)bytes);
-    }
+    for (int rank = 0; rank < args->size; rank++)
+        if (rank != args->rank)
+            collect_slice(meeting, rank, piece);
     show_taken(meeting, piece + 1 == meeting->piece_count);
     return true;
 }

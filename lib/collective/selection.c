@@ -14,7 +14,7 @@ static struct known_policy {
     struct known_policy *next;
     char *forced, *path;
     struct policy policy;
-} *known_policies;
+} * known_policies;
 
 /* All ranks see the same mistake. The job ends when rank 0 has told of it, so the others hold
  * back, and speak only if their environment turns out to be their own. */
