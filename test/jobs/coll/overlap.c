@@ -1,0 +1,121 @@
+/* Collectives that overlap, run ahead of each other, or outgrow the board's streams.
+ *
+ * Ranks: 2 4
+ * Ranks: 3 with RINGMPI_CORES=64
+ */
+#include "test/jobs/job.h"
+
+#include <unistd.h>
+
+static int sum_of_ranks(void)
+{
+    return world_size * (world_size - 1) / 2;
+}
+
+/* They finish in any order, with a blocking call among them, after their types were freed. */
+static void test_many_outstanding(void)
+{
+    enum { CALLS = 300 };
+    static int values[CALLS][3];
+    MPI_Request requests[CALLS];
+    MPI_Comm comm;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    for (int i = 0; i < CALLS; i++) {
+        MPI_Datatype ends;
+        MPI_Type_vector(2, 1, 2, MPI_INT, &ends);
+        MPI_Type_commit(&ends);
+        values[i][0] = values[i][2] = i + world_rank;
+        if (i % 2)
+            MPI_Ibcast(values[i], 1, ends, i % world_size, comm, &requests[i]);
+        else
+            MPI_Iallreduce(MPI_IN_PLACE, values[i], 3, MPI_INT, MPI_SUM, comm, &requests[i]);
+        MPI_Type_free(&ends);
+        if (i == CALLS / 3)
+            MPI_Barrier(comm);
+    }
+    MPI_Comm_free(&comm);
+    for (int turn = 0; turn < CALLS; turn++) {
+        int i = world_rank % 2 ? turn : CALLS - 1 - turn;
+        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        EXPECT_EQUAL(values[i][2], i % 2 ? i + i % world_size : i * world_size + sum_of_ranks());
+    }
+}
+
+static void test_persistent_in_any_order(void)
+{
+    int value, results[2];
+    MPI_Request requests[2];
+    MPI_Allreduce_init(&value, &results[0], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL,
+                       &requests[0]);
+    MPI_Allreduce_init(&value, &results[1], 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, MPI_INFO_NULL,
+                       &requests[1]);
+    for (int round = 0; round < 5; round++) {
+        value = round + world_rank;
+        MPI_Start(&requests[world_rank % 2]);
+        MPI_Start(&requests[1 - world_rank % 2]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        EXPECT_EQUAL(results[0], round * world_size + sum_of_ranks());
+        EXPECT_EQUAL(results[1], round);
+    }
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
+/* A writer must stop for a late reader, and be woken by it. */
+static void test_running_ahead(int bytes, int calls)
+{
+    unsigned char *data = job_allocate((size_t)bytes);
+    if (world_rank == 1)
+        usleep(30 * 1000);
+    for (int i = 0; i < calls; i++) {
+        if (world_rank == 0)
+            fill_pattern(data, (size_t)bytes, i);
+        MPI_Bcast(data, bytes, MPI_BYTE, 0, MPI_COMM_WORLD);
+        EXPECT(has_pattern(data, (size_t)bytes, i));
+    }
+    free(data);
+}
+
+static void test_long_reduction(void)
+{
+    enum { COUNT = 1200007 };
+    int *values = job_allocate(COUNT * sizeof *values);
+    for (int i = 0; i < COUNT; i++)
+        values[i] = i + world_rank;
+    MPI_Allreduce(MPI_IN_PLACE, values, COUNT, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    for (int i = 0; i < COUNT; i++)
+        EXPECT_EQUAL(values[i], i * world_size + sum_of_ranks());
+    free(values);
+}
+
+/* Rank 0 runs out of boards before the others do, and gets them back. */
+static void test_more_communicators_than_boards(void)
+{
+    MPI_Comm comms[24];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < LENGTH(comms); i++) {
+            MPI_Comm_split(MPI_COMM_WORLD, i < 8 && world_rank > 1, -world_rank, &comms[i]);
+            int size, count;
+            MPI_Comm_size(comms[i], &size);
+            for (int call = 0; call < 6; call++) {
+                MPI_Allreduce(&call, &count, 1, MPI_INT, MPI_SUM, comms[i]);
+                EXPECT_EQUAL(count, call * size);
+            }
+        }
+        for (int i = 0; i < LENGTH(comms); i++)
+            MPI_Comm_free(&comms[i]);
+    }
+}
+
+int main(void)
+{
+    job_start();
+    test_many_outstanding();
+    test_persistent_in_any_order();
+    test_more_communicators_than_boards();
+    test_running_ahead(8, 200);
+    test_running_ahead(3001, 200);
+    test_running_ahead(3000001, 2);
+    test_long_reduction();
+    return job_finish();
+}
