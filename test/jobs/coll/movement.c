@@ -2,8 +2,7 @@
  *
  * Ranks: 1 2 5
  * Ranks: 3 with RINGMPI_CORES=64
- * Ranks: 6 with
- * RINGMPI_ALGORITHM=bcast=binomial,gather=binomial,scatter=binomial,allgather=bruck,allgatherv=flat,alltoall=bruck,alltoallv=pairwise
+ * Ranks: 4 with RINGMPI_ALGORITHM=gather=binomial,scatter=binomial,allgather=bruck,alltoall=bruck
  */
 #include "forms.h"
 

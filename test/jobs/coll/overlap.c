@@ -43,7 +43,7 @@ static void test_many_outstanding(void)
 
 static void test_persistent_in_any_order(void)
 {
-    int value, results[2];
+    int value = 0, results[2];
     MPI_Request requests[2];
     MPI_Allreduce_init(&value, &results[0], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL,
                        &requests[0]);

@@ -1,0 +1,107 @@
+/* How algorithms are picked, and what the setting and the tuning file may say. */
+#include "coll/policy.h"
+#include "test/unit/unit.h"
+
+#include <string.h>
+
+static const char *choice(const struct policy *policy, enum coll_kind kind, int size, int64_t bytes,
+                          bool has_board)
+{
+    struct coll_args args = {.kind = kind, .size = size, .bytes = bytes};
+    return policy_choose(policy, &args, OWN_CORES, has_board)->name;
+}
+
+static void expect_mistake(char *mistake, const char *part)
+{
+    ck_assert_msg(mistake && strstr(mistake, part), "'%s' lacks '%s'", mistake ? mistake : "",
+                  part);
+    free(mistake);
+}
+
+static char *parse(struct policy *policy, const char *text)
+{
+    return policy_parse_tuning(policy, text, strlen(text));
+}
+
+START_TEST(every_case_has_a_listed_algorithm)
+{
+    const struct policy policy = {0};
+    for (int variant = 0; variant < 4 * COLL_KIND_COUNT; variant++) {
+        enum coll_kind kind = variant / 4;
+        bool has_board = variant % 2;
+        for (int size = 1; size <= 2048; size *= 2) {
+            for (int64_t bytes = 1; bytes < INT64_MAX / 64; bytes *= 64) {
+                struct coll_args args = {.kind = kind, .size = size, .bytes = bytes};
+                const struct algorithm *listed,
+                    *chosen = policy_choose(&policy, &args, variant & 2 ? OWN_CORES : SHARED_CORES,
+                                            has_board);
+                if (catalog_find_algorithm(kind, chosen->name, &listed) || listed != chosen ||
+                    (!chosen->build && (!has_board || size > COLL_BOARD_MAX_RANKS)))
+                    ck_abort_msg("%s=%s on %d ranks", catalog[kind].name, chosen->name, size);
+            }
+        }
+    }
+    ck_assert_str_eq(choice(&policy, COLL_BARRIER, 128, 0, true), "dissemination");
+}
+END_TEST
+
+START_TEST(the_setting_forces_an_algorithm)
+{
+    struct policy policy = {0};
+    ck_assert_ptr_null(policy_force(&policy, "Allreduce=TREE, bcast=board,"));
+    ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 2, 8, true), "tree");
+    ck_assert_str_eq(choice(&policy, COLL_BCAST, 64, 8, false), "binomial");
+    expect_mistake(policy_force(&policy, "tree"), "COLLECTIVE=NAME");
+    expect_mistake(policy_force(&policy, "allredcue=tree"), "no collective 'allredcue'");
+    expect_mistake(policy_force(&policy, "bcast=ring"), "Choose from board, binomial, linear");
+}
+END_TEST
+
+START_TEST(tuning_rules_apply_upwards)
+{
+    const char *const spellings[] = {
+        "ringmpi-tuning 1\nallreduce 4 0 flat\nallreduce 4 1024 split\nallreduce 16 64 tree\n",
+        "\xEF\xBB\xBF# mine\r\n\r\nRingMPI-Tuning\t1\r\n ALLREDUCE 16 64 Tree # fast\r\n"
+        "allreduce  4 1k split\rallreduce 4 0 flat\nallreduce 4 0 flat",
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
+        struct policy policy = {0};
+        ck_assert_ptr_null(parse(&policy, spellings[i]));
+        ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 2, 8, false), "doubling");
+        ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 4, 1023, true), "flat");
+        ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 15, 1024, true), "split");
+        ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 99, MIB, true), "tree");
+        ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 99, 8, true), "flat");
+        ck_assert_ptr_null(policy_force(&policy, "allreduce=doubling"));
+        ck_assert_str_eq(choice(&policy, COLL_ALLREDUCE, 99, 8, true), "doubling");
+        policy_free(&policy);
+    }
+}
+END_TEST
+
+START_TEST(bad_tuning_files_are_explained)
+{
+    const char *const cases[][2] = {
+        {"", "starts with 'ringmpi-tuning 1'"},
+        {"bcast 2 0 linear\n", "line 1: a tuning file starts with"},
+        {"ringmpi-tuning 2\n", "version 2 of the format is newer"},
+        {"ringmpi-tuning 1\r\n\r\nbcast 2 linear\r\n", "line 3: a rule has four words"},
+        {"ringmpi-tuning 1\nbcast 0 0 linear\n", "'0' is not a number of ranks"},
+        {"ringmpi-tuning 1\nbcast 2 -1 linear\n", "'-1' is not a number of bytes"},
+        {"ringmpi-tuning 1\nbcast 2 99999999999G linear\n", "is not a number of bytes"},
+        {"ringmpi-tuning 1\nbcast 2 0 ring\n", "bcast has no algorithm 'ring'"},
+        {"ringmpi-tuning 1\nbcast 2 1K board\nbcast 2 1024 linear\n", "earlier line picks board"},
+    };
+    struct policy policy = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        expect_mistake(parse(&policy, cases[i][0]), cases[i][1]);
+        policy_free(&policy);
+    }
+    expect_mistake(policy_parse_tuning(&policy, "\xFF\xFEr\0i\0", 6), "UTF-16");
+    expect_mistake(policy_read_tuning(&policy, "/dev/zero"), "at most");
+    expect_mistake(policy_read_tuning(&policy, "/"), "cannot read it");
+}
+END_TEST
+
+UNIT_MAIN(every_case_has_a_listed_algorithm, the_setting_forces_an_algorithm,
+          tuning_rules_apply_upwards, bad_tuning_files_are_explained)
