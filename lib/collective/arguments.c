@@ -9,12 +9,18 @@ const struct side_names receive_names = {
     "recvbuf",  "recvcount", "recvtype", "recvcounts", "the array of receive displacements",
     "recvtypes"};
 
-int reject_datatype(const char *name)
+int reject_elements(struct buffer *buffer, int64_t count, const struct datatype *datatype,
+                    const struct side_names *names)
 {
+    *buffer = buffer_of_bytes(NULL, 0);
+    if (count < 0)
+        return reject_negative(MPI_ERR_COUNT, count, names->count);
+    if (datatype)
+        return reject_uncommitted(names->datatype);
     return fail(MPI_ERR_TYPE,
                 "%s is not a valid datatype\n"
                 "  It is MPI_DATATYPE_NULL, was freed, or was never set.",
-                name);
+                names->datatype);
 }
 
 int reject_alias(const struct collective *collective)

@@ -25,19 +25,17 @@ struct side {
     const MPI_Datatype *datatypes;
 };
 
-COLD int reject_datatype(const char *name);
+/* Says what is wrong with a count or a datatype, and leaves `buffer` empty. */
+COLD int reject_elements(struct buffer *buffer, int64_t count, const struct datatype *datatype,
+                         const struct side_names *names);
 COLD int reject_alias(const struct collective *collective);
 COLD int reject_count_at(const char *name, int index, int64_t count);
 
 static inline int read_buffer(struct buffer *buffer, const void *data, int64_t count,
                               const struct datatype *datatype, const struct side_names *names)
 {
-    if (unlikely(count < 0))
-        return reject_negative(MPI_ERR_COUNT, count, names->count);
-    if (unlikely(!datatype))
-        return reject_datatype(names->datatype);
-    if (unlikely(!datatype->committed))
-        return reject_uncommitted(names->datatype);
+    if (unlikely(count < 0 || !datatype || !datatype->committed))
+        return reject_elements(buffer, count, datatype, names);
     *buffer = buffer_of(data, count, datatype);
     return check_buffer(data, count, datatype, names->buffer);
 }
