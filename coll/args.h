@@ -54,7 +54,7 @@ struct coll_args {
     /* What the algorithm is picked by, so every rank must come to the same number: the size of a
      * block, or of an average one, or 0 where only some ranks know. */
     int64_t bytes;
-    struct blocks send, receive; /* a side that is not significant on this rank has no type */
+    struct blocks send, receive; /* a side that is not significant on this rank is empty */
     const struct neighborhood *neighborhood;
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/api/checks.h"
-#include "lib/collective/collective.h"
+#include "lib/collective/launch.h"
 
 #include <stdlib.h>
 
@@ -72,7 +72,7 @@ static inline int read_blocks(struct blocks *blocks, const struct side *side, in
         return read_list(blocks, side, count, names, list);
     int error = read_single(blocks, side, names);
     if (likely(!error))
-        *blocks = blocks_in_a_row(blocks->first);
+        blocks->stride = blocks->first.count * blocks->first.type->extent;
     return error;
 }
 

@@ -1,7 +1,9 @@
 #include "lib/collective/board.h"
 
+#include "lib/api/call.h"
 #include "lib/collective/internal.h"
 #include "lib/p2p/peer.h"
+#include "lib/p2p/progress.h"
 
 #include <stdlib.h>
 
@@ -88,6 +90,16 @@ void board_leave(struct board *board)
     free(board);
 }
 
+void board_await(const struct notice *notice, uint64_t operation)
+{
+    /* Watching one line for a moment notices it sooner than the progress loop does. */
+    uint32_t steps = calls_are(CALLS_THREADED) ? 0 : wait_spin_steps() / 4;
+    for (; steps > 0 && !notice_is_for(notice, operation); steps--)
+        cpu_relax();
+    if (steps == 0)
+        PROGRESS_UNTIL(notice_is_for(notice, operation));
+}
+
 /* Updates what we know of the other ranks, and returns the one that is furthest behind. */
 static int look_at_readers(struct board *board)
 {
@@ -107,7 +119,7 @@ static int look_at_readers(struct board *board)
         }
     }
 
-    board->finished_by_all = least_finished;
+    board->finished_by_all = least_finished < board->opened ? least_finished : board->opened;
     board->tail = board->head;
     if (least_finished < board->opened) {
         const struct stream_claim *claim = &board->claims[(least_finished + 1) % BOARD_NOTICES];

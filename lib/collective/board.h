@@ -54,6 +54,7 @@ struct stream_claim {
 struct board {
     int rank, size;
     bool crowded;
+    uint32_t brief_kinds; /* a bit for each kind of collective that may take brief.h's path */
     struct seat *seats;
     char *streams;
     int64_t stream_bytes; /* a power of two; a piece takes at most half, and may run over the end */
@@ -80,6 +81,20 @@ static inline struct notice *board_notice(const struct board *board, int rank, u
     return &board->seats[rank].notices[operation % BOARD_NOTICES];
 }
 
+static inline void notice_publish(struct notice *notice, uint64_t operation, uint32_t posted)
+{
+    atomic_store_explicit(&notice->posted, posted, memory_order_release);
+    atomic_store_explicit(&notice->operation, operation, memory_order_release);
+}
+
+static inline bool notice_is_for(const struct notice *notice, uint64_t operation)
+{
+    return atomic_load_explicit(&notice->operation, memory_order_acquire) == operation;
+}
+
+/* Waits until notice_is_for(). */
+void board_await(const struct notice *notice, uint64_t operation);
+
 static inline int64_t board_stream_footprint(int64_t stream_bytes)
 {
     return stream_bytes + stream_bytes / 2;
@@ -99,6 +114,23 @@ static inline bool board_readers_passed(struct board *board, uint64_t operation,
 {
     return likely(board->finished_by_all >= operation && (int64_t)board->tail >= position) ||
            board_look_for_readers(board, operation, position);
+}
+
+/* False while a rank may still be reading the notice that is next in turn. */
+static inline bool board_has_free_notice(struct board *board)
+{
+    return likely(board->opened - board->finished_by_all < BOARD_NOTICES) ||
+           board_look_for_readers(board, board->opened + 1 - BOARD_NOTICES, 0);
+}
+
+/* Starts the next operation, which needs a free notice, and returns its number. */
+static inline uint64_t board_open(struct board *board, uint32_t stride, uint32_t piece_count)
+{
+    uint64_t operation = ++board->opened;
+    board->claims[operation % BOARD_NOTICES] =
+        (struct stream_claim){board->head, stride, piece_count};
+    board->head += (uint64_t)piece_count * stride;
+    return operation;
 }
 
 /* Orders our stores before our look at who is asleep. See shm/doorbell.h for what it pairs with. */

@@ -3,8 +3,8 @@
 
 #include "lib/collective/forms.h"
 
-static inline int read_allgather(struct collective *collective, const struct side *send,
-                                 const struct side *receive, struct block_list *list)
+static ALWAYS_INLINE int read_allgather(struct collective *collective, const struct side *send,
+                                        const struct side *receive, struct block_list *list)
 {
     struct coll_args *args = &collective->args;
     int count = coll_partner_count(args);
@@ -23,29 +23,38 @@ static inline int read_allgather(struct collective *collective, const struct sid
     return check_alias(collective, args->send.first, block_at(&args->receive, args->rank));
 }
 
-static int allgather(enum coll_kind kind, const struct side *send, const struct side *receive,
-                     struct comm *comm, struct form form)
+static ALWAYS_INLINE int allgather(const struct side *send, const struct side *receive,
+                                   struct comm *comm, struct form form)
 {
     struct collective collective;
-    collective_init(&collective, kind, comm);
+    collective_init(&collective, COLL_ALLGATHER, comm);
+    int error = read_allgather(&collective, send, receive, NULL);
+    return error ? error : collective_launch_as(COLL_ALLGATHER, &collective, form);
+}
+
+DEFINE_FORMS(allgather, iallgather, (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),
+             allgather(SENT_REGULAR, RECEIVED_REGULAR, comm, form))
+
+static int allgatherv(const struct side *send, const struct side *receive, struct comm *comm,
+                      struct form form)
+{
+    struct collective collective;
+    collective_init(&collective, COLL_ALLGATHERV, comm);
     struct block_list list;
     list.allocated = NULL;
-    int error = read_allgather(&collective, send, receive, kind == COLL_ALLGATHERV ? &list : NULL);
+    int error = read_allgather(&collective, send, receive, &list);
     if (!error)
         error = collective_launch(&collective, form);
     block_list_free(&list);
     return error;
 }
 
-DEFINE_FORMS(allgather, iallgather, (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),
-             allgather(COLL_ALLGATHER, SENT_REGULAR, RECEIVED_REGULAR, comm, form))
-
 DEFINE_FORMS(allgatherv, iallgatherv, (SEND_REGULAR, RECEIVE_VARYING(displs), struct comm *comm),
-             allgather(COLL_ALLGATHERV, SENT_REGULAR, RECEIVED_VARYING(displs), comm, form))
+             allgatherv(SENT_REGULAR, RECEIVED_VARYING(displs), comm, form))
 
-static inline int read_alltoall(struct collective *collective, const struct side *send,
-                                const struct side *receive, struct block_list *send_list,
-                                struct block_list *receive_list)
+static ALWAYS_INLINE int read_alltoall(struct collective *collective, const struct side *send,
+                                       const struct side *receive, struct block_list *send_list,
+                                       struct block_list *receive_list)
 {
     struct coll_args *args = &collective->args;
     int count = coll_partner_count(args);
@@ -63,8 +72,8 @@ static inline int read_alltoall(struct collective *collective, const struct side
                        block_at(&args->receive, args->rank));
 }
 
-static inline int alltoall(const struct side *send, const struct side *receive, struct comm *comm,
-                           struct form form)
+static ALWAYS_INLINE int alltoall(const struct side *send, const struct side *receive,
+                                  struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_ALLTOALL, comm);
@@ -72,7 +81,7 @@ static inline int alltoall(const struct side *send, const struct side *receive, 
     if (error)
         return error;
     collective.args.bytes = buffer_bytes(collective.args.send.first);
-    return collective_launch(&collective, form);
+    return collective_launch_as(COLL_ALLTOALL, &collective, form);
 }
 
 DEFINE_FORMS(alltoall, ialltoall, (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),

@@ -1,13 +1,14 @@
 #include "lib/collective/internal.h"
 
 #include "lib/collective/arguments.h"
+#include "lib/runtime/runtime.h"
 
 /* The library's ranks agree on sizes, unless the program calls collectives in different orders. */
-static void launch(const struct collective *collective, struct form form)
+static void insist(int error)
 {
-    if (collective_launch(collective, form) != MPI_SUCCESS)
-        die("rank %d: %s: %s", collective->comm->rank,
-            current_call ? current_call->procedure->name : "MPI", failure_text());
+    if (unlikely(error))
+        die("rank %d: %s: %s", runtime.rank, current_call ? current_call->procedure->name : "MPI",
+            failure_text());
 }
 
 static void begin(struct collective *collective, enum coll_kind kind, struct comm *comm,
@@ -23,7 +24,7 @@ static void barrier(struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    launch(&collective, form);
+    insist(collective_launch_as(COLL_BARRIER, &collective, form));
 }
 
 void comm_barrier(struct comm *comm)
@@ -43,7 +44,7 @@ void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
     struct collective collective;
     begin(&collective, COLL_BCAST, comm, data, data, bytes);
     collective_set_root(&collective, root);
-    launch(&collective, BLOCKING);
+    insist(collective_launch(&collective, BLOCKING));
 }
 
 static void allgather(struct comm *comm, const void *mine, void *all, int64_t bytes,
@@ -52,7 +53,7 @@ static void allgather(struct comm *comm, const void *mine, void *all, int64_t by
     struct collective collective;
     begin(&collective, COLL_ALLGATHER, comm, mine, all, bytes);
     collective.args.receive.stride = bytes;
-    launch(&collective, form);
+    insist(collective_launch_as(COLL_ALLGATHER, &collective, form));
 }
 
 void comm_allgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
@@ -72,7 +73,7 @@ void comm_alltoall(struct comm *comm, const void *send, void *receive, int64_t b
     struct collective collective;
     begin(&collective, COLL_ALLTOALL, comm, send, receive, bytes);
     collective.args.send.stride = collective.args.receive.stride = bytes;
-    launch(&collective, BLOCKING);
+    insist(collective_launch(&collective, BLOCKING));
 }
 
 static struct blocks list_blocks(struct block_list *list, const void *data, const int64_t *bytes,
@@ -98,7 +99,7 @@ void comm_allgatherv(struct comm *comm, const void *mine, int64_t my_bytes, void
     collective.args.receive = list_blocks(&list, all, bytes, comm->peer_count);
     collective.args.bytes =
         blocks_bytes(&collective.args.receive, comm->peer_count) / comm->peer_count;
-    launch(&collective, BLOCKING);
+    insist(collective_launch(&collective, BLOCKING));
     block_list_free(&list);
 }
 
@@ -110,7 +111,7 @@ void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_byt
     collective_init(&collective, COLL_ALLTOALLV, comm);
     collective.args.send = list_blocks(&send_list, send, send_bytes, comm->peer_count);
     collective.args.receive = list_blocks(&receive_list, receive, receive_bytes, comm->peer_count);
-    launch(&collective, BLOCKING);
+    insist(collective_launch(&collective, BLOCKING));
     block_list_free(&send_list);
     block_list_free(&receive_list);
 }
@@ -121,11 +122,11 @@ static int64_t allreduce(struct comm *comm, int64_t value, MPI_Op op)
     int64_t result = 0;
     struct collective collective;
     collective_init(&collective, COLL_ALLREDUCE, comm);
-    collective_set_reducer(&collective, op_from_handle(op), datatype);
+    collective.reducer = reducer_for(op_from_handle(op), datatype);
     collective.args.bytes = sizeof value;
     collective.args.send.first = buffer_of(&value, 1, datatype);
     collective.args.receive.first = buffer_of(&result, 1, datatype);
-    launch(&collective, BLOCKING);
+    insist(collective_launch(&collective, BLOCKING));
     return result;
 }
 

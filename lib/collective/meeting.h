@@ -6,19 +6,14 @@
  * leaves in its own piece, and the readers then collect the slices. */
 #pragma once
 
-#include "lib/collective/board.h"
 #include "lib/collective/collective.h"
-#include "lib/collective/mismatch.h"
-
-/* Who writes, or who reads. */
-enum party { EVERYONE, THE_ROOT, ALL_BUT_ROOT };
+#include "lib/collective/roles.h"
 
 struct meeting {
     struct board *board;
     const struct collective *collective;
     uint64_t number; /* 0 until it is opened */
-    uint32_t signature;
-    enum party writers, readers;
+    struct rank_range writers, readers;
     bool splits;
     struct mismatch mismatch;
 
@@ -37,12 +32,15 @@ struct meeting {
     bool is_over;
 };
 
-/* Runs it to its end, or with `request` only starts it. */
-int meeting_launch(struct board *board, const struct collective *collective, bool splits,
-                   struct request **request);
+/* The blocking form and the nonblocking one. */
+int meeting_run(struct board *board, const struct collective *collective, bool splits);
+struct request *meeting_enqueue(struct board *board, const struct collective *collective,
+                                bool splits);
 
+/* It holds the datatypes until it is released, since the user may free them meanwhile. */
 void meeting_init(struct meeting *meeting, struct board *board, const struct collective *collective,
                   bool splits);
+void meeting_release(struct meeting *meeting);
 
 /* Does what can be done now, and returns whether that was anything. Only a board's oldest
  * unfinished meeting may advance. */
@@ -52,59 +50,11 @@ bool meeting_advance(struct meeting *meeting);
 bool meeting_post(struct meeting *meeting);
 bool meeting_take(struct meeting *meeting);
 
-static inline bool party_has(enum party party, int rank, int root)
-{
-    return party == EVERYONE || (party == THE_ROOT) == (rank == root);
-}
-
-/* The ranks from `first` up to `end` include all of a party. */
-struct rank_range {
-    int first, end;
-};
-
-static inline struct rank_range party_range(const struct meeting *meeting, enum party party)
-{
-    int root = meeting->collective->args.root;
-    return party == THE_ROOT ? (struct rank_range){root, root + 1}
-                             : (struct rank_range){0, meeting->board->size};
-}
-
-enum stage { STAGE_POSTED, STAGE_REDUCED };
-
-/* Whether all other writers have brought a piece to this stage. Where the root is no writer it
- * is the only reader, and it is left out too. */
 static inline bool meeting_piece_is_ready(const struct meeting *meeting, enum stage stage,
                                           uint32_t piece)
 {
-    const struct board *board = meeting->board;
-    int absent = meeting->writers == ALL_BUT_ROOT ? meeting->collective->args.root : board->rank;
-    struct rank_range writers = party_range(meeting, meeting->writers);
-    for (int rank = writers.first; rank < writers.end; rank++) {
-        if (rank == board->rank || rank == absent)
-            continue;
-        const struct notice *notice = board_notice(board, rank, meeting->number);
-        /* These pair with the releases in meeting_post() and reduce_slice(). */
-        if (atomic_load_explicit(&notice->operation, memory_order_acquire) != meeting->number ||
-            atomic_load_explicit(stage == STAGE_POSTED ? &notice->posted : &notice->reduced,
-                                 memory_order_acquire) <= piece)
-            return false;
-    }
-    return true;
-}
-
-/* Wakes `readers` for a piece that this rank has just brought to a stage. Where ranks share
- * cores a needless wake-up is dear, so only the last writer to get there does it. */
-static inline void meeting_announce(const struct meeting *meeting, enum party readers,
-                                    enum stage stage, uint32_t piece)
-{
-    const struct board *board = meeting->board;
-    board_fence(board);
-    if (board->crowded && !meeting_piece_is_ready(meeting, stage, piece))
-        return;
-    struct rank_range range = party_range(meeting, readers);
-    for (int rank = range.first; rank < range.end; rank++)
-        if (rank != board->rank)
-            board_ring(board, rank);
+    return writers_reached(meeting->board, meeting->writers,
+                           (struct milestone){meeting->number, stage, piece});
 }
 
 /* The bytes of one block that are in a piece. Only the slices of a split differ in length. */

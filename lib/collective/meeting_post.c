@@ -16,7 +16,9 @@ static uint32_t piece_bytes_for(const struct meeting *meeting)
 {
     const struct board *board = meeting->board;
     int64_t bytes = LARGEST_PIECE;
-    if (meeting->writers != EVERYONE && !board->crowded) {
+    bool goes_one_way =
+        !meeting->splits && pattern_of(meeting->collective->args.kind).writers != EVERYONE;
+    if (goes_one_way && !board->crowded) {
         int64_t share = max64(SMALLEST_PIECE, meeting->block_bytes / PIECES_ONE_WAY);
         bytes = min64(bytes, (int64_t)1 << floor_log2((uint64_t)share));
     }
@@ -52,16 +54,14 @@ static void plan_pieces(struct meeting *meeting)
             (uint32_t)round_up((int64_t)meeting->block_count * meeting->piece_bytes, LINE_PAIR);
 }
 
-/* Returns false while a rank may still be reading the notice that is next in turn. */
 static bool open_meeting(struct meeting *meeting)
 {
     struct board *board = meeting->board;
-    if (board->opened >= BOARD_NOTICES &&
-        !board_readers_passed(board, board->opened + 1 - BOARD_NOTICES, 0))
+    if (!board_has_free_notice(board))
         return false;
 
     const struct coll_args *args = &meeting->collective->args;
-    meeting->block_bytes = args->send.first.type ? buffer_bytes(args->send.first) : 0;
+    meeting->block_bytes = buffer_bytes(args->send.first);
     if (meeting->splits)
         meeting->block_bytes = round_up(args->bytes / board->size + 1, CACHE_LINE);
     meeting->piece_bytes = 0;
@@ -71,11 +71,8 @@ static bool open_meeting(struct meeting *meeting)
     if (meeting->block_count * meeting->block_bytes > NOTICE_DATA_BYTES)
         plan_pieces(meeting);
 
-    meeting->number = ++board->opened;
     meeting->position = board->head;
-    board->claims[meeting->number % BOARD_NOTICES] =
-        (struct stream_claim){meeting->position, meeting->stride, meeting->piece_count};
-    board->head += (uint64_t)meeting->piece_count * meeting->stride;
+    meeting->number = board_open(board, meeting->stride, meeting->piece_count);
     if (meeting->taken == ALL_PIECES)
         board_show_progress(board, meeting->number, 0);
     return true;
@@ -103,7 +100,7 @@ static void describe(const struct meeting *meeting, struct notice *notice)
     const struct coll_args *args = &meeting->collective->args;
     notice->bytes = meeting->splits ? args->bytes : meeting->block_bytes;
     notice->piece_bytes = meeting->piece_bytes;
-    notice->signature = meeting->signature;
+    notice->signature = signature_of(args->kind, args->root);
     atomic_store_explicit(&notice->reduced, 0, memory_order_relaxed);
     if (meeting->piece_bytes == 0) {
         pack_piece(meeting, 0, notice->data, meeting->block_bytes);
@@ -144,8 +141,8 @@ bool meeting_post(struct meeting *meeting)
     struct notice *notice = board_notice(meeting->board, meeting->board->rank, meeting->number);
     if (piece == 0)
         describe(meeting, notice);
-    atomic_store_explicit(&notice->posted, meeting->posted, memory_order_release);
-    atomic_store_explicit(&notice->operation, meeting->number, memory_order_release);
-    meeting_announce(meeting, meeting->readers, STAGE_POSTED, piece);
+    notice_publish(notice, meeting->number, meeting->posted);
+    wake_readers(meeting->board, meeting->writers, meeting->readers,
+                 (struct milestone){meeting->number, STAGE_POSTED, piece});
     return true;
 }

@@ -1,11 +1,11 @@
 /* The reader's half of a meeting. */
 #include "lib/collective/meeting.h"
 
-#include "coll/order.h"
+#include "lib/collective/fold.h"
 #include "lib/runtime/runtime.h"
 
-/* Partial results are this long, so that they stay in the first-level cache. */
-enum { PARTIAL_BYTES = 4 * KIB, MOST_PARTIALS = 10, SHARED_WORK_BYTES = 8 * KIB };
+/* What is reduced at a time into shared buffers, so that it is still in the cache when copied. */
+enum { SHARED_WORK_BYTES = 8 * KIB };
 
 static const struct notice *notice_of(const struct meeting *meeting, int rank)
 {
@@ -43,28 +43,15 @@ static void show_taken(struct meeting *meeting, bool is_last)
         board_show_progress(meeting->board, meeting->number - 1, meeting->taken);
 }
 
-/* Notes how the writers' calls differ from ours, and returns false if that leaves nothing to read.
- * As with a receive, a block that is only copied may be shorter than its buffer. */
 static inline bool writers_agree(struct meeting *meeting)
 {
     const struct coll_args *args = &meeting->collective->args;
-    int64_t expected = args->receive.first.type ? buffer_bytes(args->receive.first) : args->bytes;
-    bool reduces = meeting->collective->reducer.op;
-    struct rank_range writers = party_range(meeting, meeting->writers);
-    for (int rank = writers.first; rank < writers.end; rank++) {
-        const struct notice *notice = notice_of(meeting, rank);
-        if (rank == args->rank ||
-            likely(notice->signature == meeting->signature && notice->bytes == expected))
-            continue;
-        if (notice->signature != meeting->signature) {
-            mismatch_note(&meeting->mismatch, rank, 0, 0);
+    int64_t expected =
+        coll_is_reduction(args->kind) ? args->bytes : buffer_bytes(args->receive.first);
+    for (int rank = meeting->writers.first; rank < meeting->writers.end; rank++)
+        if (rank != args->rank && !notice_is_usable(notice_of(meeting, rank), rank, args->kind,
+                                                    args->root, expected, &meeting->mismatch))
             return false;
-        }
-        if (notice->bytes > expected || reduces || args->kind == COLL_BCAST)
-            mismatch_note(&meeting->mismatch, rank, notice->bytes, expected);
-        if (reduces)
-            return false;
-    }
     return true;
 }
 
@@ -77,7 +64,7 @@ static bool copy_piece(const struct meeting *meeting, uint32_t piece)
     cursor_open(&cursor, args->receive.first);
 
     bool is_last = true;
-    struct rank_range writers = party_range(meeting, meeting->writers);
+    struct rank_range writers = meeting->writers;
     for (int rank = writers.first; rank < writers.end; rank++) {
         if (rank == args->rank)
             continue;
@@ -97,47 +84,6 @@ static bool copy_piece(const struct meeting *meeting, uint32_t piece)
     return is_last;
 }
 
-struct operands {
-    const char *of_rank[COLL_BOARD_MAX_RANKS];
-    reduce_kernel *kernel;
-    int64_t offset, count; /* of the stretch that is being reduced */
-};
-
-/* Returns where the result is: in `target`, unless there is one operand. */
-static const char *fold(const struct operands *operands, int first, int count, char *target,
-                        char *spare)
-{
-    if (count == 1)
-        return operands->of_rank[first] + operands->offset;
-    int left_count = order_left_count(count);
-    const char *left = fold(operands, first, left_count, target, spare);
-    const char *right =
-        fold(operands, first + left_count, count - left_count, spare, spare + PARTIAL_BYTES);
-    operands->kernel(target, left, right, operands->count);
-    return target;
-}
-
-/* Reduces in the fixed order. `target` may be an operand, so only the last step writes there. */
-static void reduce_operands(const struct meeting *meeting, struct operands *operands, char *target,
-                            int64_t bytes)
-{
-    static alignas(CACHE_LINE) char partials[MOST_PARTIALS][PARTIAL_BYTES];
-    const struct reducer *reducer = &meeting->collective->reducer;
-    int size = meeting->board->size, shift = floor_log2((uint64_t)reducer->element_bytes);
-    if (size == 2) {
-        reducer->kernel(target, operands->of_rank[0], operands->of_rank[1], bytes >> shift);
-        return;
-    }
-    int left_count = order_left_count(size);
-    operands->kernel = reducer->kernel;
-    for (operands->offset = 0; operands->offset < bytes; operands->offset += PARTIAL_BYTES) {
-        operands->count = min64(PARTIAL_BYTES, bytes - operands->offset) >> shift;
-        const char *left = fold(operands, 0, left_count, partials[0], partials[1]);
-        const char *right = fold(operands, left_count, size - left_count, partials[1], partials[2]);
-        reducer->kernel(target + operands->offset, left, right, operands->count);
-    }
-}
-
 static void reduce_piece(const struct meeting *meeting, uint32_t piece, char *target)
 {
     const struct coll_args *args = &meeting->collective->args;
@@ -145,13 +91,13 @@ static void reduce_piece(const struct meeting *meeting, uint32_t piece, char *ta
     int64_t bytes = meeting_part_bytes(meeting, block, piece);
     if (bytes == 0)
         return;
-    struct operands operands;
+    const char *operands[COLL_BOARD_MAX_RANKS];
     for (int rank = 0; rank < args->size; rank++)
-        operands.of_rank[rank] = rank != args->rank ? part_from(meeting, rank, piece)
-                                                    : buffer_start(args->send.first) +
-                                                          block * meeting->block_bytes +
-                                                          (int64_t)piece * meeting->piece_bytes;
-    reduce_operands(meeting, &operands, target, bytes);
+        operands[rank] = rank != args->rank
+                             ? part_from(meeting, rank, piece)
+                             : buffer_start(args->send.first) + block * meeting->block_bytes +
+                                   (int64_t)piece * meeting->piece_bytes;
+    fold_operands(&meeting->collective->reducer, operands, args->size, target, bytes);
 }
 
 static bool all_buffers_are_shared(const struct meeting *meeting)
@@ -169,14 +115,14 @@ static void reduce_in_shared_buffers(struct meeting *meeting)
     const struct coll_args *args = &meeting->collective->args;
     int64_t slice = round_up(args->bytes / args->size + 1, LINE_PAIR);
     int64_t end = min64((args->rank + 1) * slice, args->bytes);
-    struct operands operands;
+    const char *operands[COLL_BOARD_MAX_RANKS];
     for (int64_t start = args->rank * slice; start < end; start += SHARED_WORK_BYTES) {
         int64_t bytes = min64(SHARED_WORK_BYTES, end - start);
         char *result = buffer_start(args->receive.first) + start;
         for (int rank = 0; rank < args->size; rank++)
-            operands.of_rank[rank] =
+            operands[rank] =
                 (char *)segment_at(&runtime.segment, notice_of(meeting, rank)->source) + start;
-        reduce_operands(meeting, &operands, result, bytes);
+        fold_operands(&meeting->collective->reducer, operands, args->size, result, bytes);
         for (int rank = 0; rank < args->size; rank++) {
             char *target = segment_at(&runtime.segment, notice_of(meeting, rank)->target);
             if (rank != args->rank)
@@ -232,8 +178,10 @@ static bool reduce_slice(struct meeting *meeting)
     reduce_piece(meeting, piece, in_stream(meeting, args->rank, args->rank, piece));
     atomic_store_explicit(&board_notice(meeting->board, args->rank, meeting->number)->reduced,
                           ++meeting->reduced, memory_order_release);
-    meeting_announce(meeting, args->kind == COLL_ALLREDUCE ? EVERYONE : THE_ROOT, STAGE_REDUCED,
-                     piece);
+    wake_readers(
+        meeting->board, meeting->writers,
+        party_range(args->kind == COLL_REDUCE ? THE_ROOT : EVERYONE, args->size, args->root),
+        (struct milestone){meeting->number, STAGE_REDUCED, piece});
     /* Our own slice cannot wait for the others, because no reader keeps us from overwriting it. */
     if (collects_slices(meeting))
         collect_slice(meeting, args->rank, piece);

@@ -3,17 +3,17 @@
 
 #include "lib/collective/forms.h"
 
-static inline int begin(struct collective *collective, enum coll_kind kind,
-                        struct datatype *datatype, struct op *op, struct comm *comm)
+static ALWAYS_INLINE int begin(struct collective *collective, enum coll_kind kind,
+                               struct datatype *datatype, struct op *op, struct comm *comm)
 {
     collective_init(collective, kind, comm);
-    collective_set_reducer(collective, op, datatype);
+    collective->reducer = reducer_for(op, datatype);
     return likely(collective->reducer.kernel) ? MPI_SUCCESS : op_check_reduction(op, datatype);
 }
 
 /* For a rank that has both an input and a result. */
-static inline int read_both(struct collective *collective, const void *sendbuf, int64_t send_count,
-                            void *recvbuf, int64_t receive_count)
+static ALWAYS_INLINE int read_both(struct collective *collective, const void *sendbuf,
+                                   int64_t send_count, void *recvbuf, int64_t receive_count)
 {
     const struct datatype *datatype = collective->reducer.datatype;
     bool in_place = take_in_place(collective, sendbuf);
@@ -28,15 +28,16 @@ static inline int read_both(struct collective *collective, const void *sendbuf, 
     return error ? error : check_alias(collective, input, result);
 }
 
-static inline int read_one(struct blocks *blocks, const void *data, int64_t count,
-                           const struct datatype *datatype, const char *name)
+static ALWAYS_INLINE int read_one(struct blocks *blocks, const void *data, int64_t count,
+                                  const struct datatype *datatype, const char *name)
 {
     blocks->first = buffer_of(data, count, datatype);
     return check_buffer(data, count, datatype, name);
 }
 
-static int reduce(const void *sendbuf, void *recvbuf, int64_t count, struct datatype *datatype,
-                  struct op *op, int root, struct comm *comm, struct form form)
+static ALWAYS_INLINE int reduce(const void *sendbuf, void *recvbuf, int64_t count,
+                                struct datatype *datatype, struct op *op, int root,
+                                struct comm *comm, struct form form)
 {
     struct collective collective;
     struct coll_args *args = &collective.args;
@@ -51,7 +52,7 @@ static int reduce(const void *sendbuf, void *recvbuf, int64_t count, struct data
         error = read_both(&collective, sendbuf, count, recvbuf, count);
     else if (args->root != COLL_ROOT_IS_OTHER)
         error = read_one(&args->send, sendbuf, count, datatype, "sendbuf");
-    return error ? error : collective_launch(&collective, form);
+    return error ? error : collective_launch_as(COLL_REDUCE, &collective, form);
 }
 
 #define OPERANDS                                                                                   \
@@ -60,14 +61,14 @@ static int reduce(const void *sendbuf, void *recvbuf, int64_t count, struct data
 DEFINE_FORMS(reduce, ireduce, (OPERANDS, int root, struct comm *comm),
              reduce(sendbuf, recvbuf, count, datatype, op, root, comm, form))
 
-static int allreduce(OPERANDS, struct comm *comm, struct form form)
+static ALWAYS_INLINE int allreduce(OPERANDS, struct comm *comm, struct form form)
 {
     struct collective collective;
     int error = begin(&collective, COLL_ALLREDUCE, datatype, op, comm);
     if (!error)
         error = read_both(&collective, sendbuf, count, recvbuf, count);
     collective.args.bytes = count * datatype->type->size;
-    return error ? error : collective_launch(&collective, form);
+    return error ? error : collective_launch_as(COLL_ALLREDUCE, &collective, form);
 }
 
 DEFINE_FORMS(allreduce, iallreduce, (OPERANDS, struct comm *comm),

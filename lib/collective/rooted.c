@@ -4,17 +4,17 @@
 #include "lib/collective/arguments.h"
 #include "lib/collective/forms.h"
 
-static int barrier(struct comm *comm, struct form form)
+static ALWAYS_INLINE int barrier(struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    return collective_launch(&collective, form);
+    return collective_launch_as(COLL_BARRIER, &collective, form);
 }
 
 DEFINE_FORMS(barrier, ibarrier, (struct comm * comm), barrier(comm, form))
 
-static int bcast(void *data, int64_t count, struct datatype *datatype, int root, struct comm *comm,
-                 struct form form)
+static ALWAYS_INLINE int bcast(void *data, int64_t count, struct datatype *datatype, int root,
+                               struct comm *comm, struct form form)
 {
     struct collective collective;
     struct coll_args *args = &collective.args;
@@ -23,9 +23,10 @@ static int bcast(void *data, int64_t count, struct datatype *datatype, int root,
     int error = root == MPI_PROC_NULL ? MPI_SUCCESS : check_buffer(data, count, datatype, "buffer");
     if (error)
         return error;
-    args->send.first = args->receive.first = buffer_of(data, count, datatype);
+    args->send.first = buffer_of(data, count, datatype);
+    args->receive.first = buffer_of(data, count, datatype);
     args->bytes = buffer_bytes(args->send.first);
-    return collective_launch(&collective, form);
+    return collective_launch_as(COLL_BCAST, &collective, form);
 }
 
 DEFINE_FORMS(bcast, ibcast,

@@ -87,15 +87,13 @@ static struct coll_args make_args(int me, struct blocks send, struct blocks rece
                              .bytes = 8 * trial.count};
     bool at_root_only = is_among(SCATTERS | GATHERS | KIND(REDUCE));
     args.in_place = trial.in_place && (!at_root_only || me == trial.root);
-    if (trial.kind == COLL_BCAST)
-        args.send = receive;
-    else if (args.in_place && is_among(SCATTERS))
+    if (args.in_place && is_among(SCATTERS))
         args.receive = blocks_single(block_at(&send, me));
     else if (args.in_place && is_among(GATHERS | ALLGATHERS))
         args.send = blocks_single(block_at(&receive, me));
     else if (args.in_place && is_among(REDUCE_SCATTERS))
         args.receive.first.base = send.first.base;
-    else if (args.in_place)
+    else if (args.in_place || trial.kind == COLL_BCAST)
         args.send = receive;
 
     bool sends_many = is_among(SCATTERS | ALLTOALLS | REDUCE_SCATTERS);

@@ -1,24 +1,13 @@
-#include "lib/collective/collective.h"
+#include "lib/collective/launch.h"
 
 #include "lib/collective/execution.h"
 #include "lib/collective/internal.h"
-#include "lib/collective/meeting.h"
-#include "lib/collective/selection.h"
 
 #include <stdlib.h>
 
 /* A board costs a collective and some page faults, so it is for communicators in steady use.
  * Making one waits for all ranks, which we would rather do in a call that waits for them anyway. */
 enum { CALLS_BEFORE_BOARD = 4, CALLS_BEFORE_BOARD_IN_ANY = 64, CALLS_AFTER_REFUSAL = 4096 };
-
-/* What a communicator remembers between collectives. It is the same on all ranks. */
-struct coll_cache {
-    struct selection selection;
-    struct board *board;
-    bool may_get_board;
-    uint32_t counting_since; /* a value of the communicator's `collective_count` */
-    uint32_t extra_calls;
-};
 
 static struct coll_cache *create_cache(struct comm *comm)
 {
@@ -55,6 +44,23 @@ static uint32_t calls_before_board(const struct coll_cache *cache, enum coll_kin
     return waits_for_all(kind) ? CALLS_BEFORE_BOARD : CALLS_BEFORE_BOARD_IN_ANY;
 }
 
+/* A bit for each kind of which every call that fits a notice is a plain meeting. */
+static uint32_t find_brief_kinds(const struct comm *comm, struct selection selection)
+{
+    uint32_t kinds = 0;
+    for (enum coll_kind kind = 0; kind < COLL_KIND_COUNT; kind++) {
+        struct coll_args args = {.kind = kind, .size = comm->size};
+        for (; args.bytes <= NOTICE_DATA_BYTES; args.bytes++) {
+            const struct algorithm *algorithm =
+                policy_choose(selection.policy, &args, selection.crowding, true);
+            if (algorithm->build || algorithm->splits)
+                break;
+        }
+        kinds |= (uint32_t)(args.bytes > NOTICE_DATA_BYTES) << kind;
+    }
+    return kinds;
+}
+
 static void consider_board(struct comm *comm, struct coll_cache *cache, enum coll_kind kind)
 {
     uint32_t calls = comm->collective_count - cache->counting_since;
@@ -62,6 +68,8 @@ static void consider_board(struct comm *comm, struct coll_cache *cache, enum col
         return;
     cache->may_get_board = false; /* the vote is a collective too */
     cache->board = board_create(comm, cache->selection.crowding == SHARED_CORES);
+    if (cache->board)
+        cache->board->brief_kinds = find_brief_kinds(comm, cache->selection);
     cache->may_get_board = !cache->board;
     cache->counting_since = comm->collective_count;
     cache->extra_calls = CALLS_AFTER_REFUSAL;
@@ -82,5 +90,8 @@ int collective_launch(const struct collective *collective, struct form form)
                                                       cache->selection.crowding, has_board);
     if (algorithm->build)
         return execution_launch(collective, algorithm, form);
-    return meeting_launch(cache->board, collective, algorithm->splits, form.request);
+    if (!form.request)
+        return meeting_run(cache->board, collective, algorithm->splits);
+    *form.request = meeting_enqueue(cache->board, collective, algorithm->splits);
+    return MPI_SUCCESS;
 }
