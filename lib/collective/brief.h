@@ -4,7 +4,6 @@
  * barrier, bcast, reduce, allreduce, allgather and alltoall, and is inlined into each of them. */
 #pragma once
 
-#include "lib/collective/fold.h"
 #include "lib/collective/meeting.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -18,7 +17,7 @@ struct brief {
     const char *input;
     char *result;
     int64_t bytes; /* of one block of the result */
-    struct reducer reducer;
+    struct folder folder;
 };
 
 static ALWAYS_INLINE bool brief_applies(struct board *board, const struct collective *collective,
@@ -52,7 +51,7 @@ brief_post(struct board *board, const struct collective *collective, enum coll_k
                           buffer_start(args->send.first),
                           buffer_start(args->receive.first),
                           args->bytes,
-                          collective->reducer};
+                          reducer_folder(&collective->reducer)};
     if (party_has(pattern.writers, board->rank, brief.root)) {
         struct notice *notice = board_notice(board, board->rank, brief.number);
         if (kind != COLL_BARRIER)
@@ -120,8 +119,9 @@ static ALWAYS_INLINE void brief_take(const struct brief *brief, bool waits,
             copy_bytes(brief->result + (rank - writers.first) * brief->bytes, operands[rank],
                        (size_t)min64(notice->bytes, brief->bytes));
     }
-    if (reduces && writers.end > 1 && likely(!mismatch->error_class))
-        fold_operands(&brief->reducer, operands, writers.end, brief->result, brief->bytes);
+    int count = writers.end - writers.first;
+    if (reduces && count > 1 && likely(!mismatch->error_class))
+        fold_operands(brief->folder, &operands[writers.first], count, brief->result, brief->bytes);
     board_show_progress(board, brief->number, 0);
 }
 

@@ -30,16 +30,16 @@ static const char *fold(const struct stretch *stretch, int first, int count, cha
     return target;
 }
 
-void fold_many(const struct reducer *reducer, const char *const *operands, int count, char *target,
+void fold_many(struct folder folder, const char *const *operands, int count, char *target,
                int64_t bytes)
 {
     static alignas(CACHE_LINE) char partials[MOST_PARTIALS * PARTIAL_BYTES];
     char *second = partials + PARTIAL_BYTES, *third = second + PARTIAL_BYTES;
     int left_count = order_left_count(count);
-    struct stretch stretch = {.operands = operands, .kernel = reducer->kernel};
+    struct stretch stretch = {.operands = operands, .kernel = folder.kernel};
     for (; stretch.offset < bytes; stretch.offset += PARTIAL_BYTES) {
         stretch.element_count =
-            reducer_count_in(reducer, min64(PARTIAL_BYTES, bytes - stretch.offset));
+            folder_count_in(folder, min64(PARTIAL_BYTES, bytes - stretch.offset));
         /* Only the last step writes to the target, which may be an operand. */
         const char *left = fold(&stretch, 0, left_count, partials, second);
         const char *right = fold(&stretch, left_count, count - left_count, second, third);

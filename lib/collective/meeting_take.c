@@ -1,7 +1,6 @@
 /* The reader's half of a meeting. */
 #include "lib/collective/meeting.h"
 
-#include "lib/collective/fold.h"
 #include "lib/runtime/runtime.h"
 
 /* What is reduced at a time into shared buffers, so that it is still in the cache when copied. */
@@ -97,7 +96,8 @@ static void reduce_piece(const struct meeting *meeting, uint32_t piece, char *ta
                              ? part_from(meeting, rank, piece)
                              : buffer_start(args->send.first) + block * meeting->block_bytes +
                                    (int64_t)piece * meeting->piece_bytes;
-    fold_operands(&meeting->collective->reducer, operands, args->size, target, bytes);
+    fold_operands(reducer_folder(&meeting->collective->reducer), operands, args->size, target,
+                  bytes);
 }
 
 static bool all_buffers_are_shared(const struct meeting *meeting)
@@ -122,7 +122,8 @@ static void reduce_in_shared_buffers(struct meeting *meeting)
         for (int rank = 0; rank < args->size; rank++)
             operands[rank] =
                 (char *)segment_at(&runtime.segment, notice_of(meeting, rank)->source) + start;
-        fold_operands(&meeting->collective->reducer, operands, args->size, result, bytes);
+        fold_operands(reducer_folder(&meeting->collective->reducer), operands, args->size, result,
+                      bytes);
         for (int rank = 0; rank < args->size; rank++) {
             char *target = segment_at(&runtime.segment, notice_of(meeting, rank)->target);
             if (rank != args->rank)

@@ -1,6 +1,7 @@
 /* An operation together with the datatype that it works on. */
 #pragma once
 
+#include "lib/collective/fold.h"
 #include "lib/datatype/op.h"
 
 struct reducer {
@@ -24,8 +25,8 @@ static inline bool reducer_takes_pieces(const struct reducer *reducer)
     return reducer->kernel && bytes <= CACHE_LINE && (bytes & (bytes - 1)) == 0;
 }
 
-/* The elements in a piece. */
-static inline int64_t reducer_count_in(const struct reducer *reducer, int64_t bytes)
+/* For a reducer that takes pieces. */
+static inline struct folder reducer_folder(const struct reducer *reducer)
 {
-    return bytes >> __builtin_ctz((unsigned)reducer->element_bytes);
+    return (struct folder){reducer->kernel, reducer->element_bytes};
 }

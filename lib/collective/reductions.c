@@ -17,15 +17,15 @@ static ALWAYS_INLINE int read_both(struct collective *collective, const void *se
 {
     const struct datatype *datatype = collective->reducer.datatype;
     bool in_place = take_in_place(collective, sendbuf);
-    struct buffer input = buffer_of(in_place ? recvbuf : sendbuf, send_count, datatype);
-    struct buffer result = buffer_of(recvbuf, receive_count, datatype);
-    collective->args.send.first = input;
-    collective->args.receive.first = result;
+    const void *input = in_place ? recvbuf : sendbuf;
+    struct coll_args *args = &collective->args;
+    args->send.first = buffer_of(input, send_count, datatype);
+    args->receive.first = buffer_of(recvbuf, receive_count, datatype);
 
-    int error = check_buffer(input.base, send_count, datatype, in_place ? "recvbuf" : "sendbuf");
+    int error = check_buffer(input, send_count, datatype, in_place ? "recvbuf" : "sendbuf");
     if (!error)
         error = check_buffer(recvbuf, receive_count, datatype, "recvbuf");
-    return error ? error : check_alias(collective, input, result);
+    return error ? error : check_alias(collective, args->send.first, args->receive.first);
 }
 
 static ALWAYS_INLINE int read_one(struct blocks *blocks, const void *data, int64_t count,
