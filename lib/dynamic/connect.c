@@ -43,7 +43,7 @@ int impl_comm_accept(const char *port_name, struct info *info, int root, struct 
         return error;
     int connection = -1;
     if (comm->rank == root)
-        error = port_name ? port_accept(port_name, &connection)
+        error = port_name ? port_accept(port_name, NO_TIME_LIMIT, &connection)
                           : reject_null(MPI_ERR_PORT, "port_name");
     return meet_at_root(comm, root, error, connection, MPI_ERR_PORT, newcomm);
 }
@@ -107,7 +107,7 @@ static bool has_pending_send(const struct comm *comm)
     return lists_transfer_on(&offered_sends, comm);
 }
 
-/* Each rank's part in the barrier follows the last of its messages. */
+/* Each rank's part in the barrier follows the last of its messages, which are then all here. */
 int impl_comm_disconnect(struct comm **comm)
 {
     if ((*comm)->object.predefined)
@@ -117,5 +117,7 @@ int impl_comm_disconnect(struct comm **comm)
         return error;
     PROGRESS_UNTIL(!has_pending_send(*comm));
     comm_barrier(*comm);
+    while (progress_poll())
+        continue;
     return impl_comm_free(comm);
 }

@@ -68,33 +68,35 @@ static bool greet_client(int connection)
 }
 
 /* Another thread may close the port meanwhile, and its descriptor's number be used again. */
-static void await_client(int listener)
+static bool await_client(int listener, int milliseconds)
 {
     int copy = fcntl(listener, F_DUPFD_CLOEXEC, 0);
     if (copy < 0)
-        return;
-    stream_await(copy, POLLIN, NO_TIME_LIMIT);
+        return true;
+    bool is_in_time = stream_await(copy, POLLIN, milliseconds);
     close(copy);
+    return is_in_time;
 }
 
-int port_accept(const char *name, int *connection)
+int port_accept(const char *name, int milliseconds, int *connection)
 {
-    struct port *port;
-    int error;
-    while (!(error = find_port(name, &port))) {
+    for (;;) {
+        struct port *port;
+        int error = find_port(name, &port);
+        if (error)
+            return error;
         int client = socket_accept(port->listener);
-        if (client < 0 && errno != EAGAIN)
-            return fail(MPI_ERR_PORT, "cannot accept a connection: %s", strerror(errno));
-        if (client < 0) {
-            await_client(port->listener);
-        } else if (greet_client(client)) {
+        if (client >= 0 && greet_client(client)) {
             *connection = client;
-            break;
-        } else {
-            close(client);
+            return MPI_SUCCESS;
         }
+        if (client >= 0)
+            close(client);
+        else if (errno != EAGAIN)
+            return fail(MPI_ERR_PORT, "cannot accept a connection: %s", strerror(errno));
+        else if (!await_client(port->listener, milliseconds))
+            return MPI_SUCCESS;
     }
-    return error;
 }
 
 static int await_greeting(int server, const char *name, int milliseconds)

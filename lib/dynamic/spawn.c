@@ -16,6 +16,8 @@
 
 #define PARENT_VARIABLE JOB_VARIABLE "_PARENT"
 
+enum { CHECK_MILLISECONDS = 500 };
+
 /* A handle, so that it goes stale when the user frees the communicator. */
 static MPI_Comm parent_handle = MPI_COMM_NULL;
 
@@ -55,7 +57,7 @@ static char *errhandler_variable(const struct order *order)
     return NULL;
 }
 
-static int start_world(const struct order *order, const char *port)
+static int start_world(const struct order *order, const char *port, struct job_address *world)
 {
     struct spawn_command *commands = allocate((size_t)order->count * sizeof *commands);
     for (int i = 0; i < order->count; i++) {
@@ -70,22 +72,45 @@ static int start_world(const struct order *order, const char *port)
     }
     char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), errhandler_variable(order),
                          NULL};
-    struct spawn_reply reply;
+    struct spawn_reply reply = {0};
     bool started = spawn_world(&runtime.segment, commands, order->count, variables, &reply);
     free(variables[0]);
     free(variables[1]);
     free(commands);
+    *world = reply.world;
     return started ? MPI_SUCCESS : fail(MPI_ERR_SPAWN, "%s", reply.failure);
+}
+
+static bool has_ended(const struct job_address *world)
+{
+    struct segment segment;
+    if (!job_open(&segment, world->pid, world->fd, world->id))
+        return true;
+    segment_close(&segment);
+    return false;
+}
+
+/* The launcher sees to children that fail, but those that use only sessions end in good order. */
+static int accept_world(const struct job_address *world, const char *port, int *connection)
+{
+    while (port_accept(port, CHECK_MILLISECONDS, connection) == MPI_SUCCESS) {
+        if (*connection >= 0)
+            return MPI_SUCCESS;
+        if (has_ended(world))
+            return fail(MPI_ERR_SPAWN, "the spawned processes ended without calling MPI_Init");
+    }
+    return MPI_ERR_SPAWN;
 }
 
 static int start_and_accept(const struct order *order, int *connection)
 {
     char port[PORT_NAME_BYTES];
+    struct job_address world;
     if (port_open(port) != MPI_SUCCESS)
         return MPI_ERR_SPAWN;
-    int error = start_world(order, port);
-    if (!error && port_accept(port, connection) != MPI_SUCCESS)
-        error = MPI_ERR_SPAWN;
+    int error = start_world(order, port, &world);
+    if (!error)
+        error = accept_world(&world, port, connection);
     port_close(port);
     return error;
 }

@@ -12,7 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WATCH_NANOSECONDS = 250 * 1000 * 1000 };
+enum {
+    WATCH_NANOSECONDS = 250 * 1000 * 1000,
+    /* Lets a disconnect that the other side has already finished end here too. */
+    GRACE_NANOSECONDS = 1000 * 1000 * 1000,
+};
 
 struct foreign_job {
     struct segment segment;
@@ -41,7 +45,10 @@ static void *watch(void *argument)
     const struct job *job = job_of(&foreign->segment);
     for (int rank = 0; atomic_load(&foreign->is_watched); rank = (rank + 1) % job->size) {
         futex_wait(&foreign->is_watched, true, WATCH_NANOSECONDS);
-        if (has_failed(&job->processes[rank]) && atomic_load(&foreign->is_watched))
+        if (!atomic_load(&foreign->is_watched) || !has_failed(&job->processes[rank]))
+            continue;
+        futex_wait(&foreign->is_watched, true, GRACE_NANOSECONDS);
+        if (atomic_load(&foreign->is_watched))
             die("rank %d: a connected job, \"%.*s\", ended without MPI_Finalize\n"
                 "  Jobs fail together until they call MPI_Comm_disconnect.",
                 runtime.rank, (int)sizeof job->command, job->command);

@@ -1,0 +1,1 @@
+"""Jobs that spawn, or connect to each other."""
