@@ -1,6 +1,7 @@
 #include "lib/check/arguments.h"
 
-#include "lib/comm/comm.h"
+#include "lib/io/file.h"
+#include "lib/rma/window.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static void parse(struct interface *interface, const struct procedure *procedure
     }
 }
 
-const struct interface *interface_of(const struct procedure *procedure)
+struct interface *interface_of(const struct procedure *procedure)
 {
     struct interface **link = &interfaces[mix64((uintptr_t)procedure) % INTERFACE_BUCKETS];
     while (*link && (*link)->procedure != procedure)
@@ -126,5 +127,13 @@ struct request_array call_requests(const struct call *call)
 
 struct comm *call_comm(const struct call *call)
 {
+    const struct win *win = call_object(call, OBJECT_WIN);
+    const struct file *file = call_object(call, OBJECT_FILE);
+    if (call_is(call, "Win_free") && call_pointer(call, "win"))
+        win = win_from_handle(*(MPI_Win *)call_pointer(call, "win"));
+    if (call_is(call, "File_close") && call_pointer(call, "fh"))
+        file = file_from_handle(*(MPI_File *)call_pointer(call, "fh"));
+    if (win || file)
+        return win ? win->comm : file->comm;
     return call_is(call, "Finalize") ? &comm_world : call_object(call, OBJECT_COMM);
 }

@@ -17,9 +17,11 @@ struct interface {
     char name[48]; /* without "MPI_" and "_c" */
     int count;
     struct parameter parameters[MAX_PARAMETERS];
+    bool knows_form;
+    const struct collective_form *form; /* see collective_form_of() */
 };
 
-const struct interface *interface_of(const struct procedure *procedure);
+struct interface *interface_of(const struct procedure *procedure);
 
 /* The parameter's position, or -1. */
 int call_find(const struct call *call, const char *name);

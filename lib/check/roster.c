@@ -1,6 +1,7 @@
 /* Lists the program's communicators where mpips can read them while the rank computes. */
 #include "lib/api/call.h"
 #include "lib/check/own.h"
+#include "lib/check/trace.h"
 #include "lib/check/watch.h"
 #include "lib/comm/comm.h"
 
@@ -41,6 +42,7 @@ void watch_comm_renamed(const struct comm *comm)
     struct roster_entry *entry = find_entry(&own_diagnosis()->roster, comm);
     if (entry)
         copy_name(entry->name, comm->name);
+    trace_comm_renamed(comm);
 }
 
 void watch_comm_freed(const struct comm *comm)

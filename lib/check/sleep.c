@@ -2,6 +2,7 @@
 
 #include "lib/check/own.h"
 #include "lib/check/report.h"
+#include "lib/check/shuffle.h"
 #include "lib/check/watch.h"
 #include "shm/settings.h"
 
@@ -33,10 +34,12 @@ void sleep_begin(uint32_t armed)
     if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
         return;
     own->threaded = calls_are(CALLS_THREADED);
+    shuffle_publish_choice();
     uint64_t sleep = atomic_load(&own->sleep);
     if (sleep >> 32 != bell_part(armed))
         sleep = bell_part(armed) << 32;
     atomic_store(&own->sleep, sleep + 1);
+    shuffle_end_round_if_last();
     end_if_alone(own);
 }
 
@@ -46,4 +49,5 @@ void sleep_end(uint32_t armed)
     uint64_t sleep = atomic_load(&own->sleep);
     if (sleep >> 32 == bell_part(armed) && (uint32_t)sleep > 0)
         atomic_store(&own->sleep, sleep - 1);
+    shuffle_choose_if_due();
 }

@@ -1,5 +1,6 @@
 /* Prints the stack when a rank crashes, and records it when mpiexec's time limit has passed.
  * All of this runs in signal handlers, so it neither allocates nor uses streams. */
+#include "lib/abi/fortran_output.h"
 #include "lib/api/call.h"
 #include "lib/check/describe.h"
 #include "lib/check/own.h"
@@ -97,11 +98,14 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
     if (walk_escape)
         siglongjmp(*walk_escape, 1);
     bool is_rank = getpid() == runtime.process->pid; /* and not a child of it */
-    if (is_rank && !atomic_exchange(&job_diagnosis()->crash_reported, true))
+    bool is_first = is_rank && !atomic_exchange(&job_diagnosis()->crash_reported, true);
+    if (is_first)
         report_crash(signal_number, info);
-    else if (is_rank)
-        sleep(GRACE_SECONDS);
     signal(signal_number, SIG_DFL);
+    if (is_rank)
+        fortran_flush_output();
+    if (is_rank && !is_first)
+        sleep(GRACE_SECONDS);
     raise(signal_number);
 }
 
@@ -127,7 +131,17 @@ static void on_stack_request(int signal_number)
         pause();
 }
 
-/* A program, a sanitizer or a language's run-time that handles a signal keeps it. */
+/* A program or sanitizer that handles a signal keeps it. The handler that gfortran gives every
+ * program would lose buffered output, and does not know the rank. */
+static bool may_replace(const struct sigaction *action)
+{
+    if (action->sa_handler == SIG_DFL)
+        return true;
+    struct code_address code;
+    code_address_find(&code, (const void *)action->sa_handler);
+    return strstr(code.module, "/libgfortran") != NULL;
+}
+
 static int install_handlers(void)
 {
     static char handler_stack[HANDLER_STACK_BYTES];
@@ -140,7 +154,7 @@ static int install_handlers(void)
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     for (size_t i = 0; i < ARRAY_LENGTH(crash_signals); i++) {
         struct sigaction old;
-        if (sigaction(crash_signals[i], &ours, &old) == 0 && old.sa_handler != SIG_DFL)
+        if (sigaction(crash_signals[i], &ours, &old) == 0 && !may_replace(&old))
             sigaction(crash_signals[i], &old, NULL);
     }
     if (job_diagnosis()->wants_stacks) {

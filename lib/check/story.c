@@ -2,7 +2,9 @@
 
 #include "lib/check/arguments.h"
 #include "lib/check/describe.h"
+#include "lib/check/messages.h"
 #include "lib/check/own.h"
+#include "lib/check/shuffle.h"
 #include "lib/check/watch.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
@@ -161,14 +163,23 @@ static bool awaits_receive(const struct telling *telling, const struct transfer 
            tag_argument(call, "recvtag") == pattern.tag;
 }
 
+static void tell_origin(struct story_item *item, const struct stand_in *stand_in)
+{
+    if (item && stand_in && stand_in->site)
+        item->origin = stand_in->site->site.code;
+}
+
 static void tell_send(struct telling *telling, const struct transfer *send)
 {
+    const struct stand_in *stand_in = stand_in_of(send);
+    send = stand_in ? stand_in->original : send;
     bool awaited = awaits_send(telling, send);
     if (awaited)
         await_peer(telling, send->peer);
     struct story_item *item = add_item(telling, ITEM_SEND, awaited);
     if (!item)
         return;
+    tell_origin(item, stand_in);
     item->standard = !send->synchronous;
     struct text text = TEXT_IN(item->text);
     text_add(&text, "a send of %" PRId64 " bytes to ", buffer_bytes(send->buffer));
@@ -196,7 +207,9 @@ static struct story_item *tell_pattern(struct telling *telling, struct envelope 
 
 static void tell_receive(struct telling *telling, const struct transfer *receive)
 {
-    tell_pattern(telling, receive->node.key, awaits_receive(telling, receive));
+    const struct stand_in *stand_in = stand_in_of(receive);
+    bool awaited = awaits_receive(telling, stand_in ? stand_in->original : receive);
+    tell_origin(tell_pattern(telling, receive->node.key, awaited), stand_in);
 }
 
 /* A transfer of the library's own, which may be a step of a nonblocking collective. */
@@ -299,6 +312,7 @@ void story_tell(void)
     *telling.told = (struct story_call){0};
     tell_call(&telling);
     tell_transfers(&telling, &queues.posted, false);
+    tell_transfers(&telling, &held_receives, false);
     tell_transfers(&telling, &offered_sends, true);
     if (is_first)
         tell_arrivals(&telling);

@@ -112,10 +112,7 @@ int impl_isendrecv_replace(void *buf, int64_t count, struct datatype *datatype, 
     void *packed = malloc((size_t)bytes + 1);
     if (!packed)
         return fail(MPI_ERR_NO_MEM, "no memory for a copy of the %" PRId64 " bytes to send", bytes);
-    struct cursor cursor;
-    cursor_open(&cursor, buffer);
-    cursor_pack(&cursor, packed, bytes);
-    cursor_close(&cursor);
+    buffer_pack(packed, buffer);
 
     struct exchange *exchange = create_exchange(comm, packed);
     send_prepare_on(&exchange->send, comm, dest, sendtag, buffer_of_bytes(packed, bytes), false);

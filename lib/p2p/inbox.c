@@ -38,6 +38,9 @@ static void dispatch(struct peer *peer, const struct ring_record *record)
     case PACKET_START:
         receive_on_start(peer, packet);
         break;
+    case PACKET_NOTED:
+        receive_on_noted(peer, record);
+        break;
     case PACKET_PIECE:
         receive_on_piece(peer, packet);
         break;

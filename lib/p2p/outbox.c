@@ -1,5 +1,7 @@
 #include "lib/p2p/outbox.h"
 
+#include "lib/p2p/routes.h"
+
 enum { RING_GROWTH = 4, LONGEST_SHORT_MESSAGE = KIB };
 
 static int64_t short_limit_of(const struct peer *peer)
@@ -7,6 +9,12 @@ static int64_t short_limit_of(const struct peer *peer)
     int64_t fits =
         (int64_t)(ring_longest_record(peer->writer.mask + 1) - sizeof(struct short_packet));
     return min64(min64(fits, LONGEST_SHORT_MESSAGE), transport.eager_limit) + 1;
+}
+
+static void set_short_limit(struct peer *peer, int64_t limit)
+{
+    peer->ring_limit = limit;
+    peer->short_limit = routes.cancel ? 0 : limit;
 }
 
 /* The move goes in the cell that a full ring keeps free. The reader frees the old ring. */
@@ -37,7 +45,7 @@ void outbox_add_ring(struct peer *peer)
     else
         atomic_store(&peer->process->lanes[peer->lane], offset);
     peer->writer = writer;
-    peer->short_limit = peer->spilled_bytes > transport.spill_limit ? 0 : short_limit_of(peer);
+    set_short_limit(peer, peer->spilled_bytes > transport.spill_limit ? 0 : short_limit_of(peer));
 }
 
 void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
@@ -52,12 +60,12 @@ void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
 bool outbox_is_congested(struct peer *peer)
 {
     outbox_open(peer);
-    if (unlikely(peer->short_limit == 0)) {
+    if (unlikely(peer->ring_limit == 0)) {
         bool reader_is_behind = ring_cells_in_use(&peer->writer) == peer->writer.position;
         if (reader_is_behind)
             return true;
         peer->spilled_bytes = 0;
-        peer->short_limit = short_limit_of(peer);
+        set_short_limit(peer, short_limit_of(peer));
     }
     return outbox_notes(peer) & NOTE_CONGESTED;
 }

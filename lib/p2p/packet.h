@@ -18,6 +18,7 @@ enum packet_kind {
     PACKET_HELP,     /* to a sender: join in the single copy that the ticket describes */
     PACKET_HELPED,   /* to a receiver: the sender's share of that copy is done */
     PACKET_FINISHED, /* to a sender: the receiver's share is done */
+    PACKET_NOTED,    /* a PACKET_SHORT or PACKET_START that ends with a note */
     PACKET_MOVE,     /* later packets are in another ring */
 };
 
@@ -53,6 +54,18 @@ struct piece_packet {
 struct reply_packet {
     struct ring_record record;
     transfer_token send, receive;
+};
+
+/* What --check and --trace send along with a message. Offsets are in the sender's segment. */
+struct note {
+    bool is_short; /* which packet comes before it */
+    uint32_t thread;
+    shm_offset site;
+    int64_t sent_at;
+    int64_t horizon; /* see lib/check/races.h */
+    uint64_t signature;
+    shm_offset type_name;
+    int64_t type_bytes;
 };
 
 struct move_packet {

@@ -15,7 +15,8 @@ struct peer {
 
     /* Towards the peer. The ring is made on first use. */
     struct ring_writer writer;
-    int64_t short_limit;   /* messages shorter than this go in the ring; 0 closes the fast path */
+    int64_t ring_limit;    /* messages shorter than this go in the ring; 0 while it lags behind */
+    int64_t short_limit;   /* the same for the fast path, which debugging closes too */
     int64_t spilled_bytes; /* in full rings that the peer has not got through */
     struct list matched_sends;
     struct task pump;

@@ -3,6 +3,7 @@
 #include "lib/api/call.h"
 #include "lib/check/sleep.h"
 #include "lib/check/story.h"
+#include "lib/check/trace.h"
 #include "lib/p2p/inbox.h"
 #include "lib/runtime/lock.h"
 
@@ -52,7 +53,7 @@ void progress_test(void)
     }
 }
 
-static void give_way(struct waiter *waiter)
+static void pause_once(struct waiter *waiter)
 {
     story_tell_if_asked();
     bool is_long_sleep = waiter->stage == WAIT_SLEEP;
@@ -70,11 +71,23 @@ static void give_way(struct waiter *waiter)
         sleep_end(armed);
 }
 
+static void give_way(struct waiter *waiter)
+{
+    if (!calls_are(CALLS_OBSERVED)) {
+        pause_once(waiter);
+        return;
+    }
+    if (waiter->stage == WAIT_SPIN && waiter->steps == 0)
+        trace_begin_waiting();
+    pause_once(waiter);
+    trace_count_waiting();
+}
+
 void progress_step(struct waiter *waiter)
 {
     if (progress_poll())
         waiter_reset(waiter, &runtime.process->bell);
-    else if (likely(!calls_are(CALLS_THREADED) && waiter_is_spinning(waiter)))
+    else if (likely(!calls_are(CALLS_THREADED | CALLS_OBSERVED) && waiter_is_spinning(waiter)))
         waiter_spin(waiter);
     else
         give_way(waiter);

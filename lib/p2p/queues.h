@@ -8,6 +8,9 @@
 
 enum { SHAPE_ANY_SOURCE = 1, SHAPE_ANY_TAG = 2, SHAPE_COUNT = 4 };
 
+/* With ARRIVAL_NOTED, `data` ends with a note. */
+enum arrival_form { ARRIVAL_IN_PIECES = 0, ARRIVAL_SHORT = 1, ARRIVAL_NOTED = 2 };
+
 struct held_piece {
     struct piece piece;
     struct held_piece *next;
@@ -19,7 +22,7 @@ struct arrival {
     struct list link;                     /* in order of arrival */
     struct peer *peer;
     struct offer offer;
-    bool is_short;
+    enum arrival_form form;
     int64_t footprint;
     struct held_piece *pieces, **pieces_end; /* still in the sender's pool */
     char data[];                             /* of a short message */

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void begin(struct transfer *receive, struct peer *peer, struct envelope message,
                   int64_t bytes)
@@ -22,7 +23,6 @@ static void finish(struct transfer *receive)
 {
     if (unlikely(receive->bytes > buffer_bytes(receive->buffer)))
         receive->request.error = MPI_ERR_TRUNCATE;
-    cursor_close(&receive->cursor);
     request_complete(&receive->request);
 }
 
@@ -111,9 +111,11 @@ static bool claim(struct peer *peer, const struct offer *offer)
     return !offer->ticket || ticket_claim(ticket_of(peer, offer), offer->serial);
 }
 
-void receive_on_short(struct peer *peer, const struct short_packet *packet)
+/* With `note_bytes`, an unexpected message keeps that much more of the packet. */
+static inline __attribute__((always_inline)) void
+accept_short(struct peer *peer, const struct short_packet *packet, int64_t note_bytes)
 {
-    int64_t bytes = packet->record.bytes - (int64_t)sizeof *packet;
+    int64_t bytes = packet->record.bytes - (int64_t)sizeof *packet - note_bytes;
     struct transfer *receive = posted_find(packet->envelope);
     if (receive) {
         posted_remove(receive);
@@ -122,10 +124,15 @@ void receive_on_short(struct peer *peer, const struct short_packet *packet)
         finish(receive);
         return;
     }
-    struct arrival *arrival = unexpected_add(peer, packet->envelope, bytes);
-    arrival->is_short = true;
+    struct arrival *arrival = unexpected_add(peer, packet->envelope, bytes + note_bytes);
+    arrival->form = ARRIVAL_SHORT | (note_bytes ? ARRIVAL_NOTED : 0);
     arrival->offer = (struct offer){.bytes = bytes};
-    copy_bytes(arrival->data, packet->data, (size_t)bytes);
+    copy_bytes(arrival->data, packet->data, (size_t)(bytes + note_bytes));
+}
+
+void receive_on_short(struct peer *peer, const struct short_packet *packet)
+{
+    accept_short(peer, packet, 0);
 }
 
 static void hold_piece(struct arrival *arrival, const struct piece *piece)
@@ -147,14 +154,16 @@ static void continue_message(struct peer *peer, const struct piece *piece)
         finish_if_whole(peer->continued_receive);
 }
 
-void receive_on_start(struct peer *peer, const struct start_packet *packet)
+static inline __attribute__((always_inline)) void
+accept_start(struct peer *peer, const struct start_packet *packet, int64_t note_bytes)
 {
     struct transfer *receive = posted_find(packet->envelope);
     peer->continued_receive = NULL;
     peer->continued_arrival = NULL;
     if (!receive) {
-        peer->continued_arrival = unexpected_add(peer, packet->envelope, 0);
-        peer->continued_arrival->is_short = false;
+        peer->continued_arrival = unexpected_add(peer, packet->envelope, note_bytes);
+        peer->continued_arrival->form = note_bytes ? ARRIVAL_NOTED : ARRIVAL_IN_PIECES;
+        memcpy(peer->continued_arrival->data, packet + 1, (size_t)note_bytes);
         peer->continued_arrival->offer = packet->offer;
     } else if (claim(peer, &packet->offer)) {
         posted_remove(receive);
@@ -163,6 +172,33 @@ void receive_on_start(struct peer *peer, const struct start_packet *packet)
         peer->continued_receive = receive;
     }
     continue_message(peer, &packet->piece);
+}
+
+void receive_on_start(struct peer *peer, const struct start_packet *packet)
+{
+    accept_start(peer, packet, 0);
+}
+
+void receive_on_noted(struct peer *peer, const struct ring_record *record)
+{
+    struct note note;
+    memcpy(&note, (const char *)record + record->bytes - sizeof note, sizeof note);
+    /* Both kinds of packet start with the envelope. */
+    struct transfer *receive = posted_find(((const struct short_packet *)record)->envelope);
+    if (receive && routes.deliver_note)
+        routes.deliver_note(receive, &note);
+    if (note.is_short)
+        accept_short(peer, (const struct short_packet *)record, sizeof note);
+    else
+        accept_start(peer, (const struct start_packet *)record, sizeof note);
+}
+
+bool arrival_read_note(const struct arrival *arrival, struct note *note)
+{
+    int64_t offset = arrival->form & ARRIVAL_SHORT ? arrival->offer.bytes : 0;
+    if (arrival->form & ARRIVAL_NOTED)
+        memcpy(note, arrival->data + offset, sizeof *note);
+    return arrival->form & ARRIVAL_NOTED;
 }
 
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet)
@@ -232,14 +268,14 @@ struct arrival *arrival_take(struct envelope pattern)
 void receive_start_on(struct transfer *receive, struct arrival *arrival)
 {
     begin(receive, arrival->peer, arrival->nodes[0].key, arrival->offer.bytes);
-    if (arrival->is_short)
+    if (arrival->form & ARRIVAL_SHORT)
         absorb(receive, arrival->data, arrival->offer.bytes);
     answer(receive, &arrival->offer);
     dissolve(arrival, receive);
     finish_if_whole(receive);
 }
 
-void receive_start(struct transfer *receive)
+void receive_start_plainly(struct transfer *receive)
 {
     struct arrival *arrival = queues.unexpected_count ? arrival_take(receive->node.key) : NULL;
     if (arrival)
@@ -250,6 +286,10 @@ void receive_start(struct transfer *receive)
 
 void receive_cancel(struct transfer *receive)
 {
+    if (!receive->request.complete && receive->stage == TRANSFER_ROUTED) {
+        routes.cancel(receive);
+        return;
+    }
     if (receive->request.complete || receive->stage != TRANSFER_POSTED)
         return;
     posted_remove(receive);

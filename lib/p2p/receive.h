@@ -5,10 +5,14 @@
 
 void receive_on_short(struct peer *peer, const struct short_packet *packet);
 void receive_on_start(struct peer *peer, const struct start_packet *packet);
+void receive_on_noted(struct peer *peer, const struct ring_record *record);
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
 void receive_on_helped(const struct reply_packet *packet);
 
 bool arrival_is_cancelled(const struct arrival *arrival);
+
+/* Copies the note that came with the message, if there was one. */
+bool arrival_read_note(const struct arrival *arrival, struct note *note);
 
 /* The oldest message that matches and was not cancelled, or NULL. */
 struct arrival *arrival_peek(struct envelope pattern);

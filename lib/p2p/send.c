@@ -4,6 +4,8 @@
 #include "lib/p2p/progress.h"
 #include "lib/p2p/ticket.h"
 
+#include <string.h>
+
 enum {
     /* A message is cut into about this many pieces, so that the two copies overlap. */
     PIECES_PER_MESSAGE = 8,
@@ -25,7 +27,6 @@ struct protocol_counter protocol_counters[PROTOCOL_COUNT];
 
 static void finish(struct transfer *send)
 {
-    cursor_close(&send->cursor);
     pending_send_count--;
     request_complete(&send->request);
 }
@@ -57,42 +58,65 @@ static void push_pieces(struct transfer *send, int64_t budget, int64_t spill_byt
     }
 }
 
-static void announce(struct transfer *send, struct piece first)
+/* The functions that take a note are compiled twice, and usually it is NULL. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+static inline size_t noted_bytes(size_t packet_bytes, const struct note *note)
 {
-    struct start_packet *packet = outbox_reserve(send->peer, sizeof *packet);
+    return packet_bytes + (note ? sizeof *note : 0);
+}
+
+SPECIALISED void commit_first(struct peer *peer, enum packet_kind kind, void *packet, size_t bytes,
+                              const struct note *note)
+{
+    if (note) {
+        struct note trailer = *note;
+        trailer.is_short = kind == PACKET_SHORT;
+        memcpy((char *)packet + bytes, &trailer, sizeof trailer);
+    }
+    outbox_commit(peer, note ? PACKET_NOTED : kind, noted_bytes(bytes, note));
+}
+
+SPECIALISED void announce(struct transfer *send, struct piece first, const struct note *note)
+{
+    struct start_packet *packet = outbox_reserve(send->peer, noted_bytes(sizeof *packet, note));
     packet->envelope = send->node.key;
     packet->offer =
         (struct offer){send->bytes, send->ticket ? send->ticket->self : 0, send->serial};
     packet->piece = first;
-    outbox_commit(send->peer, PACKET_START, sizeof *packet);
+    commit_first(send->peer, PACKET_START, packet, sizeof *packet, note);
 }
 
-static void send_short(struct transfer *send)
+SPECIALISED bool try_short(struct transfer *send, const struct note *note)
 {
+    struct peer *peer = send->peer;
     size_t packet_bytes = sizeof(struct short_packet) + (size_t)send->bytes;
-    struct short_packet *packet = outbox_reserve(send->peer, packet_bytes);
+    if (send->bytes >= peer->ring_limit ||
+        (note && noted_bytes(packet_bytes, note) > ring_longest_record(peer->writer.mask + 1)))
+        return false;
+    struct short_packet *packet = outbox_reserve(peer, noted_bytes(packet_bytes, note));
     cursor_pack(&send->cursor, packet->data, send->bytes);
     packet->envelope = send->node.key;
-    outbox_commit(send->peer, PACKET_SHORT, packet_bytes);
+    commit_first(peer, PACKET_SHORT, packet, packet_bytes, note);
     count_message(PROTOCOL_SHORT, send->bytes);
+    return true;
 }
 
-static bool try_eager(struct transfer *send)
+SPECIALISED bool try_eager(struct transfer *send, const struct note *note)
 {
-    if (send->bytes < send->peer->short_limit) {
-        send_short(send);
+    if (try_short(send, note))
         return true;
-    }
     struct piece first;
     if (send->bytes > transport.eager_limit || !fill_piece(send, transport.backlog_limit, &first))
         return false;
-    announce(send, first);
+    announce(send, first, note);
     push_pieces(send, send->bytes, ANY_SPILL);
     count_message(PROTOCOL_EAGER, send->bytes);
     return true;
 }
 
-static void offer(struct transfer *send, shm_offset source, bool push_ahead)
+SPECIALISED void offer(struct transfer *send, shm_offset source, bool push_ahead,
+                       const struct note *note)
 {
     send->ticket = ticket_create(token_of(send), source);
     send->serial = atomic_load_explicit(&send->ticket->serial, memory_order_relaxed);
@@ -102,19 +126,19 @@ static void offer(struct transfer *send, shm_offset source, bool push_ahead)
 
     struct piece first = {0};
     push_ahead = push_ahead && send->bytes > 0 && fill_piece(send, NO_SPILL, &first);
-    announce(send, first);
+    announce(send, first, note);
     if (push_ahead)
         push_pieces(send, (int64_t)transport.pool.working_count * POOL_CHUNK_BYTES, NO_SPILL);
 }
 
-static shm_offset direct_source(const struct transfer *send)
+SPECIALISED shm_offset direct_source(const struct transfer *send)
 {
     if (send->bytes <= LONGEST_COPIED_MESSAGE || !buffer_is_dense(send->buffer))
         return 0;
     return segment_offset_of(&runtime.segment, buffer_start(send->buffer), (size_t)send->bytes);
 }
 
-void send_start(struct transfer *send)
+SPECIALISED void start(struct transfer *send, const struct note *note)
 {
     send->stage = TRANSFER_MATCHED;
     send->bytes = buffer_bytes(send->buffer);
@@ -127,10 +151,20 @@ void send_start(struct transfer *send)
 
     bool congested = outbox_is_congested(send->peer);
     shm_offset source = direct_source(send);
-    if (!source && !congested && !send->synchronous && try_eager(send))
+    if (!source && !congested && !send->synchronous && try_eager(send, note))
         finish(send);
     else
-        offer(send, source, !source && !congested);
+        offer(send, source, !source && !congested, note);
+}
+
+void send_start_plainly(struct transfer *send)
+{
+    start(send, NULL);
+}
+
+void send_start_noted(struct transfer *send, const struct note *note)
+{
+    start(send, note);
 }
 
 static void withdraw_offer(struct transfer *send)
@@ -142,6 +176,10 @@ static void withdraw_offer(struct transfer *send)
 
 void send_cancel(struct transfer *send)
 {
+    if (!send->request.complete && send->stage == TRANSFER_ROUTED) {
+        routes.cancel(send);
+        return;
+    }
     if (send->request.complete || send->stage != TRANSFER_OFFERED ||
         !ticket_claim(send->ticket, send->serial))
         return;

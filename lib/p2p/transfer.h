@@ -10,6 +10,7 @@
 #include "lib/p2p/match.h"
 #include "lib/p2p/peer.h"
 #include "lib/p2p/request.h"
+#include "lib/p2p/routes.h"
 
 /* Makes a receive reduce straight out of shared memory: the buffer gets the incoming elements
  * combined with `other`. Both must be dense, and an element's size a power of two up to 64. */
@@ -20,7 +21,7 @@ struct combiner {
     const void *other; /* may be the buffer itself */
 };
 
-enum transfer_stage { TRANSFER_OFFERED, TRANSFER_POSTED, TRANSFER_MATCHED };
+enum transfer_stage { TRANSFER_OFFERED, TRANSFER_POSTED, TRANSFER_MATCHED, TRANSFER_ROUTED };
 
 struct transfer {
     struct request request;
@@ -66,8 +67,15 @@ static inline void receive_prepare(struct transfer *receive, struct envelope pat
 
 /* These never wait, and may complete the request before they return. A receive whose message is
  * too long completes with MPI_ERR_TRUNCATE. */
-void send_start(struct transfer *send);
-void receive_start(struct transfer *receive);
+static inline void send_start(struct transfer *send)
+{
+    routes.send(send);
+}
+
+static inline void receive_start(struct transfer *receive)
+{
+    routes.receive(receive);
+}
 
 /* These complete the request as cancelled, unless it is matched already. */
 void send_cancel(struct transfer *send);

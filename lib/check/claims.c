@@ -1,0 +1,260 @@
+#include "lib/check/claims.h"
+
+#include "dtype/cursor.h"
+#include "lib/check/finding.h"
+#include "lib/check/sides.h"
+#include "lib/datatype/datatype.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* These keep the time in proportion to the program's own. What lies past them goes unchecked. */
+enum { MAX_RUNS = 64 * 1024, MAX_COMPARED_CLAIMS = 1024 };
+
+static struct list pending_claims = LIST_INITIALIZER(pending_claims);
+
+static int64_t run_end(struct run run)
+{
+    return run.offset + run.bytes;
+}
+
+static struct buffer_claim *add_claim(struct claims *claims, const struct visit *visit,
+                                      const char *name, bool is_written)
+{
+    struct buffer_claim *claim = allocate(sizeof *claim);
+    *claim =
+        (struct buffer_claim){.site = &visit->site->site, .name = name, .is_written = is_written};
+    claims->items[claims->count++] = claim;
+    return claim;
+}
+
+static void add_run(struct buffer_claim *claim, struct run run)
+{
+    if (claim->run_count > 0 && run_end(claim->runs[claim->run_count - 1]) == run.offset) {
+        claim->runs[claim->run_count - 1].bytes += run.bytes;
+        return;
+    }
+    if (claim->run_count == claim->capacity) {
+        claim->capacity = 2 * claim->capacity + 1;
+        claim->runs = reallocate(claim->runs, (size_t)claim->capacity * sizeof *claim->runs);
+    }
+    claim->runs[claim->run_count++] = run;
+}
+
+static void add_buffer(struct buffer_claim *claim, struct buffer buffer)
+{
+    struct cursor cursor;
+    cursor_open(&cursor, buffer);
+    int64_t bytes = buffer_bytes(buffer);
+    while (cursor.position < bytes && claim->run_count < MAX_RUNS)
+        add_run(claim, cursor_next_run(&cursor, bytes - cursor.position));
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+    int64_t a = ((const struct run *)left)->offset;
+    int64_t b = ((const struct run *)right)->offset;
+    return (a > b) - (a < b);
+}
+
+static bool is_in_order(const struct buffer_claim *claim)
+{
+    for (int64_t i = 1; i < claim->run_count; i++)
+        if (claim->runs[i].offset < run_end(claim->runs[i - 1]))
+            return false;
+    return true;
+}
+
+static void put_in_order(struct buffer_claim *claim)
+{
+    if (is_in_order(claim))
+        return;
+    qsort(claim->runs, (size_t)claim->run_count, sizeof *claim->runs, compare_runs);
+    if (claim->is_written && !is_in_order(claim))
+        finding_fail(claim->site,
+                     "%s overlaps itself\n"
+                     "  Its datatype or displacements name some bytes twice, and it is written.\n"
+                     "  Check the strides and displacements, and their units.",
+                     claim->name);
+    struct run *last = claim->runs;
+    for (const struct run *run = last + 1; run < claim->runs + claim->run_count; run++) {
+        if (run->offset <= run_end(*last))
+            last->bytes = max64(last->bytes, run_end(*run) - last->offset);
+        else
+            *++last = *run;
+    }
+    claim->run_count = last + 1 - claim->runs;
+}
+
+static void claim_side(struct claims *claims, const struct visit *visit, const struct side *side,
+                       bool is_written)
+{
+    if (!side->touches_memory)
+        return;
+    struct buffer_claim *claim = add_claim(claims, visit, side->name, is_written);
+    int64_t elements_before = 0;
+    for (int i = 0; i < side->block_count; i++) {
+        struct buffer block = side_block(side, i, elements_before);
+        add_buffer(claim, block);
+        elements_before += block.count;
+    }
+}
+
+static void claim_plain_buffers(struct claims *claims, const struct visit *visit)
+{
+    static const struct {
+        const char *buffer, *count, *datatype, *peer;
+    } forms[] = {
+        {"buf", "count", "datatype", NULL},
+        {"sendbuf", "sendcount", "sendtype", "dest"},
+        {"recvbuf", "recvcount", "recvtype", "source"},
+        {"origin_addr", "origin_count", "origin_datatype", "target_rank"},
+        {"compare_addr", "origin_count", "origin_datatype", "target_rank"},
+        {"result_addr", "result_count", "result_datatype", "target_rank"},
+    };
+    const struct call *call = visit->call;
+    for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
+        int position = call_find(call, forms[i].buffer);
+        if (position < 0)
+            continue;
+        const struct parameter *parameter = &interface_of(call->procedure)->parameters[position];
+        bool is_written = parameter->is_indirect;
+        const char *peer = forms[i].peer ? forms[i].peer : is_written ? "source" : "dest";
+        bool is_idle = call_has(call, peer) && call_number(call, peer) == MPI_PROC_NULL;
+        is_idle |= !is_written && (uint32_t)call_number(call, "op") == HANDLE_BITS(MPI_NO_OP);
+        /* MPI_Fetch_and_op and MPI_Compare_and_swap have one datatype and no count. */
+        bool is_single = !call_has(call, forms[i].count);
+        struct datatype *datatype = call_datatype(call, is_single ? "datatype" : forms[i].datatype);
+        int64_t count = is_single ? 1 : call_number(call, forms[i].count);
+        if (datatype && !is_idle)
+            add_buffer(add_claim(claims, visit, parameter->name, is_written),
+                       buffer_of(call_pointer(call, forms[i].buffer), count, datatype));
+    }
+}
+
+struct claims claims_of_call(const struct visit *visit)
+{
+    struct claims claims = {0};
+    const struct call *call = visit->call;
+    const struct collective_form *form = collective_form_of(call);
+    struct sides sides;
+    if (form && sides_read(&sides, call, form)) {
+        claim_side(&claims, visit, &sides.send, false);
+        claim_side(&claims, visit, &sides.receive, true);
+    } else if (!form && !call_is(call, "Psend_init Precv_init Mrecv Imrecv File_*")) {
+        claim_plain_buffers(&claims, visit);
+    }
+    for (int i = 0; i < claims.count; i++)
+        put_in_order(claims.items[i]);
+    return claims;
+}
+
+static bool conflict(const struct buffer_claim *a, const struct buffer_claim *b)
+{
+    if ((!a->is_written && !b->is_written) || a->run_count == 0 || b->run_count == 0 ||
+        a->runs[0].offset >= run_end(b->runs[b->run_count - 1]) ||
+        b->runs[0].offset >= run_end(a->runs[a->run_count - 1]))
+        return false;
+    for (int64_t i = 0, j = 0; i < a->run_count && j < b->run_count;) {
+        if (run_end(a->runs[i]) <= b->runs[j].offset)
+            i++;
+        else if (run_end(b->runs[j]) <= a->runs[i].offset)
+            j++;
+        else
+            return true;
+    }
+    return false;
+}
+
+static const char *use_of(const struct buffer_claim *claim)
+{
+    return claim->is_written ? "writes" : "reads";
+}
+
+static void check_against_pending(const struct buffer_claim *claim)
+{
+    const struct list *link = pending_claims.previous;
+    for (int i = 0; i < MAX_COMPARED_CLAIMS && link != &pending_claims; i++) {
+        const struct buffer_claim *other = CONTAINER_OF(link, struct buffer_claim, link);
+        if (conflict(claim, other))
+            finding_fail(claim->site,
+                         "buffers overlap\n"
+                         "  This call %s %s, and the unfinished %s %s the same memory.\n"
+                         "  Complete that operation first, or use separate buffers.",
+                         use_of(claim), claim->name, site_words(other->site).text, use_of(other));
+        link = link->previous;
+    }
+}
+
+void claims_check(const struct claims *claims)
+{
+    for (int i = 0; i < claims->count; i++) {
+        const struct buffer_claim *claim = claims->items[i];
+        check_against_pending(claim);
+        for (int j = 0; j < i; j++)
+            if (conflict(claim, claims->items[j]))
+                finding_fail(claim->site,
+                             "buffers overlap\n"
+                             "  %s and %s share memory, and one is written.\n"
+                             "  Use separate buffers, MPI_IN_PLACE or MPI_Sendrecv_replace.",
+                             claims->items[j]->name, claim->name);
+    }
+}
+
+/* Each step is a bijection of the hash, so a change of one word always shows. */
+static uint64_t fingerprint_of(const struct buffer_claim *claim)
+{
+    uint64_t hash = 0;
+    for (const struct run *run = claim->runs; run < claim->runs + claim->run_count; run++) {
+        const unsigned char *next = (const unsigned char *)(uintptr_t)run->offset;
+        int64_t left = run->bytes;
+        for (uint64_t word; left >= (int64_t)sizeof word; left -= sizeof word) {
+            memcpy(&word, next, sizeof word);
+            next += sizeof word;
+            hash = (hash << 29 | hash >> 35) * 5 + word;
+        }
+        while (left-- > 0)
+            hash = (hash << 29 | hash >> 35) * 5 + *next++;
+    }
+    return hash;
+}
+
+void claims_hold(const struct claims *claims, bool is_filled)
+{
+    claims_check(claims);
+    for (int i = 0; i < claims->count; i++) {
+        struct buffer_claim *claim = claims->items[i];
+        claim->is_pending = true;
+        claim->is_frozen = is_filled || !claim->is_written;
+        claim->fingerprint = claim->is_frozen ? fingerprint_of(claim) : 0;
+        list_append(&pending_claims, &claim->link);
+    }
+}
+
+void claims_release(const struct claims *claims, const struct site *completer)
+{
+    for (int i = 0; i < claims->count; i++) {
+        struct buffer_claim *claim = claims->items[i];
+        if (!claim->is_pending)
+            continue;
+        if (claim->is_frozen && claim->fingerprint != fingerprint_of(claim))
+            finding_fail(claim->site,
+                         "buffer changed before completion\n"
+                         "  The program modified %s between this call and %s.\n"
+                         "  Change it only after the operation is complete, or use a copy.",
+                         claim->name, site_words(completer).text);
+        claim->is_pending = false;
+        list_remove(&claim->link);
+    }
+}
+
+void claims_free(struct claims *claims)
+{
+    for (int i = 0; i < claims->count; i++) {
+        if (claims->items[i]->is_pending)
+            list_remove(&claims->items[i]->link);
+        free(claims->items[i]->runs);
+        free(claims->items[i]);
+    }
+    claims->count = 0;
+}

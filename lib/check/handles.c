@@ -1,0 +1,214 @@
+#include "lib/check/handles.h"
+
+#include "lib/check/claims.h"
+#include "lib/check/collectives.h"
+#include "lib/check/finding.h"
+#include "lib/check/messages.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct origin {
+    uint32_t handle; /* 0 in an unused entry */
+    enum object_kind kind;
+    const struct site *site;
+    struct claims claims;
+    struct round *round; /* or NULL */
+};
+
+/* Indexed like the table of handles. */
+static struct origin *origins;
+static uint32_t origin_count;
+static bool uses_sessions;
+
+static struct origin *origin_of(uint32_t handle)
+{
+    uint32_t index = handle_index(handle);
+    return index < origin_count && origins[index].handle == handle && handle ? &origins[index]
+                                                                             : NULL;
+}
+
+static void forget(struct origin *origin)
+{
+    claims_free(&origin->claims);
+    if (origin->round)
+        round_release(origin->round);
+    *origin = (struct origin){0};
+}
+
+static struct origin *remember(const struct object *object, const struct visit *visit)
+{
+    if (origin_count < handle_table.capacity) {
+        origins = reallocate(origins, handle_table.capacity * sizeof *origins);
+        memset(origins + origin_count, 0, (handle_table.capacity - origin_count) * sizeof *origins);
+        origin_count = handle_table.capacity;
+    }
+    struct origin *origin = &origins[handle_index(object->handle)];
+    forget(origin);
+    *origin = (struct origin){object->handle, object->kind, .site = &visit->site->site};
+    return origin;
+}
+
+static void remember_request(const struct request *request, const struct visit *visit)
+{
+    struct origin *origin = remember(&request->object, visit);
+    origin->round = visit->round;
+    /* An RMA operation's buffers stay with its window, whose calls can complete it too. */
+    if (!call_has(visit->call, "win"))
+        origin->claims = claims_of_call(visit);
+    if (request->active)
+        claims_hold(&origin->claims, false);
+}
+
+/* Only the low half of a handle counts, and that comes first in memory. */
+static struct object *object_at(const void *handle, enum object_kind kind)
+{
+    uint32_t bits;
+    memcpy(&bits, handle, sizeof bits);
+    return object_find(kind, bits);
+}
+
+static void remember_new_handles(const struct visit *visit)
+{
+    const struct call *call = visit->call;
+    const struct interface *interface = interface_of(call->procedure);
+    for (int i = 0; i < interface->count; i++) {
+        const struct parameter *parameter = &interface->parameters[i];
+        enum object_kind kind = parameter->is_indirect ? parameter_object_kind(parameter) : 0;
+        if (!kind || strstr(parameter->name, "types") || strstr(parameter->name, "array_of"))
+            continue;
+        struct object *object = object_at((const void *)(intptr_t)call->arguments[i], kind);
+        if (!object || object->predefined ||
+            call_is(call, "Comm_get_parent Type_create_f90* Type_match_size Type_commit Cancel"))
+            continue;
+        uses_sessions |= kind == OBJECT_SESSION;
+        if (kind == OBJECT_REQUEST)
+            remember_request((struct request *)object, visit);
+        else
+            remember(object, visit);
+    }
+}
+
+static void start_requests(const struct visit *visit)
+{
+    struct request_array requests = call_requests(visit->call);
+    for (int i = 0; i < requests.count; i++) {
+        struct origin *origin = origin_of(HANDLE_BITS(requests.handles[i]));
+        if (origin)
+            claims_hold(&origin->claims, false);
+    }
+}
+
+static void settle_request(uint32_t handle, const struct visit *visit)
+{
+    struct origin *origin = origin_of(handle);
+    const struct request *request = (struct request *)object_find(OBJECT_REQUEST, handle);
+    if (!origin || origin->kind != OBJECT_REQUEST)
+        return;
+    bool is_freed = call_is(visit->call, "Request_free");
+    bool is_seen_complete =
+        !request || !request->active || (request->complete && call_is(visit->call, "Request_get*"));
+    if (is_seen_complete && !is_freed)
+        claims_release(&origin->claims, &visit->site->site);
+    if (!request || is_freed)
+        forget(origin);
+}
+
+/* The standard lets a nonblocking collective's completion wait until all members have started. */
+void handles_enter(const struct visit *visit)
+{
+    for (int i = 0; i < visit->requests.count; i++) {
+        struct origin *origin = origin_of(HANDLE_BITS(visit->requests.handles[i]));
+        if (origin && origin->round && call_is(visit->call, "Wait Waitall"))
+            round_wait(origin->round);
+    }
+}
+
+void handles_leave(const struct visit *visit, bool succeeded)
+{
+    const struct call *call = visit->call;
+    for (int i = 0; i < visit->requests.count; i++)
+        settle_request(HANDLE_BITS(visit->requests.handles[i]), visit);
+    if (!succeeded || visit->requests.count > 0)
+        return;
+    if (call_is(call, "Request_get_status")) {
+        settle_request((uint32_t)call_number(call, "request"), visit);
+    } else if (call_is(call, "Start Startall")) {
+        start_requests(visit);
+    } else {
+        remember_new_handles(visit);
+        if (!call_has(call, "request") && !call_has(call, "win")) {
+            struct claims claims = claims_of_call(visit);
+            claims_check(&claims);
+            claims_free(&claims);
+        }
+    }
+}
+
+static void check_completed(const struct origin *origin, const struct object *object)
+{
+    if (origin->kind == OBJECT_REQUEST && ((const struct request *)object)->active)
+        finding_fail(origin->site,
+                     "the request was never completed\n"
+                     "  Call MPI_Wait on it before %s, and do not overwrite its handle.",
+                     current_call->procedure->name);
+    if (origin->kind == OBJECT_MESSAGE)
+        finding_fail(origin->site, "the matched message was never received\n"
+                                   "  Pass it to MPI_Mrecv.");
+}
+
+static void warn_of_leak(const struct origin *origin, const struct object *object)
+{
+    /* Info objects and error handlers may outlive MPI, and so are left out. */
+    static const char *const free_calls[OBJECT_KIND_COUNT] = {
+        [OBJECT_COMM] = "MPI_Comm_free",       [OBJECT_GROUP] = "MPI_Group_free",
+        [OBJECT_DATATYPE] = "MPI_Type_free",   [OBJECT_OP] = "MPI_Op_free",
+        [OBJECT_REQUEST] = "MPI_Request_free", [OBJECT_WIN] = "MPI_Win_free",
+        [OBJECT_FILE] = "MPI_File_close",
+    };
+    const char *free_call = free_calls[object->kind];
+    if (free_call && finding_is_new(origin->site, WARNING_LEAK))
+        finding_warn(origin->site,
+                     "leaked handle: what this call made is never freed\n"
+                     "  Call %s on it.",
+                     free_call);
+}
+
+static void for_each_live(void (*look)(const struct origin *origin, const struct object *object))
+{
+    for (const struct origin *origin = origins; origin < origins + origin_count; origin++) {
+        const struct object *object =
+            origin->handle ? object_find(origin->kind, origin->handle) : NULL;
+        if (object)
+            look(origin, object);
+    }
+}
+
+/* With sessions, MPI_Finalize need not be the end, and only the last finalisation is. */
+static int check_requests(void)
+{
+    if (!uses_sessions)
+        for_each_live(check_completed);
+    return MPI_SUCCESS;
+}
+
+static int check_messages(void)
+{
+    if (!uses_sessions)
+        messages_check_none_left();
+    return MPI_SUCCESS;
+}
+
+static int check_leftovers(void)
+{
+    for_each_live(check_completed);
+    for_each_live(warn_of_leak);
+    return MPI_SUCCESS;
+}
+
+void handles_start(void)
+{
+    runtime_on(RUNTIME_FINALIZING, check_requests);
+    runtime_on(RUNTIME_FINALIZED, check_messages);
+    runtime_on(RUNTIME_IDLE, check_leftovers);
+}

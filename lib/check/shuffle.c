@@ -1,0 +1,337 @@
+#include "lib/check/shuffle.h"
+
+#include "lib/check/own.h"
+#include "lib/p2p/progress.h"
+#include "lib/p2p/receive.h"
+#include "lib/runtime/lock.h"
+
+enum {
+    MAX_PROBES = 8,
+    /* How long a choice stays open for more candidates while a rank polls. */
+    POLL_NANOSECONDS = 1000 * 1000,
+};
+
+struct list held_receives = LIST_INITIALIZER(held_receives);
+
+static uint64_t random_state;
+
+/* The patterns of probes that wait for a choice. */
+static struct envelope probes[MAX_PROBES];
+static int probe_count;
+
+/* What a probe was given. Later probes and the receive must find the same message. */
+static struct envelope favourite;
+static bool has_favourite;
+
+/* A thread in MPI_Waitany or MPI_Waitsome. */
+struct waiting {
+    struct list link;
+    struct request_array requests;
+    bool may_choose;
+};
+
+static struct list waitings = LIST_INITIALIZER(waitings);
+
+static uint64_t draw(void)
+{
+    return mix64(++random_state);
+}
+
+static bool patterns_overlap(struct envelope a, struct envelope b)
+{
+    return a.context == b.context &&
+           (a.source == b.source || a.source == MPI_ANY_SOURCE || b.source == MPI_ANY_SOURCE) &&
+           (a.tag == b.tag || a.tag == MPI_ANY_TAG || b.tag == MPI_ANY_TAG);
+}
+
+static struct stand_in *held_at(const struct list *link)
+{
+    return CONTAINER_OF(link, struct stand_in, transfer.link);
+}
+
+/* Whether a receive that is held before `end` has first call on a message for this pattern. */
+static bool is_behind_held(struct envelope pattern, const struct list *end)
+{
+    for (const struct list *link = held_receives.next; link != end; link = link->next)
+        if (patterns_overlap(held_at(link)->transfer.node.key, pattern))
+            return true;
+    return false;
+}
+
+static bool needs_choice(struct envelope pattern, const struct list *end)
+{
+    return pattern.source == MPI_ANY_SOURCE || is_behind_held(pattern, end);
+}
+
+static bool may_have_favourite(struct envelope pattern)
+{
+    has_favourite = has_favourite && arrival_peek(favourite);
+    if (!has_favourite || !pattern_matches(pattern, favourite))
+        return false;
+    /* An earlier message of the same sender may match as well, and must not be overtaken. */
+    pattern.source = favourite.source;
+    return !is_behind_held(arrival_peek(pattern)->nodes[0].key, &held_receives);
+}
+
+bool shuffle_hold(struct stand_in *receive)
+{
+    struct envelope pattern = receive->transfer.node.key;
+    if (may_have_favourite(pattern)) {
+        has_favourite = false;
+        pattern.source = favourite.source;
+        struct arrival *arrival = arrival_take(pattern);
+        if (arrival) {
+            stand_in_receive(receive, arrival);
+            return true;
+        }
+    }
+    receive->is_held = needs_choice(receive->transfer.node.key, &held_receives);
+    if (receive->is_held)
+        list_append(&held_receives, &receive->transfer.link);
+    return receive->is_held;
+}
+
+static void let_go(struct stand_in *receive)
+{
+    list_remove(&receive->transfer.link);
+    receive->is_held = false;
+}
+
+static void post_those_no_longer_behind(void)
+{
+    for (struct list *link = held_receives.next, *next; link != &held_receives; link = next) {
+        next = link->next;
+        struct stand_in *receive = held_at(link);
+        if (!needs_choice(receive->transfer.node.key, link)) {
+            let_go(receive);
+            stand_in_receive(receive, NULL);
+        }
+    }
+}
+
+void shuffle_cancel(struct stand_in *receive)
+{
+    let_go(receive);
+    posted_add(&receive->transfer);
+    receive_cancel(&receive->transfer);
+    post_those_no_longer_behind();
+}
+
+/* Narrows a pattern to one of the senders that it matches, whatever order they arrived in. */
+static struct envelope pick_sender(struct envelope pattern)
+{
+    struct envelope picked = pattern;
+    uint64_t salt = draw();
+    uint64_t best = 0;
+    LIST_FOR_EACH (link, &queues.unexpected) {
+        const struct arrival *arrival = CONTAINER_OF(link, struct arrival, link);
+        struct envelope message = arrival->nodes[0].key;
+        uint64_t lot = mix64(salt + (uint64_t)message.source);
+        if (lot >= best && pattern_matches(pattern, message) && !arrival_is_cancelled(arrival)) {
+            best = lot;
+            picked.source = message.source;
+        }
+    }
+    return picked;
+}
+
+/* No receive before it has a candidate, so none has a better claim to its messages. */
+static struct stand_in *first_receive_with_candidate(void)
+{
+    LIST_FOR_EACH (link, &held_receives)
+        if (arrival_peek(held_at(link)->transfer.node.key))
+            return held_at(link);
+    return NULL;
+}
+
+static const struct envelope *first_probe_with_candidate(void)
+{
+    for (int i = 0; i < probe_count; i++)
+        if (arrival_peek(probes[i]))
+            return &probes[i];
+    return NULL;
+}
+
+struct request_counts {
+    int complete, pending;
+};
+
+static struct request *active_request(MPI_Request handle)
+{
+    struct request *request = request_from_handle(handle);
+    return request && request->active ? request : NULL;
+}
+
+static struct request_counts count_requests(struct request_array requests)
+{
+    struct request_counts counts = {0};
+    for (int i = 0; i < requests.count; i++) {
+        const struct request *request = active_request(requests.handles[i]);
+        counts.complete += request && request->complete;
+        counts.pending += request && !request->complete;
+    }
+    return counts;
+}
+
+static struct waiting *first_waiting_with_candidate(void)
+{
+    LIST_FOR_EACH (link, &waitings) {
+        struct waiting *waiting = CONTAINER_OF(link, struct waiting, link);
+        if (!waiting->may_choose && count_requests(waiting->requests).complete > 0)
+            return waiting;
+    }
+    return NULL;
+}
+
+static bool has_choice(void)
+{
+    return first_receive_with_candidate() || first_probe_with_candidate() ||
+           first_waiting_with_candidate();
+}
+
+static void choose(void)
+{
+    struct stand_in *receive = first_receive_with_candidate();
+    const struct envelope *probe = first_probe_with_candidate();
+    struct waiting *waiting = first_waiting_with_candidate();
+    if (receive) {
+        struct arrival *arrival = arrival_take(pick_sender(receive->transfer.node.key));
+        if (!arrival)
+            return;
+        has_favourite = false;
+        let_go(receive);
+        stand_in_receive(receive, arrival);
+        post_those_no_longer_behind();
+    } else if (probe) {
+        const struct arrival *arrival = arrival_peek(pick_sender(*probe));
+        has_favourite = arrival != NULL;
+        favourite = arrival ? arrival->nodes[0].key : favourite;
+        probe_count = 0;
+    } else if (waiting) {
+        waiting->may_choose = true;
+    }
+    if (calls_are(CALLS_THREADED))
+        diagnosis_admit_timing(&runtime.segment);
+}
+
+static struct arrival *probe_for(struct envelope pattern, bool takes)
+{
+    if (may_have_favourite(pattern)) {
+        has_favourite = !takes;
+        pattern.source = favourite.source;
+    } else if (needs_choice(pattern, &held_receives)) {
+        for (int i = 0; i < probe_count; i++)
+            if (envelope_equals(probes[i], pattern))
+                return NULL;
+        probe_count %= MAX_PROBES;
+        probes[probe_count++] = pattern;
+        return NULL;
+    }
+    return takes ? arrival_take(pattern) : arrival_peek(pattern);
+}
+
+static struct arrival *peek(struct envelope pattern)
+{
+    return probe_for(pattern, false);
+}
+
+static struct arrival *take(struct envelope pattern)
+{
+    return probe_for(pattern, true);
+}
+
+void shuffle_start(uint64_t seed)
+{
+    random_state = mix64(mix64(seed) + (uint64_t)runtime.rank);
+    routes.peek = peek;
+    routes.take = take;
+    /* A round ends only when all sleep, so they go to sleep at once. */
+    wait_configure(wait_policy.crowded, 0);
+    wait_policy.nap_nanoseconds = 0;
+}
+
+void shuffle_publish_choice(void)
+{
+    if (debugging.shuffles)
+        own_diagnosis()->choice = has_choice() ? job_diagnosis()->choice_round + 1 : 0;
+}
+
+void shuffle_end_round_if_last(void)
+{
+    if (!debugging.shuffles)
+        return;
+    uint32_t round = job_diagnosis()->choice_round;
+    uint64_t still = diagnosis_stillness(&runtime.segment);
+    if (still && still == diagnosis_stillness(&runtime.segment))
+        diagnosis_end_choice_round(&runtime.segment, round);
+}
+
+void shuffle_choose_if_due(void)
+{
+    uint32_t choice = debugging.shuffles ? atomic_exchange(&own_diagnosis()->choice, 0) : 0;
+    if (!choice || choice == job_diagnosis()->choice_round + 1)
+        return;
+    choose();
+    lock_wake_other_threads();
+}
+
+/* Shows the call null handles in place of the requests that it must not return. */
+static void hide_requests(struct visit *visit, bool shows_all_complete)
+{
+    int complete_count = count_requests(visit->requests).complete;
+    if (complete_count == 0)
+        return;
+    MPI_Request *handles = call_requests(visit->call).handles;
+    int place = (int)(draw() % (uint64_t)complete_count);
+    for (int i = 0; i < visit->requests.count; i++) {
+        const struct request *request = active_request(handles[i]);
+        if (request && (!request->complete || (place-- != 0 && !shows_all_complete)))
+            handles[i] = MPI_REQUEST_NULL;
+    }
+    visit->hides_requests = true;
+}
+
+void shuffle_enter(struct visit *visit)
+{
+    if (call_is(visit->call, "Waitany Waitsome")) {
+        struct waiting waiting = {.requests = visit->requests};
+        list_append(&waitings, &waiting.link);
+        PROGRESS_UNTIL(waiting.may_choose || count_requests(visit->requests).pending == 0);
+        list_remove(&waiting.link);
+        hide_requests(visit, call_is(visit->call, "Waitsome"));
+    } else if (call_is(visit->call, "Testany Testsome")) {
+        struct request_counts counts = count_requests(visit->requests);
+        if (counts.pending > 0 && counts.complete + counts.pending > 1)
+            diagnosis_admit_timing(&runtime.segment);
+        if (call_is(visit->call, "Testany"))
+            hide_requests(visit, false);
+    }
+}
+
+/* A rank that polls never sleeps, so only the clock can say that it is waiting. */
+static void choose_by_clock(void)
+{
+    static int64_t next_tick;
+    static bool was_due;
+    if (clock_nanoseconds() < next_tick)
+        return;
+    next_tick = clock_nanoseconds() + POLL_NANOSECONDS;
+    bool is_own = has_choice();
+    bool is_due = is_own || diagnosis_has_choices(&runtime.segment);
+    if (was_due && is_due) {
+        diagnosis_admit_timing(&runtime.segment);
+        diagnosis_end_choice_round(&runtime.segment, job_diagnosis()->choice_round);
+        choose();
+    }
+    was_due = is_due && !was_due;
+}
+
+void shuffle_leave(struct visit *visit)
+{
+    MPI_Request *handles = visit->hides_requests ? call_requests(visit->call).handles : NULL;
+    for (int i = 0; handles && i < visit->requests.count; i++)
+        if (request_from_handle(visit->requests.handles[i]))
+            handles[i] = visit->requests.handles[i];
+    if (call_is(visit->call, POLLING_CALLS " Win_unlock* Win_flush*"))
+        choose_by_clock();
+}

@@ -1,0 +1,59 @@
+#include "lib/check/describe.h"
+#include "lib/check/visit.h"
+#include "lib/runtime/runtime.h"
+
+#include <string.h>
+
+enum { BUCKETS = 512 };
+
+/* Finds something in the segment by the one or two private addresses that it was made from. */
+struct shared {
+    const void *first_key, *second_key;
+    shm_offset offset;
+    struct shared *next;
+};
+
+static struct shared *buckets[BUCKETS];
+static shm_offset first_site;
+
+static struct shared *find_or_add(const void *first_key, const void *second_key)
+{
+    struct shared **link = &buckets[mix64((uintptr_t)first_key + (uintptr_t)second_key) % BUCKETS];
+    while (*link && ((*link)->first_key != first_key || (*link)->second_key != second_key))
+        link = &(*link)->next;
+    if (!*link) {
+        *link = allocate(sizeof **link);
+        **link = (struct shared){.first_key = first_key, .second_key = second_key};
+    }
+    return *link;
+}
+
+struct trace_site *site_of(const struct call *call)
+{
+    struct shared *shared = find_or_add(call->procedure, call->caller);
+    if (!shared->offset) {
+        shared->offset = heap_allocate(&runtime.segment, sizeof(struct trace_site));
+        struct trace_site *site = segment_at(&runtime.segment, shared->offset);
+        site_of_call(&site->site, call);
+        site->self = shared->offset;
+        site->next = first_site;
+        first_site = shared->offset;
+    }
+    return segment_at(&runtime.segment, shared->offset);
+}
+
+shm_offset sites_first(void)
+{
+    return first_site;
+}
+
+shm_offset share_name(const char *name)
+{
+    struct shared *shared = find_or_add(name, NULL);
+    if (!shared->offset) {
+        size_t bytes = strlen(name) + 1;
+        shared->offset = heap_allocate(&runtime.segment, bytes);
+        memcpy(segment_at(&runtime.segment, shared->offset), name, bytes);
+    }
+    return shared->offset;
+}
