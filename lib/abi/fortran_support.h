@@ -25,11 +25,17 @@ struct section {
     int64_t extents[MAX_SECTION_RANK], strides[MAX_SECTION_RANK];
 };
 
-/* MPI uses a kept buffer at times that no request tells, so no copy can stand in for it. */
-enum section_use { SECTION_READ, SECTION_WRITTEN, SECTION_KEPT };
+enum section_use {
+    SECTION_READ,
+    SECTION_WRITTEN,
+    SECTION_WRITTEN_LATER, /* by a request, while the program may use the rest of the section */
+    SECTION_KEPT,          /* used at times that no request tells, so no copy can stand in */
+};
 
-/* The contiguous copies that stand in for the sections of one call. Start it zeroed. */
+/* The contiguous copies that stand in for the sections of one call. */
 struct staging {
+    const char *procedure;
+    const void *caller;
     struct staged_copy *copies;
     int error;
     char *refusal; /* the text for `error` */
@@ -41,7 +47,8 @@ EXPORT void *ringmpi_stage(struct staging *staging, const struct section *sectio
                            enum section_use use, int64_t count, int datatype);
 
 /* Stands in for the call, and raises staging->error on `subject`. */
-EXPORT int ringmpi_staging_refuse(struct staging *staging, const char *procedure, int subject);
+EXPORT int ringmpi_staging_refuse(struct staging *staging, int subject);
 
-/* Copies back and frees, when `request` completes or, without one, now. */
-EXPORT void ringmpi_staging_end(struct staging *staging, int request);
+/* Copies back and frees the copies once MPI is done with them. `operation` is the call's request,
+ * or else its window, or else 0. */
+EXPORT void ringmpi_staging_end(struct staging *staging, int operation);

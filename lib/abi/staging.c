@@ -5,7 +5,9 @@
 #include "dtype/cursor.h"
 #include "lib/api/call.h"
 #include "lib/datatype/datatype.h"
+#include "lib/errors/errhandler.h"
 #include "lib/p2p/request.h"
+#include "lib/rma/window.h"
 #include "lib/runtime/lock.h"
 
 #include <inttypes.h>
@@ -23,6 +25,7 @@ struct staged_copy {
     /* Another operation may be using the rest of the section, so only these bytes go back. */
     int64_t written_bytes;
     char *written_mask; /* nonzero for each byte to copy back, or NULL for all */
+    bool compares; /* until completion the mask holds the old bytes, and changed ones go back */
     _Alignas(max_align_t) char data[];
 };
 
@@ -57,6 +60,8 @@ static void fill(struct staged_copy *copy)
         copy_element(copy->data + done, element, section->element_bytes);
         element = advance(section, position, element);
     }
+    if (copy->compares)
+        memcpy(copy->written_mask, copy->data, (size_t)copy->bytes);
     copy->is_pending = true;
 }
 
@@ -65,6 +70,8 @@ static void copy_back(struct staged_copy *copy)
     const struct section *section = &copy->section;
     int64_t position[MAX_SECTION_RANK] = {0};
     char *element = section->base;
+    for (int64_t i = 0; copy->compares && i < copy->bytes; i++)
+        copy->written_mask[i] = (char)(copy->written_mask[i] ^ copy->data[i]);
     for (int64_t done = 0; done < copy->written_bytes; done += section->element_bytes) {
         int64_t bytes = min64(section->element_bytes, copy->written_bytes - done);
         if (!copy->written_mask)
@@ -132,7 +139,7 @@ static int64_t reach(struct buffer used)
 }
 
 /* `used` has no type where the call's arguments do not tell what it touches. */
-static void *stage(struct staging *staging, const struct section *section, bool is_written,
+static void *stage(struct staging *staging, const struct section *section, enum section_use use,
                    struct buffer used)
 {
     int64_t bytes = section->element_bytes;
@@ -146,7 +153,10 @@ static void *stage(struct staging *staging, const struct section *section, bool 
                                     bytes));
 
     bytes = round_up(needed, section->element_bytes);
-    bool masked = is_written && used.type && (!buffer_is_dense(used) || used.type->true_lb != 0);
+    bool is_written = use != SECTION_READ;
+    bool compares = use == SECTION_WRITTEN_LATER && !used.type;
+    bool has_holes = used.type && (!buffer_is_dense(used) || used.type->true_lb != 0);
+    bool masked = compares || (is_written && has_holes);
     struct staged_copy *copy = malloc(sizeof *copy + (size_t)(masked ? 2 * bytes : bytes));
     if (!copy)
         return refuse(
@@ -157,11 +167,12 @@ static void *stage(struct staging *staging, const struct section *section, bool 
                                  .section = *section,
                                  .bytes = bytes,
                                  .is_written = is_written,
-                                 .written_bytes = needed};
-    if (masked && bytes > 0) {
+                                 .written_bytes = needed,
+                                 .compares = compares};
+    if (masked)
         used.base = copy->written_mask = memset(copy->data + bytes, 0, (size_t)bytes);
+    if (masked && !compares && bytes > 0)
         mark_written(used);
-    }
     fill(copy);
     staging->copies = copy;
     return copy->data;
@@ -179,35 +190,65 @@ void *ringmpi_stage(struct staging *staging, const struct section *section, enum
     struct datatype *object = (struct datatype *)object_find(OBJECT_DATATYPE, (uint32_t)datatype);
     struct buffer used =
         object && object->committed ? buffer_of(NULL, count, object) : (struct buffer){0};
-    void *data = stage(staging, section, use == SECTION_WRITTEN, used);
+    void *data = stage(staging, section, use, used);
     lock_release();
     return data;
 }
 
-int ringmpi_staging_refuse(struct staging *staging, const char *procedure, int subject)
+static int raise_refusal(struct staging *staging, struct call *call)
 {
-    static const enum object_kind kinds[] = {OBJECT_COMM, OBJECT_WIN, OBJECT_FILE, OBJECT_SESSION};
-    static THREAD_LOCAL struct procedure about; /* an observer may keep a pointer to it */
-    about = (struct procedure){.name = procedure, .parameters = ""};
-    struct call call = CALL_INITIALIZER(about, NULL);
-    call_enter(&call);
-    for (size_t i = 0; i < ARRAY_LENGTH(kinds) && !call.subject; i++)
-        call.subject = object_find(kinds[i], (uint32_t)subject);
     int error = fail(staging->error, "%s", staging->refusal);
     free(staging->refusal);
-    return call_leave(&call, error);
+    errhandler_raise(call, error);
+    failure_forget();
+    return error;
 }
 
-void ringmpi_staging_end(struct staging *staging, int request)
+static int await_window(struct staging *staging, struct call *call)
+{
+    (void)staging;
+    win_collect_results((struct win *)call->subject);
+    return MPI_SUCCESS;
+}
+
+/* Reports name the Fortran call while `work` runs. Observers see only real calls. */
+static int on_behalf(struct staging *staging, int subject,
+                     int (*work)(struct staging *staging, struct call *call))
+{
+    static const enum object_kind kinds[] = {OBJECT_COMM, OBJECT_WIN, OBJECT_FILE, OBJECT_SESSION};
+    struct procedure about = {.name = staging->procedure, .parameters = ""};
+    struct call call = {.procedure = &about,
+                        .caller = staging->caller,
+                        .outer = current_call,
+                        .from_fortran = true};
+    lock_acquire();
+    for (size_t i = 0; i < ARRAY_LENGTH(kinds) && !call.subject; i++)
+        call.subject = object_find(kinds[i], (uint32_t)subject);
+    current_call = &call;
+    int error = work(staging, &call);
+    current_call = call.outer;
+    lock_release();
+    return error;
+}
+
+int ringmpi_staging_refuse(struct staging *staging, int subject)
+{
+    ringmpi_fortran_calls(NULL);
+    return on_behalf(staging, subject, raise_refusal);
+}
+
+void ringmpi_staging_end(struct staging *staging, int operation)
 {
     lock_acquire();
-    struct request *object = (struct request *)object_find(OBJECT_REQUEST, (uint32_t)request);
-    if (object) {
-        object->rider = &staging->copies->rider;
+    struct request *request = (struct request *)object_find(OBJECT_REQUEST, (uint32_t)operation);
+    if (request) {
+        request->rider = &staging->copies->rider;
         for (struct staged_copy *copy = staging->copies; copy; copy = copy->next)
-            copy->is_pending = object->active;
+            copy->is_pending = request->active;
+    } else if (object_find(OBJECT_WIN, (uint32_t)operation)) {
+        on_behalf(staging, operation, await_window);
     }
     lock_release();
-    if (!object)
+    if (!request)
         destroy_all(&staging->copies->rider);
 }

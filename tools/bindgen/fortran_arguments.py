@@ -11,8 +11,8 @@ SUCCEEDED = "outcome == MPI_SUCCESS"
 ADDRESS_ONLY = re.compile(r"^(Get_address|Free_mem|Win_detach|File_.*_end)$")
 # These use their buffer at times that no request tells.
 KEEPS_BUFFER = re.compile(r"^(Win_create|Psend_init|Precv_init)|attach")
-# Here a buffer holds more than its own count says.
-HOLDS_BLOCKS = re.compile(r"gather|scatter|alltoall", re.IGNORECASE)
+# Here a buffer may hold a block for each rank, or be of no use at all.
+COUNT_IS_NO_GUIDE = re.compile(r"gather|scatter|alltoall|^i?reduce(_init)?$", re.IGNORECASE)
 KEEPS_LEADING_BLANKS = {"comm_name", "type_name", "win_name", "string", "filename"}
 # The library calls Fortran's other callbacks itself.
 TRAMPOLINES = {
@@ -51,7 +51,8 @@ def pass_choice(form: Form, parameter: Parameter) -> Passing:
     descriptor = "c_descriptor" if form.is_bind_c else "gfortran_descriptor"
     if ADDRESS_ONLY.search(procedure):
         return Passing(f"struct {descriptor}", f"buffer_from_fortran({name}->base)")
-    use = "KEPT" if KEEPS_BUFFER.search(procedure) else "WRITTEN" if parameter.is_output else "READ"
+    written = "WRITTEN_LATER" if form.find("request") else "WRITTEN"
+    use = "KEPT" if KEEPS_BUFFER.search(procedure) else written if parameter.is_output else "READ"
     opening = f"open_{descriptor}(&staging, {name}, SECTION_{use}, {contents(form, parameter)})"
     return Passing(f"struct {descriptor}", f"{name}_data", [f"void *{name}_data = {opening};"])
 
@@ -60,7 +61,9 @@ def contents(form: Form, buffer: Parameter) -> str:
     """The count and datatype that describe all that the call does with a buffer, if any do."""
     following = form.parameters[form.parameters.index(buffer) + 1:][:2]
     described = [each.kind.name for each in following if not each.is_array] == ["count", "datatype"]
-    if not described or "unchecked" in buffer.modifiers or HOLDS_BLOCKS.search(form.c_name):
+    if not described or COUNT_IS_NO_GUIDE.search(form.procedure.name):
+        return "0, 0"
+    if "unchecked" in following[0].modifiers:
         return "0, 0"
     return ", ".join(f"*{each.name}" for each in following)
 

@@ -5,6 +5,8 @@ from .fortran_arguments import plan_passing
 from .fortran_forms import Form
 from .fortran_sizeof import sizeof_aliases
 
+CALLER = "__builtin_return_address(0)"
+
 
 def c_call(form: Form, arguments: dict[str, str]) -> str:
     """Fortran has no command line to pass, for which 0 serves as a count or a pointer."""
@@ -16,10 +18,10 @@ def staged_call(form: Form, call: str) -> tuple[str, str]:
     """The call of a procedure that may copy array sections, and the statement that ends them."""
     subject = next((f"*{each.name}" for each in form.parameters
                     if each.kind.handle in HAS_ERROR_HANDLER and each.is_input), "0")
-    request = "outcome == MPI_SUCCESS ? *request : 0" if form.find("request") else "0"
-    return (f'staging.error ? ringmpi_staging_refuse(&staging, "{form.c_name}", {subject})'
-            f" : {call}",
-            f"if (unlikely(staging.copies)) ringmpi_staging_end(&staging, {request});")
+    operation = "*request" if form.find("request") else subject if subject == "*win" else "0"
+    return (f"staging.error ? ringmpi_staging_refuse(&staging, {subject}) : {call}",
+            "if (unlikely(staging.copies))"
+            f" ringmpi_staging_end(&staging, outcome == MPI_SUCCESS ? {operation} : 0);")
 
 
 def definition(form: Form) -> tuple[str, list[str]]:
@@ -34,11 +36,12 @@ def definition(form: Form) -> tuple[str, list[str]]:
 
     if any("&staging" in line for line in before):
         call, ending = staged_call(form, call)
-        before, after = ["struct staging staging = {0};", *before], [*after, ending]
+        start = f'struct staging staging = {{.procedure = "{form.c_name}", .caller = {CALLER}}};'
+        before, after = [start, *before], [*after, ending]
     if any("&scratch" in line for line in [*before, call]):
         before, after = ["SCRATCH(scratch);", *before], [*after, "scratch_free(&scratch);"]
     if "plain" not in form.procedure.flags:
-        before.append("ringmpi_fortran_calls(__builtin_return_address(0));")
+        before.append(f"ringmpi_fortran_calls({CALLER});")
     if form.has_ierror:
         ending_lines = [f"int outcome = {call};", *after, "if (ierror) *ierror = outcome;"]
     else:

@@ -197,6 +197,7 @@ contains
 
   subroutine collective_sections()
     integer, asynchronous :: both(2, 4), row(4)
+    integer, save :: sevens(2) = 7, counts(2) = 1, starts(2) = [0, 1], places(2) = [0, 3]
     integer, allocatable :: only_at_root(:)
     type(MPI_Request) :: request
 
@@ -209,6 +210,14 @@ contains
     call MPI_Wait(request, MPI_STATUS_IGNORE)
     call expect(all(both(2, :) == [1, 2, 2, 4]), 'a block from each rank')
 
+    both = 0
+    call MPI_Ialltoallv(sevens, counts, starts, MPI_INTEGER, both(2, :), counts, places, &
+                        MPI_INTEGER, MPI_COMM_WORLD, request)
+    both(2, 2) = 8
+    call MPI_Wait(request, MPI_STATUS_IGNORE)
+    call expect(all(both(2, :) == [7, 8, 0, 7]), 'the program writes between the blocks')
+
+    both(1, :) = ten(:4) * (rank + 1)
     if (rank == 0) allocate (only_at_root(4))
     call MPI_Reduce(both(1, :), only_at_root, 4, MPI_INTEGER, MPI_MAX, 0, MPI_COMM_WORLD)
     if (rank == 0) call expect(all(only_at_root == 2 * ten(:4)), 'an unallocated buffer')
