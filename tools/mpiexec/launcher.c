@@ -2,6 +2,7 @@
 
 #include "tools/mpiexec/child.h"
 #include "tools/mpiexec/guard.h"
+#include "tools/mpiexec/mismatch.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/refusal.h"
@@ -154,7 +155,9 @@ static void supervise(void)
             outcome_tick();
             next_tick = clock_nanoseconds() + TICK;
         }
-        int64_t deadline = min64(next_tick, min64(look_for_deadlock(), output_keep_moving()));
+        int64_t deadline = min64(next_tick, look_for_deadlock());
+        deadline = min64(deadline, mismatch_look());
+        deadline = min64(deadline, output_keep_moving());
         if (outcome.doomed && !debugger_runs())
             deadline = min64(deadline, clock_nanoseconds() + DOOMED_TICK);
         events_serve(deadline);

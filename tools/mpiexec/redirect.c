@@ -49,12 +49,18 @@ static void put_ringmpi_first(struct words *environment, enum abi stated)
     free(folders);
 }
 
+bool redirect_is_ringmpi(const char *path)
+{
+    if (!name_starts_with(path, library_folder()))
+        return false;
+    const char *rest = path + strlen(library_folder());
+    return name_starts_with(rest, "/ringmpi/") || name_starts_with(rest, "/libmpi_abi.");
+}
+
 static bool is_ours(const char *listed_line)
 {
     const char *arrow = strstr(listed_line, " => ");
-    const char *folder = library_folder();
-    return arrow && name_starts_with(arrow + 4, folder) &&
-           name_starts_with(arrow + 4 + strlen(folder), "/ringmpi/");
+    return arrow && redirect_is_ringmpi(arrow + strlen(" => "));
 }
 
 /* `libraries` are the names that a program asks for, or with `resolved` the loader's lines. */

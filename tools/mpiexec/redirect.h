@@ -8,3 +8,6 @@
 
 /* Adjusts the recipe's environment. Refuses a program that needs Open MPI's own interface. */
 bool redirect_libraries(struct recipe *recipe, enum abi stated);
+
+/* Whether the file at this absolute path is one of our libraries. */
+bool redirect_is_ringmpi(const char *path);

@@ -17,3 +17,10 @@ $(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1: | $(library.standard)
 
 all: $(BUILD)/bin/mpiexec $(BUILD)/bin/mpirun $(BUILD)/lib/ringmpi/audit.so \
      $(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1
+
+COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,mpiexec mpirun)
+
+$(COMPLETIONS): tools/mpiexec/completion.bash
+	install -D -m 644 $< $@
+
+all: $(COMPLETIONS)

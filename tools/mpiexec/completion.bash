@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Bash completion for mpiexec and mpirun. The flags come from --help, so they never go stale.
+
+_ringmpi_flags() {
+    "$1" --help 2>/dev/null | sed -nE 's/^  (-[-A-Za-z]+(, -[-A-Za-z]+)*).*/\1/p' | tr -d ,
+}
+
+_ringmpi_mpiexec() {
+    local word=$2 previous=$3 choices
+    local parts="hwthread core l1cache l2cache l3cache numa socket"
+    previous=${previous#-}
+    case -${previous#-} in
+    -abi) choices=(-W "mpich standard") ;;
+    -bind-to) choices=(-W "none $parts") ;;
+    -map-by) choices=(-W "slot node $parts") ;;
+    -stdin) choices=(-W "0 all none") ;;
+    -H | -host | -hosts) choices=(-W "localhost $HOSTNAME") ;;
+    -x | -env | -genv) choices=(-e) ;;
+    -wdir | -wd | -gwdir | -path | -output-filename) choices=(-d) ;;
+    -f | -hostfile | -machinefile | -configfile | -app | -trace | -report) choices=(-f) ;;
+    -n | -np | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;
+    *) if [[ $word == -* ]]; then choices=(-W "$(_ringmpi_flags "$1")"); else choices=(-cf); fi ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen "${choices[@]}" -- "$word")
+}
+
+complete -o filenames -F _ringmpi_mpiexec mpiexec mpirun
