@@ -33,6 +33,7 @@ enum family {
     FAMILY_REAL,
     FAMILY_COMPLEX, /* two numbers of `format` */
     FAMILY_PAIR,    /* a value of `format` and an index of `index_format` */
+    FAMILY_COUNT,
 };
 
 struct element {

@@ -2,7 +2,7 @@
 
 #include "dtype/kernels.h"
 
-#include <stdatomic.h>
+_Atomic(reduce_kernel *) chosen_kernels[REDUCE_OP_COUNT][FAMILY_COUNT][FORMAT_COUNT];
 
 static bool applies(enum reduce_op op, enum family family)
 {
@@ -41,15 +41,17 @@ reduce_kernel *reduce_kernel_at(enum simd_level level, enum reduce_op op, struct
     return kernel ? kernel : scalar_kernel(op, element.format);
 }
 
-reduce_kernel *reduce_kernel_for(enum reduce_op op, struct element element)
+reduce_kernel *reduce_kernel_choose(enum reduce_op op, struct element element)
 {
-    static _Atomic int chosen = -1;
-    int level = atomic_load_explicit(&chosen, memory_order_relaxed);
-    if (unlikely(level < 0)) {
-        level = (int)cpu_simd_level();
-        atomic_store_explicit(&chosen, level, memory_order_relaxed);
-    }
-    return reduce_kernel_at((enum simd_level)level, op, element);
+    if (!applies(op, element.family))
+        return NULL;
+    /* The table has no place for a pair's second format. */
+    if (element.family == FAMILY_PAIR)
+        return pair_kernel(op, element.format, element.index_format);
+    reduce_kernel *kernel = reduce_kernel_at(cpu_simd_level(), op, element);
+    atomic_store_explicit(&chosen_kernels[op][element.family][element.format], kernel,
+                          memory_order_relaxed);
+    return kernel;
 }
 
 /* The next `bytes` bytes in a row: where they are, or else packed into `staging`. */

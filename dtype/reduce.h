@@ -6,6 +6,8 @@
 
 #include "dtype/cursor.h"
 
+#include <stdatomic.h>
+
 enum reduce_op {
     REDUCE_SUM,
     REDUCE_PROD,
@@ -24,6 +26,7 @@ enum reduce_op {
     REDUCE_REPLACE = REDUCE_KERNEL_COUNT,
     REDUCE_NO_OP,
     REDUCE_USER,
+    REDUCE_OP_COUNT,
 };
 
 /* out[i] = left[i] OP right[i], on packed elements, so pairs have no padding. `out` may be `left`
@@ -31,8 +34,18 @@ enum reduce_op {
 typedef void reduce_kernel(void *out, const void *left, const void *right, int64_t count);
 
 /* NULL if the operation has no kernel or does not apply to the element. */
-reduce_kernel *reduce_kernel_for(enum reduce_op op, struct element element);
 reduce_kernel *reduce_kernel_at(enum simd_level level, enum reduce_op op, struct element element);
+
+extern _Atomic(reduce_kernel *) chosen_kernels[REDUCE_OP_COUNT][FAMILY_COUNT][FORMAT_COUNT];
+reduce_kernel *reduce_kernel_choose(enum reduce_op op, struct element element);
+
+/* The same, at this CPU's level. Any thread may call it. */
+static inline reduce_kernel *reduce_kernel_for(enum reduce_op op, struct element element)
+{
+    reduce_kernel *kernel = atomic_load_explicit(
+        &chosen_kernels[op][element.family][element.format], memory_order_relaxed);
+    return likely(kernel) ? kernel : reduce_kernel_choose(op, element);
+}
 
 /* inout = in OP inout, over the next `bytes` of both, which are whole elements. */
 void cursor_reduce(struct cursor *inout, struct cursor *in, int64_t bytes, reduce_kernel *kernel,
