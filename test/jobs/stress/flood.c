@@ -46,7 +46,7 @@ static void flood_blocking(long count, bool inside_mpi)
             MPI_Send(&i, 1, MPI_LONG, 1, FLOOD, MPI_COMM_WORLD);
             continue;
         }
-        if (i % (count / PAUSES) < 2)
+        if (i % (count / PAUSES + 1) < 2)
             dawdle(inside_mpi);
         receive_number(i);
     }

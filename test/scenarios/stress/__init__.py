@@ -1,0 +1,1 @@
+"""Stress and limits. `make soak` runs these at length."""
