@@ -1,8 +1,11 @@
-/* MPI_Alloc_mem and MPI_Free_mem.
+/* MPI_Alloc_mem and MPI_Free_mem, and the memory of allocated windows.
  *
  * Ranks: 2
  */
-#include "test/jobs/job.h"
+#include "test/jobs/rma/windows.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void messages_travel_between_allocated_buffers(void)
 {
@@ -23,9 +26,61 @@ static void messages_travel_between_allocated_buffers(void)
     }
 }
 
+static void alignment_can_be_asked_for(void)
+{
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_minimum_memory_alignment", "1048576");
+    void *memory;
+    MPI_Alloc_mem(10, info, &memory);
+    EXPECT_EQUAL((uintptr_t)memory % 1048576, 0);
+    MPI_Free_mem(memory);
+    MPI_Info_free(&info);
+}
+
+static void bad_requests_fail(void)
+{
+    void *memory;
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    EXPECT_CLASS(MPI_Alloc_mem(-1, MPI_INFO_NULL, &memory), MPI_ERR_ARG);
+    EXPECT_CLASS(MPI_Alloc_mem(INT64_MAX, MPI_INFO_NULL, &memory), MPI_ERR_NO_MEM);
+    EXPECT_CLASS(MPI_Free_mem(&memory), MPI_ERR_BASE);
+    MPI_Alloc_mem(1, MPI_INFO_NULL, &memory);
+    EXPECT_EQUAL(MPI_Free_mem(memory), MPI_SUCCESS);
+    EXPECT_CLASS(MPI_Free_mem(memory), MPI_ERR_BASE);
+}
+
+enum { WINDOW_BYTES = 8 << 20, SMALLEST_PAGE = 4096 };
+
+static long count_pages_in_memory(uintptr_t address)
+{
+    static unsigned char is_present[WINDOW_BYTES / SMALLEST_PAGE];
+    EXPECT_EQUAL(mincore((void *)address, WINDOW_BYTES, is_present), 0);
+    long count = 0;
+    for (long page = 0; page < WINDOW_BYTES / getpagesize(); page++)
+        count += is_present[page] & 1;
+    return count;
+}
+
+/* The segment stays mapped, so the kernel can say what became of the pages. */
+static void freed_window_gives_its_pages_back(enum window_kind kind)
+{
+    struct window window = window_open(kind, WINDOW_BYTES);
+    uintptr_t address = (uintptr_t)window.memory;
+    long before = count_pages_in_memory(address);
+    window_close(&window);
+    MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT(count_pages_in_memory(address) < before / 2);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 int main(void)
 {
     job_start();
     messages_travel_between_allocated_buffers();
+    alignment_can_be_asked_for();
+    bad_requests_fail();
+    freed_window_gives_its_pages_back(ON_ALLOCATED);
+    freed_window_gives_its_pages_back(ON_SHARED);
     return job_finish();
 }
