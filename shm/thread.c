@@ -5,17 +5,25 @@
 #include <signal.h>
 #include <string.h>
 
-pthread_t thread_start(const char *name, void *(*run)(void *argument), void *argument)
+int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *argument),
+                     void *argument)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, argument);
+    int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error)
+        pthread_setname_np(*thread, name);
+    return error;
+}
+
+pthread_t thread_start(const char *name, void *(*run)(void *argument), void *argument)
+{
+    pthread_t thread;
+    int error = thread_try_start(&thread, name, run, argument);
     if (error)
         die("cannot start a thread: %s\n  Raise `ulimit -u` and `ulimit -v`.", strerror(error));
-    pthread_setname_np(thread, name);
     return thread;
 }

@@ -1,10 +1,9 @@
 #include "lib/rma/helper.h"
 
 #include "lib/runtime/runtime.h"
+#include "shm/thread.h"
 #include "shm/wait.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 /* How long to poll for the next order where there is a CPU for every helper. */
@@ -67,21 +66,12 @@ int helper_start(struct mailbox *mailbox, bool (*serve)(void))
     helper.mailbox = mailbox;
     helper.serve = serve;
     atomic_store(&helper.must_stop, false);
-
-    /* The thread inherits the mask. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&helper.thread, NULL, run_helper, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int cause = thread_try_start(&helper.thread, "ringmpi-rma", run_helper, NULL);
     if (cause)
         return fail(MPI_ERR_OTHER,
                     "cannot start the thread that serves a window on private memory: %s\n"
                     "  Raise `ulimit -u` and `ulimit -v`, or use MPI_Win_allocate.",
                     strerror(cause));
-    /* By this name the deadlock detector tells it from the program's threads. */
-    pthread_setname_np(helper.thread, "ringmpi-rma");
     helper.is_running = true;
     return MPI_SUCCESS;
 }
