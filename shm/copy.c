@@ -1,7 +1,7 @@
 /* One loop over cache lines, compiled once for each vector width. */
 #include "shm/copy.h"
 
-#include "shm/base.h"
+#include "shm/memcheck.h"
 
 #include <stdatomic.h>
 
@@ -48,9 +48,26 @@ copy_kernel *copy_kernel_for(enum simd_level level)
     return copy_baseline;
 }
 
+size_t copy_inline_limit = COPY_INLINE_BYTES;
+static _Atomic(copy_kernel *) chosen;
+
+/* The sanitizers see into the C library's copies, and not into ours. */
+static void copy_watched(void *restrict to, const void *restrict from, size_t bytes)
+{
+    memcpy(to, from, bytes);
+    memcheck_mark_set(to, bytes);
+}
+
+__attribute__((constructor)) static void show_copies_to_checkers(void)
+{
+    if (memory_is_watched()) {
+        copy_inline_limit = 0;
+        chosen = copy_watched;
+    }
+}
+
 void copy_long(void *restrict to, const void *restrict from, size_t bytes)
 {
-    static _Atomic(copy_kernel *) chosen;
     copy_kernel *kernel = atomic_load_explicit(&chosen, memory_order_relaxed);
     if (unlikely(!kernel)) {
         kernel = copy_kernel_for(cpu_simd_level());

@@ -9,6 +9,9 @@
 
 enum { COPY_INLINE_BYTES = 32 };
 
+/* COPY_INLINE_BYTES, or 0 under a memory checker, which must see every copy. */
+extern size_t copy_inline_limit __attribute__((visibility("hidden")));
+
 /* Copies more than COPY_INLINE_BYTES. */
 typedef void copy_kernel(void *restrict to, const void *restrict from, size_t bytes);
 
@@ -25,7 +28,7 @@ static inline void copy_both_ends(char *to, const char *from, size_t bytes, size
 /* As memcpy(), except that the pointers may be null when `bytes` is 0. */
 static inline void copy_bytes(void *restrict to, const void *restrict from, size_t bytes)
 {
-    if (bytes > COPY_INLINE_BYTES)
+    if (bytes > copy_inline_limit)
         copy_long(to, from, bytes);
     else if (bytes > 16)
         copy_both_ends(to, from, bytes, 16);

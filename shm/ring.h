@@ -5,7 +5,7 @@
  * A record that reaches the end runs on into slack behind the last cell instead of wrapping. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/memcheck.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -101,6 +101,7 @@ static inline void ring_commit(struct ring_writer *writer, uint16_t kind, size_t
     struct ring_record *record = ring_reserve(writer);
     uint32_t mark = writer->position + 1;
     writer->position += ring_cells_for(bytes);
+    memcheck_mark_set(record, bytes);
 
     /* The reader polls the following cell next. Old payload there must not pass for its mark. */
     struct ring_record *next = ring_reserve(writer);

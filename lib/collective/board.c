@@ -4,6 +4,7 @@
 #include "lib/collective/internal.h"
 #include "lib/p2p/peer.h"
 #include "lib/p2p/progress.h"
+#include "shm/memcheck.h"
 
 #include <stdlib.h>
 
@@ -84,8 +85,10 @@ void board_leave(struct board *board)
     struct shared_board *shared = segment_at(&runtime.segment, board->offset);
     int size = board->size;
     task_cancel(&board->task);
+    size_t bytes = shared_bytes(size, board->stream_bytes);
+    memcheck_mark_set(shared, bytes);
     if (atomic_fetch_add(&shared->left_count, 1) + 1 == size)
-        heap_free(&runtime.segment, board->offset, shared_bytes(size, board->stream_bytes));
+        heap_free(&runtime.segment, board->offset, bytes);
     board_count--;
     free(board);
 }

@@ -4,6 +4,7 @@
 #include "lib/api/checks.h"
 #include "lib/rma/block.h"
 #include "lib/runtime/runtime.h"
+#include "shm/memcheck.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -18,16 +19,6 @@ struct allocation {
 /* A tsearch() tree of them. */
 static void *allocations;
 
-/* AddressSanitizer and LeakSanitizer define this. */
-void __lsan_do_leak_check(void) __attribute__((weak));
-
-/* Memory checkers find leaks and overruns only in what malloc() gave out. */
-static bool user_runs_memory_checker(void)
-{
-    const char *preloaded = getenv("LD_PRELOAD");
-    return __lsan_do_leak_check || (preloaded && strstr(preloaded, "vgpreload_memcheck"));
-}
-
 static int compare_keys(const void *left, const void *right)
 {
     uintptr_t left_key = ((const struct allocation *)left)->key;
@@ -37,7 +28,8 @@ static int compare_keys(const void *left, const void *right)
 
 static int obtain(struct block *block, int64_t bytes, int64_t alignment, void **memory)
 {
-    if (!user_runs_memory_checker()) {
+    /* Memory checkers find leaks and overruns only in what malloc() gave out. */
+    if (!memory_is_watched()) {
         int error = block_allocate(block, bytes, alignment);
         if (!error)
             *memory = segment_at(&runtime.segment, block->data);

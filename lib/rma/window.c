@@ -7,6 +7,7 @@
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
 #include "lib/rma/mailbox.h"
+#include "shm/memcheck.h"
 
 #include <stdlib.h>
 
@@ -57,9 +58,13 @@ void win_complete_operations(struct win *win)
 
 void win_dismantle(struct win *win)
 {
-    for (int rank = 0; rank < win->size; rank++)
-        if (win->targets[rank].courier)
-            courier_release(win->targets[rank].courier);
+    for (int rank = 0; rank < win->size; rank++) {
+        const struct target *target = &win->targets[rank];
+        if (target->courier)
+            courier_release(target->courier);
+        if (target->memory && win->flavor != MPI_WIN_FLAVOR_CREATE)
+            memcheck_mark_set(target->memory, (size_t)target->size);
+    }
 
     /* A passive target learns only here that the others are done with its memory. */
     comm_barrier(win->comm);
