@@ -33,7 +33,8 @@ $(CORE): $(CORE_OBJECTS)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk
+include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk \
+        test/quality.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:

@@ -1,6 +1,7 @@
 # `make test` builds and runs everything; `make test ONLY=jobs/p2p` takes the tests below a path.
 
 ONLY ?=
+CHECK_LIBS ?= $$(pkg-config --libs check)
 test_sources = $(filter $(addsuffix %,$(addprefix test/,$(or $(ONLY),$(1)))), \
                         $(wildcard test/$(1)/*/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call test_sources,unit))
@@ -8,7 +9,7 @@ JOB_TESTS := $(patsubst %.c,$(BUILD)/%,$(call test_sources,jobs))
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $^ $$(pkg-config --libs check) -o $@
+	$(LINK) $^ $(CHECK_LIBS) -o $@
 
 $(BUILD)/obj/test/jobs/%.o: test/jobs/%.c $(header.standard)
 	@mkdir -p $(@D)

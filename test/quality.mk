@@ -1,0 +1,52 @@
+# Checks that each need a build of their own, in a folder beside $(BUILD). See test/README.md.
+
+.PHONY: sanitize sanitize-address sanitize-thread coverage test-aarch64 test-emulated
+
+C_ONLY := ABIS=standard FC=
+
+# Scenarios are left out: the programs that they compile would lack the sanitizer's library.
+ADDRESS_TESTS ?= unit jobs
+THREAD_TESTS ?= $(patsubst test/%.c,%,$(shell grep -l pthread_create test/jobs/*/*.c)) \
+                jobs/rma/passive
+
+sanitize:
+	$(MAKE) sanitize-address
+	$(MAKE) sanitize-thread
+
+sanitize-address:
+	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) $(C_ONLY) BUILD=$(BUILD)-address \
+		CFLAGS="-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" \
+		test ONLY="$(ADDRESS_TESTS)"
+
+# The sanitizer does not model fences, which here only order one process against another.
+sanitize-thread:
+	TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(C_ONLY) BUILD=$(BUILD)-thread \
+		CFLAGS="-Og -g1 -fsanitize=thread -Wno-tsan" test ONLY="$(THREAD_TESTS)"
+
+LEAST_COVERAGE := 90
+COVERED := $(BUILD)-coverage
+
+$(COVERED)/exit.o: test/coverage/exit.c
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+coverage: $(COVERED)/exit.o
+	find $(COVERED) -name '*.gcda' -delete
+	-$(MAKE) BUILD=$(COVERED) CFLAGS="-Og -g --coverage" LDFLAGS="-Wl,--wrap=_exit $<" test
+	$(PYTHON) test/coverage/report.py $(COVERED) $(LEAST_COVERAGE)
+
+CROSS_ROOT := /usr/aarch64-linux-gnu
+EMULATOR := qemu-aarch64 -L $(CROSS_ROOT)
+EMULATED_JOBS := jobs/p2p/sizes jobs/datatype/operations jobs/rma/model jobs/rma/contention
+
+# The sysroot hides the headers of this machine's optional libraries.
+test-aarch64:
+	$(MAKE) $(C_ONLY) BUILD=$(BUILD)-aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
+		CFLAGS=-O1 CPPFLAGS="--sysroot=$(CROSS_ROOT) -Itest/cross" CHECK_LIBS=-lm \
+		test-emulated ONLY="unit $(EMULATED_JOBS)"
+
+test-emulated: test-programs
+	@set -e; for test in $(UNIT_TESTS); do timeout 120 $(EMULATOR) $$test; echo "ok   $$test"; done
+	@set -e; for test in $(JOB_TESTS); do \
+		timeout 120 $(EMULATOR) $(BUILD)/bin/mpiexec -n 3 $(EMULATOR) $$test; echo "ok   $$test"; \
+	done
