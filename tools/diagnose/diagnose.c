@@ -1,6 +1,7 @@
 #include "tools/diagnose/diagnose.h"
 
 #include "shm/settings.h"
+#include "tools/diagnose/files.h"
 #include "tools/diagnose/picture.h"
 
 #include <string.h>
@@ -18,10 +19,12 @@ static struct world *worlds;
 static int world_count;
 static int64_t next_look, deadline;
 static bool looks_for_deadlock;
+static char *last_report;
 
 void diagnose_start(const struct diagnose_options *given)
 {
     options = *given;
+    files_start(given);
     looks_for_deadlock = setting_number(SETTING_DEADLOCK);
     int64_t now = clock_nanoseconds();
     next_look = now + (int64_t)LOOK_MILLISECONDS * MILLISECOND;
@@ -35,6 +38,7 @@ void diagnose_add_world(struct segment *segment)
     struct world world = world_of(segment, next_number++);
     if (options.timeout_seconds > 0)
         world.diagnosis->wants_stacks = true;
+    files_watch_world(&world);
     worlds = reallocate(worlds, (size_t)(world_count + 1) * sizeof *worlds);
     worlds[world_count++] = world;
 }
@@ -47,9 +51,12 @@ void diagnose_rank_ended(struct segment *segment, int rank)
 void diagnose_remove_world(struct segment *segment)
 {
     int kept = 0;
-    for (int i = 0; i < world_count; i++)
-        if (worlds[i].segment != segment)
+    for (int i = 0; i < world_count; i++) {
+        if (worlds[i].segment == segment)
+            files_take_world(&worlds[i]);
+        else
             worlds[kept++] = worlds[i];
+    }
     world_count = kept;
 }
 
@@ -123,6 +130,7 @@ static struct verdict report_deadlock(void)
     if (options.under_debugger)
         fputs("  The job is left as it is. Press Ctrl-C to look at it in the debugger.\n", out);
     fclose(out);
+    last_report = copy_string(verdict.report);
     looks_for_deadlock = false;
     return verdict;
 }
@@ -140,6 +148,7 @@ static struct verdict report_timeout(void)
         picture_print(out, &worlds[i]);
     fputs("  If it only needs longer, raise --timeout or MPIEXEC_TIMEOUT.\n", out);
     fclose(out);
+    last_report = copy_string(verdict.report);
     deadline = INT64_MAX;
     return verdict;
 }
@@ -159,6 +168,7 @@ struct verdict diagnose_look(void)
 
 bool diagnose_finish(const char *failure)
 {
-    (void)failure;
-    return true;
+    for (int i = 0; i < world_count; i++)
+        files_take_world(&worlds[i]);
+    return files_write(last_report ? last_report : failure);
 }

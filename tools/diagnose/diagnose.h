@@ -12,7 +12,6 @@ struct diagnose_options {
     double timeout_seconds;  /* 0 for none */
     const char *trace_file;  /* or NULL */
     const char *report_file; /* or NULL */
-    const char *command;     /* the title of the trace and the report */
     bool under_debugger;     /* a deadlock is then reported, and the job left for inspection */
 };
 
@@ -41,5 +40,6 @@ int diagnose_patience_milliseconds(void);
 struct verdict diagnose_look(void);
 
 /* Call last, when the ranks are gone, however the job ended. `failure` is NULL or says why it
- * failed. Writes the trace and the report, and returns false after a message if it cannot. */
+ * failed, unless a verdict did. Writes the trace and the report, and returns false after a
+ * message if it cannot. */
 bool diagnose_finish(const char *failure);

@@ -172,13 +172,6 @@ static void wait_for_stragglers(void)
         events_serve(min64(deadline, output_keep_moving()));
 }
 
-static const char *failure_summary(void)
-{
-    if (!outcome.failed || outcome.cause)
-        return outcome.failed ? outcome.cause : NULL;
-    return outcome.exit_status == EXIT_TIMEOUT ? "the time limit was reached" : "deadlock";
-}
-
 static int finish(void)
 {
     wait_for_stragglers();
@@ -194,7 +187,7 @@ static int finish(void)
     /* Like any command, we end in silence when `head` has had enough. */
     if (error != EPIPE || outcome.exit_status != 128 + SIGPIPE)
         say_cause();
-    if (!diagnose_finish(failure_summary()))
+    if (!diagnose_finish(outcome.failed ? outcome.cause : NULL))
         outcome_fail(EXIT_FAILURE, NULL);
     return outcome.exit_status;
 }
@@ -206,7 +199,6 @@ static void start_diagnosis(const struct plan *plan)
         .timeout_seconds = plan->timeout_seconds,
         .trace_file = plan->trace_file,
         .report_file = plan->report_file,
-        .command = plan->lineup.programs ? plan->lineup.programs[0].command.items[0] : "",
         .under_debugger = plan->debugged_rank != NO_RANK,
     };
     diagnose_start(&options);

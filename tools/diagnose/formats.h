@@ -1,0 +1,11 @@
+/* The files that a recording becomes. docs/debugging.md describes both formats. */
+#pragma once
+
+#include "tools/diagnose/recording.h"
+
+#include <stdio.h>
+
+enum { TRACE_FORMAT_VERSION = 1, REPORT_FORMAT_VERSION = 1 };
+
+void trace_file_write(FILE *out, const struct recording *recording);
+void report_file_write(FILE *out, const struct recording *recording);

@@ -1,0 +1,29 @@
+// The title, the headline figures, and what went wrong or was dropped.
+
+function showNotice(id, text) {
+  byId(id).textContent = text;
+  byId(id).hidden = !text;
+}
+
+function showSummary() {
+  const threadTime = run.duration * sum(run.tracks, (track) => track.threads);
+  const share = (key) => `${Math.round((100 * sum(run.sites, (site) => site[key])) / threadTime)}%`;
+  const sent = run.tracks.flatMap((track) => track.sent);
+  const figures = {
+    Ranks: countText(run.tracks.length),
+    Duration: timeText(run.duration),
+    "In MPI": share("time"),
+    Waiting: share("waiting"),
+    Messages: countText(sum(sent, ([, messages]) => messages)),
+    Sent: bytesText(sum(sent, ([, , bytes]) => bytes)),
+  };
+  for (const [name, value] of Object.entries(figures)) {
+    byId("summary").append(element("div", {}, element("dt", {}, name), element("dd", {}, value)));
+  }
+  document.title = `${run.command} - RingMPI report`;
+  byId("command").textContent = run.command;
+  showNotice("failure", run.failure);
+  showNotice("losses", run.losses);
+}
+
+showSummary();

@@ -1,0 +1,122 @@
+/* Writes the report: the page in page/, with the recording inside it as JSON. */
+#include "tools/diagnose/formats.h"
+#include "tools/diagnose/json.h"
+#include "tools/diagnose/places.h"
+
+#include <inttypes.h>
+
+/* From page.S. The data goes between them. */
+extern const char page_opening[], page_closing[];
+
+static void write_sites(FILE *out, const struct recording *recording)
+{
+    fputs(",\n\"sites\":[", out);
+    for (int i = 0; i < recording->site_count; i++) {
+        const struct recorded_site *site = recording->sites[i];
+        fprintf(out, "%s\n{\"call\":", json_comma(i));
+        json_string(out, site->site.call);
+        fputs(",\"place\":", out);
+        json_string(out, place_of(&site->site.code));
+        fprintf(out, ",\"calls\":%" PRId64 ",\"time\":%" PRId64 ",\"waiting\":%" PRId64 "}",
+                site->calls, site->nanoseconds, site->waiting);
+    }
+    fputc(']', out);
+}
+
+static void write_calls(FILE *out, const struct track *track)
+{
+    fputs(",\n\"calls\":[", out);
+    for (int64_t i = 0; i < track->call_count; i++) {
+        const struct recorded_call *call = &track->calls[i];
+        fprintf(out, "%s[%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%" PRIu32 ",%" PRIu32 ",%d]",
+                json_comma(i), call->start, call->duration, call->waiting, call->site, call->thread,
+                call->repeats, call->is_unfinished);
+    }
+    fputc(']', out);
+}
+
+static void write_messages(FILE *out, const struct recording *recording, const struct track *track)
+{
+    fputs(",\n\"messages\":[", out);
+    for (int64_t i = 0; i < track->message_count; i++) {
+        const struct trace_message *message = &track->messages[i];
+        fprintf(out, "%s[%" PRId64 ",%" PRId64 ",%d,%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d]",
+                json_comma(i), message->sent_at, message->received_at,
+                recording_sender_of(recording, message), message->sender_thread, message->thread,
+                message->bytes, message->tag);
+    }
+    fputc(']', out);
+}
+
+static void write_traffic(FILE *out, const struct track *track, int first_of_world)
+{
+    int64_t written = 0;
+    fputs(",\n\"sent\":[", out);
+    for (int rank = 0; track->sent && rank < track->world_size; rank++)
+        if (track->sent[rank].messages > 0)
+            fprintf(out, "%s[%d,%" PRId64 ",%" PRId64 "]", json_comma(written++),
+                    first_of_world + rank, track->sent[rank].messages, track->sent[rank].bytes);
+    fputc(']', out);
+}
+
+static void write_shape(FILE *out, const struct trace_comm *comm)
+{
+    fprintf(out, ",\"ndims\":%d,\"shape\":[", comm->ndims);
+    for (int i = 0; i < min64(comm->ndims, TRACE_DIMENSIONS); i++)
+        fprintf(out, "%s{\"length\":%d,\"periodic\":%s}", json_comma(i), comm->dims[i],
+                json_bool(comm->periods[i]));
+    fputc(']', out);
+}
+
+static void write_comm(FILE *out, const struct recorded_comm *recorded)
+{
+    const struct trace_comm *comm = &recorded->comm;
+    fprintf(out, "{\"id\":\"%" PRIx64 "\",\"parent\":\"%" PRIx64 "\",\"name\":", comm->identity,
+            comm->parent);
+    json_string(out, comm->name);
+    fprintf(out, ",\"label\":\"" UNNAMED_COMM_FORMAT "\"", context_number(comm->context));
+    fprintf(out, ",\"site\":%d,\"rank\":%d,\"size\":%d,\"remoteSize\":%d", recorded->site,
+            comm->rank, comm->size, comm->remote_size);
+    if (comm->ndims >= 0)
+        write_shape(out, comm);
+    fputc('}', out);
+}
+
+static void write_track(FILE *out, const struct recording *recording, int index)
+{
+    const struct track *track = &recording->tracks[index];
+    fprintf(out, "{\"name\":\"%s\",\"rank\":%d,\"threads\":%" PRIu32, track->name, track->rank,
+            track->thread_count);
+    if (track->complete_until != INT64_MAX)
+        fprintf(out, ",\"completeUntil\":%" PRId64, track->complete_until);
+    write_calls(out, track);
+    write_messages(out, recording, track);
+    write_traffic(out, track, index - track->rank);
+    fputs(",\n\"comms\":[", out);
+    for (int64_t i = 0; i < track->comm_count; i++) {
+        fputs(json_comma(i), out);
+        write_comm(out, &track->comms[i]);
+    }
+    fputs("]}", out);
+}
+
+void report_file_write(FILE *out, const struct recording *recording)
+{
+    fputs(page_opening, out);
+    fprintf(out, "{\"format\":\"ringmpi-report\",\"version\":%d,\"duration\":%" PRId64,
+            REPORT_FORMAT_VERSION, recording->duration);
+    fputs(",\n\"command\":", out);
+    json_string(out, recording->command);
+    fputs(",\n\"failure\":", out);
+    json_string(out, recording->failure);
+    fputs(",\n\"losses\":", out);
+    json_string(out, recording_losses(recording));
+    write_sites(out, recording);
+    fputs(",\n\"tracks\":[", out);
+    for (int index = 0; index < recording->track_count; index++) {
+        fprintf(out, "%s\n", json_comma(index));
+        write_track(out, recording, index);
+    }
+    fputs("]}\n", out);
+    fputs(page_closing, out);
+}

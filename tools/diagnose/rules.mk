@@ -1,0 +1,5 @@
+$(BUILD)/obj/tools/diagnose/page.o: tools/diagnose/page.S $(wildcard tools/diagnose/page/*)
+	@mkdir -p $(@D)
+	$(CC) -c $< -o $@
+
+$(BUILD)/bin/mpiexec: $(BUILD)/obj/tools/diagnose/page.o
