@@ -53,18 +53,10 @@ static void describe_own_command(struct info *info)
     describe_given_command(info, words[1] < text + length ? 2 : 1, words);
 }
 
-static int ranks_of_this_program(void)
-{
-    int count = 0;
-    for (int rank = 0; rank < runtime.size; rank++)
-        count += runtime.job->processes[rank].appnum == runtime.process->appnum;
-    return count;
-}
-
+/* The same before, during and after MPI's life. */
 static void describe_surroundings(struct info *info)
 {
-    if (runtime.job)
-        info_set_number(info, "maxprocs", ranks_of_this_program());
+    info_set_number(info, "maxprocs", runtime_ranks_of_program());
     struct utsname machine;
     uname(&machine);
     info_set(info, "host", machine.nodename);
@@ -72,11 +64,6 @@ static void describe_surroundings(struct info *info)
     char folder[MPI_MAX_INFO_VAL];
     if (getcwd(folder, sizeof folder))
         info_set(info, "wdir", folder);
-    if (runtime_world_stage() == WORLD_RUNNING) {
-        int level;
-        impl_query_thread(&level);
-        info_set(info, "thread_level", thread_level_name(level));
-    }
     info_set(
         info, "mpi_initial_errhandler",
         settings[SETTING_INITIAL_ERRHANDLER].choices[setting_number(SETTING_INITIAL_ERRHANDLER)]);
@@ -98,6 +85,9 @@ static int fill_info_env(void)
 {
     describe_own_command(&info_env);
     describe_surroundings(&info_env);
+    int level;
+    impl_query_thread(&level);
+    info_set(&info_env, "thread_level", thread_level_name(level));
     return MPI_SUCCESS;
 }
 

@@ -125,13 +125,18 @@ static int come_second(pid_t claimant, int rank)
                 rank);
 }
 
+static bool parse_job(const char *description, struct job_address *address, int *rank)
+{
+    return sscanf(description, "%d:%d:%" SCNx64 ":%d", &address->pid, &address->fd, &address->id,
+                  rank) == 4;
+}
+
 /* A script in between may have closed the descriptor, or reused its number. */
 static struct job *open_launched_job(const char *description, int *rank)
 {
     struct job_address address;
     errno = EINVAL;
-    if (sscanf(description, "%d:%d:%" SCNx64 ":%d", &address.pid, &address.fd, &address.id, rank) !=
-        4)
+    if (!parse_job(description, &address, rank))
         return NULL;
     if (!job_is_behind(address.fd, address.id))
         return job_open(&runtime.segment, address.pid, address.fd, address.id);
@@ -162,4 +167,29 @@ int runtime_attach(void)
 {
     const char *description = getenv(JOB_VARIABLE);
     return description && *description ? join(description) : start_alone();
+}
+
+static int ranks_of_program(const struct job *job, int member)
+{
+    int count = 0;
+    for (int rank = 0; rank < job->size; rank++)
+        count += job->processes[rank].appnum == job->processes[member].appnum;
+    return count;
+}
+
+int runtime_ranks_of_program(void)
+{
+    if (runtime.job)
+        return ranks_of_program(runtime.job, runtime.rank);
+    const char *description = getenv(JOB_VARIABLE);
+    struct job_address address;
+    int rank;
+    struct segment segment;
+    if (!description || !parse_job(description, &address, &rank) ||
+        !job_open(&segment, address.pid, address.fd, address.id))
+        return 1;
+    const struct job *job = job_of(&segment);
+    int count = rank >= 0 && rank < job->size ? ranks_of_program(job, rank) : 1;
+    segment_close(&segment);
+    return count;
 }

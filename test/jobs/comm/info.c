@@ -53,10 +53,15 @@ static void test_environment(const char *program)
     expect_info(MPI_INFO_ENV, "command", program);
     expect_info(MPI_INFO_ENV, "maxprocs", "2");
     expect_info(MPI_INFO_ENV, "thread_level", "MPI_THREAD_FUNNELED");
+}
+
+static void test_created_environment(void)
+{
     MPI_Info info;
     MPI_Info_create_env(3, (char *[]){"solver", "-n", "4", NULL}, &info);
     expect_info(info, "command", "solver");
     expect_info(info, "argv", "-n 4");
+    expect_info(info, "maxprocs", "2");
     MPI_Info_free(&info);
 }
 
@@ -80,10 +85,13 @@ int main(int argc, char **argv)
 {
     (void)argc;
     test_editing();
+    test_created_environment();
     job_start_at(MPI_THREAD_FUNNELED);
     test_environment(argv[0]);
+    test_created_environment();
     test_mistakes();
     job_finish();
     test_editing();
+    test_created_environment();
     return EXIT_SUCCESS;
 }
