@@ -12,7 +12,7 @@
 struct partitioned_receive {
     struct partitioned operation;
     struct task poster;
-    int64_t *missing_bytes; /* of each of our partitions */
+    int64_t *missing_bytes; /* of each of our partitions; empty ones all arrive at the end */
     char *staging;          /* for parts that do not line up with our elements; or NULL */
 };
 
@@ -95,7 +95,7 @@ static int start_round(struct request *request)
 {
     struct partitioned_receive *receive = (struct partitioned_receive *)request;
     for (int i = 0; i < receive->operation.partitions; i++)
-        receive->missing_bytes[i] = buffer_bytes(receive->operation.first);
+        receive->missing_bytes[i] = max64(buffer_bytes(receive->operation.first), 1);
     if (receive->operation.handshake.request.complete)
         post_parts(&receive->poster);
     return MPI_SUCCESS;

@@ -51,6 +51,23 @@ static void test_cut(int partitions, int ints_per_element)
     MPI_Request_free(&requests[1]);
 }
 
+static void test_empty_partitions_wait_for_their_sender(void)
+{
+    MPI_Request requests[2];
+    MPI_Psend_init(NULL, 2, 0, MPI_INT, 0, 5, MPI_COMM_SELF, MPI_INFO_NULL, &requests[0]);
+    MPI_Precv_init(NULL, 3, 0, MPI_INT, 0, 5, MPI_COMM_SELF, MPI_INFO_NULL, &requests[1]);
+    MPI_Startall(2, requests);
+    int arrived;
+    MPI_Parrived(requests[1], 0, &arrived);
+    EXPECT(!arrived);
+    MPI_Pready_range(0, 1, requests[0]);
+    while (!arrived)
+        MPI_Parrived(requests[1], 0, &arrived);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
 static void test_unstarted_pair_and_mistakes(void)
 {
     MPI_Request send;
@@ -79,6 +96,7 @@ int main(void)
     next = (world_rank + 1) % world_size;
     previous = (world_rank + world_size - 1) % world_size;
     test_unstarted_pair_and_mistakes();
+    test_empty_partitions_wait_for_their_sender();
     test_cut(1, 1);
     test_cut(SEND_PARTITIONS, 1);
     test_cut(7, 1);
