@@ -83,19 +83,19 @@ static int start_accumulate(struct win *win, struct operation *operation, const 
                             const struct datatype *target_datatype)
 {
     const struct dtype *type = target_datatype->type;
-    int error =
-        op == checked.op && type == checked.type ? MPI_SUCCESS : check_op(op, target_datatype);
-    if (!error && op->kind < REDUCE_KERNEL_COUNT && operation->operand.type != type)
-        error = check_same_elements(operation->operand, operation->target);
-    if (error)
-        return error;
     operation->action = (struct action){
         .verb = VERB_ACCUMULATE,
         .op = op->kind,
         .fetches = operation->result.type != NULL,
         .element = type->element,
     };
-    return operation_start(win, operation);
+    if (operation->target.count == 0 && op->kind != REDUCE_USER)
+        return operation_start(win, operation); /* with no element, any op applies */
+    int error =
+        op == checked.op && type == checked.type ? MPI_SUCCESS : check_op(op, target_datatype);
+    if (!error && op->kind < REDUCE_KERNEL_COUNT && operation->operand.type != type)
+        error = check_same_elements(operation->operand, operation->target);
+    return error ? error : operation_start(win, operation);
 }
 
 int impl_accumulate(const void *origin_addr, int64_t origin_count, struct datatype *origin_datatype,

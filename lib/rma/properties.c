@@ -48,7 +48,7 @@ int impl_win_set_name(struct win *win, const char *win_name)
 
 int impl_win_get_name(struct win *win, char *win_name, int *resultlen)
 {
-    *resultlen = snprintf(win_name, sizeof win->name, "%s", win->name);
+    *resultlen = snprintf(win_name, MPI_MAX_OBJECT_NAME, "%s", win ? win->name : "MPI_WIN_NULL");
     return MPI_SUCCESS;
 }
 

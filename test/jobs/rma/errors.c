@@ -92,6 +92,8 @@ static void arguments_must_agree(void)
                  MPI_ERR_TYPE);
     EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_FLOAT, other, at, 1, MPI_FLOAT, MPI_BOR, win),
                  MPI_ERR_OP);
+    EXPECT_CLASS(MPI_Accumulate(values, 0, MPI_BYTE, other, at, 0, MPI_BYTE, MPI_SUM, win),
+                 MPI_SUCCESS);
     EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_INT, other, at, 1, MPI_INT, MPI_NO_OP, win),
                  MPI_ERR_OP);
     EXPECT_CLASS(MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, &result, 1, MPI_INT, other, at, 1,

@@ -77,6 +77,8 @@ static void name_hints_and_handler_can_be_changed(enum window_kind kind)
     MPI_Win_set_name(window.handle, "grid  ");
     MPI_Win_get_name(window.handle, name, &length);
     EXPECT(strcmp(name, "grid") == 0 && length == 4);
+    MPI_Win_get_name(MPI_WIN_NULL, name, &length);
+    EXPECT(strcmp(name, "MPI_WIN_NULL") == 0);
 
     MPI_Info info;
     MPI_Info_create(&info);
