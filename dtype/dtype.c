@@ -44,6 +44,7 @@ struct range {
 
 struct bounds {
     struct range data, lb_markers, ub_markers;
+    struct range padded; /* the parts that have no marker, each with its alignment padding */
 };
 
 static bool fits(wide value)
@@ -76,6 +77,8 @@ static void cover_block(struct bounds *bounds, const struct dtype_block *block, 
     wide lb = offset + part->lb;
     if (part->size > 0)
         cover(&bounds->data, start, start + part->true_extent, reach);
+    if (part->size > 0 && !part->has_lb && !part->has_ub)
+        cover(&bounds->padded, lb, lb + part->extent, reach);
     if (part->has_lb)
         cover(&bounds->lb_markers, lb, lb, reach);
     if (part->has_ub)
@@ -94,6 +97,7 @@ static bool find_bounds(const struct shape *shape, struct bounds *bounds)
 
     wide reach = stride * (shape->repeat - 1);
     cover_copies(&bounds->data, reach);
+    cover_copies(&bounds->padded, reach);
     cover_copies(&bounds->lb_markers, reach);
     cover_copies(&bounds->ub_markers, reach);
     if (shape->resized) {
@@ -106,7 +110,7 @@ static bool find_bounds(const struct shape *shape, struct bounds *bounds)
 }
 
 /* A marker decides its bound. Without one, the bound is that of everything in the map, and the
- * extent is padded to the alignment. */
+ * extent is padded to the alignment. It holds even a misaligned part's padding, as NumPy needs. */
 static bool set_bounds(struct dtype *type)
 {
     struct bounds bounds = {0};
@@ -116,6 +120,8 @@ static bool set_bounds(struct dtype *type)
     type->has_ub = bounds.ub_markers.exists;
 
     struct range all = bounds.data;
+    if (bounds.padded.exists)
+        cover(&all, bounds.padded.low, bounds.padded.high, 0);
     if (type->has_lb)
         cover(&all, bounds.lb_markers.low, bounds.lb_markers.high, 0);
     if (type->has_ub)

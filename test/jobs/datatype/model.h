@@ -5,7 +5,7 @@
 
 enum { MODEL_DIMENSIONS = 3, MODEL_BLOCKS = 4 };
 
-enum entry_kind { ENTRY_DATA, ENTRY_LB, ENTRY_UB };
+enum entry_kind { ENTRY_DATA, ENTRY_LB, ENTRY_UB, ENTRY_PADDED_END };
 
 struct entry {
     enum entry_kind kind;
@@ -61,8 +61,8 @@ static inline void model_mark(struct model *model, MPI_Aint lb, MPI_Aint extent)
 
 static inline void model_measure(struct model *model)
 {
-    MPI_Aint low[] = {INTPTR_MAX, INTPTR_MAX, INTPTR_MAX};
-    MPI_Aint high[] = {INTPTR_MIN, INTPTR_MIN, INTPTR_MIN};
+    MPI_Aint low[] = {INTPTR_MAX, INTPTR_MAX, INTPTR_MAX, INTPTR_MAX};
+    MPI_Aint high[] = {INTPTR_MIN, INTPTR_MIN, INTPTR_MIN, INTPTR_MIN};
     int alignment = 1;
     for (int i = 0; i < model->entry_count; i++) {
         struct entry entry = model->entries[i];
@@ -80,8 +80,12 @@ static inline void model_measure(struct model *model)
     }
     bool has_markers = low[ENTRY_LB] != INTPTR_MAX;
     model->lb = has_markers ? low[ENTRY_LB] : model->true_lb;
-    model->extent = has_markers ? high[ENTRY_UB] - model->lb
-                                : (model->true_extent + alignment - 1) / alignment * alignment;
+    model->extent = has_markers ? high[ENTRY_UB] - model->lb : 0;
+    if (has_markers || model->size == 0)
+        return;
+    MPI_Aint end = high[high[ENTRY_DATA] > high[ENTRY_PADDED_END] ? ENTRY_DATA : ENTRY_PADDED_END];
+    model->extent = (end - model->lb + alignment - 1) / alignment * alignment;
+    model_add(model, (struct entry){ENTRY_PADDED_END, 0, model->lb + model->extent});
 }
 
 static inline void model_free(struct model *model)
