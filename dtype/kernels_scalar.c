@@ -152,14 +152,9 @@ reduce_kernel *complex_kernel(enum reduce_op op, enum format format)
         return op == REDUCE_MINLOC ? MINLOC_##value##_##index : MAXLOC_##value##_##index;
 
 /* clang-format off */
-#define PAIRS_WITH(X, index) \
-    X(INT8, index) X(INT16, index) X(INT32, index) X(INT64, index) \
-    X(UINT8, index) X(UINT16, index) X(UINT32, index) X(UINT64, index) \
-    X(FLOAT, index) X(DOUBLE, index) X(LONG_DOUBLE, index)
-
 #define PAIRS(X) \
-    PAIRS_WITH(X, INT32) PAIRS_WITH(X, INT64) PAIRS_WITH(X, UINT32) PAIRS_WITH(X, UINT64) \
-    X(FLOAT, FLOAT) X(DOUBLE, DOUBLE)
+    X(INT16, INT32) X(INT32, INT32) X(INT64, INT32) X(FLOAT, INT32) X(DOUBLE, INT32) \
+    X(LONG_DOUBLE, INT32) X(FLOAT, FLOAT) X(DOUBLE, DOUBLE)
 /* clang-format on */
 
 PAIRS(DEFINE_PAIR)

@@ -1,6 +1,5 @@
 /* Predefined datatypes that are found by their properties. Those with no name are made on the
  * first request, and kept for good. */
-#include "dtype/reduce.h"
 #include "impl/datatype.h"
 #include "lib/datatype/recipe.h"
 
@@ -130,34 +129,11 @@ int impl_type_match_size(int typeclass, int size, struct datatype **datatype)
     return fail(MPI_ERR_ARG, "typeclass is %d, which is no MPI_TYPECLASS_ constant", typeclass);
 }
 
-static bool can_pair(const struct datatype *value, const struct datatype *index)
-{
-    struct element of_value = value->type->element;
-    struct element of_index = index->type->element;
-    struct element pair = {FAMILY_PAIR, of_value.format, of_index.format, 0};
-    return value->object.predefined && index->object.predefined &&
-           of_index.family == FAMILY_INTEGER && reduce_kernel_for(REDUCE_MIN, of_value) &&
-           reduce_kernel_for(REDUCE_MINLOC, pair);
-}
-
+/* Only the named pairs exist, as in other MPIs: mpi4py, for one, cannot handle any others. */
 int impl_type_get_value_index(struct datatype *value_type, struct datatype *index_type,
                               struct datatype **pair_type)
 {
     if (!value_type->recipe && !index_type->recipe)
         *pair_type = named_pair_of(value_type->type, index_type->type);
-    struct selection selection = {MPI_COMBINER_VALUE_INDEX, value_type->object.handle,
-                                  index_type->object.handle};
-    if (!*pair_type)
-        *pair_type = find_kept(selection);
-    if (*pair_type || !can_pair(value_type, index_type))
-        return MPI_SUCCESS;
-
-    struct pair_dtype *pair = allocate(sizeof *pair);
-    dtype_init_pair(pair, "value-index pairs", value_type->type, index_type->type);
-    struct datatype *parts[] = {value_type, index_type};
-    struct construction construction = {MPI_COMBINER_VALUE_INDEX, .parts = parts, .part_count = 2};
-    int error = construct_kept(selection, construction, &pair->type, pair_type);
-    if (error)
-        free(pair);
-    return error;
+    return MPI_SUCCESS;
 }

@@ -46,13 +46,6 @@ static void locations(void)
     CHECK_PAIRS(double, int, MPI_DOUBLE_INT);
     CHECK_PAIRS(long double, int, MPI_LONG_DOUBLE_INT);
     CHECK_PAIRS(double, double, MPI_2DOUBLE_PRECISION);
-
-    MPI_Datatype unnamed;
-    MPI_Datatype parts[2];
-    MPI_Type_get_value_index(MPI_FLOAT, MPI_UINT64_T, &unnamed);
-    CHECK_PAIRS(float, uint64_t, unnamed);
-    MPI_Type_get_contents(unnamed, 0, 0, 2, NULL, NULL, parts);
-    EXPECT(parts[0] == MPI_FLOAT && parts[1] == MPI_UINT64_T);
 }
 
 static void complex_numbers(void)

@@ -243,7 +243,7 @@ static void selected_types(void)
     EXPECT_EQUAL(MPI_Type_match_size(MPI_TYPECLASS_REAL, 3, &type), MPI_ERR_ARG);
     MPI_Type_get_value_index(MPI_SHORT, MPI_INT, &type);
     EXPECT(type == MPI_SHORT_INT);
-    MPI_Type_get_value_index(MPI_C_COMPLEX, MPI_INT, &type);
+    MPI_Type_get_value_index(MPI_FLOAT, MPI_UINT64_T, &type);
     EXPECT(type == MPI_DATATYPE_NULL);
 }
 
