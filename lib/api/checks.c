@@ -42,6 +42,11 @@ int reject_handle(enum object_kind kind, uint32_t handle, const char *name)
                 name, names.type, handle);
 }
 
+struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count)
+{
+    return handle == MPI_DATATYPE_NULL && count == 0 ? datatype_from_handle(MPI_BYTE) : NULL;
+}
+
 int reject_null(int error_class, const char *name)
 {
     return fail(error_class, "%s is a null pointer", name);

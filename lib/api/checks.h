@@ -74,6 +74,9 @@ static inline int check_root(const struct comm *comm, int root, const char *name
     return reject_rank(MPI_ERR_ROOT, comm, root, name);
 }
 
+/* For a handle that names no datatype. No elements need none, so MPI_BYTE may stand in. */
+COLD struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
+
 /* `datatype` may be NULL. */
 static inline int check_committed(const struct datatype *datatype, const char *name)
 {

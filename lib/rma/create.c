@@ -229,7 +229,8 @@ int impl_win_allocate_shared(MPI_Aint size, int64_t disp_unit, struct info *info
     comm_bcast(made->comm, &whole, sizeof whole, 0);
 
     void *memory = NULL;
-    if (!error && whole) {
+    bool has_place = size > 0 || !made->hints.allows_gaps;
+    if (!error && whole && has_place) {
         mine.memory = whole + (shm_offset)start;
         error = map(made, 0, whole, &memory);
         mine.address = (uintptr_t)memory + (uintptr_t)start;

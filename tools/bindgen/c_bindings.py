@@ -42,6 +42,18 @@ def buffer_checks(procedure: Procedure) -> list[str]:
             and not count.is_array and "unchecked" not in data.modifiers | datatype.modifiers]
 
 
+def null_datatype_allowances(procedure: Procedure) -> list[str]:
+    """Programs written for MPICH pass MPI_DATATYPE_NULL with a count of 0."""
+    parameters = procedure.parameters
+    if any(each.kind.name == "op" for each in parameters):
+        return []
+    return [f"if (unlikely(!{datatype.name}_object)) "
+            f"{datatype.name}_object = stand_in_datatype({datatype.name}, {count.name});"
+            for count, datatype in zip(parameters, parameters[1:])
+            if (count.kind.name, datatype.kind.name) == ("count", "datatype")
+            and not (count.is_array or count.is_output or datatype.is_array or datatype.is_output)]
+
+
 def blame(procedure: Procedure) -> list[str]:
     """Errors go to the handler of the first argument that has one."""
     for parameter in procedure.parameters:
@@ -58,6 +70,7 @@ def checked_call(procedure: Procedure, large: bool) -> list[str]:
     arguments = ", ".join(passing.argument for passing in passings)
     return ["(void)call;",
             *(line for passing in passings for line in passing.lookups),
+            *null_datatype_allowances(procedure),
             *blame(procedure),
             "int failure;",
             *(f"if (unlikely(failure = ({check}))) return failure;" for check in checks),

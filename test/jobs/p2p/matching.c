@@ -136,6 +136,18 @@ static void test_truncation(int bytes)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void test_empty_message_needs_no_datatype(void)
+{
+    MPI_Status status;
+    EXPECT_CLASS(MPI_Sendrecv(NULL, 0, MPI_DATATYPE_NULL, 0, 5, NULL, 0, MPI_DATATYPE_NULL, 0,
+                              MPI_ANY_TAG, MPI_COMM_SELF, &status),
+                 MPI_SUCCESS);
+    EXPECT_EQUAL(status.MPI_TAG, 5);
+    EXPECT_CLASS(
+        MPI_Allgather(NULL, 0, MPI_DATATYPE_NULL, NULL, 0, MPI_DATATYPE_NULL, MPI_COMM_WORLD),
+        MPI_SUCCESS);
+}
+
 static void test_bad_arguments(void)
 {
     EXPECT_CLASS(MPI_Send(outgoing, -1, MPI_INT, 0, 0, MPI_COMM_WORLD), MPI_ERR_COUNT);
@@ -165,6 +177,7 @@ int main(void)
         test_cancel(bytes);
         test_truncation(bytes);
     }
+    test_empty_message_needs_no_datatype();
     test_bad_arguments();
     return job_finish();
 }

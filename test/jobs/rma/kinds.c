@@ -159,6 +159,8 @@ static void shared_parts_are_contiguous_unless_gaps_are_allowed(bool allow_gaps)
     MPI_Aint disp_unit;
     MPI_Win_shared_query_c(win, MPI_PROC_NULL, &size, &disp_unit, &first);
     EXPECT_EQUAL(size, world_size > 1 ? sizeof(int) : 0);
+    MPI_Win_shared_query_c(win, 0, &size, &disp_unit, &part);
+    EXPECT(size == 0 && part == (allow_gaps ? NULL : first));
     for (int rank = 1; rank < world_size; rank++) {
         MPI_Win_shared_query_c(win, rank, &size, &disp_unit, &part);
         EXPECT(size == rank * disp_unit && part[rank - 1] == rank);
