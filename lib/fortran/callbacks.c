@@ -13,22 +13,33 @@ struct request_closure {
     free_procedure *release;
     cancel_procedure *cancel;
     MPI_Aint state;
+    MPI_Aint *variable; /* where the state came from */
 };
 
 void *request_closure(fortran_procedure *query, fortran_procedure *release,
-                      fortran_procedure *cancel, MPI_Aint state)
+                      fortran_procedure *cancel, MPI_Aint *state)
 {
     struct request_closure *closure = allocate(sizeof *closure);
     *closure = (struct request_closure){(query_procedure *)query, (free_procedure *)release,
-                                        (cancel_procedure *)cancel, state};
+                                        (cancel_procedure *)cancel, *state, state};
     return closure;
+}
+
+/* Programs expect to see what a callback assigns to its state. Otherwise their variable is left
+ * alone, because it may have been a temporary. */
+static void keep_state(struct request_closure *closure, MPI_Aint state)
+{
+    if (state != closure->state)
+        *closure->variable = closure->state = state;
 }
 
 int query_trampoline(void *extra_state, MPI_Status *status)
 {
     struct request_closure *closure = extra_state;
     int ierror = MPI_SUCCESS;
-    closure->query(&closure->state, status, &ierror);
+    MPI_Aint state = closure->state;
+    closure->query(&state, status, &ierror);
+    keep_state(closure, state);
     return ierror;
 }
 
@@ -36,7 +47,9 @@ int free_trampoline(void *extra_state)
 {
     struct request_closure *closure = extra_state;
     int ierror = MPI_SUCCESS;
-    closure->release(&closure->state, &ierror);
+    MPI_Aint state = closure->state;
+    closure->release(&state, &ierror);
+    keep_state(closure, state);
     free(closure);
     return ierror;
 }
@@ -46,7 +59,9 @@ int cancel_trampoline(void *extra_state, int complete)
     struct request_closure *closure = extra_state;
     int ierror = MPI_SUCCESS;
     int logical = complete != 0;
-    closure->cancel(&closure->state, &logical, &ierror);
+    MPI_Aint state = closure->state;
+    closure->cancel(&state, &logical, &ierror);
+    keep_state(closure, state);
     return ierror;
 }
 
@@ -62,11 +77,11 @@ struct datarep_closure {
 };
 
 void *datarep_closure(fortran_procedure *read, fortran_procedure *write, fortran_procedure *extent,
-                      MPI_Aint state)
+                      const MPI_Aint *state)
 {
     struct datarep_closure *closure = allocate(sizeof *closure);
     *closure = (struct datarep_closure){(conversion_procedure *)read, (conversion_procedure *)write,
-                                        (extent_procedure *)extent, state};
+                                        (extent_procedure *)extent, *state};
     return closure;
 }
 

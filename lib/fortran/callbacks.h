@@ -13,14 +13,14 @@ typedef void fortran_procedure(void);
 
 /* free_trampoline() frees the closure. */
 void *request_closure(fortran_procedure *query, fortran_procedure *release,
-                      fortran_procedure *cancel, MPI_Aint state);
+                      fortran_procedure *cancel, MPI_Aint *state);
 MPI_Grequest_query_function query_trampoline;
 MPI_Grequest_free_function free_trampoline;
 MPI_Grequest_cancel_function cancel_trampoline;
 
 /* A data representation, and so its closure, lasts as long as the process. */
 void *datarep_closure(fortran_procedure *read, fortran_procedure *write, fortran_procedure *extent,
-                      MPI_Aint state);
+                      const MPI_Aint *state);
 MPI_Datarep_conversion_function read_trampoline, write_trampoline;
 MPI_Datarep_conversion_function_c read_trampoline_c, write_trampoline_c;
 MPI_Datarep_extent_function extent_trampoline;

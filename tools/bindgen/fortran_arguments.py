@@ -141,7 +141,7 @@ def pass_attribute(form: Form, parameter: Parameter) -> Passing:
         return Passing(c_type, f"(void *)(intptr_t)*{name}")
     owner = "request" if form.find("request") else "datarep"
     return Passing(c_type, "closure",
-                   [f"void *closure = {owner}_closure({', '.join(callbacks)}, *{name});"],
+                   [f"void *closure = {owner}_closure({', '.join(callbacks)}, {name});"],
                    ["if (outcome != MPI_SUCCESS) free(closure);"])
 
 

@@ -33,6 +33,7 @@ contains
     integer(MPI_ADDRESS_KIND) :: state
     integer :: ierror
     freed = state
+    if (state < large) state = state - 1
     ierror = MPI_SUCCESS
   end subroutine
 
@@ -183,6 +184,7 @@ contains
 
   subroutine generalized_request()
     integer :: request, status(MPI_STATUS_SIZE)
+    integer(MPI_ADDRESS_KIND), volatile :: pending
     logical :: flag
 
     call MPI_Grequest_start(query, release, cancel, large + 5, request, ierror)
@@ -191,6 +193,12 @@ contains
     call MPI_Wait(request, status, ierror)
     call MPI_Test_cancelled(status, flag, ierror)
     call expect(flag .and. status(MPI_TAG) == 5 .and. freed == large + 5, 'a generalized request')
+
+    pending = 1
+    call MPI_Grequest_start(query, release, cancel, pending, request, ierror)
+    call MPI_Grequest_complete(request, ierror)
+    call MPI_Wait(request, MPI_STATUS_IGNORE, ierror)
+    call expect(pending == 0, 'a callback changes its state')
   end subroutine
 
   subroutine memory()
