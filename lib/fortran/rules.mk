@@ -29,9 +29,10 @@ $(BUILD)/obj/$(1)/lib/fortran/%.o: lib/fortran/%.c | $(generated.$(1))
 	@mkdir -p $$(@D)
 	$$(COMPILE) -I$(3)
 
+# These thousand functions only pass arguments on, and -O2 -g would double their compile time.
 $(BUILD)/obj/$(1)/fortran/bindings.o: $(2)/bindings.c | $(generated.$(1))
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(3) -Wno-missing-prototypes
+	$$(COMPILE) -I$(3) -Wno-missing-prototypes -O1 -g1
 
 $(2)/mpi_constants.o: $(2)/mpi_constants.f90
 	$$(COMPILE_FORTRAN) -J$(2) -c $$< -o $$@
