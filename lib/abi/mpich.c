@@ -35,4 +35,23 @@ GPU_ONLY(MPIX_Send_enqueue);
 GPU_ONLY(MPIX_Wait_enqueue);
 GPU_ONLY(MPIX_Waitall_enqueue);
 
+/* Programs ask these whether they may pass GPU memory to MPI. */
+static int deny_support(void)
+{
+    return false;
+}
+
+static int deny_support_of(int gpu_type, int *is_supported)
+{
+    (void)gpu_type;
+    *is_supported = false;
+    return MPI_SUCCESS;
+}
+
+EXPORT int MPIX_Query_cuda_support(void) __attribute__((alias("deny_support")));
+EXPORT int MPIX_Query_hip_support(void) __attribute__((alias("deny_support")));
+EXPORT int MPIX_Query_ze_support(void) __attribute__((alias("deny_support")));
+EXPORT int MPIX_GPU_query_support(int gpu_type, int *is_supported)
+    __attribute__((alias("deny_support_of")));
+
 #endif

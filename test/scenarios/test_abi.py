@@ -10,13 +10,14 @@ LIBRARIES = {abi: library for abi, library in (("standard", BUILD / "lib/libmpi_
                                                ("mpich", MPICH / "libmpi.so.12"))
              if library.exists()}
 # The common blocks, what the Fortran library calls, and MPICH's extensions.
-UNDECLARED = re.compile(r"mpipriv._|mpifcmb._|ringmpi_\w+|MPIX_\w+_enqueue")
+UNDECLARED = re.compile(r"mpipriv._|mpifcmb._|ringmpi_\w+|MPIX_\w+_(enqueue|support)")
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wundef", "-Wconversion", "-Werror"]
 
 PREBUILT = """
 #include <mpi.h>
 #include <stdio.h>
 int MPIX_Wait_enqueue(MPI_Request *request, MPI_Status *status);
+int MPIX_Query_cuda_support(void);
 int main(void)
 {
     int key, found, *value;
@@ -26,8 +27,9 @@ int main(void)
     MPI_Comm_set_attr(0x44000000, key, &key);
     MPI_Comm_dup(MPI_COMM_WORLD, &copy);
     MPI_Comm_get_attr(copy, key, &value, &found);
-    printf("%d %d %d\\n", found && value == &key, MPI_UNWEIGHTED != MPI_WEIGHTS_EMPTY,
-           MPIX_Wait_enqueue(NULL, NULL) == MPI_ERR_UNSUPPORTED_OPERATION);
+    printf("%d %d %d %d\\n", found && value == &key, MPI_UNWEIGHTED != MPI_WEIGHTS_EMPTY,
+           MPIX_Wait_enqueue(NULL, NULL) == MPI_ERR_UNSUPPORTED_OPERATION,
+           MPIX_Query_cuda_support());
     return MPI_Finalize();
 }
 """
@@ -54,6 +56,12 @@ class Headers(Scenario):
             self.assertEqual({name for name in symbols if re.match("P?MPI|[a-z]", name)
                               and not UNDECLARED.fullmatch(name)}, declared, abi)
 
+    def test_libraries_never_call_a_name_that_a_profiler_may_define(self):
+        for library in LIBRARIES.values():
+            for path in (library, *library.parent.glob("libmpifort.so")):
+                relocations = self.output_of("readelf", "--relocs", "--wide", path)
+                self.assertEqual(re.findall(r"JUMP_SLOT.* (MPI_\w+)", relocations), [], path)
+
     def preprocess(self, abi, flag):
         return self.output_of(BIN / "mpicc", f"--abi={abi}", "-E", flag, "-xc", "-",
                               input="#include <mpi.h>\n")
@@ -68,7 +76,7 @@ class Mpich(Scenario):
             names += ["libmpifort.so.12", "libmpichfort.so.12"]
         program = self.compile(self.folder / "prebuilt.c", "--abi=mpich", "-Wl,--no-as-needed",
                                *(f"-l:{name}" for name in names))
-        self.assertEqual(self.job_output("-n", 1, program), "1 1 1\n")
+        self.assertEqual(self.job_output("-n", 1, program), "1 1 1 0\n")
 
     def test_libraries_are_off_the_default_path(self):
         self.assertEqual(list((BUILD / "lib").glob("*.so.12*")), [])
