@@ -1,4 +1,4 @@
-/* Access modes, sizes, hints, seeking and large offsets.
+/* Access modes, sizes, hints, seeking, large offsets and handles.
  *
  * Ranks: 1 3
  */
@@ -106,6 +106,14 @@ static void check_large_offsets(MPI_File file)
     EXPECT_EQUAL(item, world_rank);
 }
 
+static void check_handle_conversion(MPI_File file)
+{
+    EXPECT(MPI_File_f2c(MPI_File_c2f(file)) == file);
+    EXPECT(MPI_File_fromint(MPI_File_toint(file)) == file);
+    EXPECT(MPI_File_f2c(MPI_File_c2f(MPI_FILE_NULL)) == MPI_FILE_NULL);
+    EXPECT(MPI_File_toint(file) != MPI_File_toint(MPI_FILE_NULL));
+}
+
 static void check_creation(void)
 {
     MPI_File file;
@@ -171,6 +179,7 @@ int main(void)
     check_sizes_and_seeking(file);
     check_view_comes_back(file);
     check_large_offsets(file);
+    check_handle_conversion(file);
     /* The file is deleted from where it was opened. */
     EXPECT_EQUAL(chdir("/"), 0);
     MPI_File_close(&file);
