@@ -1,4 +1,5 @@
-WRAPPER_LINKS := $(addprefix $(BUILD)/bin/,mpicxx mpic++ mpif77 mpif90 mpifort)
+# Meson tries every name and takes the highest version, so a name that we lack finds another MPI.
+WRAPPER_LINKS := $(addprefix $(BUILD)/bin/,mpicxx mpic++ mpiCC mpif77 mpif90 mpifort)
 
 $(BUILD)/bin/mpicc: tools/wrappers/mpicc Makefile
 	@mkdir -p $(@D)
