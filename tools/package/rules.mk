@@ -1,0 +1,40 @@
+# Installing and packaging. The build tree works anywhere, so installing only copies it.
+
+PREFIX ?= /usr/local
+DESTDIR ?=
+# Through the environment, so that the shell never parses a path.
+install uninstall: export RINGMPI_TARGET = $(DESTDIR)$(PREFIX)
+
+MANUAL_PAGES := $(patsubst docs/man/%,$(BUILD)/share/man/man1/%,$(wildcard docs/man/*.1)) \
+                $(BUILD)/share/man/man1/mpiCC.1
+DOCUMENTS := $(addprefix $(BUILD)/share/doc/ringmpi/,README.md LICENSE \
+               $(wildcard docs/*.md docs/examples/*.* docs/examples/*/*.*))
+
+$(BUILD)/share/doc/ringmpi/%: %
+	install -D -m 644 $< $@
+
+$(BUILD)/share/man/man1/%: docs/man/%
+	install -D -m 644 $< $@
+
+# In docs/, this name would collide with mpicc.1 wherever file names ignore letter case.
+$(BUILD)/share/man/man1/mpiCC.1: | $(BUILD)/share/man/man1/mpicc.1
+	[ -e $@ ] || cp docs/man/mpicxx.1 $@
+
+$(BUILD)/lib/pkgconfig/ringmpi.pc: tools/package/write-pkg-config Makefile
+	$< $(BUILD) $(VERSION)
+
+all: $(MANUAL_PAGES) $(DOCUMENTS) $(BUILD)/lib/pkgconfig/ringmpi.pc
+
+.PHONY: install uninstall dist deb
+install: all
+	tools/package/install $(BUILD) "$$RINGMPI_TARGET"
+
+uninstall:
+	tools/package/uninstall "$$RINGMPI_TARGET"
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=ringmpi-$(VERSION)/ -o $(BUILD)/ringmpi-$(VERSION).tar.gz HEAD
+
+deb: all
+	tools/package/build-deb $(BUILD) $(VERSION)
