@@ -1,0 +1,1 @@
+"""Other people's prebuilt MPI programs, run as they are."""

@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.13)
+project(hello C CXX Fortran)
+find_package(MPI 5.0 REQUIRED)
+message(STATUS "Launcher: ${MPIEXEC_EXECUTABLE}")
+message(STATUS "Fortran: ${MPI_Fortran_HAVE_F77_HEADER} ${MPI_Fortran_HAVE_F90_MODULE} ${MPI_Fortran_HAVE_F08_MODULE}")
+
+add_executable(hello-c hello.c)
+add_executable(hello-cpp hello.cpp)
+add_executable(hello-f90 hello.f90)
+target_link_libraries(hello-c MPI::MPI_C)
+target_link_libraries(hello-cpp MPI::MPI_CXX)
+target_link_libraries(hello-f90 MPI::MPI_Fortran)
