@@ -1,0 +1,1 @@
+"""Deadlock reports, --check, --shuffle, traces, reports and mpips."""

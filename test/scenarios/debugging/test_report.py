@@ -1,0 +1,63 @@
+"""mpiexec --report."""
+
+import html
+import json
+import os
+import re
+import shutil
+import unittest
+
+from .support import HERE, Debugging, place
+
+CHROMIUM = shutil.which("chromium")
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync",
+           "--disable-quic", "--no-first-run", "--no-proxy-server",
+           "--host-resolver-rules=MAP * ~NOTFOUND"]
+SOURCE = HERE / "recorded.c"
+
+
+class Report(Debugging):
+    def record(self, source, ranks, *acts, status=0):
+        result = self.mpiexec("--report", "run.html", "-n", ranks, self.program(source), *acts)
+        self.assert_says(result, status)
+        return (self.folder / "run.html").read_text(encoding="utf-8")
+
+    def read_in_browser(self, page):
+        copy = self.folder / "read.html"
+        copy.write_text(f"{page}<script>{(HERE / 'reader.js').read_text()}</script>", "utf-8")
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        document = self.output_of(CHROMIUM, "--headless", "--disable-gpu", *OFFLINE, *as_root,
+                                  f"--user-data-dir={self.folder}/profile", "--dump-dom",
+                                  copy.as_uri(), encoding="utf-8")
+        return json.loads(html.unescape(re.search("<output>(.*)</output>", document)[1]))
+
+    def test_deadlock_is_in_the_page_with_its_waiting(self):
+        page = self.record("waits.c", 2, "probe", status=1)
+        self.assertNotRegex(page, r"\b(src|href)=|url\(|@import")
+        run = json.loads(re.search(r'(?s)"application/json">(.*?)</script>', page)[1])
+        self.assertEqual((run["format"], run["version"]), ("ringmpi-report", 1))
+        self.assertIn("rank 0 -> rank 1 -> rank 0", run["failure"])
+        (probe,) = [site for site in run["sites"] if site["call"] == "MPI_Probe"]
+        self.assertEqual(probe["calls"], 2)
+        self.assertTrue(0 < probe["waiting"] <= probe["time"], probe)
+
+    @unittest.skipUnless(CHROMIUM, "chromium is not installed")
+    def test_page(self):
+        seen = self.read_in_browser(self.record("recorded.c", 4, "messages", "communicators"))
+        self.assertEqual((seen["summary"][0], *seen["summary"][4:]), ("4", "4", "400 B"))
+        self.assertEqual((seen["failure"], seen["images"]), ("", 0))
+        self.assertTrue(seen["zoomed"] and seen["restored"])
+        self.assertRegex(seen["tooltip"], "(?s)rank 1: MPI_Sendrecv.*to rank 2: 80 B, tag 4")
+        self.assertEqual(seen["bytes"][4], ["3", "160 B", "", "", ""])
+        self.assertEqual(seen["messages"][1], ["0", "", "1", "", ""])
+        self.assertIn(["MPI_Barrier", place(SOURCE, "MPI_Barrier"), "4"],
+                      [line[:3] for line in seen["byLine"]])
+        self.assertIn(["MPI_Comm_set_name", "", "8"], [line[:3] for line in seen["byCall"]])
+
+        world, grid, *_, copy = seen["communicators"]
+        self.assertRegex(world, "^MPI_COMM_WORLD ranks 0–3")
+        self.assertIn('</script><!--<img src=x>"\\\n\ufffdé ranks 0–3', grid)
+        self.assertIn(f"2 × 2 (periodic)MPI_Cart_create at {place(SOURCE, 'Cart_create')}", grid)
+        self.assertRegex(copy, "^copy ranks 0–3MPI_Comm_idup")
+        self.assertEqual([re.search("ranks (.*) ·", row)[1] for row in seen["nested"]],
+                         ["0, 2", "1, 3"])
