@@ -1,5 +1,5 @@
 /* MPI_Dims_create: the factors whose largest and smallest differ least. Among equals it takes
- * those with the smallest first factor, then second, and so on. */
+ * those with the largest last factor, then last but one, and so on. */
 #include "impl/topology.h"
 #include "lib/topology/common.h"
 
@@ -35,20 +35,31 @@ static int64_t capped_power(int64_t base, int exponent)
     return power;
 }
 
+static bool trial_is_best(const struct search *search)
+{
+    int place = search->factor_count - 1;
+    int spread = search->trial[0] - search->trial[place];
+    if (spread != search->best_spread)
+        return spread < search->best_spread;
+    while (place > 0 && search->trial[place] == search->best[place])
+        place--;
+    return search->trial[place] > search->best[place];
+}
+
 /* Tries every way to fill the factors from `place` on, so that their product is `rest`. */
 static void try_factors(struct search *search, int place, int rest)
 {
     int *trial = search->trial;
     int places_left = search->factor_count - place;
     if (places_left == 0) {
-        if (trial[0] - trial[place - 1] < search->best_spread) {
+        if (trial_is_best(search)) {
             search->best_spread = trial[0] - trial[place - 1];
             memcpy(search->best, trial, sizeof search->best);
         }
         return;
     }
-    /* To beat the best, every factor must be at least this. */
-    int least = place == 0 ? 1 : (int)max64(1, trial[0] - search->best_spread + 1);
+    /* To match the best, every factor must be at least this. */
+    int least = place == 0 ? 1 : (int)max64(1, trial[0] - search->best_spread);
     if (capped_power(least, places_left) > rest)
         return;
     int most = place == 0 ? rest : (int)min64(rest, trial[place - 1]);

@@ -30,6 +30,9 @@ static void test_dims(void)
         EXPECT(dims[0] >= dims[2] && dims[2] >= dims[3]);
         EXPECT_EQUAL(dims[0] - dims[3], least_spread(nodes));
     }
+    int tied[3] = {0};
+    MPI_Dims_create(5040, 3, tied); /* 20, 18 and 14 are as far apart */
+    EXPECT(tied[0] == 21 && tied[1] == 16 && tied[2] == 15);
     int many[40] = {0};
     MPI_Dims_create(2095133040, LENGTH(many), many);
     EXPECT(many[0] == 19 && many[13] == 2 && many[14] == 1 && many[39] == 1);
