@@ -35,7 +35,7 @@ static int survey_runs(struct view *view)
     while (cursor.position < view->tile->size) {
         struct run run = cursor_next_run(&cursor, view->tile->size - cursor.position);
         if (run.offset < previous.offset)
-            return fail(MPI_ERR_TYPE,
+            return fail(MPI_ERR_IO,
                         "the filetype's displacements go back from %" PRId64 " to %" PRId64 "\n"
                         "  Sort its blocks, and reorder the data with the datatype in memory.",
                         previous.offset, run.offset);
@@ -56,7 +56,7 @@ static int check_tile(struct view *view)
                     "the filetype's %" PRId64 " bytes are no multiple of the etype's %" PRId64,
                     tile->size, view->etype_bytes);
     if (tile->size > 0 && (tile->true_lb < 0 || tile->extent < 0))
-        return fail(MPI_ERR_TYPE, "the filetype has a negative displacement or extent");
+        return fail(MPI_ERR_IO, "the filetype has a negative displacement or extent");
     if (!dtype_compile(tile))
         return datatype_report(DTYPE_NO_MEMORY);
     return survey_runs(view);

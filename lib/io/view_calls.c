@@ -42,7 +42,7 @@ static int make_view(struct file *file, struct view *view, int64_t displacement,
         return error;
     if (view->repeats_bytes && !(file->mode & MPI_MODE_RDONLY)) {
         view_clear(view);
-        return fail(MPI_ERR_TYPE, "the filetype overlaps itself, which needs MPI_MODE_RDONLY");
+        return fail(MPI_ERR_IO, "the filetype overlaps itself, which needs MPI_MODE_RDONLY");
     }
     return MPI_SUCCESS;
 }

@@ -90,9 +90,9 @@ static void check_arguments(void)
     MPI_Offset offset;
     EXPECT_EQUAL(view_error(-8, MPI_INT, ints_at(0, 2)), MPI_ERR_ARG);
     EXPECT_EQUAL(view_error(MPI_DISPLACEMENT_CURRENT, MPI_INT, ints_at(0, 2)), MPI_ERR_ARG);
-    EXPECT_EQUAL(view_error(0, MPI_INT, ints_at(-1, 2)), MPI_ERR_TYPE);
-    EXPECT_EQUAL(view_error(0, MPI_INT, ints_at(1, 1)), MPI_ERR_TYPE);
-    EXPECT_EQUAL(view_error(0, MPI_INT, ints_at(world_rank == 0 ? 5 : 0, 2)), MPI_ERR_TYPE);
+    EXPECT_EQUAL(view_error(0, MPI_INT, ints_at(-1, 2)), MPI_ERR_IO);
+    EXPECT_EQUAL(view_error(0, MPI_INT, ints_at(1, 1)), MPI_ERR_IO);
+    EXPECT_EQUAL(view_error(0, MPI_INT, ints_at(world_rank == 0 ? 5 : 0, 2)), MPI_ERR_IO);
     EXPECT_EQUAL(view_error(0, MPI_C_DOUBLE_COMPLEX, ints_at(0, 2)), MPI_ERR_TYPE);
     EXPECT_EQUAL(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "exotic", MPI_INFO_NULL),
                  MPI_ERR_UNSUPPORTED_DATAREP);
