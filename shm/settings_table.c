@@ -31,6 +31,9 @@ const struct setting settings[SETTING_COUNT] = {
                           "Use io_uring for nonblocking file access where it is available"},
     [SETTING_UNIVERSE_SIZE] = {"RINGMPI_UNIVERSE_SIZE", SETTING_NUMBER, "0", 0, INT_MAX, NULL,
                                "processes", "MPI_UNIVERSE_SIZE; 0 derives it from CPUs and ranks"},
+    [SETTING_CONNECT_TIMEOUT] =
+        {"RINGMPI_CONNECT_TIMEOUT", SETTING_NUMBER, "120", -1, INT_MAX, NULL, "processes",
+         "Seconds that MPI_Comm_connect waits for an accept; -1 is no limit"},
     [SETTING_INITIAL_ERRHANDLER] =
         {"RINGMPI_INITIAL_ERRHANDLER", SETTING_CHOICE, "mpi_errors_are_fatal", 0, 0,
          errhandler_choices, "processes",

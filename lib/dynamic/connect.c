@@ -10,6 +10,7 @@
 #include "lib/info/info.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
+#include "shm/settings.h"
 
 #include <unistd.h>
 
@@ -50,7 +51,7 @@ int impl_comm_accept(const char *port_name, struct info *info, int root, struct 
 
 static int timeout_milliseconds(const struct info *info)
 {
-    int64_t seconds = info_get_number(info, "timeout", -1);
+    int64_t seconds = info_get_number(info, "timeout", setting_number(SETTING_CONNECT_TIMEOUT));
     return seconds < 0 || seconds > INT_MAX / 1000 ? NO_TIME_LIMIT : 1000 * (int)seconds;
 }
 

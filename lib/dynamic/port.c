@@ -103,7 +103,10 @@ static int await_greeting(int server, const char *name, int milliseconds)
 {
     char greeting;
     if (!stream_await(server, POLLIN, milliseconds))
-        return fail(MPI_ERR_PORT, "nobody accepted on the port \"%s\" within the timeout", name);
+        return fail(MPI_ERR_PORT,
+                    "nobody accepted on the port \"%s\" within %d s\n"
+                    "  Raise the info key \"timeout\" or RINGMPI_CONNECT_TIMEOUT to wait longer.",
+                    name, milliseconds / 1000);
     if (!stream_read(server, &greeting, 1) || !stream_write(server, &greeting, 1))
         return fail(MPI_ERR_PORT, "the port \"%s\" was closed before it accepted", name);
     return MPI_SUCCESS;

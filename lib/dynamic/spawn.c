@@ -162,7 +162,11 @@ static int connect_to_parents(void)
     if (!runtime.job->spawned)
         return MPI_SUCCESS;
     struct comm *parent = NULL;
-    int error = impl_comm_connect(getenv(PARENT_VARIABLE), NULL, 0, &comm_world, &parent);
+    /* The parents are sure to accept, though a debugger may be holding them. */
+    struct info *patience = info_create();
+    info_set_number(patience, "timeout", -1);
+    int error = impl_comm_connect(getenv(PARENT_VARIABLE), patience, 0, &comm_world, &parent);
+    object_release(&patience->object);
     if (error)
         return fail(error, "cannot reach the processes that spawned this one\n  %s",
                     failure_text());
