@@ -199,7 +199,7 @@ static int raise_refusal(struct staging *staging, struct call *call)
 {
     int error = fail(staging->error, "%s", staging->refusal);
     free(staging->refusal);
-    errhandler_raise(call, error);
+    error = errhandler_raise(call, error);
     failure_forget();
     return error;
 }

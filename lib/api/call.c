@@ -90,7 +90,7 @@ int call_leave_slowly(struct call *call, int outcome)
     if (call_observer)
         outcome = call_observer->leave(call, outcome);
     if (outcome != MPI_SUCCESS) {
-        errhandler_raise(call, outcome);
+        outcome = errhandler_raise(call, outcome);
         failure_forget();
     }
     if (call->holds_subject)

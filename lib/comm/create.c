@@ -66,9 +66,7 @@ int impl_comm_create_from_group(struct group *group, const char *stringtag, stru
                                 struct errhandler *errhandler, struct comm **newcomm)
 {
     uint64_t occasion;
-    int error = errhandler_blame(OBJECT_COMM, errhandler);
-    if (!error)
-        error = context_from_stringtag(stringtag, &occasion);
+    int error = context_from_stringtag(stringtag, &occasion);
     if (error || group->size == 0)
         return error;
     if (group->rank == MPI_UNDEFINED)

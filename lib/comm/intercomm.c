@@ -103,9 +103,7 @@ int impl_intercomm_create_from_groups(struct group *local_group, int local_leade
                                       struct errhandler *errhandler, struct comm **newintercomm)
 {
     struct message_bridge link = {{swap_messages, MPI_ERR_OTHER}, NULL, 0};
-    int error = errhandler_blame(OBJECT_COMM, errhandler);
-    if (!error)
-        error = context_from_stringtag(stringtag, &link.occasion);
+    int error = context_from_stringtag(stringtag, &link.occasion);
     if (error || local_group->size == 0 || remote_group == &group_empty)
         return error;
     if (local_group->rank == MPI_UNDEFINED)

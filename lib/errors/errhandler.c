@@ -104,6 +104,8 @@ int impl_errhandler_free(struct errhandler **errhandler)
 
 int errhandler_blame(enum object_kind kind, struct errhandler *errhandler)
 {
+    if (!errhandler)
+        return MPI_SUCCESS;
     int error = check_serves(errhandler, kind);
     if (error)
         return error;
@@ -124,7 +126,7 @@ static int32_t handle_for_user(struct object *subject)
 }
 
 /* A Fortran handler is called the same way: it reads the low half of the handle. */
-static void call_user_function(const struct errhandler *errhandler, int32_t handle, int code)
+static int call_user_function(const struct errhandler *errhandler, int32_t handle, int code)
 {
     any_function *function = errhandler->function;
     intptr_t bits = handle;
@@ -136,10 +138,11 @@ static void call_user_function(const struct errhandler *errhandler, int32_t hand
         ((MPI_File_errhandler_function *)function)(&(MPI_File){(MPI_File)bits}, &code);
     else
         ((MPI_Session_errhandler_function *)function)(&(MPI_Session){(MPI_Session)bits}, &code);
+    return code;
 }
 
 /* The handler runs as if outside the call, because it may throw or jump and never come back. */
-static void run_user_handler(const struct call *call, struct object *subject, int error_code)
+static int run_user_handler(const struct call *call, struct object *subject, int error_code)
 {
     struct errhandler errhandler = *subject->errhandler;
     int32_t handle = handle_for_user(subject);
@@ -147,21 +150,20 @@ static void run_user_handler(const struct call *call, struct object *subject, in
     failure_forget();
     current_call = call->outer;
     int depth = lock_suspend();
-    call_user_function(&errhandler, handle, error_code);
+    error_code = call_user_function(&errhandler, handle, error_code);
     lock_resume(depth);
     current_call = interrupted;
+    return error_code;
 }
 
-/* `subject` may be NULL. */
-static void run_handler(const struct call *call, struct object *subject, int error_code)
+/* `subject` may be NULL. Returns the code as the handler left it. */
+static int run_handler(const struct call *call, struct object *subject, int error_code)
 {
     const struct errhandler *errhandler = subject ? subject->errhandler : errhandler_initial();
     if (errhandler == &errors_return)
-        return;
-    if (subject && errhandler->function) {
-        run_user_handler(call, subject, error_code);
-        return;
-    }
+        return error_code;
+    if (subject && errhandler->function)
+        return run_user_handler(call, subject, error_code);
     if (!failure_text()[0])
         describe_failure("%s", error_meaning(error_code));
     report_on_call(call, failure_text());
@@ -189,13 +191,15 @@ static struct object *subject_of(const struct call *call)
     return user_set_handler_on_self ? &comm_self.object : &comm_world.object;
 }
 
-void errhandler_raise(const struct call *call, int error_code)
+int errhandler_raise(const struct call *call, int error_code)
 {
+    int given = error_code;
     error_remember(error_code, call->procedure->name, failure_text());
     if (error_code == MPI_ERR_IN_STATUS && error_in_status) {
-        error_code = error_in_status;
+        given = error_in_status;
         error_in_status = MPI_SUCCESS;
-        error_remember(error_code, call->procedure->name, failure_text());
+        error_remember(given, call->procedure->name, failure_text());
     }
-    run_handler(call, subject_of(call), error_code);
+    int left = run_handler(call, subject_of(call), given);
+    return left == given ? error_code : left;
 }

@@ -29,11 +29,12 @@ int errhandler_call(struct object *subject, int error_code);
 void errhandler_attach(struct object *subject, struct errhandler *errhandler);
 
 /* Sends the current call's failure to a handler that was passed for an object yet to be made.
- * Fails if the handler does not serve that kind. */
+ * Fails if the handler does not serve that kind. Does nothing for NULL. */
 int errhandler_blame(enum object_kind kind, struct errhandler *errhandler);
 
 /* A call that fails with MPI_ERR_IN_STATUS sets this to the code that its handler is to get. */
 extern THREAD_LOCAL int error_in_status;
 
-/* Runs the handler that applies to the failed call. */
-void errhandler_raise(const struct call *call, int error_code);
+/* Runs the handler that applies to the failed call. Returns the code for the call to return,
+ * which a user's handler may have changed. */
+int errhandler_raise(const struct call *call, int error_code);

@@ -11,13 +11,23 @@
 #include <stdlib.h>
 
 /* Sessions belong to libraries that know nothing of each other, so the default is the safest. */
-static int requested_thread_level(const struct info *info)
+static int read_thread_level(const struct info *info, int *level)
 {
-    const int levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED};
-    for (size_t i = 0; i < ARRAY_LENGTH(levels); i++)
-        if (info_value_is(info, "thread_level", thread_level_name(levels[i])))
-            return levels[i];
-    return MPI_THREAD_MULTIPLE;
+    const int levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
+                          MPI_THREAD_MULTIPLE};
+    const char *wish = info_get(info, "thread_level");
+    *level = MPI_THREAD_MULTIPLE;
+    if (!wish)
+        return MPI_SUCCESS;
+    for (size_t i = 0; i < ARRAY_LENGTH(levels); i++) {
+        *level = levels[i];
+        if (info_value_is(info, "thread_level", thread_level_name(*level)))
+            return MPI_SUCCESS;
+    }
+    return fail(MPI_ERR_INFO_VALUE,
+                "thread_level is \"%s\"\n"
+                "  Give the name of a level, such as MPI_THREAD_MULTIPLE.",
+                wish);
 }
 
 static void destroy_session(struct object *object)
@@ -27,8 +37,8 @@ static void destroy_session(struct object *object)
 
 int impl_session_init(struct info *info, struct errhandler *errhandler, struct session **session)
 {
-    int thread_level = requested_thread_level(info);
-    int error = errhandler_blame(OBJECT_SESSION, errhandler);
+    int thread_level;
+    int error = read_thread_level(info, &thread_level);
     if (!error)
         error = runtime_acquire(thread_level);
     if (error)

@@ -62,11 +62,22 @@ def blame(procedure: Procedure) -> list[str]:
     return []
 
 
+def blame_given_handler(procedure: Procedure) -> list[str]:
+    """A constructor's errors, even in its arguments, go to the handler that it is passed."""
+    made = [each.kind.handle for each in procedure.parameters
+            if each.kind.handle in HAS_ERROR_HANDLER and not each.is_input]
+    return [f"errhandler_blame(OBJECT_{kind.upper()}, {each.name}_object)"
+            for kind in made for each in procedure.parameters
+            if each.kind.handle == "errhandler" and each.is_input]
+
+
 def checked_call(procedure: Procedure, large: bool) -> list[str]:
     passings = plan(procedure, large)
     # Handles are checked first, because a rank is checked against its communicator.
     ordered = sorted(passings, key=lambda passing: not passing.lookups)
-    checks = [check for passing in ordered for check in passing.checks] + buffer_checks(procedure)
+    checks = [*blame_given_handler(procedure),
+              *(check for passing in ordered for check in passing.checks),
+              *buffer_checks(procedure)]
     arguments = ", ".join(passing.argument for passing in passings)
     return ["(void)call;",
             *(line for passing in passings for line in passing.lookups),
@@ -120,7 +131,7 @@ def plain_binding(procedure: Procedure) -> str:
 
 def bindings_source(subject: str, procedures: list[Procedure]) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
-             '#include "lib/api/checks.h"\n']
+             '#include "lib/api/checks.h"\n#include "lib/errors/errhandler.h"\n']
     for procedure in procedures:
         for large in procedure.forms:
             plain = "plain" in procedure.flags

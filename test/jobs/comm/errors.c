@@ -21,6 +21,12 @@ static void jump_out(MPI_Comm *comm, int *code, ...)
     longjmp(escape, *code);
 }
 
+static void forgive(MPI_Comm *comm, int *code, ...)
+{
+    note_error(comm, code);
+    *code = MPI_SUCCESS;
+}
+
 static void expect_seen(MPI_Comm comm, int error_class)
 {
     EXPECT(seen_comm == comm);
@@ -67,6 +73,19 @@ static void test_user_handler(void)
     MPI_Comm_get_errhandler(child, &handler);
     MPI_Comm_free(&child);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Errhandler_free(&handler);
+}
+
+static void test_handler_chooses_the_result(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm comm;
+    MPI_Comm_create_errhandler(forgive, &handler);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_set_errhandler(comm, handler);
+    EXPECT_EQUAL(MPI_Send(NULL, 0, MPI_INT, 5, 0, comm), MPI_SUCCESS);
+    expect_seen(comm, MPI_ERR_RANK);
+    MPI_Comm_free(&comm);
     MPI_Errhandler_free(&handler);
 }
 
@@ -147,6 +166,7 @@ int main(void)
 
     job_start_at(MPI_THREAD_MULTIPLE);
     test_user_handler();
+    test_handler_chooses_the_result();
     test_errors_without_an_object();
     test_added_codes(error_class);
     test_handler_that_never_returns();

@@ -97,6 +97,18 @@ static void test_error_handler(MPI_Session session, MPI_Errhandler handler)
     MPI_Comm_free(&self);
 }
 
+static void test_constructors_use_the_given_handler(void)
+{
+    MPI_Session session;
+    MPI_Info info = info_with("thread_level", "several");
+    EXPECT_CLASS(MPI_Session_init(info, MPI_ERRORS_RETURN, &session), MPI_ERR_INFO_VALUE);
+    MPI_Info_free(&info);
+    EXPECT_CLASS(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, NULL), MPI_ERR_ARG);
+    EXPECT_CLASS(
+        MPI_Comm_create_from_group(MPI_GROUP_EMPTY, "none", MPI_INFO_NULL, MPI_ERRORS_RETURN, NULL),
+        MPI_ERR_ARG);
+}
+
 static void run_session(void)
 {
     MPI_Session session;
@@ -115,6 +127,7 @@ static void run_session(void)
     if (world_size > 1)
         test_intercommunicator(session);
     test_error_handler(session, handler);
+    test_constructors_use_the_given_handler();
 
     /* Finalizing frees the communicator. */
     MPI_Session_finalize(&session);
