@@ -187,6 +187,9 @@ char *catalog_find_kind(const char *name, enum coll_kind *kind)
 char *catalog_find_algorithm(enum coll_kind kind, const char *name,
                              const struct algorithm **algorithm)
 {
+    *algorithm = NULL;
+    if (strcasecmp(name, CATALOG_DEFAULT) == 0)
+        return NULL;
     const struct algorithm *const *choices = catalog[kind].algorithms;
     for (int i = 0; choices[i]; i++) {
         if (strcasecmp(name, choices[i]->name) == 0) {
@@ -197,7 +200,7 @@ char *catalog_find_algorithm(enum coll_kind kind, const char *name,
     char *message = format_string("%s has no algorithm '%.40s'", catalog[kind].name, name);
     for (int i = 0; choices[i]; i++)
         message = with_choice(message, choices[i]->name, i == 0);
-    return message;
+    return with_choice(message, CATALOG_DEFAULT, false);
 }
 
 void catalog_build(struct schedule *schedule, const struct coll_args *args,

@@ -31,6 +31,9 @@ struct catalog_entry {
 
 extern const struct catalog_entry catalog[COLL_KIND_COUNT];
 
+/* The name of the null algorithm, which leaves the choice to the library. */
+#define CATALOG_DEFAULT "default"
+
 /* These ignore letter case. For an unknown name they return an allocated message, else NULL. */
 char *catalog_find_kind(const char *name, enum coll_kind *kind);
 char *catalog_find_algorithm(enum coll_kind kind, const char *name,

@@ -7,7 +7,7 @@
 struct tuning_rule {
     int ranks;
     int64_t bytes;
-    const struct algorithm *algorithm;
+    const struct algorithm *algorithm; /* NULL for the catalog's preference */
 };
 
 /* All zeros follows the catalog. */

@@ -1,4 +1,4 @@
-/* Reads tuning files, whose format docs/mpibench.md describes. */
+/* Reads tuning files, whose format docs/benchmarking.md describes. */
 #include "coll/policy.h"
 
 #include <ctype.h>
@@ -61,7 +61,7 @@ static char *add_rule(struct kind_policy *kind, struct tuning_rule rule)
             return NULL;
         return format_string("an earlier line picks %s for the same ranks and bytes\n"
                              "  Remove one of the two.",
-                             earlier->name);
+                             earlier ? earlier->name : CATALOG_DEFAULT);
     }
     if (kind->rule_count == MOST_RULES_PER_KIND)
         return format_string("a collective may have at most %d rules", MOST_RULES_PER_KIND);

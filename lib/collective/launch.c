@@ -9,23 +9,25 @@
  * Making one waits for all ranks, which we would rather do in a call that waits for them anyway. */
 enum { CALLS_BEFORE_BOARD = 4, CALLS_BEFORE_BOARD_IN_ANY = 64, CALLS_AFTER_REFUSAL = 4096 };
 
-static struct coll_cache *create_cache(struct comm *comm)
+struct coll_cache *coll_cache_of(struct comm *comm)
 {
-    struct coll_cache *cache = allocate(sizeof *cache);
-    *cache = (struct coll_cache){
-        .selection = selection_for(comm),
-        .may_get_board = comm->size > 1 && comm->size <= COLL_BOARD_MAX_RANKS &&
-                         !comm_is_inter(comm) && !comm_spans_jobs(comm),
-    };
-    comm->coll_cache = cache;
-    return cache;
+    if (unlikely(!comm->coll_cache)) {
+        comm->coll_cache = allocate(sizeof *comm->coll_cache);
+        *comm->coll_cache = (struct coll_cache){.selection = selection_for(comm),
+                                                .may_get_board = comm_suits_board(comm)};
+    }
+    return comm->coll_cache;
 }
 
 void comm_free_coll_cache(struct comm *comm)
 {
-    if (comm->coll_cache && comm->coll_cache->board)
-        board_leave(comm->coll_cache->board);
-    free(comm->coll_cache);
+    struct coll_cache *cache = comm->coll_cache;
+    if (!cache)
+        return;
+    if (cache->board)
+        board_leave(cache->board);
+    free(cache->hinted_policy);
+    free(cache);
     comm->coll_cache = NULL;
 }
 
@@ -61,6 +63,13 @@ static uint32_t find_brief_kinds(const struct comm *comm, struct selection selec
     return kinds;
 }
 
+void coll_cache_follow_policy(struct comm *comm)
+{
+    struct coll_cache *cache = comm->coll_cache;
+    if (cache->board)
+        cache->board->brief_kinds = find_brief_kinds(comm, cache->selection);
+}
+
 static void consider_board(struct comm *comm, struct coll_cache *cache, enum coll_kind kind)
 {
     uint32_t calls = comm->collective_count - cache->counting_since;
@@ -68,8 +77,7 @@ static void consider_board(struct comm *comm, struct coll_cache *cache, enum col
         return;
     cache->may_get_board = false; /* the vote is a collective too */
     cache->board = board_create(comm, cache->selection.crowding == SHARED_CORES);
-    if (cache->board)
-        cache->board->brief_kinds = find_brief_kinds(comm, cache->selection);
+    coll_cache_follow_policy(comm);
     cache->may_get_board = !cache->board;
     cache->counting_since = comm->collective_count;
     cache->extra_calls = CALLS_AFTER_REFUSAL;
@@ -78,7 +86,7 @@ static void consider_board(struct comm *comm, struct coll_cache *cache, enum col
 int collective_launch(const struct collective *collective, struct form form)
 {
     struct comm *comm = collective->comm;
-    struct coll_cache *cache = likely(comm->coll_cache) ? comm->coll_cache : create_cache(comm);
+    struct coll_cache *cache = coll_cache_of(comm);
     if (unlikely(cache->may_get_board) && !form.request)
         consider_board(comm, cache, collective->args.kind);
 

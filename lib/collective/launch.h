@@ -8,10 +8,24 @@
 struct coll_cache {
     struct board *board;
     struct selection selection;
+    struct policy *hinted_policy; /* if not NULL, what `selection` points to; see hints.h */
+    uint32_t hinted_kinds;        /* a bit for each */
     bool may_get_board;
     uint32_t counting_since; /* a value of the communicator's `collective_count` */
     uint32_t extra_calls;
 };
+
+/* Makes it on first use. */
+struct coll_cache *coll_cache_of(struct comm *comm);
+
+/* Call after a change to the communicator's policy. */
+void coll_cache_follow_policy(struct comm *comm);
+
+static inline bool comm_suits_board(const struct comm *comm)
+{
+    return comm->size > 1 && comm->size <= COLL_BOARD_MAX_RANKS && !comm_is_inter(comm) &&
+           !comm_spans_jobs(comm);
+}
 
 /* Runs, starts or prepares it, according to the form. Nothing that `collective` points to need
  * outlive the call, except for the user's buffers. */

@@ -9,5 +9,5 @@ struct selection {
     enum crowding crowding;
 };
 
-/* Follows the settings as they are now, which MPI_T may have changed. */
+/* The settings are fixed once MPI has started. */
 struct selection selection_for(const struct comm *comm);

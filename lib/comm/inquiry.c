@@ -1,6 +1,7 @@
 /* A communicator's members, name and hints. */
 #include "impl/comm.h"
 #include "lib/check/watch.h"
+#include "lib/collective/hints.h"
 #include "lib/comm/comm.h"
 #include "lib/info/info.h"
 
@@ -98,6 +99,7 @@ int impl_comm_set_info(struct comm *comm, struct info *info)
         bool holds = info_get_flag(info, assertion_keys[i], comm->assertions & bit);
         comm->assertions = holds ? comm->assertions | bit : comm->assertions & ~bit;
     }
+    collective_take_hints(comm, info);
     return MPI_SUCCESS;
 }
 
@@ -107,5 +109,6 @@ int impl_comm_get_info(struct comm *comm, struct info **info_used)
     for (unsigned i = 0; i < ARRAY_LENGTH(assertion_keys); i++)
         info_set_flag(*info_used, assertion_keys[i], comm->assertions & 1U << i);
     info_set(*info_used, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
+    collective_report_hints(comm, *info_used);
     return MPI_SUCCESS;
 }
