@@ -34,7 +34,7 @@ $(CORE): $(CORE_OBJECTS)
 	$(AR) rcs $@ $^
 
 include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk \
-        test/quality.mk test/switching/rules.mk
+        test/quality.mk test/fuzz/rules.mk test/switching/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:

@@ -1,0 +1,16 @@
+/* A host file gives a number of slots, or a refusal that names the file. */
+#include "test/fuzz/fuzz.h"
+#include "tools/mpiexec/hosts.h"
+#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/text.h"
+
+#include <assert.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
+{
+    int slots = 0;
+    bool accepted = text_read_lines("hosts", (const char *)data, bytes, hosts_read_line, &slots);
+    assert(accepted ? slots >= 0 : strstr(refusal_text(), "hosts") == refusal_text());
+    return 0;
+}

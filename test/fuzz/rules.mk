@@ -1,0 +1,26 @@
+# `make fuzz` runs libFuzzer on each parser of files that users write, for FUZZ_SECONDS each.
+# An input that fails is kept in $(BUILD)/fuzz/, and the program there takes it as an argument.
+
+FUZZ_SECONDS ?= 20
+FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/spelling shm/words \
+          $(addprefix tools/mpiexec/,command_line flags hosts pattern placement placement_flags \
+                                     plan refusal text this_machine topology)
+
+$(BUILD)/obj/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	clang $(LANGUAGE) $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
+
+$(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/test/fuzz/%.o \
+        $(FUZZED:%=$(BUILD)/obj/fuzz/%.o) $(CORE)
+	@mkdir -p $(@D)
+	clang $(FUZZ_FLAGS) -Wl,--wrap=fopen,--wrap=getifaddrs $^ -o $@
+
+.PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%)
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzz/%
+	@mkdir -p $<.corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=$<- $<.corpus test/fuzz/seeds/$*
