@@ -42,6 +42,8 @@ static int64_t tightest(int64_t (*limit_of)(const char *folder))
     char folder[PATH_MAX] = CGROUP_ROOT;
     size_t root_length = strlen(folder);
     read_labelled("/proc/self/cgroup", "0::", folder + root_length, sizeof folder - root_length);
+    if (strcmp(folder + root_length, "/") == 0)
+        folder[root_length] = '\0';
 
     int64_t limit = limit_of(folder);
     for (char *slash; (slash = strrchr(folder + root_length, '/'));) {

@@ -6,14 +6,18 @@
 #include <sched.h>
 #include <unistd.h>
 
+#if defined(__x86_64__)
+#include <sys/platform/x86.h>
+#endif
+
+/* The loader has already asked the CPU, which takes microseconds in a virtual machine. */
 static enum simd_level hardware_level(void)
 {
 #if defined(__x86_64__)
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    /* Every CPU with these has AVX512VL too, for which glibc's macro overflows an int. */
+    if (CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ))
         return SIMD_AVX512;
-    if (__builtin_cpu_supports("avx2"))
+    if (CPU_FEATURE_ACTIVE(AVX2))
         return SIMD_AVX2;
 #endif
     return SIMD_BASELINE;

@@ -67,11 +67,17 @@ static void warn(const struct rank *rank, const char *library)
     free(lines);
 }
 
+static bool may_run_alone(const struct rank *rank)
+{
+    const struct world *world = rank->world;
+    return world->job->size > 1 && !world->shows_its_mpi && !atomic_load(&rank_process(rank)->pid);
+}
+
 int64_t mismatch_look(void)
 {
     static int64_t next_look;
     struct rank *rank = rank_after(NULL);
-    if (!rank || rank->world->job->size == 1 || atomic_load(&rank_process(rank)->pid))
+    if (!rank || !may_run_alone(rank))
         return NEVER;
     int64_t now = clock_nanoseconds();
     if (now < next_look)

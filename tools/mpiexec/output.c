@@ -16,24 +16,20 @@ static const struct output_options *options;
 
 /* One for each distinct file, out of standard error and the two channels' destinations. */
 static struct sink sinks[1 + CHANNEL_COUNT];
+static struct stat sink_files[ARRAY_LENGTH(sinks)];
 static int sink_count;
 
 /* NULL for a channel on which each rank has a file of its own. */
 static struct sink *channel_sinks[CHANNEL_COUNT];
 
-static bool is_same_file(int one, int other)
-{
-    struct stat a;
-    struct stat b;
-    return fstat(one, &a) == 0 && fstat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static struct sink *sink_for(int fd)
 {
+    struct stat file = {0};
+    fstat(fd, &file);
     for (int i = 0; i < sink_count; i++)
-        if (is_same_file(fd, sinks[i].fd))
+        if (file.st_dev == sink_files[i].st_dev && file.st_ino == sink_files[i].st_ino)
             return &sinks[i];
+    sink_files[sink_count] = file;
     sink_init(&sinks[sink_count], fd);
     return &sinks[sink_count++];
 }

@@ -120,17 +120,19 @@ static enum finding examine_arguments(const struct recipe *recipe)
     return finding;
 }
 
-bool redirect_libraries(struct recipe *recipe, enum abi stated)
+/* The usual case, which must cost nothing. */
+static enum finding redirect_own_program(struct recipe *recipe)
 {
-    const char *name = recipe->arguments.items[0];
-    /* The usual case must cost nothing. */
-    if (stated == ABI_UNSTATED && was_built_here(&recipe->image)) {
-        if (environment_get(&recipe->environment, "LD_LIBRARY_PATH"))
-            put_ringmpi_first(&recipe->environment, stated);
-        return judge(name, &recipe->image.needed, false) != REFUSED;
-    }
+    if (environment_get(&recipe->environment, "LD_LIBRARY_PATH"))
+        put_ringmpi_first(&recipe->environment, ABI_UNSTATED);
+    return judge(recipe->arguments.items[0], &recipe->image.needed, false);
+}
+
+static enum finding redirect_other_program(struct recipe *recipe, enum abi stated)
+{
     put_ringmpi_first(&recipe->environment, stated);
-    enum finding finding = examine(name, recipe->path, &recipe->image, &recipe->environment);
+    enum finding finding =
+        examine(recipe->arguments.items[0], recipe->path, &recipe->image, &recipe->environment);
     if (finding == NO_MPI_SEEN)
         finding = examine_arguments(recipe);
     if (finding == NEEDS_AUDIT || (finding == NO_MPI_SEEN && stated != ABI_UNSTATED)) {
@@ -138,5 +140,14 @@ bool redirect_libraries(struct recipe *recipe, enum abi stated)
         environment_prepend(&recipe->environment, "LD_AUDIT", module);
         free(module);
     }
+    return finding;
+}
+
+bool redirect_libraries(struct recipe *recipe, enum abi stated)
+{
+    bool is_own = stated == ABI_UNSTATED && was_built_here(&recipe->image);
+    enum finding finding =
+        is_own ? redirect_own_program(recipe) : redirect_other_program(recipe, stated);
+    recipe->shows_its_mpi = finding != NO_MPI_SEEN;
     return finding != REFUSED;
 }

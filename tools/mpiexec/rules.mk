@@ -1,6 +1,7 @@
+# Binding symbols at once spares the forked launcher from faulting the loader's pages in again.
 $(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec tools/diagnose) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $^ -o $@
+	$(LINK) -Wl,-z,now $^ -o $@
 
 $(BUILD)/bin/mpirun: | $(BUILD)/bin/mpiexec
 	ln -sf mpiexec $@

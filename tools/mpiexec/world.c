@@ -185,6 +185,8 @@ static struct world *start_ranks(const struct lineup *lineup, const struct launc
                                  bool spawned)
 {
     struct world *world = create_world(lineup, spawned);
+    if (world)
+        world->shows_its_mpi = launch->recipes[0].shows_its_mpi;
     for (int appnum = 0; world && appnum < lineup->program_count; appnum++) {
         for (int i = 0; i < lineup->programs[appnum].count; i++) {
             if (!start_rank(world, launch, appnum)) {

@@ -25,6 +25,7 @@ struct world {
     struct watch listener; /* its entry in the job directory */
     struct words names;
     int running;
+    bool shows_its_mpi; /* so rank 0 is known to load RingMPI */
     struct rank ranks[];
 };
 
