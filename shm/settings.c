@@ -2,6 +2,7 @@
 #include "shm/settings.h"
 
 #include "shm/spelling.h"
+#include "shm/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -109,15 +110,29 @@ bool setting_assign(enum setting_id id, const char *text)
     return store(id, text);
 }
 
-static char *describe_bad_value(const struct setting *setting, const char *text)
+static void describe_valid_values(struct text *text, const struct setting *setting)
 {
     if (setting->type == SETTING_NUMBER)
-        return format_string("%s is '%s', but must be a whole number from %" PRId64 " to %" PRId64,
-                             setting->name, text, setting->minimum, setting->maximum);
+        text_add(text, "a whole number from %" PRId64 " to %" PRId64 ", which may end in K, M or G",
+                 setting->minimum, setting->maximum);
     if (setting->type == SETTING_SWITCH)
-        return format_string("%s is '%s', but must be on or off", setting->name, text);
-    return format_string("%s is '%s', which is not a choice. %s", setting->name, text,
-                         setting->help);
+        text_add(text, "on or off");
+    for (const char *const *choice = setting->choices; choice && *choice; choice++) {
+        const char *separator = choice[1] ? ", " : " or ";
+        text_add(text, "%s%s", choice == setting->choices ? "" : separator, *choice);
+    }
+}
+
+static char *describe_bad_value(const struct setting *setting, const char *value)
+{
+    char message[512];
+    struct text text = TEXT_IN(message);
+    text_add(&text, "%s is '", setting->name);
+    text_add_name(&text, value);
+    text_add(&text, "', but must be ");
+    describe_valid_values(&text, setting);
+    text_add(&text, ". Using %s.", setting->initial);
+    return copy_string(message);
 }
 
 static const char *nearest_name(const char *name)

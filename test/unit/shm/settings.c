@@ -34,7 +34,8 @@ START_TEST(mistakes_are_named)
     ck_assert(is_reported("RINGMPI_EGER_LIMIT", "1", "Did you mean RINGMPI_EAGER_LIMIT?"));
     ck_assert(is_reported("RINGMPI_EAGER_LIMIT", "lots", "must be a whole number"));
     ck_assert(is_reported("RINGMPI_CHECK", "2", "must be on or off"));
-    ck_assert(is_reported("RINGMPI_SIMD", "mmx", "baseline"));
+    ck_assert(is_reported("RINGMPI_SIMD", "mmx", "must be baseline, avx2 or avx512. Using"));
+    ck_assert(is_reported("RINGMPI_CHECK", "on\r", "is 'on?'"));
 }
 END_TEST
 
