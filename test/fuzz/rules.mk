@@ -22,5 +22,5 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzz/%
 	@mkdir -p $<.corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1 \
-		-artifact_prefix=$<- $<.corpus test/fuzz/seeds/$*
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_funcs=0 \
+		-print_final_stats=1 -artifact_prefix=$<- $<.corpus test/fuzz/seeds/$*

@@ -13,6 +13,7 @@
 enum { LONGEST_NAME = 64 };
 
 static bool in_config_file;
+static int config_line_count;
 
 static const char *without_dashes(const char *name)
 {
@@ -40,8 +41,10 @@ static const struct flag *find_flag(const char *typed)
     return NULL;
 }
 
-static bool refuse_unknown_flag(const char *typed)
+static bool refuse_unknown_flag(const char *word)
 {
+    char typed[LONGEST_NAME];
+    snprintf(typed, sizeof typed, "%s", word);
     char name[LONGEST_NAME];
     char nearest[LONGEST_NAME] = "";
     int least = INT_MAX;
@@ -99,6 +102,17 @@ static bool ends_section(const char *word)
     return !word || strcmp(word, ":") == 0;
 }
 
+/* Word processors and PDF files turn a hyphen into one of these. */
+static bool starts_with_typeset_dash(const char *word)
+{
+    static const char *const dashes[] = {u8"\u2010", u8"\u2011", u8"\u2013", u8"\u2014",
+                                         u8"\u2212"};
+    for (size_t i = 0; i < ARRAY_LENGTH(dashes); i++)
+        if (strncmp(word, dashes[i], strlen(dashes[i])) == 0)
+            return true;
+    return false;
+}
+
 /* Reads "FLAG... PROGRAM ARGUMENT...". Flags with no program after them go on to the next. */
 static bool read_section(struct plan *plan, struct program *program, char *const **words)
 {
@@ -110,6 +124,8 @@ static bool read_section(struct plan *plan, struct program *program, char *const
         if (!read_flag(plan, program, words))
             return false;
     }
+    if (**words && starts_with_typeset_dash(**words))
+        return refuse("%s starts with a typeset dash. Type it again with a plain -.", **words);
     while (!ends_section(**words))
         words_add(&program->command, *(*words)++);
     if (program->command.count > 0)
@@ -147,6 +163,7 @@ static bool read_sections(struct plan *plan, char *const *words)
 
 bool command_line_read_config_line(const struct words *line, void *plan)
 {
+    config_line_count++;
     in_config_file = true;
     bool accepted = read_sections(plan, line->items);
     in_config_file = false;
@@ -157,7 +174,11 @@ bool command_line_read_config(struct plan *plan, const char *path)
 {
     if (in_config_file)
         return refuse("a config file cannot name another");
-    return text_read_file(path, command_line_read_config_line, plan);
+    config_line_count = 0;
+    if (!text_read_file(path, command_line_read_config_line, plan))
+        return false;
+    return config_line_count > 0 ||
+           refuse("%s is empty. Write a line such as `-n 4 ./program` in it.", path);
 }
 
 bool command_line_read_seconds(const char *source, const char *text, double *seconds)

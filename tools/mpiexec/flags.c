@@ -139,6 +139,11 @@ static bool set_universe_size(const struct use *use)
     return pass_number_setting(use, SETTING_UNIVERSE_SIZE);
 }
 
+static bool set_initial_errhandler(const struct use *use)
+{
+    return pass_setting(use, SETTING_INITIAL_ERRHANDLER, use->value);
+}
+
 static bool read_host_list(const struct use *use)
 {
     return hosts_read_list(use->value, &use->program->host_slots);
@@ -215,6 +220,39 @@ static bool merge_output(const struct use *use)
     return true;
 }
 
+static bool set_output_stem(const struct use *use)
+{
+    char **patterns = use->plan->output.file_patterns;
+    return keep(&patterns[CHANNEL_OUT], pattern_after(use->value, ".%r.out")) &&
+           keep(&patterns[CHANNEL_ERROR], pattern_after(use->value, ".%r.err"));
+}
+
+static bool apply_output_directive(struct plan *plan, char *directive)
+{
+    static const struct flag directives[] = {
+        {"tag", "", tag_with_channel, ""},     {"rank", "", tag_with_rank, ""},
+        {"merge", "", merge_output, ""},       {"merge-stderr-to-stdout", "", merge_output, ""},
+        {"file", "NAME", set_output_stem, ""}, {"dir", "FOLDER", set_output_folder, ""},
+    };
+    /* Qualifiers such as :NOCOPY have nothing to do here. */
+    char *value = strsep(&directive, ":");
+    const char *name = strsep(&value, "=");
+    for (const struct flag *each = directives; each < directives + ARRAY_LENGTH(directives); each++)
+        if (strcasecmp(name, each->names) == 0 && (value && *value) == (*each->values != '\0'))
+            return each->apply(&(struct use){.plan = plan, .name = name, .value = value});
+    return refuse("--output takes tag, rank, merge, file=NAME or dir=FOLDER, not '%s'", name);
+}
+
+static bool direct_output(const struct use *use)
+{
+    char *directives = copy_string(use->value);
+    bool accepted = true;
+    for (char *rest = directives; accepted && rest;)
+        accepted = apply_output_directive(use->plan, strsep(&rest, ","));
+    free(directives);
+    return accepted;
+}
+
 static bool set_input_rank(const struct use *use)
 {
     bool is_all = strcasecmp(use->value, "all") == 0;
@@ -263,6 +301,7 @@ const struct flag flags[] = {
     {"-configfile --app", "FILE", read_config, "Read flags and a program from each line"},
     {"--abi", "NAME", set_abi, "Redirect a script that loads an mpich or standard MPI"},
     {"-usize", "SIZE", set_universe_size, "Set MPI_UNIVERSE_SIZE"},
+    {"-initial-errhandler", "NAME", set_initial_errhandler, "Such as mpi_errors_return"},
     {"-h --help", "", ask_for_help, "Print this text"},
     {"-V --version", "", ask_for_version, "Print the version"},
 
@@ -283,6 +322,7 @@ const struct flag flags[] = {
     {"-errfile-pattern -errfile", "FILE", set_error_file, "The same for standard error"},
     {"--output-filename", "FOLDER", set_output_folder, "Write FOLDER/1/rank.N/stdout and stderr"},
     {"--merge-stderr-to-stdout", "", merge_output, "Send standard error where output goes"},
+    {"--output", "HOW,...", direct_output, "Any of tag, rank, merge, file=NAME and dir=FOLDER"},
 
     {.help = "Environment"},
     {"-x", "NAME[=VALUE]", export_variable, "Set a variable; after a ':', for one program"},
@@ -302,8 +342,10 @@ const struct flag flags[] = {
     {"-ppn -npernode -N -perhost", "RANKS", set_ranks_per_host, "Without -n, run this many"},
 
     {.help = "Accepted, with nothing to do"},
-    {"--oversubscribe --allow-run-as-root --use-hwthread-cpus -q --quiet", "", NULL, ""},
+    {"--oversubscribe --allow-run-as-root --use-hwthread-cpus -q --quiet -v --verbose", "", NULL,
+     ""},
     {"--mca --gmca --prtemca --pmixmca", "KEY VALUE", NULL, ""},
-    {"-launcher -bootstrap -localhost -iface --prefix --rank-by", "VALUE", NULL, ""},
+    {"-launcher -launcher-exec -bootstrap -rmk -demux", "VALUE", NULL, ""},
+    {"-localhost -iface --prefix --rank-by", "VALUE", NULL, ""},
     {0},
 };

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_WORDS = 64 };
+
 static bool is_one_of(const char *word, const char *const *choices)
 {
     for (; *choices; choices++)
@@ -43,7 +45,7 @@ static bool read_host(char *entry, int *count)
     char *count_text;
     char *host = split_host(entry, &count_text);
     if (!is_this_machine(host))
-        return refuse("'%s' is not this machine (%s), and RingMPI serves one machine.\n"
+        return refuse("'%.255s' is not this machine (%s), and RingMPI serves one machine.\n"
                       "  Name localhost instead. On a cluster, the same C or C++ binary runs under "
                       "the cluster's\n  own MPI: see docs/switching.md.",
                       host, this_machine_name());
@@ -91,6 +93,8 @@ static void add_slots(int *slots, int count)
 
 bool hosts_read_line(const struct words *line, void *slots)
 {
+    if (line->count > MOST_WORDS)
+        return refuse("the line has more than %d words. Write one host on a line.", MOST_WORDS);
     struct words words = {0};
     close_gaps(line, &words);
     int count = 1;

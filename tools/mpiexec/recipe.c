@@ -70,12 +70,19 @@ char *recipe_find(const struct recipe *recipe, const char *name)
 static bool find_program(struct recipe *recipe)
 {
     const char *name = recipe->arguments.items[0];
+    if (!*name)
+        return refuse_with(EXIT_NOT_FOUND, "the program's name is empty");
     recipe->path = recipe_find(recipe, name);
     if (recipe->path)
         return true;
     if (errno == ENOENT && !strchr(name, '/'))
         return refuse_with(EXIT_NOT_FOUND, "cannot run %s: not found in PATH or the working folder",
                            name);
+    if (errno == EACCES)
+        return refuse_with(EXIT_CANNOT_EXECUTE,
+                           "cannot run %s: %s. Compile a source file first, or give a script "
+                           "`chmod +x`.",
+                           name, strerror(errno));
     return refuse_with(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE, "cannot run %s: %s",
                        name, strerror(errno));
 }

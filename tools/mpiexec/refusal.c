@@ -1,5 +1,6 @@
 #include "tools/mpiexec/refusal.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,6 +32,10 @@ int refusal_status(void)
 
 int refusal_report(void)
 {
+    /* The text may quote a file that is not text. */
+    for (char *letter = text; *letter; letter++)
+        if (iscntrl((unsigned char)*letter) && *letter != '\n')
+            *letter = '?';
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
     return status;
 }

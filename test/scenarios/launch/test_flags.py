@@ -28,6 +28,8 @@ class Flags(Launch):
                               (["--bind-to", "cor"], "'cor'"), (["--map-by", "ppr:x"], "ppr"),
                               (["--map-by", "core:PE=0"], "'PE=0'"), (["--abi", "ompi"], "mpich"),
                               (["--stdin", 1], "last rank is 0"), (["--shuffle", "x"], "'x'"),
+                              (["--output", "tag,xml"], "'xml'"), (["--output", "dir"], "=FOLDER"),
+                              (["\u2013n", 2], "typeset dash"),
                               (["-x", "=1"], "name of a variable"), (["-f", "no"], "cannot read")]:
             self.assert_one_line(self.mpiexec(*words, "true"), 2, phrase)
         self.assert_one_line(self.mpiexec("-genv", "A"), 2, "NAME VALUE")
@@ -43,6 +45,8 @@ class Flags(Launch):
         self.assertEqual(self.lines("--check", "--shuffle", 7, "-usize", 9, "printenv",
                                     "RINGMPI_CHECK", "RINGMPI_SHUFFLE", "RINGMPI_UNIVERSE_SIZE"),
                          ["1", "7", "9"])
+        self.assertEqual(self.lines("-initial-errhandler", "mpi_errors_return", "printenv",
+                                    "RINGMPI_INITIAL_ERRHANDLER"), ["mpi_errors_return"])
 
     def test_wrapper_scripts_learn_their_rank(self):
         script = "echo $PMI_RANK $MPI_LOCALRANKID $OMPI_COMM_WORLD_RANK " \
@@ -66,6 +70,8 @@ class Files(Launch):
     def test_bad_host_files_name_the_line(self):
         for text, phrase in [("localhost\r\nlocalhost:x", "hosts:2: 'x'"), ("# none", "no host"),
                              ("localhost slot=2", "hosts:1: 'slot'"), ("localhost:9999", "1024"),
+                             ("localhost" + " =" * 2000000, "more than 64 words"),
+                             ("#" * (5 << 20), "4 MiB"), ("localhost:\x1b[2J", "'?[2J'"),
                              ("localhost".encode("utf-16"), "UTF-16")]:
             self.assert_one_line(self.mpiexec("-f", self.write("hosts", text), "true"), 2, phrase)
 
@@ -83,7 +89,8 @@ class Files(Launch):
             self.assertEqual(self.lines("-env", "B", 1, "-configfile", self.write("apps", text)),
                              ['a "b" c d', "x #y 1", "x #y 1"])
         for text, phrase in [("true\n-nn 2 true", "apps:2: -nn"), ("echo 'a", "not closed"),
-                             ("-configfile apps", "another"), ("-n 2\ntrue", "apps:1: -n 2")]:
+                             ("-configfile apps", "another"), ("-n 2\ntrue", "apps:1: -n 2"),
+                             ("# nothing", "apps is empty"), ("-" + "x" * 4000000, "not a flag")]:
             self.assert_one_line(self.mpiexec("--app", self.write("apps", text)), 2, phrase)
 
 

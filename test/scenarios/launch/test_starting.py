@@ -1,6 +1,7 @@
 """Which programs mpiexec starts, where, and how many."""
 
 import os
+import re
 import resource
 
 from .support import MPIEXEC, Launch
@@ -43,7 +44,8 @@ class Starting(Launch):
         self.write("windows", "#!/bin/sh\r\ntrue\r\n", 0o755)
         self.write("garbage", b"\0\1\2\3" * 50, 0o755)
         for program, status, phrase in [("./absent", 127, "No such file"), ("absent", 127, "PATH"),
-                                        ("./data", 126, "Permission"), ("/", 126, "directory"),
+                                        ("./data", 126, "chmod +x"), ("/", 126, "directory"),
+                                        ("", 127, "empty"),
                                         ("./windows", 127, "CRLF"), ("./garbage", 126, "format")]:
             result = self.mpiexec("-n", 2, "sleep", 100, ":", "-n", 4, program)
             self.assert_one_line(result, status, program, phrase)
@@ -77,6 +79,17 @@ class Starting(Launch):
                        self.mpiexec("-n", 4, "-env", "RINGMPI_EGER_LIMIT", 1, self.actor),
                        self.command(self.actor, env=typo)):
             self.assert_one_line(result, 0, "Did you mean RINGMPI_EAGER_LIMIT?")
+        for bad, phrase in [({"RINGMPI_CHECK": "maybe"}, "on or off. Using off."),
+                            ({"RINGMPI_EAGER_LIMIT": "1T"}, "K, M or G. Using 64K.")]:
+            self.assert_one_line(self.mpiexec("-n", 4, self.actor, env=bad), 0, phrase)
+
+    def test_a_default_start_loads_and_runs_nothing_extra(self):
+        # The loader reports on each process that it starts, and on each library.
+        result = self.mpiexec("-n", 2, self.actor, env={"LD_DEBUG": "files"})
+        loaded = re.findall(r"file=(\S+) \[\d+\];  generating link map", result.stderr)
+        self.assertEqual([name for name in loaded if name not in ("libc.so.6", "libm.so.6")],
+                         ["libmpi_abi.so.1"] * 2)
+        self.assertEqual(loaded.count("libc.so.6"), 3)
 
     def test_gdb_gets_one_rank_and_the_input(self):
         self.write("bin/gdb", '#!/bin/sh\nread -r order; echo "$order $RINGMPI_RANK"\n'

@@ -63,7 +63,10 @@ class Output(Launch):
         self.assertEqual(self.lines("-n", 2, "-outfile-pattern", "out.%r", "-errfile-pattern",
                                     "errors", *BOTH), [])
         self.assertEqual(self.lines("-n", 2, "--output-filename", "100%r/logs", *BOTH), [])
-        for name, lines in [("out.1", ["out 1"]), ("errors", ["err 0", "err 1"]),
+        self.assertEqual(self.lines("-n", 2, "--output", "FILE=run:nocopy", *BOTH), [])
+        self.assertEqual(self.lines("--output", "rank,merge", *BOTH), ["[0] err 0", "[0] out 0"])
+        for name, lines in [("run.0.out", ["out 0"]), ("run.1.err", ["err 1"]),
+                            ("out.1", ["out 1"]), ("errors", ["err 0", "err 1"]),
                             ("100%r/logs/1/rank.0/stdout", ["out 0"]),
                             ("100%r/logs/1/rank.1/stderr", ["err 1"])]:
             self.assertEqual(sorted((self.folder / name).read_text().splitlines()), lines)
