@@ -62,6 +62,15 @@ class Headers(Scenario):
                 relocations = self.output_of("readelf", "--relocs", "--wide", path)
                 self.assertEqual(re.findall(r"JUMP_SLOT.* (MPI_\w+)", relocations), [], path)
 
+    def test_handle_conversions_need_no_function_that_other_libraries_lack(self):
+        kinds = "Comm Errhandler Group Info Message Op Request Session Type Win".split()
+        trips = " + ".join(f"MPI_{kind}_c2f(MPI_{kind}_f2c(n))" for kind in kinds)
+        source = f"#include <mpi.h>\nint sum(MPI_Fint n) {{ return {trips}; }}\n"
+        for abi in LIBRARIES:
+            assembly = self.output_of(BIN / "mpicc", f"--abi={abi}", *WARNINGS, "-S", "-o", "-",
+                                      "-xc", "-", input=source)
+            self.assertNotRegex(assembly, "_c2f|_f2c" if abi == "standard" else "MPI_")
+
     def preprocess(self, abi, flag):
         return self.output_of(BIN / "mpicc", f"--abi={abi}", "-E", flag, "-xc", "-",
                               input="#include <mpi.h>\n")
