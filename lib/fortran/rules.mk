@@ -2,7 +2,7 @@
 # C and needs no Fortran run-time library. `make FC=` leaves them out.
 
 ifeq ($(origin FC),default)
-FC := $(shell command -v gfortran)
+FC := $(if $(shell command -v gfortran),gfortran)
 endif
 FFLAGS ?= -O2
 COMPILE_FORTRAN = $(FC) -Wall -Wno-c-binding-type $(WERROR) $(FFLAGS) -fPIC -Ilib/fortran

@@ -99,6 +99,29 @@ class Interfaces(FortranScenario):
                          .replace(str(ROOT), ""))
 
 
+class Building(Scenario):
+    def make(self, *words):
+        return self.output_of("make", "--no-print-directory", "-C", ROOT,
+                              f"BUILD={self.folder}", *words, env={"MAKEFLAGS": ""})
+
+    def test_wrapper_runs_the_compiler_that_built_the_modules(self):
+        wrapper = self.folder / "bin/mpifort"
+        self.make("FC=/opt/gcc/gfortran-99", wrapper)
+        (self.folder / "lib").mkdir()
+        (self.folder / "lib/libmpifort.so").touch()
+        self.assertEqual(self.output_of(wrapper, "-showme:command"), "/opt/gcc/gfortran-99\n")
+        self.assertEqual(self.output_of(wrapper, "-showme:command", env={"RINGMPI_FC": "f95"}),
+                         "f95\n")
+
+    def test_without_a_compiler_make_and_the_wrapper_say_so(self):
+        steps = self.make("FC=", "--dry-run")
+        self.assertIn("Left out: mpif.h", steps)
+        self.assertIn("libmpi_abi.so.1", steps)
+        self.assertNotIn("lib/fortran", steps)
+        self.make("FC=", self.folder / "bin/mpifort")
+        self.assertIn("built without Fortran", self.command(self.folder / "bin/mpifort").stderr)
+
+
 class Failures(FortranScenario):
     def fail_into_file(self, *words):
         """gfortran buffers its output only when that goes to a file."""
