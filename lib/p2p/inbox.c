@@ -56,6 +56,9 @@ static void dispatch(struct peer *peer, const struct ring_record *record)
     case PACKET_FINISHED:
         send_on_finished(packet);
         break;
+    case PACKET_CANCEL:
+        receive_on_cancel(packet);
+        break;
     case PACKET_MOVE:
         follow_move(peer, packet);
         return;

@@ -18,6 +18,7 @@ enum packet_kind {
     PACKET_HELP,     /* to a sender: join in the single copy that the ticket describes */
     PACKET_HELPED,   /* to a receiver: the sender's share of that copy is done */
     PACKET_FINISHED, /* to a sender: the receiver's share is done */
+    PACKET_CANCEL,   /* to a receiver: a message with this envelope was cancelled */
     PACKET_NOTED,    /* a PACKET_SHORT or PACKET_START that ends with a note */
     PACKET_MOVE,     /* later packets are in another ring */
 };

@@ -253,6 +253,12 @@ struct arrival *arrival_peek(struct envelope pattern)
     return arrival;
 }
 
+/* Looking drops it. It would otherwise hold memory and the sender's pool until a receive looks. */
+void receive_on_cancel(const struct short_packet *packet)
+{
+    arrival_peek(packet->envelope);
+}
+
 struct arrival *arrival_take(struct envelope pattern)
 {
     struct arrival *arrival;

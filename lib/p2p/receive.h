@@ -8,6 +8,7 @@ void receive_on_start(struct peer *peer, const struct start_packet *packet);
 void receive_on_noted(struct peer *peer, const struct ring_record *record);
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
 void receive_on_helped(const struct reply_packet *packet);
+void receive_on_cancel(const struct short_packet *packet);
 
 bool arrival_is_cancelled(const struct arrival *arrival);
 

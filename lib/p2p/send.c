@@ -184,6 +184,9 @@ void send_cancel(struct transfer *send)
         !ticket_claim(send->ticket, send->serial))
         return;
     withdraw_offer(send);
+    struct short_packet *packet = outbox_reserve(send->peer, sizeof *packet);
+    packet->envelope = send->node.key;
+    outbox_commit(send->peer, PACKET_CANCEL, sizeof *packet);
     send->request.cancelled = true;
     finish(send);
 }

@@ -1,6 +1,6 @@
-/* Floods of small messages. Usage: flood [BLOCKING_SENDS NONBLOCKING_SENDS]
+/* Floods of messages. Usage: flood [BLOCKING_SENDS NONBLOCKING_SENDS]
  *
- * Ranks: 2 with RINGMPI_BACKLOG_LIMIT=4M
+ * Ranks: 2 with RINGMPI_BACKLOG_LIMIT=2M
  */
 #include "test/jobs/job.h"
 
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum { FLOOD, AWAITED, SILENT };
-enum { MEBIBYTE = 1 << 20, DEFAULT_BACKLOG_MEBIBYTES = 64, SLACK_MEBIBYTES = 8, PAUSES = 10 };
+enum { DEFAULT_BACKLOG_MEBIBYTES = 64, SLACK_MEBIBYTES = 12, PAUSES = 3, LONG_MESSAGE = 512 };
 
 /* A sanitizer's own memory would be counted too. */
 extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
@@ -21,9 +21,9 @@ static long peak_mebibytes(void)
 }
 
 /* A receiver falls behind either outside MPI, or inside it while it looks for something else. */
-static void dawdle(bool inside_mpi)
+static void dawdle(long microseconds, bool inside_mpi)
 {
-    for (double end = MPI_Wtime() + 0.02; MPI_Wtime() < end;) {
+    for (double end = MPI_Wtime() + 1e-6 * (double)microseconds; MPI_Wtime() < end;) {
         int found;
         if (inside_mpi)
             MPI_Iprobe(0, SILENT, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
@@ -32,61 +32,108 @@ static void dawdle(bool inside_mpi)
     }
 }
 
-static void receive_number(long wanted)
+/* These move numbers from rank 0 to rank 1. */
+typedef void carrier(long *numbers, int count);
+
+static void by_send(long *numbers, int count)
 {
-    long number;
-    MPI_Recv(&number, 1, MPI_LONG, 0, FLOOD, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    EXPECT_EQUAL(number, wanted);
+    if (world_rank == 0)
+        MPI_Send(numbers, count, MPI_LONG, 1, FLOOD, MPI_COMM_WORLD);
+    else
+        MPI_Recv(numbers, count, MPI_LONG, 0, FLOOD, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static void flood_blocking(long count, bool inside_mpi)
+static void by_isend(long *numbers, int count)
 {
-    for (long i = 0; i < count; i++) {
-        if (world_rank == 0) {
-            MPI_Send(&i, 1, MPI_LONG, 1, FLOOD, MPI_COMM_WORLD);
-            continue;
-        }
-        if (i % (count / PAUSES + 1) < 2)
-            dawdle(inside_mpi);
-        receive_number(i);
+    MPI_Request request;
+    if (world_rank == 0)
+        MPI_Isend(numbers, count, MPI_LONG, 1, FLOOD, MPI_COMM_WORLD, &request);
+    else
+        MPI_Irecv(numbers, count, MPI_LONG, MPI_ANY_SOURCE, FLOOD, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+/* Nonblocking collectives make no board, so this one travels as messages. */
+static void by_broadcast(long *numbers, int count)
+{
+    MPI_Request request;
+    MPI_Ibcast(numbers, count, MPI_LONG, 0, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void flood(carrier *carry, long messages, int length)
+{
+    long numbers[LONG_MESSAGE] = {0};
+    long between_pauses = messages / PAUSES + 1;
+    for (long i = 0; i < messages; i++) {
+        if (world_rank == 1 && i % between_pauses < 2)
+            dawdle(messages / 10, i % between_pauses == 1);
+        numbers[length - 1] = world_rank == 0 ? i : -1;
+        carry(numbers, length);
+        EXPECT_EQUAL(numbers[length - 1], i);
     }
 }
 
 /* The receiver takes nothing until the last message has come. */
 static void flood_nonblocking(int count)
 {
-    if (world_rank == 1) {
-        MPI_Recv(NULL, 0, MPI_INT, 0, AWAITED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        for (int i = 0; i < count; i++)
-            receive_number(i);
-        return;
-    }
     long *numbers = job_allocate((size_t)count * sizeof *numbers);
     MPI_Request *requests = job_allocate((size_t)count * sizeof *requests);
+    if (world_rank == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, AWAITED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (int i = 0; i < count; i++) {
-        numbers[i] = i;
-        MPI_Isend(&numbers[i], 1, MPI_LONG, 1, FLOOD, MPI_COMM_WORLD, &requests[i]);
+        numbers[i] = world_rank == 0 ? i : -1;
+        if (world_rank == 0)
+            MPI_Isend(&numbers[i], 1, MPI_LONG, 1, FLOOD, MPI_COMM_WORLD, &requests[i]);
+        else
+            MPI_Irecv(&numbers[i], 1, MPI_LONG, 0, FLOOD, MPI_COMM_WORLD, &requests[i]);
     }
-    MPI_Send(NULL, 0, MPI_INT, 1, AWAITED, MPI_COMM_WORLD);
+    if (world_rank == 0)
+        MPI_Send(NULL, 0, MPI_INT, 1, AWAITED, MPI_COMM_WORLD);
     MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < count; i++)
+        EXPECT_EQUAL(numbers[i], i);
     free(numbers);
     free(requests);
+}
+
+/* No receive ever looks for these. */
+static void flood_cancelled(long messages)
+{
+    for (long i = 0; world_rank == 0 && i < messages; i++) {
+        MPI_Request request;
+        MPI_Status status;
+        int cancelled;
+        MPI_Issend(&i, 1, MPI_LONG, 1, SILENT, MPI_COMM_WORLD, &request);
+        MPI_Cancel(&request);
+        MPI_Wait(&request, &status);
+        MPI_Test_cancelled(&status, &cancelled);
+        EXPECT(cancelled);
+        if (i % 1000 == 0)
+            MPI_Ssend(NULL, 0, MPI_INT, 1, FLOOD, MPI_COMM_WORLD);
+    }
+    for (long i = 0; world_rank == 1 && i < messages; i += 1000)
+        MPI_Recv(NULL, 0, MPI_INT, 0, FLOOD, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 int main(int argc, char **argv)
 {
     job_start();
-    long blocking = argc > 2 ? strtol(argv[1], NULL, 10) : 500000;
-    long nonblocking = argc > 2 ? strtol(argv[2], NULL, 10) : 200000;
+    long blocking = argc > 2 ? strtol(argv[1], NULL, 10) : 200000;
+    long nonblocking = argc > 2 ? strtol(argv[2], NULL, 10) : 50000;
     const char *setting = getenv("RINGMPI_BACKLOG_LIMIT");
     long backlog = setting ? strtol(setting, NULL, 10) : DEFAULT_BACKLOG_MEBIBYTES;
 
     long before = peak_mebibytes();
-    flood_blocking(blocking, false);
-    flood_blocking(blocking, true);
+    flood(by_send, blocking, 1);
+    printf("rank %d grew by %ld MiB in small sends\n", world_rank, peak_mebibytes() - before);
+    flood(by_isend, blocking, 1);
+    flood(by_broadcast, blocking, 1);
+    flood(by_send, blocking / 10, LONG_MESSAGE);
+    flood_cancelled(blocking);
     long growth = peak_mebibytes() - before;
-    printf("rank %d grew by %ld MiB\n", world_rank, growth);
-    EXPECT(__sanitizer_print_stack_trace || growth <= 2 * backlog + SLACK_MEBIBYTES);
+    printf("rank %d grew by %ld MiB in all\n", world_rank, growth);
+    EXPECT(__sanitizer_print_stack_trace || growth <= 3 * backlog + SLACK_MEBIBYTES);
     flood_nonblocking((int)nonblocking);
     return job_finish();
 }
