@@ -2,6 +2,7 @@
 
 #include "impl/request.h"
 #include "lib/api/checks.h"
+#include "lib/p2p/progress.h"
 
 #include <stdlib.h>
 
@@ -82,8 +83,12 @@ int request_abandon(struct request *request)
 
 int impl_request_free(struct request **request)
 {
+    bool is_pending = request_is_pending(*request);
     int error = request_abandon(*request);
     *request = NULL;
+    /* A program that frees all its requests may never make a call that waits. */
+    if (is_pending)
+        progress_poll();
     return error;
 }
 

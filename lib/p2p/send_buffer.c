@@ -106,6 +106,9 @@ static int check_room(struct send_buffer *space, int64_t bytes)
 {
     if (!space)
         return fail(MPI_ERR_BUFFER, "no buffer is attached\n  Call MPI_Buffer_attach first.");
+    /* A program that only buffers may never make a call that waits. */
+    if (!list_is_empty(&space->entries))
+        progress_poll();
     while (bytes > space->capacity - space->used && progress_poll())
         continue;
     if (bytes <= space->capacity - space->used)
