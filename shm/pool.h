@@ -3,7 +3,7 @@
  * The sender cuts pieces from one chunk after another and counts them. Receivers count them back
  * in the chunk's first line, and a chunk is free when the counts agree. The working set is used
  * round robin, so that a chunk has left its reader's cache before it is written again. Spill
- * chunks exist only while the working set is taken. */
+ * chunks are added, and used, only while the whole working set is taken. */
 #pragma once
 
 #include "shm/segment.h"

@@ -11,6 +11,8 @@ enum {
     SMALLEST_POOL = 256 * KIB,
     LARGEST_POOL = 2 * MIB,
     POOLS_BUDGET = 64 * MIB, /* for the job */
+    /* A one-cell message grows this much when it leaves the ring unreceived. */
+    CELLS_PER_ARRIVAL = 4,
 };
 
 struct peer *world_peers;
@@ -31,7 +33,8 @@ static void configure_transport(void)
 
     transport.eager_limit = setting_number(SETTING_EAGER_LIMIT);
     transport.backlog_limit = setting_number(SETTING_BACKLOG_LIMIT);
-    transport.spill_limit = max64(transport.backlog_limit / runtime.size, LARGEST_RING);
+    transport.spill_limit =
+        max64(transport.backlog_limit / runtime.size / CELLS_PER_ARRIVAL, LARGEST_RING);
 
     int64_t pool_bytes = setting_number(SETTING_POOL_BYTES);
     if (!pool_bytes)
