@@ -27,11 +27,6 @@ static inline void cursor_open(struct cursor *cursor, struct buffer buffer)
         cursor_open_layout(cursor, buffer.base, dtype_layout(buffer.type));
 }
 
-static inline void cursor_close(struct cursor *cursor)
-{
-    (void)cursor;
-}
-
 static inline void cursor_seek(struct cursor *cursor, int64_t position)
 {
     cursor->position = position;
