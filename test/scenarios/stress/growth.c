@@ -1,45 +1,70 @@
-/* Holds a usual number of each kind of object, then ten times that, and prints the bytes that
- * they took. Callgrind counts the instructions of each measure(). */
+/* Holds many objects of a kind, and prints the bytes that they took. Callgrind counts the
+ * instructions of each measure(). Usage: growth SUBJECT COUNT [SUBJECT COUNT]... */
 #include "test/jobs/job.h"
 
 #include <malloc.h>
 
-enum { USUAL = 1000, MOST = 10 * USUAL };
+enum { MOST = 10000, CALLS_FOR_A_BOARD = 8 };
 
 static int numbers[MOST];
+static MPI_Request requests[MOST];
+static int next, previous;
 static int64_t held_bytes;
 
-static int64_t heap_bytes(void)
+/* Private and shared. */
+static int64_t bytes_in_use(void)
 {
+    char status[4096] = "";
+    FILE *file = fopen("/proc/self/status", "r");
+    EXPECT(file && fread(status, 1, sizeof status - 1, file) > 0 && fclose(file) == 0);
+    int64_t shared = 1024 * strtoll(strstr(status, "RssShmem:") + strlen("RssShmem:"), NULL, 10);
     struct mallinfo2 heap = mallinfo2();
-    return (int64_t)(heap.uordblks + heap.hblkhd);
+    return shared + (int64_t)(heap.uordblks + heap.hblkhd);
 }
 
 /* Matched in the order that is worst for a plain queue. */
 static void posted_requests(int count)
 {
-    static MPI_Request requests[MOST];
     for (int i = 0; i < count; i++)
-        MPI_Irecv(&numbers[i], 1, MPI_INT, i % 2 ? 0 : MPI_ANY_SOURCE, i, MPI_COMM_WORLD,
+        MPI_Irecv(&numbers[i], 1, MPI_INT, i % 2 ? previous : MPI_ANY_SOURCE, i, MPI_COMM_WORLD,
                   &requests[i]);
-    held_bytes = heap_bytes();
+    held_bytes = bytes_in_use();
+    MPI_Barrier(MPI_COMM_WORLD);
     for (int i = count - 1; i >= 0; i--)
-        MPI_Send(&i, 1, MPI_INT, 0, i, MPI_COMM_WORLD);
+        MPI_Send(&i, 1, MPI_INT, next, i, MPI_COMM_WORLD);
     MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
     EXPECT_EQUAL(numbers[count - 1], count - 1);
 }
 
 static void unmatched_sends(int count)
 {
-    static MPI_Request requests[MOST];
     for (int i = 0; i < count; i++)
-        MPI_Issend(NULL, 0, MPI_INT, 0, i, MPI_COMM_WORLD, &requests[i]);
-    MPI_Probe(0, count - 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    held_bytes = heap_bytes();
+        MPI_Issend(NULL, 0, MPI_INT, next, i, MPI_COMM_WORLD, &requests[i]);
+    MPI_Probe(previous, count - 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    held_bytes = bytes_in_use();
     for (int i = count - 1; i >= 0; i--)
-        MPI_Recv(NULL, 0, MPI_INT, i % 2 ? 0 : MPI_ANY_SOURCE, i, MPI_COMM_WORLD,
+        MPI_Recv(NULL, 0, MPI_INT, i % 2 ? previous : MPI_ANY_SOURCE, i, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Half of them are schedules, and half meet on a board. */
+static void pending_collectives(int count)
+{
+    MPI_Comm comms[2];
+    MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comms[1]);
+    for (int i = 0; i < CALLS_FOR_A_BOARD; i++)
+        MPI_Barrier(comms[1]);
+    for (int i = 0; i < count; i++) {
+        numbers[i] = i;
+        MPI_Iallreduce(MPI_IN_PLACE, &numbers[i], 1, MPI_INT, MPI_SUM, comms[i % 2], &requests[i]);
+    }
+    held_bytes = bytes_in_use();
+    MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+    EXPECT_EQUAL(numbers[count - 1], (count - 1) * world_size);
+    MPI_Comm_free(&comms[0]);
+    MPI_Comm_free(&comms[1]);
 }
 
 static void communicators(int count)
@@ -49,7 +74,7 @@ static void communicators(int count)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
         MPI_Barrier(comms[i]);
     }
-    held_bytes = heap_bytes();
+    held_bytes = bytes_in_use();
     for (int i = 0; i < count; i++)
         MPI_Comm_free(&comms[i]);
 }
@@ -70,7 +95,7 @@ static void datatype_blocks(int count)
     MPI_Aint position = 0;
     MPI_Type_create_struct(count, lengths, offsets, parts, &type);
     MPI_Type_commit(&type);
-    held_bytes = heap_bytes();
+    held_bytes = bytes_in_use();
     MPI_Pack_external("external32", memory, 1, type, packed, sizeof packed, &position);
     MPI_Type_free(&type);
 }
@@ -85,28 +110,39 @@ static void windows(int count)
         else
             MPI_Win_create(&numbers[i], sizeof(int), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &wins[i]);
         MPI_Win_fence(0, wins[i]);
+        MPI_Put(&count, 1, MPI_INT, next, 0, 1, MPI_INT, wins[i]);
+        MPI_Win_fence(0, wins[i]);
     }
-    held_bytes = heap_bytes();
+    held_bytes = bytes_in_use();
     for (int i = 0; i < count; i++)
         MPI_Win_free(&wins[i]);
 }
 
-static void measure(const char *subject, void (*hold)(int count), int count)
+static void measure(void (*hold)(int count), int count)
 {
-    int64_t before = heap_bytes();
+    int64_t before = bytes_in_use();
     hold(count);
-    printf("%s %" PRId64 "\n", subject, held_bytes - before);
+    if (world_rank == 0)
+        printf("%" PRId64 "\n", held_bytes - before);
 }
 
-#define MEASURE_BOTH(subject) (measure(#subject, subject, USUAL), measure(#subject, subject, MOST))
+static const struct {
+    const char *name;
+    void (*hold)(int count);
+} subjects[] = {
+    {"posted_requests", posted_requests},         {"unmatched_sends", unmatched_sends},
+    {"pending_collectives", pending_collectives}, {"communicators", communicators},
+    {"datatype_blocks", datatype_blocks},         {"windows", windows},
+};
 
-int main(void)
+int main(int argc, char **argv)
 {
     job_start();
-    MEASURE_BOTH(posted_requests);
-    MEASURE_BOTH(unmatched_sends);
-    MEASURE_BOTH(communicators);
-    MEASURE_BOTH(datatype_blocks);
-    MEASURE_BOTH(windows);
+    next = (world_rank + 1) % world_size;
+    previous = (world_rank + world_size - 1) % world_size;
+    for (int word = 1; word + 1 < argc; word += 2)
+        for (int i = 0; i < LENGTH(subjects); i++)
+            if (strcmp(argv[word], subjects[i].name) == 0)
+                measure(subjects[i].hold, (int)strtol(argv[word + 1], NULL, 10));
     return job_finish();
 }

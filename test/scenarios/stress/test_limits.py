@@ -1,5 +1,6 @@
 """Jobs on machines that are short of something, and programs that hold a lot of something."""
 
+import itertools
 import os
 import re
 import resource
@@ -11,19 +12,26 @@ from .processes import SOAK_SECONDS, StressScenario
 
 ROOM_FOR_SANITIZERS = unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""),
                                       "sanitizers need the address space and malloc()")
+ONLY_IN_A_SOAK = unittest.skipUnless(SOAK_SECONDS, "`make soak` runs this")
 
 
 def limit_address_space():
     resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 
 
+def children_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 class Shortages(StressScenario):
     @ROOM_FOR_SANITIZERS
     def test_a_gigabyte_of_address_space(self):
         program = self.build("jobs/stress/random_program.c")
-        for ranks in 2, 32:
-            self.assert_succeeds(
-                self.start("-n", ranks, program, 1, 20, preexec_fn=limit_address_space))
+        for ranks in 2, 64:
+            # Ranks that each have a core take the most.
+            self.job_output("-n", ranks, program, 1, 20, env={"RINGMPI_CORES": "64"},
+                            preexec_fn=limit_address_space)
 
     def test_dev_shm_tiny_read_only_or_absent(self):
         def in_namespace(script, *words):
@@ -72,23 +80,56 @@ class Shortages(StressScenario):
 
 
 class Growth(StressScenario):
-    @ROOM_FOR_SANITIZERS
-    def test_ten_times_the_objects_cost_ten_times_as_much(self):
-        program = self.build("scenarios/stress/growth.c")
-        output = self.output_of("valgrind", "--tool=callgrind", "--callgrind-out-file=counts",
-                                "--zero-before=measure", "--dump-after=measure", program)
-        costs = {}
-        for number, line in enumerate(output.splitlines(), 1):
-            subject, held_bytes = line.split()
-            counts = (self.folder / f"counts.{number}").read_text()
-            instructions = int(re.search(r"^totals: (\d+)", counts, re.MULTILINE)[1])
-            costs.setdefault(subject, []).append((instructions, int(held_bytes)))
-        self.assertEqual(len(costs), 5)
-        for subject, (usual, tenfold) in costs.items():
-            with self.subTest(subject):
-                self.assertLess(tenfold[0], 13 * usual[0], "instructions")
-                self.assertLess(tenfold[1], 13 * usual[1] + 2**20, "bytes")
+    """Ten times the objects cost ten times as much, where a square law would give a hundred."""
 
-    @unittest.skipUnless(SOAK_SECONDS, "jobs/stress/flood is the short form")
-    def test_full_floods(self):
+    SUBJECTS = ("posted_requests", "unmatched_sends", "pending_collectives", "communicators",
+                "datatype_blocks", "windows")
+    COUNTS = 1000, 10000
+
+    def setUp(self):
+        super().setUp()
+        self.program = self.build("scenarios/stress/growth.c")
+
+    @ROOM_FOR_SANITIZERS
+    def test_memory(self):
+        for subject in self.SUBJECTS:
+            usual, tenfold = (int(self.job_output("-n", 2, self.program, subject, count,
+                                                  env={"RINGMPI_SPIN_MICROSECONDS": "0"}))
+                              for count in self.COUNTS)
+            self.assertGreater(usual, 0, subject)
+            self.assertLess(tenfold, 20 * usual, subject)
+
+    def instructions_in(self, dump):
+        counts = (self.folder / f"counts.{dump}").read_text()
+        return int(re.search(r"^totals: (\d+)", counts, re.MULTILINE)[1])
+
+    @ROOM_FOR_SANITIZERS
+    def test_instructions_of_one_rank(self):
+        orders = [word for pair in itertools.product(self.SUBJECTS, self.COUNTS) for word in pair]
+        self.output_of("valgrind", "--tool=callgrind", "--callgrind-out-file=counts",
+                       "--zero-before=measure", "--dump-after=measure", self.program, *orders)
+        for index, subject in enumerate(self.SUBJECTS):
+            usual, tenfold = (self.instructions_in(2 * index + dump) for dump in (1, 2))
+            self.assertGreater(usual, self.COUNTS[0], subject)
+            self.assertLess(tenfold, 15 * usual, subject)
+
+    def cpu_seconds_of(self, *words):
+        before = children_cpu_seconds()
+        self.job_output(*words, env={"RINGMPI_SPIN_MICROSECONDS": "0"})
+        return children_cpu_seconds() - before
+
+    @ONLY_IN_A_SOAK
+    def test_cpu_time_of_three_ranks(self):
+        for subject in self.SUBJECTS:
+            usual, tenfold = (self.cpu_seconds_of("-n", 3, self.program, subject, count)
+                              for count in self.COUNTS)
+            self.assertLess(tenfold, 40 * usual, subject)
+
+
+@ONLY_IN_A_SOAK
+class FullSize(StressScenario):
+    def test_floods(self):
         self.job_output("-n", 2, self.build("jobs/stress/flood.c", "-O2"), 10**7, 10**6)
+
+    def test_messages_above_2_gib(self):
+        self.job_output("-n", 2, self.build("jobs/stress/huge.c", "-O2"), 2**32 + 10**6)

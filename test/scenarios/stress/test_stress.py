@@ -12,11 +12,15 @@ SMALLEST = {"RINGMPI_RING_BYTES": "512", "RINGMPI_POOL_BYTES": "64K", "RINGMPI_B
 SETTINGS = [{}, SMALLEST, {"RINGMPI_EAGER_LIMIT": "0"}, {"RINGMPI_SPIN_MICROSECONDS": "0"},
             {"RINGMPI_CORES": "64"}, {**SMALLEST, "RINGMPI_CORES": "64"}]
 ENDLESS = 10**9
-KILLS = 1000 if SOAK_SECONDS else 16
+KILLS = int(os.environ.get("KILLS", 1000 if SOAK_SECONDS else 16))
 
 
 def use_one_cpu():
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+
+def segment_files():
+    return set(Path("/dev/shm").glob("ringmpi-*"))
 
 
 class RandomProgram(StressScenario):
@@ -65,25 +69,25 @@ class RandomProgram(StressScenario):
         for job in [self.start_program(2 + index % 3, phases) for index in range(32)]:
             self.assert_succeeds(job)
 
-    def kill_at_random(self, job, spare_launcher):
+    def kill_at_random(self, job, spare_mpiexec):
         time.sleep(self.random.expovariate(self.random.choice([50, 1000])))
-        victims = [] if spare_launcher else [job.launcher.pid]
-        while not victims:
+        while spare_mpiexec and not job.processes(self.program):
             self.assertIsNone(job.launcher.poll())
-            victims = job.processes(self.program)
-        signal_if_alive(self.random.choice(victims), signal.SIGKILL)
+        # Besides the ranks there is the process that mpiexec keeps between itself and them.
+        victims = set(job.processes()) - {job.launcher.pid} if spare_mpiexec else {job.launcher.pid}
+        signal_if_alive(self.random.choice(sorted(victims)), signal.SIGKILL)
 
     def test_a_killed_job_leaves_nothing(self):
         # Only a soak, which has the machine to itself, can hold the job to its two seconds.
         limit = 2 if SOAK_SECONDS else PATIENCE_SECONDS
+        earlier_files = segment_files()
         for number in range(KILLS):
             job = self.start_program(self.random.randint(1, 8), ENDLESS)
-            self.kill_at_random(job, spare_launcher=number % 2 == 0)
+            self.kill_at_random(job, spare_mpiexec=number % 2 == 0)
             deadline = time.monotonic() + limit
-            while job.processes():
-                self.assertLess(time.monotonic(), deadline, f"{job.processes()} survive")
+            while remains := job.processes() or segment_files() - earlier_files:
+                self.assertLess(time.monotonic(), deadline, f"{remains} remain")
                 time.sleep(0.002)
             job.finish()
             self.assertNotEqual(job.launcher.returncode, 0)
             self.assertEqual(list(self.folder.iterdir()), [self.program])
-            self.assertEqual(list(Path("/dev/shm").glob(f"ringmpi-{job.launcher.pid}-*")), [])
