@@ -21,7 +21,7 @@ objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(LIB_SOURCES)) \
 
 # The generator leaves unchanged files alone, so a change rebuilds only what it touches.
 $$(generated.$(1)): $(GENERATOR)
-	$(PYTHON) -m tools.bindgen $(1) $$(@D) $(header.$(1))
+	$(PYTHON) -m tools.bindgen c $(1) $$(@D) $(header.$(1))
 	@touch $$@
 $(header.$(1)) $$(bindings.$(1)) $(BUILD)/gen/$(1)/mpi_definitions.h: $$(generated.$(1)) ;
 $(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;

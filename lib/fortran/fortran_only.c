@@ -1,4 +1,4 @@
-/* The procedures of fortran_only.inc. */
+/* The procedures of fortran_only.inc.in. */
 #include "lib/fortran/bindings.h"
 
 static void size_of_element(const struct gfortran_descriptor *variable, int *size, int *ierror)

@@ -8,5 +8,4 @@ module mpi
   include 'mpi_parameters.inc'
   include 'untyped.inc'
   include 'mpi_interfaces.inc'
-  include 'fortran_only.inc'
 end module

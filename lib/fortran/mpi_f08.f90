@@ -23,5 +23,4 @@ module mpi_f08
 
   include 'callbacks.inc'
   include 'mpi_f08_interfaces.inc'
-  include 'fortran_only.inc'
 end module

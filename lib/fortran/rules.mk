@@ -19,7 +19,7 @@ fortran_objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(wildcard lib/fort
                         $(BUILD)/obj/$(1)/fortran/bindings.o
 
 $(2)/stamp: $(GENERATOR) $(FORTRAN_TEMPLATES)
-	$(PYTHON) -m tools.bindgen.fortran $(1) $(2) $(3)mpif.h
+	$(PYTHON) -m tools.bindgen fortran $(1) $(2) $(3)mpif.h
 	@touch $$@
 $(3)mpif.h $(2)/bindings.c $(2)/mpi_constants.f90: $(2)/stamp ;
 $(foreach module,mpi mpi_f08,$(2)/$(module)_parameters.inc $(2)/$(module)_interfaces.inc): \

@@ -1,34 +1,31 @@
-"""Usage: python3 -m tools.bindgen ABI GENERATED_FOLDER MPI_H, from the top of the source tree."""
+"""Writes one language's header and bindings for one ABI. Run it from the top of the source tree."""
 
 import argparse
 from pathlib import Path
 
-from . import c_bindings, c_header
+from .c import c_files
 from .constants import ABIS, read_constants
+from .fortran import fortran_files
 from .output import write_if_changed
 from .table import read_table
 
+LANGUAGES = {"c": c_files, "fortran": fortran_files}
+
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tools.bindgen", description=__doc__)
+    parser.add_argument("language", choices=LANGUAGES)
     parser.add_argument("abi", choices=ABIS)
-    parser.add_argument("generated", type=Path)
-    parser.add_argument("header", type=Path)
+    parser.add_argument("folder", type=Path, help="for the files that only the build reads")
+    parser.add_argument("header", type=Path, help="where to put mpi.h or mpif.h")
     args = parser.parse_args()
 
     subjects = read_table(Path("lib/api/table"))
     constants = read_constants(Path("lib/api/constants.txt"), args.abi)
-    base = c_header.definitions(Path("include"), args.abi, constants)
-    everything = [procedure for procedures in subjects.values() for procedure in procedures]
-
-    write_if_changed(args.header, c_header.public_header(Path("include"), base, everything))
-    write_if_changed(args.generated / "mpi_definitions.h",
-                     c_header.internal_header(base, constants))
-    for subject, procedures in subjects.items():
-        write_if_changed(args.generated / "impl" / f"{subject}.h",
-                         c_bindings.implementation_header(procedures))
-        write_if_changed(args.generated / f"{subject}.c",
-                         c_bindings.bindings_source(subject, procedures))
+    header, files = LANGUAGES[args.language](subjects, constants, args.abi)
+    write_if_changed(args.header, header)
+    for name, text in files.items():
+        write_if_changed(args.folder / name, text)
 
 
 main()

@@ -2,9 +2,9 @@
 
 from .c_arguments import Passing, pass_as_is, plan_passing
 from .c_header import c_parameters, prototype
+from .kinds import HAS_ERROR_HANDLER
+from .output import c_function
 from .table import Parameter, Procedure
-
-HAS_ERROR_HANDLER = ("comm", "win", "file", "session")
 
 
 def implementation_name(procedure: Procedure) -> str:
@@ -91,10 +91,6 @@ def checked_call(procedure: Procedure, large: bool) -> list[str]:
             "return failure;"]
 
 
-def function(signature: str, body: list[str]) -> str:
-    return signature + "\n{\n" + "".join(f"    {line}\n" for line in body) + "}\n"
-
-
 def description(procedure: Procedure, large: bool) -> str:
     """What error messages and traces know about the call."""
     name = procedure.c_name(large)
@@ -118,15 +114,15 @@ def checked_binding(procedure: Procedure, large: bool) -> str:
              "if (likely(outcome == MPI_SUCCESS))",
              f"    outcome = run_{name}({', '.join(['&call', *names])});",
              "return call_leave(&call, outcome);"]
-    run = function(f"static inline int run_{name}({parameters})", checked_call(procedure, large))
+    run = c_function(f"static inline int run_{name}({parameters})", checked_call(procedure, large))
     return (description(procedure, large) + run
-            + function("EXPORT " + prototype(procedure, large, "P"), entry))
+            + c_function("EXPORT " + prototype(procedure, large, "P"), entry))
 
 
 def plain_binding(procedure: Procedure) -> str:
     arguments = ", ".join(parameter.name for parameter in named_parameters(procedure))
-    return function("EXPORT " + prototype(procedure, False, "P"),
-                    [f"return {implementation_name(procedure)}({arguments});"])
+    return c_function("EXPORT " + prototype(procedure, False, "P"),
+                      [f"return {implementation_name(procedure)}({arguments});"])
 
 
 def bindings_source(subject: str, procedures: list[Procedure]) -> str:

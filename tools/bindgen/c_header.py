@@ -4,6 +4,7 @@ import itertools
 from pathlib import Path
 
 from .constants import Constant
+from .output import fill
 from .table import Parameter, Procedure
 
 HANDLE_SLOT_BITS = 10  # as in lib/api/object.h
@@ -45,13 +46,6 @@ def definition(constant: Constant) -> str:
         return f"#define {constant.name} (({constant.c_type}){constant.value})"
     value = f"({constant.value})" if constant.value.startswith("-") else constant.value
     return f"#define {constant.name} {value}"
-
-
-def fill(template: Path, **parts: str) -> str:
-    text = template.read_text()
-    for name, part in parts.items():
-        text = text.replace(f"@{name}@", part.strip("\n"))
-    return text
 
 
 def definitions(include: Path, abi: str, constants: list[Constant]) -> str:

@@ -1,9 +1,10 @@
 """Writes the C functions that Fortran programs call."""
 
-from .c_bindings import HAS_ERROR_HANDLER, function
 from .fortran_arguments import plan_passing
 from .fortran_forms import Form
 from .fortran_sizeof import sizeof_aliases
+from .kinds import HAS_ERROR_HANDLER
+from .output import c_function
 
 CALLER = "__builtin_return_address(0)"
 
@@ -59,7 +60,7 @@ def bindings_source(forms: list[Form]) -> str:
         original = written.setdefault(parameters + "".join(body), name)
         if original == name:
             result = form.procedure.result if form.is_function else "void"
-            parts.append(function(f"EXPORT {result} {name}({parameters})", body))
+            parts.append(c_function(f"EXPORT {result} {name}({parameters})", body))
         else:
             parts.append(f"ALIAS({name}, {original});")
         parts.append(f"ALIAS({form.symbol('')}, {original});")

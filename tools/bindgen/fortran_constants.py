@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from .c_header import fill
 from .constants import Constant
 from .fortran_sizeof import sizeof_interface
 from .kinds import HANDLES
+from .output import fill
 
 FIXED_FORM_MARGIN = " " * 6
 PREDEFINED_KEY = re.compile(r"MPI_(TAG_UB|IO|HOST|WTIME_IS_GLOBAL|APPNUM|LASTUSEDCODE|UNIVERSE_SIZE"

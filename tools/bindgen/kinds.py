@@ -19,6 +19,7 @@ class Kind:
 
 HANDLES = ["comm", "group", "datatype", "op", "info", "errhandler", "request", "win", "file",
            "session", "message"]
+HAS_ERROR_HANDLER = ("comm", "win", "file", "session")
 
 KINDS = [
     *(Kind(name, f"MPI_{name.capitalize()}", handle=name) for name in HANDLES),

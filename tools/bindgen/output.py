@@ -1,6 +1,18 @@
-"""Writes generated files."""
+"""Shapes generated text, and writes it."""
 
 from pathlib import Path
+
+
+def fill(template: Path, **parts: str) -> str:
+    """Puts each part in the place of its @NAME@."""
+    text = template.read_text()
+    for name, part in parts.items():
+        text = text.replace(f"@{name}@", part.strip("\n"))
+    return text
+
+
+def c_function(signature: str, body: list[str]) -> str:
+    return signature + "\n{\n" + "".join(f"    {line}\n" for line in body) + "}\n"
 
 
 def write_if_changed(path: Path, text: str) -> None:

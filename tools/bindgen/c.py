@@ -1,0 +1,22 @@
+"""Which files C gets."""
+
+from pathlib import Path
+
+from .c_bindings import bindings_source, implementation_header
+from .c_header import definitions, internal_header, public_header
+from .constants import Constant
+from .table import Procedure
+
+TEMPLATES = Path("include")
+
+
+def c_files(subjects: dict[str, list[Procedure]], constants: list[Constant],
+            abi: str) -> tuple[str, dict[str, str]]:
+    """The text of mpi.h, and that of each other file by its name."""
+    base = definitions(TEMPLATES, abi, constants)
+    files = {"mpi_definitions.h": internal_header(base, constants)}
+    for subject, procedures in subjects.items():
+        files[f"impl/{subject}.h"] = implementation_header(procedures)
+        files[f"{subject}.c"] = bindings_source(subject, procedures)
+    everything = [procedure for procedures in subjects.values() for procedure in procedures]
+    return public_header(TEMPLATES, base, everything), files
