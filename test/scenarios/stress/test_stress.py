@@ -10,7 +10,8 @@ from .processes import PATIENCE_SECONDS, SOAK_SECONDS, StressScenario, signal_if
 
 SMALLEST = {"RINGMPI_RING_BYTES": "512", "RINGMPI_POOL_BYTES": "64K", "RINGMPI_BACKLOG_LIMIT": "1M"}
 SETTINGS = [{}, SMALLEST, {"RINGMPI_EAGER_LIMIT": "0"}, {"RINGMPI_SPIN_MICROSECONDS": "0"},
-            {"RINGMPI_CORES": "64"}, {**SMALLEST, "RINGMPI_CORES": "64"}]
+            {"RINGMPI_CORES": "64"}, {**SMALLEST, "RINGMPI_CORES": "64"}, {"RINGMPI_CHECK": "on"},
+            {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}]
 ENDLESS = 10**9
 KILLS = int(os.environ.get("KILLS", 1000 if SOAK_SECONDS else 16))
 
