@@ -14,7 +14,8 @@ sanitize:
 	$(MAKE) sanitize-thread
 
 sanitize-address:
-	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) $(C_ONLY) BUILD=$(BUILD)-address \
+	ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	$(MAKE) $(C_ONLY) BUILD=$(BUILD)-address \
 		CFLAGS="-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" \
 		test ONLY="$(ADDRESS_TESTS)"
 

@@ -6,7 +6,8 @@
 
 #include <glob.h>
 
-enum { ROUNDS = 1100, WARM_UP = 10, GROWTH_LIMIT_KIB = 1024 };
+/* A sanitizer makes each start many times slower. */
+enum { ROUNDS = MEMORY_IS_MEASURABLE ? 1100 : 20, WARM_UP = 10, GROWTH_LIMIT_KIB = 1024 };
 
 static size_t count_files(const char *pattern)
 {
