@@ -2,13 +2,12 @@
 
 #if __has_include(<liburing.h>)
 
+#include "shm/memcheck.h"
 #include "shm/settings.h"
 
 #include <dlfcn.h>
 #include <liburing.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { QUEUE_DEPTH = 64, LONGEST_TRANSFER = 1024 * MIB };
 
@@ -23,16 +22,10 @@ static struct {
     int (*submit)(struct io_uring *ring);
 } liburing;
 
-/* Valgrind cannot see the kernel fill a buffer, and would call what was read uninitialised. */
-static bool runs_under_valgrind(void)
-{
-    const char *preloaded = getenv("LD_PRELOAD");
-    return preloaded && strstr(preloaded, "vgpreload");
-}
-
 static bool set_up(void)
 {
-    void *library = runs_under_valgrind() ? NULL : dlopen("liburing.so.2", RTLD_NOW);
+    /* Valgrind cannot see the kernel fill a buffer, and would call what was read uninitialised. */
+    void *library = memcheck_is_running ? NULL : dlopen("liburing.so.2", RTLD_NOW);
     if (!library)
         return false;
     liburing.queue_init = dlsym(library, "io_uring_queue_init");
