@@ -88,3 +88,11 @@ struct object *object_next(enum object_kind kind, uint32_t *position)
     }
     return NULL;
 }
+
+int object_name_length(const char *name)
+{
+    int length = (int)strnlen(name, MPI_MAX_OBJECT_NAME - 1);
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    return length;
+}

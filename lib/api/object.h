@@ -71,6 +71,9 @@ static inline void object_release(struct object *object)
 /* Visits every object of a kind that has a handle. Start *position at 0; NULL is the end. */
 struct object *object_next(enum object_kind kind, uint32_t *position);
 
+/* How much of a name that the user gives an object is kept: what fits, less trailing spaces. */
+int object_name_length(const char *name);
+
 enum { HANDLE_SLOT_BITS = 10, HANDLE_INDEX_BITS = 24 };
 
 /* No predefined handle of either ABI has both top bits set. */

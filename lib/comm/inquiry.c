@@ -6,7 +6,6 @@
 #include "lib/info/info.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* Bit i of `assertions` stands for key i. They are kept for MPI_Comm_get_info alone, because
  * matching is no faster for knowing them. */
@@ -76,10 +75,7 @@ int impl_comm_compare(struct comm *comm1, struct comm *comm2, int *result)
 
 int impl_comm_set_name(struct comm *comm, const char *comm_name)
 {
-    int length = (int)strnlen(comm_name, sizeof comm->name - 1);
-    while (length > 0 && comm_name[length - 1] == ' ')
-        length--;
-    snprintf(comm->name, sizeof comm->name, "%.*s", length, comm_name);
+    snprintf(comm->name, sizeof comm->name, "%.*s", object_name_length(comm_name), comm_name);
     if (!comm->object.predefined)
         watch_comm_renamed(comm);
     return MPI_SUCCESS;

@@ -8,7 +8,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 int datatype_report(enum dtype_outcome outcome)
 {
@@ -110,11 +109,8 @@ int impl_type_free(struct datatype **datatype)
 
 int impl_type_set_name(struct datatype *datatype, const char *type_name)
 {
-    int length = (int)strnlen(type_name, MPI_MAX_OBJECT_NAME - 1);
-    while (length > 0 && type_name[length - 1] == ' ')
-        length--;
     free(datatype->name);
-    datatype->name = format_string("%.*s", length, type_name);
+    datatype->name = format_string("%.*s", object_name_length(type_name), type_name);
     return MPI_SUCCESS;
 }
 

@@ -39,10 +39,7 @@ int impl_win_get_group(struct win *win, struct group **group)
 
 int impl_win_set_name(struct win *win, const char *win_name)
 {
-    int length = (int)strnlen(win_name, sizeof win->name - 1);
-    while (length > 0 && win_name[length - 1] == ' ')
-        length--;
-    snprintf(win->name, sizeof win->name, "%.*s", length, win_name);
+    snprintf(win->name, sizeof win->name, "%.*s", object_name_length(win_name), win_name);
     return MPI_SUCCESS;
 }
 
