@@ -12,12 +12,20 @@ extern bool memcheck_is_running __attribute__((visibility("hidden")));
 /* Whether any of the three watches this process. */
 bool memory_is_watched(void);
 
+/* Makes the checkers report any access by this process to part of the segment, or stop that. */
+void memory_forbid(const void *memory, size_t bytes);
+void memory_allow(const void *memory, size_t bytes);
+
+enum memcheck_request {
+    MEMCHECK_MAKE_NO_ACCESS = 'M' << 24 | 'C' << 16,
+    MEMCHECK_MAKE_SET = MEMCHECK_MAKE_NO_ACCESS + 2,
+};
+
 /* Returns whether memcheck answered. A client request is a sequence of instructions that does
  * nothing outside valgrind, spelt out here so that the build does not need valgrind's headers. */
-static inline bool memcheck_request_set(const void *memory, size_t bytes)
+static inline bool memcheck_ask(enum memcheck_request kind, const void *memory, size_t bytes)
 {
-    enum { MAKE_MEM_DEFINED = ('M' << 24 | 'C' << 16) + 2 };
-    volatile uintptr_t request[6] = {MAKE_MEM_DEFINED, (uintptr_t)memory, bytes};
+    volatile uintptr_t request[6] = {kind, (uintptr_t)memory, bytes};
 #if defined(__x86_64__)
     uintptr_t answer = 0;
     __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi;"
@@ -42,5 +50,5 @@ static inline bool memcheck_request_set(const void *memory, size_t bytes)
 static inline void memcheck_mark_set(const void *memory, size_t bytes)
 {
     if (unlikely(memcheck_is_running))
-        memcheck_request_set(memory, bytes);
+        memcheck_ask(MEMCHECK_MAKE_SET, memory, bytes);
 }

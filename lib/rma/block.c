@@ -3,6 +3,7 @@
 #include "lib/info/info.h"
 #include "lib/runtime/runtime.h"
 #include "shm/cgroup.h"
+#include "shm/memcheck.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,9 @@
 
 /* A signal can undo a whole fallocate(), so a profiler's timer must not outrun one. */
 enum { COMMIT_STEP = MIB, LARGEST_ALIGNMENT = 1024 * MIB };
+
+/* Under a memory checker, so many forbidden bytes follow a block's data, to catch overruns. */
+enum { RED_ZONE_BYTES = 256 };
 
 static int64_t machine_memory_available(void)
 {
@@ -58,8 +62,9 @@ int block_allocate(struct block *block, int64_t bytes, int64_t alignment)
     int error = block_check_room(bytes);
     if (error)
         return error;
+    int64_t red_zone = memory_is_watched() ? RED_ZONE_BYTES : 0;
     if (bytes <= (int64_t)runtime.segment.capacity) {
-        block->bytes = bytes + (alignment > LINE_PAIR ? alignment : 0);
+        block->bytes = bytes + red_zone + (alignment > LINE_PAIR ? alignment : 0);
         block->offset = heap_try_allocate(&runtime.segment, (size_t)block->bytes);
     }
     if (!block->offset)
@@ -70,6 +75,7 @@ int block_allocate(struct block *block, int64_t bytes, int64_t alignment)
 
     int64_t address = (int64_t)segment_at(&runtime.segment, block->offset);
     block->data = block->offset + (shm_offset)(round_up(address, alignment) - address);
+    memory_forbid((char *)segment_at(&runtime.segment, block->data) + bytes, (size_t)red_zone);
     if (bytes < BLOCK_CHECKED_BYTES || commit_pages(block->data, bytes))
         return MPI_SUCCESS;
     block_free(block);
@@ -79,8 +85,10 @@ int block_allocate(struct block *block, int64_t bytes, int64_t alignment)
 
 void block_free(struct block *block)
 {
-    if (block->offset)
-        heap_free(&runtime.segment, block->offset, (size_t)block->bytes);
+    if (!block->offset)
+        return;
+    memory_allow(segment_at(&runtime.segment, block->offset), (size_t)block->bytes);
+    heap_free(&runtime.segment, block->offset, (size_t)block->bytes);
     *block = (struct block){0};
 }
 

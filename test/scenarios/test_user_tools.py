@@ -20,7 +20,8 @@ class UserTools(Scenario):
                     self.compile(SOURCE, "-pthread")],
                    {"leak": "definitely lost",
                     "alloc_mem_leak": "definitely lost",
-                    "alloc_mem_overrun": "Invalid write"})
+                    "alloc_mem_overrun": "Invalid write",
+                    "window_overrun": "Invalid write"})
 
     def test_address_and_undefined(self):
         self.check([self.compile(SOURCE, "-pthread", "-fsanitize=address,undefined")],
@@ -28,6 +29,7 @@ class UserTools(Scenario):
                     "alloc_mem_leak": "Direct leak of 24 byte",
                     "overrun": "heap-buffer-overflow",
                     "alloc_mem_overrun": "heap-buffer-overflow",
+                    "window_overrun": "use-after-poison",
                     "short_receive": "heap-buffer-overflow",
                     "receive": "heap-buffer-overflow"})
 

@@ -171,8 +171,11 @@ static void receive_into(char *memory, int count)
 static void *plant(void *mistake)
 {
     char *volatile memory;
+    MPI_Win win;
     if (strstr(mistake, "alloc_mem"))
         MPI_Alloc_mem(24, MPI_INFO_NULL, (void *)&memory);
+    else if (strstr(mistake, "window"))
+        MPI_Win_allocate(24, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void *)&memory, &win);
     else
         memory = malloc(24);
     if (strstr(mistake, "overrun"))
