@@ -9,6 +9,18 @@
 enum { INTERFACE_BUCKETS = 256 };
 
 static struct interface *interfaces[INTERFACE_BUCKETS];
+struct recent_answer recent_answers[RECENT_ANSWERS];
+
+#define KIND_NAME(kind, name, type, null) [kind] = #name,
+static const char *const kind_names[OBJECT_KIND_COUNT] = {OBJECT_KINDS(KIND_NAME)};
+
+static enum object_kind object_kind_named(const char *name)
+{
+    for (int kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
+        if (strcmp(name, kind_names[kind]) == 0)
+            return kind;
+    return strcmp(name, "any_datatype") == 0 ? OBJECT_DATATYPE : OBJECT_NONE;
+}
 
 /* Returns the text after the word. */
 static const char *take_word(const char *text, char *word, size_t room)
@@ -28,6 +40,7 @@ static void parse(struct interface *interface, const struct procedure *procedure
     for (const char *text = procedure->parameters; *text && interface->count < MAX_PARAMETERS;) {
         struct parameter *parameter = &interface->parameters[interface->count++];
         text = take_word(text, parameter->kind, sizeof parameter->kind);
+        parameter->object_kind = object_kind_named(parameter->kind);
         parameter->is_indirect = *text == '*';
         text = take_word(text + strspn(text, "* "), parameter->name, sizeof parameter->name);
         text += strspn(text, ", ");
@@ -46,14 +59,11 @@ struct interface *interface_of(const struct procedure *procedure)
     return *link;
 }
 
-int call_find(const struct call *call, const char *name)
+int interface_find(const struct interface *interface, const char *name)
 {
-    const struct interface *interface = interface_of(call->procedure);
-    for (int i = 0; i < interface->count; i++) {
-        const char *candidate = interface->parameters[i].name;
-        if (candidate[0] == name[0] && strcmp(candidate, name) == 0)
+    for (int i = 0; i < interface->count; i++)
+        if (strcmp(interface->parameters[i].name, name) == 0)
             return i;
-    }
     return -1;
 }
 
@@ -73,34 +83,21 @@ struct datatype *call_datatype(const struct call *call, const char *name)
     return (struct datatype *)object_find(OBJECT_DATATYPE, (uint32_t)call_number(call, name));
 }
 
-#define KIND_NAME(kind, name, type, null) [kind] = #name,
-static const char *const kind_names[OBJECT_KIND_COUNT] = {OBJECT_KINDS(KIND_NAME)};
-
-enum object_kind parameter_object_kind(const struct parameter *parameter)
-{
-    for (int kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
-        if (parameter->kind[0] == kind_names[kind][0] &&
-            strcmp(parameter->kind, kind_names[kind]) == 0)
-            return kind;
-    return strcmp(parameter->kind, "any_datatype") == 0 ? OBJECT_DATATYPE : OBJECT_NONE;
-}
-
 void *call_object(const struct call *call, enum object_kind kind)
 {
     const struct interface *interface = interface_of(call->procedure);
     for (int i = 0; i < interface->count; i++) {
         const struct parameter *parameter = &interface->parameters[i];
-        if (!parameter->is_indirect && strcmp(parameter->kind, kind_names[kind]) == 0)
+        if (!parameter->is_indirect && parameter->object_kind == kind)
             return object_find(kind, (uint32_t)call->arguments[i]);
     }
     return NULL;
 }
 
-bool call_is(const struct call *call, const char *names)
+int interface_is(const struct interface *interface, const char *names)
 {
-    const char *name = interface_of(call->procedure)->name;
     while (*names) {
-        const char *rest = name;
+        const char *rest = interface->name;
         while (*rest && *rest == *names)
             rest++, names++;
         if (*names == '*' || (!*rest && (*names == ' ' || !*names)))
@@ -111,12 +108,20 @@ bool call_is(const struct call *call, const char *names)
     return false;
 }
 
+uint64_t call_hash(const struct call *call, int count)
+{
+    uint64_t hash = mix64((uintptr_t)call->procedure);
+    for (int i = 0; i < count; i++)
+        hash += mix64((uint64_t)call->arguments[i] + ((uint64_t)(i + 1) << 56));
+    return hash;
+}
+
 struct request_array call_requests(const struct call *call)
 {
     const struct interface *interface = interface_of(call->procedure);
     for (int i = 0; i < interface->count; i++) {
         const struct parameter *parameter = &interface->parameters[i];
-        if (!parameter->is_indirect || strcmp(parameter->kind, "request") != 0)
+        if (!parameter->is_indirect || parameter->object_kind != OBJECT_REQUEST)
             continue;
         MPI_Request *handles = (MPI_Request *)(intptr_t)call->arguments[i];
         int count = strcmp(parameter->name, "request") == 0 ? 1 : (int)call->arguments[0];

@@ -7,7 +7,8 @@ enum { MAX_PARAMETERS = 16 };
 
 struct parameter {
     char kind[32], name[32];
-    bool is_indirect; /* an output or an array */
+    enum object_kind object_kind; /* that it stands for, or OBJECT_NONE */
+    bool is_indirect;             /* an output or an array */
 };
 
 /* A procedure's description, parsed. */
@@ -23,8 +24,36 @@ struct interface {
 
 struct interface *interface_of(const struct procedure *procedure);
 
+/* Every call is asked dozens of questions about its procedure, so the answers are remembered by
+ * the address of the question's words. Those must therefore be constant. Parameters are named in
+ * lower case and procedures are not, so no words serve two questions. */
+enum { RECENT_ANSWERS = 2048 };
+
+extern struct recent_answer {
+    const struct procedure *procedure;
+    const char *words;
+    int value;
+} recent_answers[RECENT_ANSWERS];
+
+static inline int call_ask(const struct call *call, const char *words,
+                           int (*answer)(const struct interface *interface, const char *words))
+{
+    uint64_t hash = mix64((uintptr_t)call->procedure * RECENT_ANSWERS + (uintptr_t)words);
+    struct recent_answer *recent = &recent_answers[hash % RECENT_ANSWERS];
+    if (recent->procedure != call->procedure || recent->words != words)
+        *recent = (struct recent_answer){call->procedure, words,
+                                         answer(interface_of(call->procedure), words)};
+    return recent->value;
+}
+
+int interface_find(const struct interface *interface, const char *name);
+int interface_is(const struct interface *interface, const char *names);
+
 /* The parameter's position, or -1. */
-int call_find(const struct call *call, const char *name);
+static inline int call_find(const struct call *call, const char *name)
+{
+    return call_ask(call, name, interface_find);
+}
 
 static inline bool call_has(const struct call *call, const char *name)
 {
@@ -37,12 +66,15 @@ void *call_pointer(const struct call *call, const char *name);
 struct datatype *call_datatype(const struct call *call, const char *name);
 void *call_object(const struct call *call, enum object_kind kind);
 
-/* The kind of object that a parameter stands for, or OBJECT_NONE. */
-enum object_kind parameter_object_kind(const struct parameter *parameter);
-
 /* Whether the name after "MPI_" is one of `names`, which are separated by spaces. A name that
  * ends in * is a prefix. */
-bool call_is(const struct call *call, const char *names);
+static inline bool call_is(const struct call *call, const char *names)
+{
+    return call_ask(call, names, interface_is);
+}
+
+/* A hash of the procedure and its first `count` arguments. */
+uint64_t call_hash(const struct call *call, int count);
 
 struct request_array {
     MPI_Request *handles;

@@ -11,6 +11,8 @@
 /* These keep the time in proportion to the program's own. What lies past them goes unchecked. */
 enum { MAX_RUNS = 64 * 1024, MAX_COMPARED_CLAIMS = 1024 };
 
+enum { REMEMBERED_CALLS = 1024 };
+
 static struct list pending_claims = LIST_INITIALIZER(pending_claims);
 
 static int64_t run_end(struct run run)
@@ -186,7 +188,7 @@ static void check_against_pending(const struct buffer_claim *claim)
     }
 }
 
-void claims_check(const struct claims *claims)
+static void claims_check(const struct claims *claims)
 {
     for (int i = 0; i < claims->count; i++) {
         const struct buffer_claim *claim = claims->items[i];
@@ -199,6 +201,28 @@ void claims_check(const struct claims *claims)
                              "  Use separate buffers, MPI_IN_PLACE or MPI_Sendrecv_replace.",
                              claims->items[j]->name, claim->name);
     }
+}
+
+/* Programs repeat their calls, and with nothing pending, the same arguments get the same verdict.
+ * That does not hold for collectives, whose arguments include arrays. */
+static bool has_passed_before(const struct call *call)
+{
+    static uint64_t passed[REMEMBERED_CALLS];
+    if (!list_is_empty(&pending_claims) || collective_form_of(call))
+        return false;
+    uint64_t hash = call_hash(call, interface_of(call->procedure)->count);
+    uint64_t before = passed[hash % REMEMBERED_CALLS];
+    passed[hash % REMEMBERED_CALLS] = hash;
+    return before == hash;
+}
+
+void claims_check_blocking(const struct visit *visit)
+{
+    if (has_passed_before(visit->call))
+        return;
+    struct claims claims = claims_of_call(visit);
+    claims_check(&claims);
+    claims_free(&claims);
 }
 
 /* Each step is a bijection of the hash, so a change of one word always shows. */

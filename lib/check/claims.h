@@ -23,12 +23,12 @@ struct claims {
     struct buffer_claim *items[MAX_CLAIMS_OF_CALL];
 };
 
-/* The buffers of a call that has succeeded. Fails the job if one that is written overlaps itself.
- */
+/* The buffers of a successful call. Fails the job if one that is written overlaps itself. */
 struct claims claims_of_call(const struct visit *visit);
 
-/* Fails the job if the claims conflict with each other or with pending ones. */
-void claims_check(const struct claims *claims);
+/* Fails the job if the buffers of a call that has succeeded, and that leaves nothing pending,
+ * conflict with each other or with pending claims. */
+void claims_check_blocking(const struct visit *visit);
 
 /* Checks the claims and makes them pending. Memory that is only read must not change from now
  * on, and with `is_filled`, the rest must not either. */

@@ -109,7 +109,7 @@ static bool is_number(const struct parameter *parameter)
 /* Adds nothing for an argument that would tell the reader nothing. */
 static void describe_value(struct text *text, const struct parameter *parameter, int64_t value)
 {
-    enum object_kind kind = parameter_object_kind(parameter);
+    enum object_kind kind = parameter->object_kind;
     const void *object = kind ? object_find(kind, (uint32_t)value) : NULL;
     if (constant_name(parameter, value)) {
         text_add(text, "%s", constant_name(parameter, value));

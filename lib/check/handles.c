@@ -74,7 +74,7 @@ static void remember_new_handles(const struct visit *visit)
     const struct interface *interface = interface_of(call->procedure);
     for (int i = 0; i < interface->count; i++) {
         const struct parameter *parameter = &interface->parameters[i];
-        enum object_kind kind = parameter->is_indirect ? parameter_object_kind(parameter) : 0;
+        enum object_kind kind = parameter->is_indirect ? parameter->object_kind : 0;
         if (!kind || strstr(parameter->name, "types") || strstr(parameter->name, "array_of"))
             continue;
         struct object *object = object_at((const void *)(intptr_t)call->arguments[i], kind);
@@ -137,11 +137,8 @@ void handles_leave(const struct visit *visit, bool succeeded)
         start_requests(visit);
     } else {
         remember_new_handles(visit);
-        if (!call_has(call, "request") && !call_has(call, "win")) {
-            struct claims claims = claims_of_call(visit);
-            claims_check(&claims);
-            claims_free(&claims);
-        }
+        if (!call_has(call, "request") && !call_has(call, "win"))
+            claims_check_blocking(visit);
     }
 }
 

@@ -4,7 +4,6 @@
 #include "lib/topology/topology.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* Polls from one place that follow each other this closely become one entry. */
 enum { POLL_GAP_NANOSECONDS = 20 * 1000 };
@@ -173,7 +172,7 @@ static void record_new_comms(const struct visit *visit)
     const struct interface *interface = interface_of(call->procedure);
     for (int i = 0; i < interface->count; i++) {
         const struct parameter *parameter = &interface->parameters[i];
-        if (!parameter->is_indirect || strcmp(parameter->kind, "comm") != 0)
+        if (!parameter->is_indirect || parameter->object_kind != OBJECT_COMM)
             continue;
         const struct comm *comm = comm_from_handle(*(MPI_Comm *)(intptr_t)call->arguments[i]);
         if (comm && !find_record(comm))

@@ -146,14 +146,6 @@ static struct buffer target_layout(const struct visit *visit, const struct win *
     return layout;
 }
 
-static uint64_t identity_of(const struct call *call, const struct win *win)
-{
-    uint64_t identity = mix64((uintptr_t)call->procedure + (uint64_t)win->rank);
-    for (int i = 0; i < call_find(call, "win"); i++)
-        identity = mix64(identity + (uint64_t)call->arguments[i]);
-    return identity;
-}
-
 static struct listed_access access_of(const struct visit *visit, const struct win *win,
                                       const struct checked_window *window)
 {
@@ -163,7 +155,7 @@ static struct listed_access access_of(const struct visit *visit, const struct wi
     bool is_put = call_is(call, "Put Rput");
     bool is_no_op = op && op->kind == REDUCE_NO_OP;
     return (struct listed_access){
-        .identity = identity_of(call, win),
+        .identity = call_hash(call, call_find(call, "win")) + (uint64_t)win->rank,
         .site = visit->site->self,
         .fence_count = window->fence_count,
         .origin = (int16_t)win->rank,
