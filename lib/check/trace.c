@@ -188,6 +188,14 @@ static void count_traffic(const struct peer *receiver, int64_t bytes)
     own_log->sent[receiver->rank].bytes += bytes;
 }
 
+static bool has_polled_in_vain(const struct call *call)
+{
+    if (!call_is(call, POLLING_CALLS))
+        return false;
+    const int *found = call_pointer(call, call_has(call, "flag") ? "flag" : "outcount");
+    return found && *found == 0;
+}
+
 void trace_leave(const struct visit *visit, bool succeeded)
 {
     if (succeeded)
@@ -197,6 +205,10 @@ void trace_leave(const struct visit *visit, bool succeeded)
         return;
     if (!thread.entered_at)
         open_entry(visit, started_at);
+    if (succeeded && !thread.waiting && has_polled_in_vain(visit->call)) {
+        thread.idle_since = thread.entered_at;
+        trace_count_waiting();
+    }
     close_entry(visit->site);
 }
 

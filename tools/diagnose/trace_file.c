@@ -6,14 +6,18 @@
 
 #include <inttypes.h>
 
+/* Perfetto takes process 0 for the kernel's idle task. */
+enum { FIRST_PID = 10000 };
+
 struct lane {
     int pid, tid;
 };
 
-/* Viewers take thread ids to be unique across processes, and 0 to be the idle task. */
+/* Viewers take thread ids to be unique across processes. */
 static struct lane lane_of(const struct recording *recording, int track, uint32_t thread)
 {
-    return (struct lane){track, 1 + track + (int)thread * recording->track_count};
+    int pid = FIRST_PID + track;
+    return (struct lane){pid, pid + (int)thread * recording->track_count};
 }
 
 static void write_microseconds(FILE *out, const char *key, int64_t nanoseconds)

@@ -35,6 +35,13 @@ static void many_calls(void)
         receive_int(0, 0);
 }
 
+static void polls(void)
+{
+    int found;
+    for (int i = 0; i < 1000; i++)
+        MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE);
+}
+
 static void *send_to_self(void *unused)
 {
     send_int(world_rank, 0);
@@ -66,6 +73,6 @@ static void spawning(void)
 int main(int argc, char **argv)
 {
     static const struct act acts[] = {ACT(messages), ACT(communicators), ACT(many_calls),
-                                      ACT(threads), ACT(spawning)};
+                                      ACT(polls),    ACT(threads),       ACT(spawning)};
     return argc < 2 || run_acts(acts, LENGTH(acts), argv + 1);
 }

@@ -4,6 +4,8 @@ import json
 
 from .support import HERE, Debugging, place
 
+FIRST_PID = 10000
+
 
 class Trace(Debugging):
     def record(self, source, ranks, *acts, status=0):
@@ -31,17 +33,23 @@ class Trace(Debugging):
         self.assertEqual((self.summary["format"], self.summary["version"]), ("ringmpi-trace", 1))
         self.assertEqual([event["args"]["name"] for event in self.find(name="process_name")],
                          ["rank 0", "rank 1", "rank 2"])
-        self.assertEqual([call["name"] for call in self.find(ph="X", pid=2)],
+        self.assertEqual([call["name"] for call in self.find(ph="X", pid=FIRST_PID + 2)],
                          ["MPI_Init_thread", "MPI_Comm_rank", "MPI_Comm_size", "MPI_Sendrecv",
                           "MPI_Barrier", "MPI_Finalize"])
         self.assertEqual(self.find(name="MPI_Barrier")[0]["args"]["place"],
                          place(HERE / "recorded.c", "MPI_Barrier"))
-        self.assertCountEqual([(start["pid"], end["pid"], start["args"]["bytes"])
-                               for start, end in self.arrows()],
+        self.assertCountEqual([(start["pid"] - FIRST_PID, end["pid"] - FIRST_PID,
+                                start["args"]["bytes"]) for start, end in self.arrows()],
                               [(0, 1, 40), (1, 2, 80), (2, 0, 120)])
         for start, end in self.arrows():
             self.assertLess(start["ts"], end["ts"])
             self.assertEqual({self.call_around(start), self.call_around(end)}, {"MPI_Sendrecv"})
+
+    def test_polls_in_vain_share_slices_and_count_as_waiting(self):
+        self.record("recorded.c", 1, "polls")
+        polls = [call["args"] for call in self.find(name="MPI_Iprobe")]
+        self.assertEqual(sum(poll.get("repeats", 1) for poll in polls), 1000)
+        self.assertGreater(sum(poll["waiting_us"] for poll in polls), 0)
 
     def test_names_stay_text(self):
         self.record("recorded.c", 4, "communicators")
