@@ -125,6 +125,7 @@ struct job_diagnosis {
     _Atomic bool checking;
     _Atomic bool crash_reported;
     _Atomic bool chose_by_clock;
+    _Atomic int32_t errors_reported;
     _Atomic uint32_t question;                /* ranks tell their stories when this changes */
     _Atomic uint32_t choice_round;            /* ranks make a choice when this changes */
     _Atomic uint64_t warnings[WARNING_SLOTS]; /* hashes of those that some rank has given */

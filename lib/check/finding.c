@@ -14,7 +14,7 @@ void finding_fail(const struct site *site, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    report_at_site(site, text);
+    report_fatal_error(site, text);
     runtime_abort(1);
 }
 

@@ -1,9 +1,11 @@
 #include "lib/check/report.h"
 
 #include "lib/check/describe.h"
-#include "lib/runtime/runtime.h"
+#include "lib/check/own.h"
 
 #include <stdio.h>
+
+enum { MOST_ERRORS_REPORTED = 4 };
 
 void report_at_site(const struct site *site, const char *text)
 {
@@ -15,9 +17,19 @@ void report_at_site(const struct site *site, const char *text)
     fprintf(stderr, "ringmpi: %s: %s\n", heading, text);
 }
 
+/* An error counts only once it is printed, since the job may end before a slow rank gets there. */
+void report_fatal_error(const struct site *site, const char *text)
+{
+    if (runtime.job && job_diagnosis()->errors_reported >= MOST_ERRORS_REPORTED)
+        return;
+    report_at_site(site, text);
+    if (runtime.job)
+        job_diagnosis()->errors_reported++;
+}
+
 void report_on_call(const struct call *call, const char *text)
 {
     struct site site;
     site_of_call(&site, call);
-    report_at_site(&site, text);
+    report_fatal_error(&site, text);
 }

@@ -5,5 +5,8 @@
 
 struct site;
 
-void report_on_call(const struct call *call, const char *text);
 void report_at_site(const struct site *site, const char *text);
+
+/* For what ends the job. When many ranks fail at once, only the first few say so. */
+void report_fatal_error(const struct site *site, const char *text);
+void report_on_call(const struct call *call, const char *text);

@@ -102,6 +102,10 @@ class Stacks(Debugging):
         self.assert_says(result, 128 + signal.SIGSEGV, "stack of rank 1", "bad address 0x8",
                          f"store_through at {place(WAITS, '*pointer = 1')}", "main at waits.c")
 
+    def test_error_of_every_rank_is_not_repeated_by_all(self):
+        result = self.mpiexec("-n", 40, self.program("waits.c"), "errors_everywhere")
+        self.assertIn(result.stderr.count("is not a rank"), range(1, 30))
+
     @unittest.skipUnless(shutil.which("gdb"), "gdb is not installed")
     def test_rank_at_a_breakpoint_is_not_stuck(self):
         orders = f"break sleeping\nrun\nshell sleep {LONGER_THAN_DETECTION}\nbt\ncontinue\nquit\n"

@@ -165,6 +165,12 @@ static void crash(void)
     receive_int(1, 0);
 }
 
+static void errors_everywhere(void)
+{
+    MPI_Barrier(WORLD);
+    send_int(world_size, 0);
+}
+
 static void pausing(void)
 {
     if (world_rank == 0)
@@ -192,6 +198,7 @@ int main(int argc, char **argv)
         ACT(stopping),
         ACT(crash),
         ACT(pausing),
+        ACT(errors_everywhere),
     };
     return argc < 2 || run_acts(acts, LENGTH(acts), argv + 1);
 }
