@@ -28,19 +28,12 @@ int64_t access_plan_piece(struct access *access, int64_t limit)
     return bytes;
 }
 
-static void swap_if_equal(struct access *access, int64_t bytes)
-{
-    char *value = cursor_dense_next(&access->target);
-    const char *operands = cursor_dense_next(&access->operand);
-    if (memcmp(value, operands + bytes, (size_t)bytes) == 0)
-        copy_bytes(value, operands, (size_t)bytes);
-}
-
 static void update(struct access *access, int64_t bytes)
 {
     struct action action = access->action;
     if (action.verb == VERB_SWAP)
-        swap_if_equal(access, bytes);
+        swap_if_equal(cursor_dense_next(&access->target), cursor_dense_next(&access->operand),
+                      (size_t)bytes);
     else if (action.verb == VERB_PUT || action.op == REDUCE_REPLACE)
         cursor_copy(&access->target, &access->operand, bytes);
     else

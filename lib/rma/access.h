@@ -34,6 +34,12 @@ static inline int64_t action_operand_bytes(struct action action, int64_t bytes)
     return action.verb == VERB_SWAP ? 2 * bytes : bytes;
 }
 
+static inline void swap_if_equal(char *value, const char *operands, size_t bytes)
+{
+    if (memcmp(value, operands + bytes, bytes) == 0)
+        copy_bytes(value, operands, bytes);
+}
+
 static inline unsigned stripe_of(uintptr_t address)
 {
     return address / STRIPE_BYTES % STRIPE_COUNT;

@@ -41,9 +41,9 @@ static inline struct guard *only_guard_of(struct shortcut shortcut)
 }
 
 /* For `count` elements of one type on all sides. `result` may be NULL. */
-static inline bool try_shortcut(struct win *win, int rank, int64_t displacement, int64_t count,
-                                const struct dtype *type, const struct op *op, const void *operand,
-                                void *result)
+static inline __attribute__((always_inline)) bool
+try_shortcut(struct win *win, int rank, int64_t displacement, int64_t count,
+             const struct dtype *type, const struct op *op, const void *operand, void *result)
 {
     struct shortcut shortcut;
     if (op != checked.op || type != checked.type ||
@@ -146,6 +146,12 @@ int impl_get_accumulate(const void *origin_addr, int64_t origin_count,
             return error;
         operation.operand = buffer_of(origin_addr, origin_count, origin_datatype);
     }
+    bool origin_agrees = op->kind == REDUCE_NO_OP ||
+                         (origin_datatype == target_datatype && origin_count == target_count);
+    if (origin_agrees && result_datatype == target_datatype && result_count == target_count &&
+        try_shortcut(win, target_rank, target_disp, target_count, target_datatype->type, op,
+                     origin_addr, result_addr))
+        return MPI_SUCCESS;
     return start_accumulate(win, &operation, op, target_datatype);
 }
 
@@ -181,6 +187,23 @@ static int check_swap(const void *origin_addr, const void *compare_addr, const v
                 type->name ? type->name : "derived");
 }
 
+static bool try_swap_shortcut(struct win *win, int rank, int64_t displacement,
+                              const struct dtype *type, const char *operands, void *result)
+{
+    struct shortcut shortcut;
+    if (!shortcut_find(win, rank, displacement, 1, type, &shortcut))
+        return false;
+    struct guard *guard = only_guard_of(shortcut);
+    if (!guard)
+        return false;
+
+    guard_enter(guard);
+    copy_bytes(result, shortcut.memory, (size_t)shortcut.bytes);
+    swap_if_equal(shortcut.memory, operands, (size_t)shortcut.bytes);
+    guard_leave(guard);
+    return true;
+}
+
 int impl_compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
                           struct datatype *datatype, int target_rank, MPI_Aint target_disp,
                           struct win *win)
@@ -192,6 +215,8 @@ int impl_compare_and_swap(const void *origin_addr, const void *compare_addr, voi
     size_t bytes = (size_t)datatype->type->size;
     memcpy(operands, origin_addr, bytes);
     memcpy(operands + bytes, compare_addr, bytes);
+    if (try_swap_shortcut(win, target_rank, target_disp, datatype->type, operands, result_addr))
+        return MPI_SUCCESS;
     struct operation operation = {
         .action = {.verb = VERB_SWAP, .fetches = true, .element = datatype->type->element},
         .operand = buffer_of(operands, 1, datatype),
