@@ -33,7 +33,8 @@ $(COVERED)/exit.o: test/coverage/exit.c
 
 coverage: $(COVERED)/exit.o
 	find $(COVERED) -name '*.gcda' -delete
-	-$(MAKE) BUILD=$(COVERED) CFLAGS="-Og -g --coverage" LDFLAGS="-Wl,--wrap=_exit $<" test
+	$(MAKE) BUILD=$(COVERED) CFLAGS="-O0 -g --coverage" \
+		LDFLAGS="-Wl,--wrap=_exit,--exclude-libs=libgcov.a $(abspath $<)" test
 	$(PYTHON) test/coverage/report.py $(COVERED) $(LEAST_COVERAGE)
 
 CROSS_ROOT := /usr/aarch64-linux-gnu

@@ -48,6 +48,7 @@ class Shortages(StressScenario):
                                                  program, 1, 20))
 
     @ROOM_FOR_SANITIZERS
+    @unittest.skipIf("--coverage" in os.environ.get("CFLAGS", ""), "gcov needs malloc() at exit")
     def test_failures_end_in_an_error_or_a_clear_exit(self):
         program = self.build("scenarios/stress/tour.c")
         injector = self.build("scenarios/stress/failing.c", "-shared", "-fPIC")
