@@ -57,7 +57,7 @@ static int check_tile(struct view *view)
                     tile->size, view->etype_bytes);
     if (tile->size > 0 && (tile->true_lb < 0 || tile->extent < 0))
         return fail(MPI_ERR_IO, "the filetype has a negative displacement or extent");
-    if (!dtype_compile(tile))
+    if (!tile->dense && !dtype_compile(tile))
         return datatype_report(DTYPE_NO_MEMORY);
     return survey_runs(view);
 }
@@ -82,6 +82,7 @@ int view_init(struct view *view, int64_t displacement, struct datatype *etype,
     return error;
 }
 
+/* Cannot fail, because a dense tile takes no memory. */
 struct view view_of_bytes(void)
 {
     struct view view;

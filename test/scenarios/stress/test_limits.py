@@ -73,10 +73,11 @@ class Shortages(StressScenario):
                 self.assertGreater(number, 1)
                 return
             mark.unlink()
-            self.assertNotRegex(output, "signal|deadlock|tour: wrong", context)
-            self.assertIn(status, range(128), context)
-            if status != 0:
-                self.assertRegex(output, "(?i)memory|ulimit|temporarily unavailable", context)
+            with self.subTest(request=number):
+                self.assertNotRegex(output, "signal|deadlock|tour: wrong", context)
+                self.assertIn(status, range(128), context)
+                if status != 0:
+                    self.assertRegex(output, "(?i)memory|ulimit|temporarily unavailable", context)
             number += 1 if SOAK_SECONDS else 1 + number // 12
 
 
