@@ -1,7 +1,6 @@
 #include "shm/base.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -62,4 +61,15 @@ char *format_string(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return require_memory(length < 0 ? NULL : text);
+}
+
+FILE *string_open(char **string, size_t *length)
+{
+    return require_memory(open_memstream(string, length));
+}
+
+/* glibc reports success even if it could not allocate the string. */
+void string_close(FILE *stream, char *const *string)
+{
+    require_memory(fclose(stream) == 0 ? *string : NULL);
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -62,3 +63,7 @@ void *allocate_zeroed(size_t count, size_t item_bytes) __attribute__((malloc, re
 void *reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
 char *copy_string(const char *text) __attribute__((malloc, returns_nonnull));
 char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+/* open_memstream() and its fclose(), which end the process in the same way. */
+FILE *string_open(char **string, size_t *length);
+void string_close(FILE *stream, char *const *string);

@@ -3,6 +3,7 @@
 #include "shm/tether.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,8 @@
 
 static void put(FILE *request, enum spawn_tag tag, const char *value)
 {
-    if (value)
-        fprintf(request, "%c%s%c", tag, value, '\0');
+    if (value && fprintf(request, "%c%s%c", tag, value, '\0') < 0)
+        die("out of memory");
 }
 
 static void put_all(FILE *request, enum spawn_tag tag, char *const *values)
@@ -25,7 +26,9 @@ static void put_command(FILE *request, const struct spawn_command *command)
 {
     put(request, SPAWN_PROGRAM, command->program);
     put_all(request, SPAWN_ARGUMENT, command->arguments);
-    fprintf(request, "%c%d%c", SPAWN_COUNT, command->count, '\0');
+    char *count = format_string("%d", command->count);
+    put(request, SPAWN_COUNT, count);
+    free(count);
     put(request, SPAWN_DIRECTORY, command->directory);
     put(request, SPAWN_PATH, command->path);
 }
@@ -34,19 +37,15 @@ static char *write_request(const struct spawn_command *commands, int command_cou
                            char *const *variables, size_t *bytes)
 {
     char *text = NULL;
-    FILE *request = open_memstream(&text, bytes);
-    if (!request)
-        die("out of memory");
-    char *directory = getcwd(NULL, 0);
-    put(request, SPAWN_CALLER_DIRECTORY, directory);
-    free(directory);
+    FILE *request = string_open(&text, bytes);
+    char directory[PATH_MAX];
+    put(request, SPAWN_CALLER_DIRECTORY, getcwd(directory, sizeof directory));
     put_all(request, SPAWN_INHERITED, environ);
     put_all(request, SPAWN_VARIABLE, variables);
     for (int i = 0; i < command_count; i++)
         put_command(request, &commands[i]);
     put(request, SPAWN_END, "");
-    if (fclose(request) != 0)
-        die("out of memory");
+    string_close(request, &text);
     return text;
 }
 

@@ -50,7 +50,7 @@ static int provide_stored_form(struct access *access)
     struct conversion *conversion = &access->conversion;
     conversion->stored = malloc((size_t)access->bytes);
     if (!conversion->stored)
-        return fail(MPI_ERR_NO_MEM, "cannot get %" PRId64 " bytes in which to convert the data",
+        return fail(MPI_ERR_NO_MEM, "no memory in which to convert %" PRId64 " bytes",
                     access->bytes);
     access->data = buffer_of_bytes(conversion->stored, access->bytes);
     if (access->direction == DIRECTION_WRITE &&

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,10 +47,10 @@ static const char *path_of(const char *name)
 /* So that a later chdir() cannot change which file is deleted. */
 static char *absolute_path(const char *path)
 {
-    char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
-    char *absolute = folder ? format_string("%s/%s", folder, path) : copy_string(path);
-    free(folder);
-    return absolute;
+    char folder[PATH_MAX];
+    if (path[0] == '/' || !getcwd(folder, sizeof folder))
+        return copy_string(path);
+    return format_string("%s/%s", folder, path);
 }
 
 /* O_NONBLOCK changes nothing for a file, and keeps the name of a pipe from hanging the call. */

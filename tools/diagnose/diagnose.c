@@ -120,7 +120,7 @@ static struct verdict report_deadlock(void)
 {
     struct verdict verdict = {.exit_status = options.under_debugger ? 0 : EXIT_DEADLOCK};
     size_t length;
-    FILE *out = open_memstream(&verdict.report, &length);
+    FILE *out = string_open(&verdict.report, &length);
     fputs("ringmpi: deadlock: no rank can ever proceed\n", out);
     worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
     for (int i = 0; i < world_count; i++) {
@@ -129,7 +129,7 @@ static struct verdict report_deadlock(void)
     }
     if (options.under_debugger)
         fputs("  The job is left as it is. Press Ctrl-C to look at it in the debugger.\n", out);
-    fclose(out);
+    string_close(out, &verdict.report);
     last_report = copy_string(verdict.report);
     looks_for_deadlock = false;
     return verdict;
@@ -139,7 +139,7 @@ static struct verdict report_timeout(void)
 {
     struct verdict verdict = {.exit_status = EXIT_TIMEOUT};
     size_t length;
-    FILE *out = open_memstream(&verdict.report, &length);
+    FILE *out = string_open(&verdict.report, &length);
     fprintf(out, "ringmpi: timeout: the job is still running after %g s\n",
             options.timeout_seconds);
     worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
@@ -147,7 +147,7 @@ static struct verdict report_timeout(void)
     for (int i = 0; i < world_count; i++)
         picture_print(out, &worlds[i]);
     fputs("  If it only needs longer, raise --timeout or MPIEXEC_TIMEOUT.\n", out);
-    fclose(out);
+    string_close(out, &verdict.report);
     last_report = copy_string(verdict.report);
     deadline = INT64_MAX;
     return verdict;

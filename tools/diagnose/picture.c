@@ -161,7 +161,7 @@ static char *entry_of(const struct world *world, int rank)
 {
     char *entry;
     size_t length;
-    FILE *out = open_memstream(&entry, &length);
+    FILE *out = string_open(&entry, &length);
     const struct story *story = world_story(world, rank);
     if (story)
         print_story(out, world, story);
@@ -169,7 +169,7 @@ static char *entry_of(const struct world *world, int rank)
         fprintf(out, "%s\n", world_rank_state(world, rank));
     if (world->diagnosis->ranks[rank].has_stack)
         fprintf(out, "    stack:\n%s", world->diagnosis->ranks[rank].stack);
-    fclose(out);
+    string_close(out, &entry);
     return entry;
 }
 

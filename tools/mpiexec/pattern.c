@@ -23,15 +23,14 @@ char *pattern_expand(const char *pattern, int world, int rank)
 {
     char *text = NULL;
     size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    for (; out && *pattern; pattern++) {
+    FILE *out = string_open(&text, &bytes);
+    for (; *pattern; pattern++) {
         if (*pattern == '%' && pattern[1] && strchr("rwgh%", pattern[1]))
             expand_field(out, *++pattern, world, rank);
         else
             fputc(*pattern, out);
     }
-    if (!out || fclose(out) != 0)
-        die("out of memory");
+    string_close(out, &text);
     return text;
 }
 

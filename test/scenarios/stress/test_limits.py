@@ -78,7 +78,7 @@ class Shortages(StressScenario):
                 self.assertIn(status, range(128), context)
                 if status != 0:
                     self.assertRegex(output, "(?i)memory|ulimit|temporarily unavailable", context)
-            number += 1 if SOAK_SECONDS else 1 + number // 12
+            number += 1 if SOAK_SECONDS else 1 + number // 20
 
 
 class Growth(StressScenario):
