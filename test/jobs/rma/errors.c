@@ -39,6 +39,7 @@ static void epochs_do_not_mix(void)
     EXPECT_CLASS(MPI_Win_lock(MPI_LOCK_SHARED, other, 0, win), MPI_ERR_RMA_SYNC);
     EXPECT_CLASS(MPI_Rput(values, 1, MPI_INT, other, 0, 1, MPI_INT, win, &request),
                  MPI_ERR_RMA_SYNC);
+    EXPECT_CLASS(MPI_Win_post(MPI_GROUP_EMPTY, 0, win), MPI_ERR_RMA_SYNC);
     EXPECT_CLASS(MPI_Win_fence(MPI_MODE_NOPRECEDE, win), MPI_ERR_RMA_SYNC);
     EXPECT_CLASS(MPI_Win_free(&win), MPI_ERR_RMA_SYNC);
     MPI_Win_fence(0, win);
@@ -103,6 +104,12 @@ static void arguments_must_agree(void)
                  MPI_ERR_TYPE);
     EXPECT_CLASS(MPI_Compare_and_swap(values, NULL, &result, MPI_INT, other, at, win),
                  MPI_ERR_BUFFER);
+    EXPECT_CLASS(MPI_Compare_and_swap(values, values, NULL, MPI_INT, other, at, win),
+                 MPI_ERR_BUFFER);
+    EXPECT_CLASS(MPI_Fetch_and_op(values, NULL, MPI_INT, other, at, MPI_SUM, win), MPI_ERR_BUFFER);
+    EXPECT_CLASS(MPI_Fetch_and_op(NULL, &result, MPI_INT, other, at, MPI_SUM, win), MPI_ERR_BUFFER);
+    EXPECT_CLASS(MPI_Win_flush(2, win), MPI_ERR_RANK);
+    EXPECT_CLASS(MPI_Win_unlock(2, win), MPI_ERR_RANK);
     EXPECT_CLASS(MPI_Win_lock(0, other, 0, win), MPI_ERR_LOCKTYPE);
     EXPECT_CLASS(MPI_Win_lock_all(MPI_MODE_NOPUT, win), MPI_ERR_ASSERT);
 }
@@ -120,6 +127,12 @@ static void only_dynamic_windows_attach(void)
     EXPECT_CLASS(MPI_Win_shared_query(win, 0, &size, &result, &memory), MPI_ERR_RMA_FLAVOR);
     EXPECT_CLASS(MPI_Win_attach(win, memory + 1, 1), MPI_ERR_RMA_ATTACH);
     EXPECT_CLASS(MPI_Win_detach(win, memory + 1), MPI_ERR_RMA_ATTACH);
+    EXPECT_CLASS(MPI_Win_attach(win, &result, -1), MPI_ERR_SIZE);
+    EXPECT_CLASS(MPI_Win_attach(win, NULL, 1), MPI_ERR_BASE);
+
+    /* An empty region neither overlaps nor hides the one around it. */
+    EXPECT_CLASS(MPI_Win_attach(win, memory + 1, 0), MPI_SUCCESS);
+    EXPECT_CLASS(MPI_Win_attach(win, memory + 2, 1), MPI_ERR_RMA_ATTACH);
     MPI_Win_fence(0, win);
     MPI_Get(&result, 1, MPI_INT, other, window.starts[other], 1, MPI_INT, win);
     MPI_Win_fence(0, win);
@@ -127,6 +140,19 @@ static void only_dynamic_windows_attach(void)
     MPI_Win_fence(0, win);
     EXPECT_CLASS(put(1, 0), MPI_ERR_RMA_RANGE);
     MPI_Win_fence(0, win);
+}
+
+static void partners_must_be_in_the_window(void)
+{
+    MPI_Group world;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_SELF, &win);
+    MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+    EXPECT_CLASS(MPI_Win_post(world, 0, win), MPI_ERR_GROUP);
+    EXPECT_CLASS(MPI_Win_start(world, 0, win), MPI_ERR_GROUP);
+    EXPECT_CLASS(MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win), MPI_ERR_RANK);
+    EXPECT_CLASS(MPI_Win_free(&win), MPI_SUCCESS);
+    MPI_Group_free(&world);
 }
 
 /* Only rank 1 asks for the impossible. */
@@ -167,6 +193,7 @@ int main(void)
         EXPECT(memcmp(window.memory, (int[4]){0}, sizeof values) == 0);
         window_close(&window);
     }
+    partners_must_be_in_the_window();
     creation_fails_on_every_rank();
     return job_finish();
 }

@@ -21,6 +21,7 @@ STUCK = {
     "collective_against_receive": ["op=MPI_SUM", "waits for rank 0 to make the same call"],
     "lone_nonblocking_collective": ["a collective operation on MPI_COMM_WORLD"],
     "crossed_locks": ["MPI_LOCK_EXCLUSIVE", "release", "Take locks in the same order"],
+    "epochs_on_different_windows": ["call MPI_Win_complete", "rank 0 to call MPI_Win_post"],
     "receive_from_finalizing": ["Rank 1 went to MPI_Finalize without sending"],
     "threads_all_waiting": ["tag=1", "tag=2", "in another thread"],
 }

@@ -67,6 +67,22 @@ static void crossed_locks(void)
     MPI_Win_flush(next_rank(), win);
 }
 
+static void epochs_on_different_windows(void)
+{
+    MPI_Win exposed = window_of_ints();
+    MPI_Win accessed = window_of_ints();
+    MPI_Group everyone;
+    MPI_Comm_group(WORLD, &everyone);
+    if (world_rank == 0) {
+        MPI_Win_post(everyone, 0, exposed);
+        MPI_Win_wait(exposed);
+    } else {
+        MPI_Win_start(everyone, 0, accessed);
+        MPI_Put(&world_rank, 1, MPI_INT, 0, 0, 1, MPI_INT, accessed);
+        MPI_Win_complete(accessed);
+    }
+}
+
 static void receive_from_finalizing(void)
 {
     if (world_rank == 0)
@@ -189,6 +205,7 @@ int main(int argc, char **argv)
         ACT(collective_against_receive),
         ACT(lone_nonblocking_collective),
         ACT(crossed_locks),
+        ACT(epochs_on_different_windows),
         ACT(receive_from_finalizing),
         ACT(threads_all_waiting),
         ACT(threads_one_outside),
