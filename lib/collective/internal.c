@@ -20,23 +20,11 @@ static void begin(struct collective *collective, enum coll_kind kind, struct com
     collective->args.receive.first = buffer_of_bytes(receive, bytes);
 }
 
-static void barrier(struct comm *comm, struct form form)
+void comm_barrier(struct comm *comm)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    insist(collective_launch_as(COLL_BARRIER, &collective, form));
-}
-
-void comm_barrier(struct comm *comm)
-{
-    barrier(comm, BLOCKING);
-}
-
-struct request *comm_ibarrier(struct comm *comm)
-{
-    struct request *request;
-    barrier(comm, NONBLOCKING(&request));
-    return request;
+    insist(collective_launch_as(COLL_BARRIER, &collective, BLOCKING));
 }
 
 void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
@@ -88,19 +76,6 @@ static struct blocks list_blocks(struct block_list *list, const void *data, cons
         next = buffer_shifted(next, bytes[i]);
     }
     return (struct blocks){.list = blocks};
-}
-
-void comm_allgatherv(struct comm *comm, const void *mine, int64_t my_bytes, void *all,
-                     const int64_t *bytes)
-{
-    struct collective collective;
-    struct block_list list;
-    begin(&collective, COLL_ALLGATHERV, comm, mine, all, my_bytes);
-    collective.args.receive = list_blocks(&list, all, bytes, comm->peer_count);
-    collective.args.bytes =
-        blocks_bytes(&collective.args.receive, comm->peer_count) / comm->peer_count;
-    insist(collective_launch(&collective, BLOCKING));
-    block_list_free(&list);
 }
 
 void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_bytes, void *receive,

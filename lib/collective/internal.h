@@ -16,17 +16,14 @@ void comm_allgather(struct comm *comm, const void *mine, void *all, int64_t byte
 void comm_alltoall(struct comm *comm, const void *send, void *receive, int64_t bytes);
 
 /* The arrays give the size of each peer's block, and blocks follow each other with no gaps. */
-void comm_allgatherv(struct comm *comm, const void *mine, int64_t my_bytes, void *all,
-                     const int64_t *bytes);
 void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_bytes, void *receive,
                     const int64_t *receive_bytes);
 
 int64_t comm_max(struct comm *comm, int64_t value);
 int64_t comm_sum(struct comm *comm, int64_t value);
 
-/* These return an ordinary request, which holds the communicator and may be complete already. If
+/* Returns an ordinary request, which holds the communicator and may be complete already. If
  * it is not, the caller may set its `notify`. End it with request_finish() or request_abandon(). */
-struct request *comm_ibarrier(struct comm *comm);
 struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes);
 
 /* Frees `coll_cache` when the communicator is destroyed. It never waits or communicates. */
