@@ -29,7 +29,7 @@ $(PYTHON_PREFIX)/bin/python:
 APT := apt-get -qq -o Dir::State::Lists="$$PWD" -o Dir::Cache="$$PWD" \
        -o APT::Sandbox::User="$$(id -un)"
 SCALAPACK_PACKAGES := scalapack-mpi-test scalapack-test-common 'libscalapack-mpich2*' \
-                      libblas3 liblapack3
+                      libopenblas0-serial
 
 $(SCALAPACK_ROOT)/usr:
 	$(RM) -r $(@D)/work && mkdir -p $(@D)/work/partial

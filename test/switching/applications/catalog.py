@@ -72,7 +72,7 @@ def scalapack_applications():
 
     def tester(suite, program, check, **options):
         return Application(suite, program.name, [program], check,
-                           libraries=[lib, lib / "blas", lib / "lapack"],
+                           libraries=[lib, lib / "openblas-serial"],
                            prepare=copy_inputs_from(program.parent), **options)
 
     for program in sorted(tests.glob("x[sdcz]*")):
@@ -90,14 +90,13 @@ def scalapack_applications():
 def intel_applications():
     """These builds compare no data, so they pass if every listed benchmark runs on all ranks."""
     def check(output, ranks, mpi):
-        listed = re.search(r"List of Benchmarks to run:\s+((?:# \w+\s*\n)+)", output)
-        names = re.findall(r"\w+", listed[1]) if listed else []
+        names = re.findall(r"^# (\w+)$", output.partition("List of Benchmarks")[2], re.M)
         return (names and all(f"# Benchmarking {name}" in output for name in names)
                 and f"#processes = {ranks}" in output and "entering MPI_Finalize" in output)
 
     for name in ("IMB-MPI1", "IMB-NBC", "IMB-RMA"):
-        yield Application(name, name, [downloaded("INTEL_PREFIX") / "bin" / name, "-npmin", 4,
-                                       "-msglog", "2:18", "-iter", 10], check)
+        program = downloaded("INTEL_PREFIX") / "bin" / name
+        yield Application(name, name, [program, "-msglog", "2:18", "-iter", 10], check)
 
 
 def applications():
