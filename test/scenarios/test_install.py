@@ -15,7 +15,7 @@ def files_under(folder):
 class Install(Installed):
     def make(self, *words, **options):
         return self.command("make", "-C", ROOT, "--old-file=all", f"BUILD={BUILD}", *words,
-                            env={"MAKEFLAGS": ""}, **options)
+                            env={"MAKEFLAGS": "", "DPKG_DEB_COMPRESSOR_LEVEL": "1"}, **options)
 
     def assert_makes(self, *words, **options):
         result = self.make(*words, **options)
