@@ -64,9 +64,10 @@ bool meeting_advance(struct meeting *meeting)
         copy_own_block(meeting);
         moved = true;
     }
-    /* Those who read the user's buffer must be done before the user has it back. */
-    meeting->is_over = is_through && (!meeting->source ||
-                                      board_readers_passed(meeting->board, meeting->number, 0));
+    /* Those who use the user's buffers must be done before the user has them back. */
+    bool has_lent = meeting->source || meeting->target;
+    meeting->is_over =
+        is_through && (!has_lent || board_readers_passed(meeting->board, meeting->number, 0));
     return moved || meeting->is_over;
 }
 

@@ -24,6 +24,7 @@ struct meeting {
     uint32_t stride; /* that a piece takes of the stream */
     uint64_t position;
     shm_offset source; /* of the user's buffer, if readers use that */
+    shm_offset target; /* of the user's result, if the others may write to that */
     uint32_t posted;   /* ALL_PIECES at the end */
 
     /* Reading. */
@@ -49,6 +50,13 @@ bool meeting_advance(struct meeting *meeting);
 /* Its two halves, which each return whether they got anywhere. */
 bool meeting_post(struct meeting *meeting);
 bool meeting_take(struct meeting *meeting);
+
+/* Of a reduction in which every rank may take a share of the work. */
+static inline bool meeting_has_result_for(const struct meeting *meeting, int rank)
+{
+    const struct coll_args *args = &meeting->collective->args;
+    return args->kind == COLL_ALLREDUCE || (meeting->splits && rank == args->root);
+}
 
 static inline bool meeting_piece_is_ready(const struct meeting *meeting, enum stage stage,
                                           uint32_t piece)

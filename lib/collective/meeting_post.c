@@ -40,7 +40,8 @@ static shm_offset reachable(const struct meeting *meeting, struct buffer first)
 static void plan_pieces(struct meeting *meeting)
 {
     const struct coll_args *args = &meeting->collective->args;
-    bool overwrites_input = args->in_place && args->kind != COLL_ALLGATHER;
+    /* In a split, a slice is overwritten only after its one reader has reduced it. */
+    bool overwrites_input = args->in_place && args->kind != COLL_ALLGATHER && !meeting->splits;
     meeting->piece_bytes = piece_bytes_for(meeting);
     meeting->piece_count = 1;
     if (meeting->block_bytes > meeting->piece_bytes)
@@ -49,6 +50,8 @@ static void plan_pieces(struct meeting *meeting)
         return;
     if (!overwrites_input)
         meeting->source = reachable(meeting, args->send.first);
+    if (meeting_has_result_for(meeting, args->rank) && (meeting->source || args->in_place))
+        meeting->target = reachable(meeting, args->receive.first);
     if (!meeting->source || meeting->splits)
         meeting->stride =
             (uint32_t)round_up((int64_t)meeting->block_count * meeting->piece_bytes, LINE_PAIR);
@@ -68,6 +71,7 @@ static bool open_meeting(struct meeting *meeting)
     meeting->piece_count = 1;
     meeting->stride = 0;
     meeting->source = 0;
+    meeting->target = 0;
     if (meeting->block_count * meeting->block_bytes > NOTICE_DATA_BYTES)
         plan_pieces(meeting);
 
@@ -106,11 +110,9 @@ static void describe(const struct meeting *meeting, struct notice *notice)
         pack_piece(meeting, 0, notice->data, meeting->block_bytes);
         return;
     }
-    bool shares_work = meeting->source && args->kind == COLL_ALLREDUCE;
-    shm_offset target = shares_work ? reachable(meeting, args->receive.first) : 0;
     notice->position = meeting->position;
     notice->source = meeting->source;
-    notice->target = target;
+    notice->target = meeting->target;
 }
 
 /* Returns false if the stream has no room for the piece yet. */
@@ -127,13 +129,21 @@ static bool fill_piece(const struct meeting *meeting, uint32_t piece)
     return true;
 }
 
+/* A buffer that holds both input and result can be lent only if all ranks lend theirs. Until the
+ * first piece has shown whether they do, more copying may be wasted. */
+static bool awaits_verdict(const struct meeting *meeting)
+{
+    return meeting->target && !meeting->source && meeting->posted > 0 && meeting->taken == 0;
+}
+
 bool meeting_post(struct meeting *meeting)
 {
     bool opens = meeting->number == 0;
     if (opens && !open_meeting(meeting))
         return false;
     uint32_t piece = meeting->posted;
-    if (piece == ALL_PIECES || (meeting->stride > 0 && !fill_piece(meeting, piece)))
+    if (piece == ALL_PIECES || awaits_verdict(meeting) ||
+        (meeting->stride > 0 && !fill_piece(meeting, piece)))
         return opens;
 
     bool is_last = meeting->stride == 0 || piece + 1 == meeting->piece_count;

@@ -100,34 +100,48 @@ static void reduce_piece(const struct meeting *meeting, uint32_t piece, char *ta
                   bytes);
 }
 
-static bool all_buffers_are_shared(const struct meeting *meeting)
+/* A rank that lends only its result has its input there too. */
+static shm_offset lent_input(const struct notice *notice)
 {
-    for (int rank = 0; rank < meeting->board->size; rank++)
-        if (!notice_of(meeting, rank)->target)
+    return notice->source ? notice->source : notice->target;
+}
+
+static bool all_buffers_are_lent(const struct meeting *meeting)
+{
+    if (!meeting_has_result_for(meeting, meeting->collective->args.root) ||
+        (!meeting->source && !meeting->target))
+        return false;
+    for (int rank = 0; rank < meeting->board->size; rank++) {
+        const struct notice *notice = notice_of(meeting, rank);
+        if (!lent_input(notice) || (meeting_has_result_for(meeting, rank) && !notice->target))
             return false;
+    }
     return true;
 }
 
-/* An allreduce whose buffers are all in the segment: each rank reduces one slice straight from
- * all inputs into all results. The meeting is over when every rank has. */
-static void reduce_in_shared_buffers(struct meeting *meeting)
+/* Each rank reduces one slice straight from all inputs into all results. The meeting is over when
+ * every rank has. */
+static void reduce_in_lent_buffers(struct meeting *meeting)
 {
     const struct coll_args *args = &meeting->collective->args;
+    struct segment *segment = &runtime.segment;
+    int owner = meeting->target ? args->rank : args->root;
+    char *result = segment_at(segment, notice_of(meeting, owner)->target);
     int64_t slice = round_up(args->bytes / args->size + 1, LINE_PAIR);
     int64_t end = min64((args->rank + 1) * slice, args->bytes);
     const char *operands[COLL_BOARD_MAX_RANKS];
     for (int64_t start = args->rank * slice; start < end; start += SHARED_WORK_BYTES) {
         int64_t bytes = min64(SHARED_WORK_BYTES, end - start);
-        char *result = buffer_start(args->receive.first) + start;
         for (int rank = 0; rank < args->size; rank++)
             operands[rank] =
-                (char *)segment_at(&runtime.segment, notice_of(meeting, rank)->source) + start;
-        fold_operands(reducer_folder(&meeting->collective->reducer), operands, args->size, result,
-                      bytes);
+                (char *)segment_at(segment, lent_input(notice_of(meeting, rank))) + start;
+        fold_operands(reducer_folder(&meeting->collective->reducer), operands, args->size,
+                      result + start, bytes);
         for (int rank = 0; rank < args->size; rank++) {
-            char *target = segment_at(&runtime.segment, notice_of(meeting, rank)->target);
-            if (rank != args->rank)
-                copy_bytes(target + start, result, (size_t)bytes);
+            shm_offset target = notice_of(meeting, rank)->target;
+            if (target && rank != owner)
+                copy_bytes((char *)segment_at(segment, target) + start, result + start,
+                           (size_t)bytes);
         }
     }
     meeting->posted = ALL_PIECES;
@@ -139,9 +153,9 @@ static inline bool ends_at_first_piece(struct meeting *meeting)
     enum coll_kind kind = meeting->collective->args.kind;
     if (!writers_agree(meeting) || kind == COLL_BARRIER)
         return true;
-    if (kind != COLL_ALLREDUCE || !meeting->source || !all_buffers_are_shared(meeting))
+    if (!all_buffers_are_lent(meeting))
         return false;
-    reduce_in_shared_buffers(meeting);
+    reduce_in_lent_buffers(meeting);
     return true;
 }
 
@@ -149,12 +163,6 @@ static inline bool ends_at_first_piece(struct meeting *meeting)
 static inline bool may_take_input(const struct meeting *meeting, uint32_t piece)
 {
     return piece < meeting->posted && meeting_piece_is_ready(meeting, STAGE_POSTED, piece);
-}
-
-static bool collects_slices(const struct meeting *meeting)
-{
-    const struct coll_args *args = &meeting->collective->args;
-    return args->kind == COLL_ALLREDUCE || args->rank == args->root;
 }
 
 static void collect_slice(const struct meeting *meeting, int rank, uint32_t piece)
@@ -184,7 +192,7 @@ static bool reduce_slice(struct meeting *meeting)
         party_range(args->kind == COLL_REDUCE ? THE_ROOT : EVERYONE, args->size, args->root),
         (struct milestone){meeting->number, STAGE_REDUCED, piece});
     /* Our own slice cannot wait for the others, because no reader keeps us from overwriting it. */
-    if (collects_slices(meeting))
+    if (meeting_has_result_for(meeting, args->rank))
         collect_slice(meeting, args->rank, piece);
     else
         show_taken(meeting, meeting->reduced == meeting->piece_count);

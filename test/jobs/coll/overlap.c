@@ -89,6 +89,36 @@ static void test_long_reduction(void)
 }
 
 /* Rank 0 runs out of boards before the others do, and gets them back. */
+/* Each rank's input and result may or may not be where the others can reach them. */
+static void reduce_in_some_lent_buffers(int *lent, int *own, int count, int trial)
+{
+    uint64_t state = (uint64_t)(trial * world_size + world_rank);
+    bool is_all_lent = trial < 4, is_rooted = trial % 2, has_result = !is_rooted || world_rank == 1;
+    bool in_place = trial / 2 % 2 && has_result;
+    int *out = is_all_lent || random_below(&state, 3) ? lent : own;
+    int *in = in_place ? out : (is_all_lent || random_below(&state, 3) ? lent : own) + count;
+    for (int i = 0; i < count; i++)
+        in[i] = trial + i + world_rank;
+    const void *sendbuf = in_place ? MPI_IN_PLACE : in;
+    if (is_rooted)
+        MPI_Reduce(sendbuf, out, count, MPI_INT, MPI_SUM, 1, MPI_COMM_WORLD);
+    else
+        MPI_Allreduce(sendbuf, out, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    for (int i = 0; i < count && has_result; i++)
+        EXPECT_EQUAL(out[i], (trial + i) * world_size + sum_of_ranks());
+}
+
+static void test_lent_buffers(void)
+{
+    enum { COUNT = 40009 };
+    int *lent, *own = job_allocate(2 * sizeof(int[COUNT]));
+    MPI_Alloc_mem(2 * sizeof(int[COUNT]), MPI_INFO_NULL, &lent);
+    for (int trial = 0; trial < 40; trial++)
+        reduce_in_some_lent_buffers(lent, own, COUNT, trial);
+    MPI_Free_mem(lent);
+    free(own);
+}
+
 static void test_more_communicators_than_boards(void)
 {
     MPI_Comm comms[24];
@@ -117,5 +147,6 @@ int main(void)
     test_running_ahead(3001, 200);
     test_running_ahead(3000001, 2);
     test_long_reduction();
+    test_lent_buffers();
     return job_finish();
 }
