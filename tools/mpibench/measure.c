@@ -79,6 +79,9 @@ static int64_t count_steps(struct bench *bench, double wanted_seconds)
     run_trial(bench, 1);
     for (int64_t steps = 2;;) {
         double growth = wanted_seconds / run_trial(bench, steps);
+        /* One slow trial may have lost its core for a while. */
+        if (growth <= 1)
+            growth = wanted_seconds / run_trial(bench, steps);
         if (growth <= 1 || steps == MOST_STEPS)
             return steps;
         steps = (int64_t)fmin(ceil((double)steps * fmin(1.2 * growth, MOST_GROWTH)), MOST_STEPS);

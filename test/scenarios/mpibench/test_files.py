@@ -62,7 +62,7 @@ class Files(Scenario):
                        for row in rows]
         for variant in ("\ufeff" + text.replace("\n", "\r\n\r\n"),
                         "My results\n" + text.replace("\n", ",,\n") + ",,,\n",
-                        as_csv([[cell.upper() for cell in rows[0]], *rows[1:3], rows[0], *rows[3:]]),
+                        as_csv([map(str.upper, rows[0]), *rows[1:3], rows[0], *rows[3:]]),
                         as_csv([row[::-1] for row in rows], delimiter="\t", quoting=csv.QUOTE_ALL),
                         as_csv(with_commas, delimiter=";"),
                         json.dumps({**STORED, "note": [{"a": None}]}, indent=2, sort_keys=True)):
