@@ -104,8 +104,7 @@ static char *read_scalar(struct source *source)
     if (peek(source) == '"')
         return read_string(source);
     int length = (int)strspn(source->next, "+-.0123456789Eaeflnrstu");
-    if (length == 0)
-        expect(source, '"');
+    source_check(source, length == 0 ? "this is not JSON: expected a string or a number" : NULL);
     source->next += length;
     return format_text("%.*s", length, source->next - length);
 }

@@ -92,7 +92,7 @@ static void test_long_reduction(void)
 /* Each rank's input and result may or may not be where the others can reach them. */
 static void reduce_in_some_lent_buffers(int *lent, int *own, int count, int trial)
 {
-    uint64_t state = (uint64_t)(trial * world_size + world_rank);
+    uint64_t state = (uint64_t)trial * world_size + world_rank;
     bool is_all_lent = trial < 4, is_rooted = trial % 2, has_result = !is_rooted || world_rank == 1;
     bool in_place = trial / 2 % 2 && has_result;
     int *out = is_all_lent || random_below(&state, 3) ? lent : own;
