@@ -3,6 +3,7 @@
 
 #include "shm/doorbell.h"
 #include "shm/heap.h"
+#include "shm/turns.h"
 
 #include <stdalign.h>
 
@@ -61,7 +62,8 @@ struct job {
     char command[JOB_COMMAND_BYTES];
     _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
-    _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
+    _Atomic shm_offset diagnosis;   /* what mpiexec tells the processes about debugging */
+    struct turns turns[TURNS_CPUS]; /* further CPUs share these */
     struct process processes[];
 };
 

@@ -9,13 +9,16 @@ enum {
     CROWDED_YIELDS = 3,
     /* A yield that takes this long let another process run on our CPU. */
     SHARED_CPU_NANOSECONDS = 2500,
+    STORE_LANDING_STEPS = 64,
     NAP_NANOSECONDS = 20 * 1000 * 1000,
 };
 
 struct wait_policy wait_policy;
 
-void wait_configure(bool crowded, int64_t patience_nanoseconds)
+void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseconds)
 {
+    wait_policy.turns = turns;
+    wait_policy.yielding_pays = true;
     wait_policy.crowded = crowded;
     wait_policy.spin_steps = crowded || patience_nanoseconds == 0 ? 0 : SPIN_STEPS;
     wait_policy.yield_nanoseconds = patience_nanoseconds;
@@ -24,19 +27,36 @@ void wait_configure(bool crowded, int64_t patience_nanoseconds)
         doorbell_leave_fences_to_sleepers();
 }
 
+static void note_turn(int64_t yielded_at, int64_t now)
+{
+    struct turns *turns = &wait_policy.turns[(unsigned)sched_getcpu() % TURNS_CPUS];
+    bool pays = turn_begins(turns, yielded_at, now);
+    __atomic_store_n(&wait_policy.yielding_pays, pays, __ATOMIC_RELAXED);
+}
+
+/* Returns the time afterwards. `now` may be 0, which saves reading the clock. */
+static int64_t yield(int64_t now)
+{
+    sched_yield();
+    int64_t after = clock_nanoseconds();
+    note_turn(now, after);
+    return after;
+}
+
 /* Yields once, and says whether to go on yielding. Spinning only delays a peer that shares our
  * CPU, so it stops while yields show that the CPU is shared. */
 static bool yield_again(struct waiter *waiter)
 {
+    if (!__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED))
+        return false;
     if (wait_policy.crowded) {
-        sched_yield();
+        yield(0);
         return ++waiter->steps < CROWDED_YIELDS;
     }
     int64_t before = clock_nanoseconds();
     if (waiter->steps++ == 0)
         waiter->yield_deadline = before + wait_policy.yield_nanoseconds;
-    sched_yield();
-    int64_t after = clock_nanoseconds();
+    int64_t after = yield(before);
 
     bool spin_pays = after - before < SHARED_CPU_NANOSECONDS && wait_policy.yield_nanoseconds > 0;
     __atomic_store_n(&wait_policy.spin_steps, spin_pays ? SPIN_STEPS : 0, __ATOMIC_RELAXED);
@@ -54,8 +74,8 @@ static void arm(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
     waiter->armed = doorbell_arm(bell, wishes);
     enter_stage(waiter, WAIT_NAP);
     /* Lets an unfenced waker's store land before we look again, so that a nap is seldom wasted. */
-    if (!wait_policy.crowded)
-        sched_yield();
+    for (int step = 0; !wait_policy.crowded && step < STORE_LANDING_STEPS; step++)
+        cpu_relax();
 }
 
 static void sleep_on(struct waiter *waiter, struct doorbell *bell)
@@ -63,6 +83,8 @@ static void sleep_on(struct waiter *waiter, struct doorbell *bell)
     __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
     int64_t limit = waiter->stage == WAIT_NAP ? wait_policy.nap_nanoseconds : FUTEX_FOREVER;
     bool timed_out = !futex_wait(&bell->word, waiter->armed, limit);
+    int64_t now = clock_nanoseconds();
+    note_turn(now, now);
 
     if (atomic_load(&bell->word) != waiter->armed) {
         enter_stage(waiter, WAIT_SPIN);

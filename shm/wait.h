@@ -9,6 +9,7 @@
 #pragma once
 
 #include "shm/doorbell.h"
+#include "shm/turns.h"
 
 enum wait_stage {
     WAIT_SPIN,
@@ -30,12 +31,14 @@ struct wait_policy {
     uint32_t spin_steps;
     int64_t yield_nanoseconds;
     int64_t nap_nanoseconds;
+    struct turns *turns; /* the job's, for TURNS_CPUS CPUs */
+    bool yielding_pays;
     uint64_t sleeps; /* a statistic */
 };
 
 extern struct wait_policy wait_policy;
 
-void wait_configure(bool crowded, int64_t patience_nanoseconds);
+void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseconds);
 
 static inline void cpu_relax(void)
 {

@@ -246,7 +246,7 @@ void shuffle_start(uint64_t seed)
     routes.peek = peek;
     routes.take = take;
     /* A round ends only when all sleep, so they go to sleep at once. */
-    wait_configure(wait_policy.crowded, 0);
+    wait_configure(wait_policy.turns, wait_policy.crowded, 0);
     wait_policy.nap_nanoseconds = 0;
 }
 

@@ -43,7 +43,7 @@ static int start_communication(void)
     int error = runtime_attach();
     if (error)
         return error;
-    wait_configure(runtime.size > runtime.job->cpu_count,
+    wait_configure(runtime.job->turns, runtime.size > runtime.job->cpu_count,
                    1000 * setting_number(SETTING_SPIN_MICROSECONDS));
     peers_init();
     if (runtime_announce(RUNTIME_ATTACHED) != MPI_SUCCESS)
