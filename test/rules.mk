@@ -25,8 +25,7 @@ test-programs: all $(UNIT_TESTS) $(JOB_TESTS)
 test: test-programs
 	BUILD=$(BUILD) $(PYTHON) test/run.py $(ONLY)
 
-# `make soak` runs the stress scenarios at length: SOAK_SECONDS of random programs, 1,000 kills,
-# the full floods and messages above 2 GiB. It needs an idle machine with 10 GB of memory.
+# `make soak` runs the stress scenarios at full size; see test/README.md.
 SOAK_SECONDS ?= 600
 .PHONY: soak
 soak: all
