@@ -24,10 +24,14 @@ def ringmpi_command(application, folder):
 def mpich_command(application, folder):
     """Debian names MPICH's libraries differently, and IMB's own path leads to Intel's."""
     lib = downloaded("MPICH_PREFIX") / "lib"
+    if application.name.startswith("IMB"):
+        return [*mpich_launcher(), "-genv", "LD_PRELOAD", lib / "libmpi.so.12"]
+    if not application.libraries:
+        return mpich_launcher()
     (folder / "libmpich.so.12").symlink_to(lib / "libmpi.so.12")
     (folder / "libmpichfort.so.12").symlink_to(lib / "libmpifort.so.12")
-    preload = ["-genv", "LD_PRELOAD", lib / "libmpi.so.12"] * application.name.startswith("IMB")
-    return [*mpich_launcher(), *preload]
+    path = search_path(*application.libraries, folder, lib)
+    return [*mpich_launcher(), "-genv", "LD_LIBRARY_PATH", path]
 
 
 LAUNCHERS = {"RingMPI": ringmpi_command, "MPICH": mpich_command}
@@ -40,7 +44,7 @@ def run(application, ranks, mpi, seconds_allowed=TIME_LIMIT):
         application.prepare(folder, ranks)
         command = ["timeout", "-k", 5, seconds_allowed, *LAUNCHERS[mpi](application, folder),
                    "-n", ranks, *application.command]
-        env = {**os.environ, "LD_LIBRARY_PATH": search_path(*application.libraries, folder),
+        env = {**os.environ, "LD_LIBRARY_PATH": search_path(*application.libraries),
                "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1",
                "GFORTRAN_UNBUFFERED_PRECONNECTED": "y"}
         started = time.monotonic()
