@@ -5,7 +5,7 @@ import shutil
 import unittest
 
 from .installed import Installed
-from .support import BUILD, EXAMPLES, ROOT
+from .support import BIN, BUILD, EXAMPLES, ROOT
 
 
 def files_under(folder):
@@ -50,6 +50,10 @@ class Install(Installed):
                                env={"PKG_CONFIG_PATH": str(BUILD / "lib/pkgconfig")})
         self.output_of("cc", EXAMPLES / "ring.c", *shlex.split(flags))
         self.assertIn("from 2 ranks", self.job_output("-n", 2, "./a.out"))
+
+    def test_every_command_has_a_manual_page(self):
+        pages = {page.stem for page in (BUILD / "share/man/man1").iterdir()}
+        self.assertEqual({command.name for command in BIN.iterdir()} - pages, set())
 
     @unittest.skipUnless(shutil.which("dpkg"), "needs dpkg")
     def test_debian_package(self):
