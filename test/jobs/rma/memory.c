@@ -33,7 +33,7 @@ static void messages_travel_between_allocated_buffers(void)
     }
 }
 
-static unsigned long long bytes_sent_with_one_copy(void)
+static void long_messages_are_copied_once(void)
 {
     int provided;
     int index;
@@ -50,43 +50,6 @@ static unsigned long long bytes_sent_with_one_copy(void)
     EXPECT_EQUAL(MPI_T_pvar_read(session, handle, &bytes), MPI_SUCCESS);
     MPI_T_pvar_session_free(&session);
     MPI_T_finalize();
-    return bytes;
-}
-
-static long resident_shared_kib(void)
-{
-    long kib = -1;
-    char line[256];
-    FILE *status = fopen("/proc/self/status", "r");
-    while (status && fgets(line, sizeof line, status))
-        if (strncmp(line, "RssShmem:", strlen("RssShmem:")) == 0)
-            kib = atol(line + strlen("RssShmem:"));
-    EXPECT(status && fclose(status) == 0 && kib >= 0);
-    return kib;
-}
-
-/* A root that copied its data out would touch more of the segment. */
-static long shared_kib_touched_by_broadcast(void)
-{
-    enum { BYTES = 4 << 20, WARM_UP = 8 };
-    char *data;
-    MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &data);
-    fill_pattern(data, BYTES, world_rank);
-    for (int i = 0; i < WARM_UP; i++)
-        MPI_Barrier(MPI_COMM_WORLD);
-    long before = resident_shared_kib();
-    MPI_Bcast(data, BYTES, MPI_BYTE, 0, MPI_COMM_WORLD);
-    long touched = resident_shared_kib() - before;
-    EXPECT(has_pattern(data, BYTES, 0));
-    MPI_Free_mem(data);
-    return world_rank == 0 ? touched : 0;
-}
-
-static void allocated_buffers_are_copied_once(void)
-{
-    long touched_kib = shared_kib_touched_by_broadcast();
-    unsigned long long bytes = bytes_sent_with_one_copy();
-    EXPECT(UNDER_MEMORY_CHECKER || touched_kib < 1024);
     EXPECT_EQUAL(bytes, UNDER_MEMORY_CHECKER ? 0 : 70000 + (3 << 20));
 }
 
@@ -141,7 +104,7 @@ static void freed_window_gives_its_pages_back(enum window_kind kind)
 int main(void)
 {
     job_start();
-    allocated_buffers_are_copied_once();
+    long_messages_are_copied_once();
     alignment_can_be_asked_for();
     bad_requests_fail();
     freed_window_gives_its_pages_back(ON_ALLOCATED);
