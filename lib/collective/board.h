@@ -54,7 +54,7 @@ struct stream_claim {
 struct board {
     int rank, size;
     bool crowded;
-    uint32_t brief_kinds; /* a bit for each kind of collective that may take brief.h's path */
+    uint32_t brief_kinds; /* a bit for each kind of collective that runs here if it fits a notice */
     struct seat *seats;
     char *streams;
     int64_t stream_bytes; /* a power of two; a piece takes at most half, and may run over the end */

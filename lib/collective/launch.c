@@ -83,6 +83,29 @@ static void consider_board(struct comm *comm, struct coll_cache *cache, enum col
     cache->extra_calls = CALLS_AFTER_REFUSAL;
 }
 
+/* Whether the data is one piece for which the stream has room now. */
+static bool fits_one_piece(struct board *board, const struct coll_args *args, uint32_t *stride)
+{
+    int64_t bytes = brief_posted_bytes(args, args->kind);
+    *stride = bytes > NOTICE_DATA_BYTES ? (uint32_t)round_up(bytes, LINE_PAIR) : 0;
+    return args->bytes <= SMALLEST_PIECE && bytes <= LARGEST_PIECE &&
+           board_readers_passed(board, 0, (int64_t)(board->head + *stride) - board->stream_bytes);
+}
+
+static int launch_on_board(struct board *board, const struct collective *collective, bool splits,
+                           struct request **request)
+{
+    enum coll_kind kind = collective->args.kind;
+    uint32_t stride;
+    if (!splits && fits_one_piece(board, &collective->args, &stride) &&
+        brief_can_start(board, collective, kind))
+        return brief_launch(board, collective, kind, stride, request);
+    if (!request)
+        return meeting_run(board, collective, splits);
+    *request = meeting_enqueue(board, collective, splits);
+    return MPI_SUCCESS;
+}
+
 int collective_launch(const struct collective *collective, struct form form)
 {
     struct comm *comm = collective->comm;
@@ -98,8 +121,5 @@ int collective_launch(const struct collective *collective, struct form form)
                                                       cache->selection.crowding, has_board);
     if (algorithm->build)
         return execution_launch(collective, algorithm, form);
-    if (!form.request)
-        return meeting_run(cache->board, collective, algorithm->splits);
-    *form.request = meeting_enqueue(cache->board, collective, algorithm->splits);
-    return MPI_SUCCESS;
+    return launch_on_board(cache->board, collective, algorithm->splits, form.request);
 }

@@ -36,8 +36,10 @@ static ALWAYS_INLINE int collective_launch_as(enum coll_kind kind,
                                               const struct collective *collective, struct form form)
 {
     const struct coll_cache *cache = collective->comm->coll_cache;
-    if (cache && cache->board && !form.is_persistent &&
-        brief_applies(cache->board, collective, kind))
-        return brief_launch(cache->board, collective, kind, form.request);
+    struct board *board = cache ? cache->board : NULL;
+    if (board && !form.is_persistent && board->brief_kinds >> kind & 1 &&
+        brief_posted_bytes(&collective->args, kind) <= NOTICE_DATA_BYTES &&
+        brief_can_start(board, collective, kind))
+        return brief_launch(board, collective, kind, 0, form.request);
     return collective_launch(collective, form);
 }

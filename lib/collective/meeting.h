@@ -9,6 +9,9 @@
 #include "lib/collective/collective.h"
 #include "lib/collective/roles.h"
 
+/* Of one block, unless the block is shorter or the stream too short. */
+enum { SMALLEST_PIECE = 4 * KIB, LARGEST_PIECE = 32 * KIB };
+
 struct meeting {
     struct board *board;
     const struct collective *collective;

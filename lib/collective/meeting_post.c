@@ -4,10 +4,8 @@
 #include "lib/runtime/runtime.h"
 
 enum {
-    LARGEST_PIECE = 32 * KIB,
     /* Data that goes one way is cut into about this many pieces, so that both copies overlap. */
     PIECES_ONE_WAY = 8,
-    SMALLEST_PIECE = 4 * KIB,
     /* Up to here a writer must not wait for its readers just to save a copy. */
     LONGEST_COPIED_BLOCK = 16 * KIB,
 };

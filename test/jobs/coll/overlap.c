@@ -144,7 +144,7 @@ int main(void)
     test_persistent_in_any_order();
     test_more_communicators_than_boards();
     test_running_ahead(8, 200);
-    test_running_ahead(3001, 200);
+    test_running_ahead(3001, 800);
     test_running_ahead(3000001, 2);
     test_long_reduction();
     test_lent_buffers();
