@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_BOARDS = 16, /* that one process sits at */
+    MOST_BOARDS = 32, /* that one process sits at; a communicator takes two */
     SMALLEST_STREAM = 128 * KIB,
     /* A long stream lets a piece leave its reader's cache before it is written again. */
     LARGEST_STREAM = 2 * MIB,

@@ -21,6 +21,13 @@ struct form {
 #define NONBLOCKING(request) ((struct form){request, false})
 #define PERSISTENT(request) ((struct form){request, true})
 
+enum form_index { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORM_COUNT };
+
+static inline enum form_index form_index(struct form form)
+{
+    return form.is_persistent ? FORM_PERSISTENT : form.request ? FORM_NONBLOCKING : FORM_BLOCKING;
+}
+
 static inline void blocks_clear(struct blocks *blocks)
 {
     blocks->first.base = NULL;

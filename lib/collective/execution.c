@@ -10,8 +10,8 @@
 
 enum { MOST_IDLE = 4, KEPT_MESSAGES = 128 };
 
-/* The low bits of a tag. The rest is the collective's number in its communicator. */
-enum { TAG_WITHIN_GROUP = 1, TAG_PERSISTENT = 2, TAG_NUMBER_SHIFT = 2 };
+/* A tag holds this bit, the collective's form, and its number among those of that form. */
+enum { TAG_WITHIN_GROUP = 1, TAG_FORM_SHIFT = 1, TAG_NUMBER_SHIFT = 3 };
 
 struct message {
     struct transfer transfer;
@@ -231,13 +231,11 @@ static void recycle(struct execution *execution)
 }
 
 static struct execution *prepare(const struct collective *collective,
-                                 const struct algorithm *algorithm, bool is_persistent)
+                                 const struct algorithm *algorithm, int tag)
 {
     struct execution *execution =
         idle_count > 0 ? idle[--idle_count] : allocate_zeroed(1, sizeof *execution);
-    uint32_t number = collective->comm->collective_count++;
-    execution->tag =
-        (int)(number << TAG_NUMBER_SHIFT & INT32_MAX) | (is_persistent ? TAG_PERSISTENT : 0);
+    execution->tag = tag;
     execution->comm = collective->comm;
     execution->reducer = collective->reducer;
     execution->task.run = run_task;
@@ -287,13 +285,15 @@ static int run_to_end(struct execution *execution)
 }
 
 int execution_launch(const struct collective *collective, const struct algorithm *algorithm,
-                     struct form form)
+                     struct form form, uint64_t number)
 {
     static const struct request_class nonblocking = {.report = report, .destroy = destroy};
     static const struct request_class persistent = {
         .start = start, .report = report, .destroy = destroy};
 
-    struct execution *execution = prepare(collective, algorithm, form.is_persistent);
+    int tag = (int)(number << TAG_NUMBER_SHIFT & INT32_MAX) | (int)form_index(form)
+                                                                  << TAG_FORM_SHIFT;
+    struct execution *execution = prepare(collective, algorithm, tag);
     int64_t missing_bytes = execution->schedule.missing_bytes;
     if (unlikely(missing_bytes)) {
         recycle(execution);

@@ -4,5 +4,6 @@
 #include "coll/catalog.h"
 #include "lib/collective/collective.h"
 
+/* `number` tells it from the communicator's other schedules of the same form. */
 int execution_launch(const struct collective *collective, const struct algorithm *algorithm,
-                     struct form form);
+                     struct form form, uint64_t number);

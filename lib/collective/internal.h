@@ -1,6 +1,6 @@
 /* Collectives on plain bytes, for the library's own use. The checker and traces never see them.
  *
- * They take their turn among the user's collectives on the communicator, so every member must
+ * They take their turn among the user's collectives of the same form, so every member must
  * call them in the same order. On an intercommunicator they mean what the standard's do: data
  * comes from the remote group, and a root is MPI_ROOT, MPI_PROC_NULL or a remote rank. */
 #pragma once

@@ -24,8 +24,11 @@ void comm_free_coll_cache(struct comm *comm)
     struct coll_cache *cache = comm->coll_cache;
     if (!cache)
         return;
-    if (cache->board)
-        board_leave(cache->board);
+    for (int form = 0; form < FORM_COUNT; form++)
+        if (cache->sequences[form].board)
+            board_leave(cache->sequences[form].board);
+    if (cache->promised_board)
+        board_leave(cache->promised_board);
     free(cache->hinted_policy);
     free(cache);
     comm->coll_cache = NULL;
@@ -66,21 +69,39 @@ static uint32_t find_brief_kinds(const struct comm *comm, struct selection selec
 void coll_cache_follow_policy(struct comm *comm)
 {
     struct coll_cache *cache = comm->coll_cache;
-    if (cache->board)
-        cache->board->brief_kinds = find_brief_kinds(comm, cache->selection);
+    for (int form = 0; form < FORM_COUNT; form++)
+        if (cache->sequences[form].board)
+            cache->sequences[form].board->brief_kinds = find_brief_kinds(comm, cache->selection);
 }
 
-static void consider_board(struct comm *comm, struct coll_cache *cache, enum coll_kind kind)
+/* Only a blocking call can wait for a vote, so it gets the board for nonblocking calls too. */
+static void consider_boards(struct comm *comm, struct coll_cache *cache, enum coll_kind kind)
 {
-    uint32_t calls = comm->collective_count - cache->counting_since;
-    if (calls < calls_before_board(cache, kind) + cache->extra_calls)
+    struct sequence *blocking = &cache->sequences[FORM_BLOCKING];
+    if (blocking->schedule_count < cache->counting_since + calls_before_board(cache, kind))
         return;
+    bool crowded = cache->selection.crowding == SHARED_CORES;
     cache->may_get_board = false; /* the vote is a collective too */
-    cache->board = board_create(comm, cache->selection.crowding == SHARED_CORES);
+    blocking->board = board_create(comm, crowded);
+    if (!blocking->board) {
+        cache->may_get_board = true;
+        cache->counting_since = blocking->schedule_count + CALLS_AFTER_REFUSAL;
+        return;
+    }
     coll_cache_follow_policy(comm);
-    cache->may_get_board = !cache->board;
-    cache->counting_since = comm->collective_count;
-    cache->extra_calls = CALLS_AFTER_REFUSAL;
+    int64_t started = (int64_t)cache->sequences[FORM_NONBLOCKING].schedule_count;
+    cache->promised_count = (uint64_t)comm_max(comm, started);
+    cache->promised_board = board_create(comm, crowded);
+}
+
+static void take_promised_board(struct comm *comm, struct coll_cache *cache)
+{
+    struct sequence *nonblocking = &cache->sequences[FORM_NONBLOCKING];
+    if (nonblocking->schedule_count < cache->promised_count)
+        return;
+    nonblocking->board = cache->promised_board;
+    cache->promised_board = NULL;
+    coll_cache_follow_policy(comm);
 }
 
 /* Whether the data is one piece for which the stream has room now. */
@@ -110,16 +131,17 @@ int collective_launch(const struct collective *collective, struct form form)
 {
     struct comm *comm = collective->comm;
     struct coll_cache *cache = coll_cache_of(comm);
-    if (unlikely(cache->may_get_board) && !form.request)
-        consider_board(comm, cache, collective->args.kind);
+    if (unlikely(cache->may_get_board) && form_index(form) == FORM_BLOCKING)
+        consider_boards(comm, cache, collective->args.kind);
+    if (form_index(form) == FORM_NONBLOCKING && unlikely(cache->promised_board))
+        take_promised_board(comm, cache);
 
-    /* The board runs operations in the order of their start, which ranks need not agree on for
-     * persistent ones. */
-    bool has_board = cache->board && !form.is_persistent &&
-                     (!collective->reducer.op || reducer_takes_pieces(&collective->reducer));
+    struct sequence *sequence = &cache->sequences[form_index(form)];
+    bool has_board =
+        sequence->board && (!collective->reducer.op || reducer_takes_pieces(&collective->reducer));
     const struct algorithm *algorithm = policy_choose(cache->selection.policy, &collective->args,
                                                       cache->selection.crowding, has_board);
     if (algorithm->build)
-        return execution_launch(collective, algorithm, form);
-    return launch_on_board(cache->board, collective, algorithm->splits, form.request);
+        return execution_launch(collective, algorithm, form, sequence->schedule_count++);
+    return launch_on_board(sequence->board, collective, algorithm->splits, form.request);
 }

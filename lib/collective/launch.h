@@ -4,15 +4,25 @@
 #include "lib/collective/brief.h"
 #include "lib/collective/selection.h"
 
-/* What a communicator remembers between collectives. It is the same on all ranks. */
+/* The calls of one form. The standard asks for one order of all collectives, but other MPIs order
+ * each form by itself, and programs have come to rely on that. */
+struct sequence {
+    uint64_t schedule_count; /* started so far, which gives each its tag */
+    struct board *board;     /* never for persistent calls, which may be started in any order */
+};
+
+/* What a communicator remembers between collectives. */
 struct coll_cache {
-    struct board *board;
+    struct sequence sequences[FORM_COUNT];
     struct selection selection;
     struct policy *hinted_policy; /* if not NULL, what `selection` points to; see hints.h */
     uint32_t hinted_kinds;        /* a bit for each */
     bool may_get_board;
-    uint32_t counting_since; /* a value of the communicator's `collective_count` */
-    uint32_t extra_calls;
+    uint64_t counting_since; /* a blocking `schedule_count` */
+
+    /* Nonblocking calls get this at a `schedule_count` that no rank had passed when it was made. */
+    struct board *promised_board;
+    uint64_t promised_count;
 };
 
 /* Makes it on first use. */
@@ -36,8 +46,8 @@ static ALWAYS_INLINE int collective_launch_as(enum coll_kind kind,
                                               const struct collective *collective, struct form form)
 {
     const struct coll_cache *cache = collective->comm->coll_cache;
-    struct board *board = cache ? cache->board : NULL;
-    if (board && !form.is_persistent && board->brief_kinds >> kind & 1 &&
+    struct board *board = cache ? cache->sequences[form_index(form)].board : NULL;
+    if (board && board->brief_kinds >> kind & 1 &&
         brief_posted_bytes(&collective->args, kind) <= NOTICE_DATA_BYTES &&
         brief_can_start(board, collective, kind))
         return brief_launch(board, collective, kind, 0, form.request);

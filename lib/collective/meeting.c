@@ -85,7 +85,6 @@ int meeting_run(struct board *board, const struct collective *collective, bool s
 {
     struct meeting meeting;
     meeting_init(&meeting, board, collective, splits);
-    PROGRESS_UNTIL(list_is_empty(&board->queue));
     while (!meeting.is_over) {
         if (meeting.posted == ALL_PIECES && !meeting.has_own_block)
             glance(&meeting);

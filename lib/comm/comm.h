@@ -18,13 +18,13 @@ struct comm {
     struct peer *const *peers; /* whom a destination rank names: the remote group if there is one */
     struct group *group;
     struct group *remote_group;      /* NULL in an intracommunicator */
-    uint32_t collective_count;       /* collectives started so far, which gives each its tag */
     struct coll_cache *coll_cache;   /* owned by lib/collective */
     struct topology *topology;       /* or NULL */
     struct session *session;         /* NULL in the world model */
     struct send_buffer *send_buffer; /* owned by lib/p2p/buffered.c; or NULL */
     struct comm *local;              /* see comm_local() */
-    uint64_t offspring_count;        /* collective constructors called on it so far */
+    uint64_t offspring_count;        /* blocking constructors called on it so far */
+    uint64_t idup_count;             /* nonblocking ones, which are ordered apart from those */
     unsigned assertions;             /* the hints that the user set */
     bool is_freed;
     struct attributes attributes;

@@ -6,9 +6,9 @@
 #include "lib/p2p/request.h"
 #include "lib/topology/topology.h"
 
-int impl_comm_dup_with_info(struct comm *comm, struct info *info, struct comm **newcomm)
+static int duplicate(struct comm *comm, uint64_t context, struct info *info, struct comm **newcomm)
 {
-    struct comm *copy = comm_dup_internal(comm);
+    struct comm *copy = comm_create(context, comm->group, comm->remote_group);
     copy->topology = topology_retain(comm->topology);
     errhandler_attach(&copy->object, comm->object.errhandler);
     impl_comm_set_info(copy, info);
@@ -20,6 +20,11 @@ int impl_comm_dup_with_info(struct comm *comm, struct info *info, struct comm **
     return error;
 }
 
+int impl_comm_dup_with_info(struct comm *comm, struct info *info, struct comm **newcomm)
+{
+    return duplicate(comm, comm_next_context(comm), info, newcomm);
+}
+
 int impl_comm_dup(struct comm *comm, struct comm **newcomm)
 {
     return impl_comm_dup_with_info(comm, NULL, newcomm);
@@ -28,7 +33,9 @@ int impl_comm_dup(struct comm *comm, struct comm **newcomm)
 int impl_comm_idup_with_info(struct comm *comm, struct info *info, struct comm **newcomm,
                              struct request **request)
 {
-    int error = impl_comm_dup_with_info(comm, info, newcomm);
+    /* These count down from the top, so they never meet those of comm_next_context(). */
+    uint64_t context = context_derive(comm->context, UINT64_MAX - comm->idup_count++);
+    int error = duplicate(comm, context, info, newcomm);
     if (!error)
         *request = request_create_complete(&comm->object);
     return error;

@@ -30,7 +30,8 @@ static void test_many_outstanding(void)
         else
             MPI_Iallreduce(MPI_IN_PLACE, values[i], 3, MPI_INT, MPI_SUM, comm, &requests[i]);
         MPI_Type_free(&ends);
-        if (i == CALLS / 3)
+        /* Enough blocking calls to get the later ones a board. */
+        if (i >= CALLS / 3 && i < CALLS / 3 + 8)
             MPI_Barrier(comm);
     }
     MPI_Comm_free(&comm);
@@ -137,11 +138,39 @@ static void test_more_communicators_than_boards(void)
     }
 }
 
+/* Even ranks make the nonblocking call first. The boards are made in the middle of this. */
+static void test_forms_are_ordered_apart(void)
+{
+    MPI_Comm comm, early = MPI_COMM_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (world_rank % 2 == 0)
+        MPI_Comm_idup(MPI_COMM_WORLD, &early, &request);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    if (world_rank % 2 == 1)
+        MPI_Comm_idup(MPI_COMM_WORLD, &early, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&early);
+
+    for (int round = 0; round < 12; round++) {
+        int sum = -1, most = -1, mine = round + world_rank;
+        if (world_rank % 2 == 0)
+            MPI_Iallreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, comm, &request);
+        MPI_Allreduce(&world_rank, &most, 1, MPI_INT, MPI_MAX, comm);
+        if (world_rank % 2 == 1)
+            MPI_Iallreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, comm, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        EXPECT_EQUAL(most, world_size - 1);
+        EXPECT_EQUAL(sum, round * world_size + sum_of_ranks());
+    }
+    MPI_Comm_free(&comm);
+}
+
 int main(void)
 {
     job_start();
     test_many_outstanding();
     test_persistent_in_any_order();
+    test_forms_are_ordered_apart();
     test_more_communicators_than_boards();
     test_running_ahead(8, 200);
     test_running_ahead(3001, 800);
