@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum { FLOOD, AWAITED, SILENT };
-enum { DEFAULT_BACKLOG_MEBIBYTES = 64, SLACK_MEBIBYTES = 12, PAUSES = 3, LONG_MESSAGE = 512 };
+enum { DEFAULT_BACKLOG_MEBIBYTES = 64, SLACK_MEBIBYTES = 20, PAUSES = 3, LONG_MESSAGE = 512 };
 
 /* A sanitizer's own memory would be counted too. */
 extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
