@@ -4,6 +4,8 @@
 #define BYTES (((MPI_Count)1 << 31) + 4096)
 #define WORDS ((size_t)BYTES / sizeof(uint64_t))
 
+enum { CALLS_FOR_A_BOARD = 8 };
+
 static uint64_t *data;
 
 static void fill(uint64_t factor)
@@ -64,6 +66,8 @@ int main(void)
         test_broadcast_and_reductions();
         test_displacement();
         test_exchange();
+        for (int i = 0; i < CALLS_FOR_A_BOARD; i++)
+            MPI_Barrier(MPI_COMM_WORLD);
     }
     free(data);
     return job_finish();

@@ -79,6 +79,16 @@ START_TEST(tuning_rules_apply_upwards)
 }
 END_TEST
 
+START_TEST(a_default_rule_ends_the_others)
+{
+    struct policy policy = {0};
+    ck_assert_ptr_null(parse(&policy, "ringmpi-tuning 1\nbcast 2 8 linear\nbcast 8 0 default\n"));
+    ck_assert_str_eq(choice(&policy, COLL_BCAST, 7, 8, true), "linear");
+    ck_assert_str_eq(choice(&policy, COLL_BCAST, 8, 8, true), "board");
+    policy_free(&policy);
+}
+END_TEST
+
 START_TEST(bad_tuning_files_are_explained)
 {
     const char *const cases[][2] = {
@@ -104,4 +114,5 @@ START_TEST(bad_tuning_files_are_explained)
 END_TEST
 
 UNIT_MAIN(every_case_has_a_listed_algorithm, the_setting_forces_an_algorithm,
-          tuning_rules_apply_upwards, bad_tuning_files_are_explained)
+          tuning_rules_apply_upwards, a_default_rule_ends_the_others,
+          bad_tuning_files_are_explained)
