@@ -37,7 +37,7 @@ static inline int64_t action_operand_bytes(struct action action, int64_t bytes)
 static inline void swap_if_equal(char *value, const char *operands, size_t bytes)
 {
     if (memcmp(value, operands + bytes, bytes) == 0)
-        copy_bytes(value, operands, bytes);
+        memcpy(value, operands, bytes);
 }
 
 static inline unsigned stripe_of(uintptr_t address)

@@ -198,7 +198,7 @@ static bool try_swap_shortcut(struct win *win, int rank, int64_t displacement,
         return false;
 
     guard_enter(guard);
-    copy_bytes(result, shortcut.memory, (size_t)shortcut.bytes);
+    memcpy(result, shortcut.memory, (size_t)shortcut.bytes);
     swap_if_equal(shortcut.memory, operands, (size_t)shortcut.bytes);
     guard_leave(guard);
     return true;
