@@ -62,8 +62,9 @@ struct job {
     char command[JOB_COMMAND_BYTES];
     _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
-    _Atomic shm_offset diagnosis;   /* what mpiexec tells the processes about debugging */
-    struct turns turns[TURNS_CPUS]; /* further CPUs share these */
+    _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
+    alignas(LINE_PAIR) _Atomic int32_t dormant_count; /* see wait_count_dormant_in() */
+    struct turns turns[TURNS_CPUS];                   /* further CPUs share these */
     struct process processes[];
 };
 

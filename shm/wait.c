@@ -27,6 +27,26 @@ void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseco
         doorbell_leave_fences_to_sleepers();
 }
 
+void wait_count_dormant_in(_Atomic int32_t *count, int surplus_ranks)
+{
+    wait_policy.dormant_count = count;
+    wait_policy.surplus_ranks = surplus_ranks;
+}
+
+static bool cpus_are_short(void)
+{
+    _Atomic int32_t *count = wait_policy.dormant_count;
+    return wait_policy.crowded && (!count || atomic_load_explicit(count, memory_order_relaxed) <
+                                                 wait_policy.surplus_ranks);
+}
+
+/* A rank with threads may be busy while one of them sleeps. */
+static void count_as_dormant(const struct waiter *waiter, int change)
+{
+    if (wait_policy.dormant_count && waiter->stage == WAIT_SLEEP && !wait_policy.threaded)
+        atomic_fetch_add_explicit(wait_policy.dormant_count, change, memory_order_relaxed);
+}
+
 static void note_turn(int64_t yielded_at, int64_t now)
 {
     struct turns *turns = &wait_policy.turns[(unsigned)sched_getcpu() % TURNS_CPUS];
@@ -47,9 +67,12 @@ static int64_t yield(int64_t now)
  * CPU, so it stops while yields show that the CPU is shared. */
 static bool yield_again(struct waiter *waiter)
 {
+    bool is_short = cpus_are_short();
+    if (is_short)
+        __atomic_store_n(&wait_policy.spin_steps, 0, __ATOMIC_RELAXED);
     if (!__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED))
         return false;
-    if (wait_policy.crowded) {
+    if (is_short) {
         yield(0);
         return ++waiter->steps < CROWDED_YIELDS;
     }
@@ -82,7 +105,9 @@ static void sleep_on(struct waiter *waiter, struct doorbell *bell)
 {
     __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
     int64_t limit = waiter->stage == WAIT_NAP ? wait_policy.nap_nanoseconds : FUTEX_FOREVER;
+    count_as_dormant(waiter, 1);
     bool timed_out = !futex_wait(&bell->word, waiter->armed, limit);
+    count_as_dormant(waiter, -1);
     int64_t now = clock_nanoseconds();
     note_turn(now, now);
 

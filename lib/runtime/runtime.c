@@ -43,8 +43,11 @@ static int start_communication(void)
     int error = runtime_attach();
     if (error)
         return error;
-    wait_configure(runtime.job->turns, runtime.size > runtime.job->cpu_count,
+    int surplus_ranks = runtime.size - runtime.job->cpu_count;
+    wait_configure(runtime.job->turns, surplus_ranks > 0,
                    1000 * setting_number(SETTING_SPIN_MICROSECONDS));
+    if (surplus_ranks > 0)
+        wait_count_dormant_in(&runtime.job->dormant_count, surplus_ranks);
     peers_init();
     if (runtime_announce(RUNTIME_ATTACHED) != MPI_SUCCESS)
         die("%s", failure_text());

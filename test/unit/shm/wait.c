@@ -1,0 +1,69 @@
+/* A crowded job's waiters keep their CPUs only while enough other ranks are dormant. */
+#include "shm/wait.h"
+#include "test/unit/unit.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum { MANY_PAUSES = 8 };
+
+static struct turns turns[TURNS_CPUS];
+static _Atomic int32_t dormant_count;
+static struct doorbell bell;
+
+static void configure(int surplus_ranks)
+{
+    wait_configure(turns, true, INT64_MAX / 2);
+    wait_count_dormant_in(&dormant_count, surplus_ranks);
+}
+
+static bool keeps_yielding(void)
+{
+    struct waiter waiter = {0};
+    for (int i = 0; i < MANY_PAUSES && waiter.stage <= WAIT_YIELD; i++) {
+        wait_policy.yielding_pays = true; /* whatever else the machine is doing */
+        waiter_give_way(&waiter, &bell, DOORBELL_ARMED);
+    }
+    bool is_awake = waiter.stage == WAIT_YIELD;
+    waiter_reset(&waiter, &bell);
+    return is_awake;
+}
+
+START_TEST(dormant_ranks_need_no_cpu)
+{
+    configure(254);
+    dormant_count = 254;
+    ck_assert(keeps_yielding());
+    dormant_count = 253;
+    ck_assert(!keeps_yielding());
+    ck_assert_int_eq(wait_spin_steps(), 0);
+    dormant_count = 0;
+}
+END_TEST
+
+static atomic_bool has_work;
+
+static void *wait_for_work(void *unused)
+{
+    struct waiter waiter = {0};
+    while (!has_work)
+        waiter_pause(&waiter, &bell, DOORBELL_ARMED);
+    waiter_reset(&waiter, &bell);
+    return unused;
+}
+
+START_TEST(a_long_sleep_counts_as_dormant)
+{
+    configure(1);
+    pthread_t thread;
+    pthread_create(&thread, NULL, wait_for_work, NULL);
+    while (dormant_count == 0)
+        sched_yield();
+    has_work = true;
+    doorbell_ring(&bell);
+    pthread_join(thread, NULL);
+    ck_assert_int_eq(dormant_count, 0);
+}
+END_TEST
+
+UNIT_MAIN(dormant_ranks_need_no_cpu, a_long_sleep_counts_as_dormant)
