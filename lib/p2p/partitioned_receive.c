@@ -26,10 +26,21 @@ static int64_t expected_bytes(const struct partitioned *operation)
     return operation->partitions * buffer_bytes(operation->first);
 }
 
-static void unstage(struct partitioned_receive *receive, int64_t partition)
+/* A shorter message ends inside one of our partitions, which then needs no more. */
+static void count_arrival(struct partitioned_receive *receive, int64_t partition, int64_t bytes)
 {
     struct buffer buffer = partition_at(receive->operation.first, partition);
-    buffer_unpack(buffer, receive->staging + partition * buffer_bytes(buffer));
+    int64_t start = partition * buffer_bytes(buffer);
+    int64_t due = min64(buffer_bytes(buffer), sent_bytes(&receive->operation) - start);
+    receive->missing_bytes[partition] -= bytes;
+    if (receive->missing_bytes[partition] > buffer_bytes(buffer) - due)
+        return;
+    receive->missing_bytes[partition] = 0;
+    if (receive->staging) {
+        struct cursor cursor;
+        cursor_open(&cursor, buffer);
+        cursor_unpack(&cursor, receive->staging + start, due);
+    }
 }
 
 static void part_received(struct request *part)
@@ -42,9 +53,7 @@ static void part_received(struct request *part)
     while (start < end) {
         int64_t partition = start / own_bytes;
         int64_t bytes = min64(end, (partition + 1) * own_bytes) - start;
-        receive->missing_bytes[partition] -= bytes;
-        if (receive->staging && receive->missing_bytes[partition] == 0)
-            unstage(receive, partition);
+        count_arrival(receive, partition, bytes);
         start += bytes;
     }
     partitioned_part_done(operation);
@@ -106,7 +115,7 @@ static int report(struct request *request, MPI_Status *status)
     const struct partitioned *operation = (const struct partitioned *)request;
     status_fill(status, operation->peer_rank, operation->tag,
                 min64(sent_bytes(operation), expected_bytes(operation)));
-    if (operation->peer_rank == MPI_PROC_NULL || sent_bytes(operation) == expected_bytes(operation))
+    if (operation->peer_rank == MPI_PROC_NULL || sent_bytes(operation) <= expected_bytes(operation))
         return MPI_SUCCESS;
     return fail(MPI_ERR_TRUNCATE,
                 "rank %d sent %" PRId64 " bytes in partitions, and the buffer holds %" PRId64 "\n"

@@ -68,6 +68,29 @@ static void test_empty_partitions_wait_for_their_sender(void)
     MPI_Request_free(&requests[1]);
 }
 
+static void test_shorter_message_ends_inside_an_element(void)
+{
+    MPI_Datatype pair;
+    MPI_Type_contiguous(2, MPI_INT, &pair);
+    MPI_Type_commit(&pair);
+    int received[6] = {0};
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    MPI_Psend_init((int[]){1, 2, 3}, 3, 1, MPI_INT, 0, 5, MPI_COMM_SELF, MPI_INFO_NULL,
+                   &requests[0]);
+    MPI_Precv_init(received, 3, 1, pair, 0, 5, MPI_COMM_SELF, MPI_INFO_NULL, &requests[1]);
+    MPI_Startall(2, requests);
+    MPI_Pready_range(0, 2, requests[0]);
+    EXPECT_CLASS(MPI_Waitall(2, requests, statuses), MPI_SUCCESS);
+    int count;
+    MPI_Get_count(&statuses[1], MPI_INT, &count);
+    EXPECT_EQUAL(count, 3);
+    EXPECT(memcmp(received, (int[6]){1, 2, 3}, sizeof received) == 0);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+    MPI_Type_free(&pair);
+}
+
 static void test_unstarted_pair_and_mistakes(void)
 {
     MPI_Request send;
@@ -97,6 +120,7 @@ int main(void)
     previous = (world_rank + world_size - 1) % world_size;
     test_unstarted_pair_and_mistakes();
     test_empty_partitions_wait_for_their_sender();
+    test_shorter_message_ends_inside_an_element();
     test_cut(1, 1);
     test_cut(SEND_PARTITIONS, 1);
     test_cut(7, 1);
