@@ -42,8 +42,10 @@ static ALWAYS_INLINE int reduce(const void *sendbuf, void *recvbuf, int64_t coun
     struct collective collective;
     struct coll_args *args = &collective.args;
     int error = begin(&collective, COLL_REDUCE, datatype, op, comm);
-    if (error)
+    /* A bystander in the root's group combines nothing, so its datatype need not suit the op. */
+    if (error && root != MPI_PROC_NULL)
         return error;
+    error = MPI_SUCCESS;
     collective_set_root(&collective, root);
     args->bytes = count * datatype->type->size;
     if (args->root == COLL_ROOT_IS_ME)

@@ -57,6 +57,10 @@ static void test_bad_on_intercomm(void)
     MPI_Comm_set_errhandler(inter, MPI_ERRORS_RETURN);
     EXPECT_EQUAL(MPI_Scan(in, out, 1, MPI_INT, MPI_SUM, inter), MPI_ERR_COMM);
     EXPECT_EQUAL(MPI_Allreduce(MPI_IN_PLACE, out, 1, MPI_INT, MPI_SUM, inter), MPI_ERR_BUFFER);
+
+    int root = world_rank % 2 ? 0 : world_rank == 0 ? MPI_ROOT : MPI_PROC_NULL;
+    MPI_Datatype unused_by_bystanders = root == MPI_PROC_NULL ? MPI_BYTE : MPI_INT;
+    EXPECT_EQUAL(MPI_Reduce(in, out, 1, unused_by_bystanders, MPI_SUM, root, inter), MPI_SUCCESS);
     MPI_Comm_free(&inter);
     MPI_Comm_free(&half);
 }
