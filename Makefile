@@ -10,7 +10,8 @@ PYTHON ?= python3
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DRINGMPI_VERSION='"$(VERSION)"' -I.
 # Fused multiply-adds would make a reduction's bits depend on the CPU.
-CODE := -fPIC -fvisibility=hidden -ffp-contract=off -pthread
+# Joining scalars into vectors makes loads wait for the narrower stores before them.
+CODE := -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -ffp-contract=off -pthread
 COMPILE = $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 

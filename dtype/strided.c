@@ -4,8 +4,6 @@
 #include "shm/base.h"
 #include "shm/copy.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 enum {
     /* Stores complete in order, so each one that misses the cache holds up the rest. From this
      * stride on, the CPU's own prefetcher keeps losing the trail at the ends of pages. */
@@ -20,7 +18,7 @@ struct strides {
     int64_t count;
 };
 
-ALWAYS_INLINE void copy_block(struct strides job, int64_t index, size_t bytes, size_t width)
+static ALWAYS_INLINE void copy_block(struct strides job, int64_t index, size_t bytes, size_t width)
 {
     char *to = job.to + index * job.to_stride;
     const char *from = job.from + index * job.from_stride;
@@ -31,7 +29,7 @@ ALWAYS_INLINE void copy_block(struct strides job, int64_t index, size_t bytes, s
 }
 
 /* For blocks of `width` bytes to twice that. */
-ALWAYS_INLINE void copy_blocks(struct strides job, size_t bytes, size_t width)
+static ALWAYS_INLINE void copy_blocks(struct strides job, size_t bytes, size_t width)
 {
     if (max64(job.to_stride, -job.to_stride) >= PREFETCHED_STRIDE) {
         uintptr_t ahead = (uintptr_t)job.to + PREFETCH_BLOCKS_AHEAD * (uintptr_t)job.to_stride;

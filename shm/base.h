@@ -8,6 +8,7 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member)                                                        \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
@@ -67,3 +68,13 @@ char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((retur
 /* open_memstream() and its fclose(), which end the process in the same way. */
 FILE *string_open(char **string, size_t *length);
 void string_close(FILE *stream, char *const *string);
+
+/* On x86-64 __builtin_prefetch() only shares a line, unless the whole build targets newer CPUs. */
+static inline void prefetch_for_writing(const void *address)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, true);
+#endif
+}

@@ -1,4 +1,4 @@
-/* One loop over cache lines, compiled once for each vector width. */
+/* One loop over cache lines, compiled once for each vector width, and x86's string move. */
 #include "shm/copy.h"
 
 #include "shm/memcheck.h"
@@ -34,15 +34,41 @@ DEFINE_COPY(copy_baseline, 16, )
 #if defined(__x86_64__)
 DEFINE_COPY(copy_avx2, 32, __attribute__((target("avx2"))))
 DEFINE_COPY(copy_avx512, 64, __attribute__((target("avx512f,avx512bw"))))
+
+enum { SHORTEST_STRING = 2 * KIB, ALIASING_PERIOD = 4 * KIB };
+
+/* A string move overwrites whole lines without first fetching them from the core that last read
+ * them, which vector stores must do. On some AMD cores it crawls if the target lies just past the
+ * source within a page. */
+static inline bool try_string_move(void *to, const void *from, size_t bytes)
+{
+    size_t lead = ((uintptr_t)to - (uintptr_t)from) % ALIASING_PERIOD;
+    if (bytes < SHORTEST_STRING || (lead > 0 && lead < CACHE_LINE / 2))
+        return false;
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+    return true;
+}
+
+static void copy_string_or_avx2(void *restrict to, const void *restrict from, size_t bytes)
+{
+    if (!try_string_move(to, from, bytes))
+        copy_avx2(to, from, bytes);
+}
+
+static void copy_string_or_avx512(void *restrict to, const void *restrict from, size_t bytes)
+{
+    if (!try_string_move(to, from, bytes))
+        copy_avx512(to, from, bytes);
+}
 #endif
 
 copy_kernel *copy_kernel_for(enum simd_level level)
 {
 #if defined(__x86_64__)
     if (level == SIMD_AVX512)
-        return copy_avx512;
+        return cpu_has_fast_strings() ? copy_string_or_avx512 : copy_avx512;
     if (level == SIMD_AVX2)
-        return copy_avx2;
+        return cpu_has_fast_strings() ? copy_string_or_avx2 : copy_avx2;
 #endif
     (void)level;
     return copy_baseline;

@@ -28,6 +28,15 @@ enum simd_level cpu_simd_level(void)
     return (enum simd_level)min64(hardware_level(), setting_number(SETTING_SIMD));
 }
 
+bool cpu_has_fast_strings(void)
+{
+#if defined(__x86_64__)
+    return CPU_FEATURE_ACTIVE(ERMS);
+#else
+    return false;
+#endif
+}
+
 int cpu_usable_count(void)
 {
     cpu_set_t mask;

@@ -62,6 +62,7 @@ static bool open_chunk(struct pool *pool, int64_t spill_bytes)
         index = find_spill_chunk(pool, spill_bytes);
     if (index == NO_CHUNK)
         return false;
+    __builtin_prefetch(pool->chunks[pool->next_working].returned);
     pool->current = index;
     pool->current_used = 0;
     return true;

@@ -39,10 +39,14 @@ void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes
  * that would take more than `spill_bytes` beyond the working set. */
 void *pool_take(struct pool *pool, uint32_t bytes, int64_t spill_bytes, struct piece *piece);
 
+static inline _Atomic uint32_t *pool_counter_of(const void *data, const struct piece *piece)
+{
+    return (_Atomic uint32_t *)((uintptr_t)data - piece->distance);
+}
+
 /* The receiver calls this when it has read the piece at `data`. */
 static inline void pool_return(const void *data, const struct piece *piece)
 {
-    _Atomic uint32_t *returned = (_Atomic uint32_t *)((uintptr_t)data - piece->distance);
     /* Pairs with the acquire in chunk_is_free(): our reads come before the next writes. */
-    atomic_fetch_add_explicit(returned, 1, memory_order_release);
+    atomic_fetch_add_explicit(pool_counter_of(data, piece), 1, memory_order_release);
 }

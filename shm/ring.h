@@ -10,7 +10,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-enum { RING_CELL = CACHE_LINE };
+enum { RING_CELL = CACHE_LINE, RING_CELLS_AHEAD = 20 };
 
 struct ring_record {
     _Atomic uint32_t mark;
@@ -100,6 +100,7 @@ static inline void ring_commit(struct ring_writer *writer, uint16_t kind, size_t
 {
     struct ring_record *record = ring_reserve(writer);
     uint32_t mark = writer->position + 1;
+    uint32_t start = writer->position;
     writer->position += ring_cells_for(bytes);
     memcheck_mark_set(record, bytes);
 
@@ -112,6 +113,11 @@ static inline void ring_commit(struct ring_writer *writer, uint16_t kind, size_t
     record->kind = kind;
     /* Pairs with the acquire in ring_peek(). */
     atomic_store_explicit(&record->mark, mark, memory_order_release);
+
+    /* Fetching cells back from the reader now keeps later records from waiting for them. */
+    if (bytes <= RING_CELLS_AHEAD * RING_CELL)
+        for (uint32_t cell = start; cell != writer->position; cell++)
+            prefetch_for_writing(ring_cell(writer->ring, (cell + RING_CELLS_AHEAD) & writer->mask));
 }
 
 /* The oldest record, or NULL. It stays valid until ring_consume(). */

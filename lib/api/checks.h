@@ -8,14 +8,12 @@
 
 #include <limits.h>
 
-#define COLD __attribute__((cold))
-
-COLD int reject_handle(enum object_kind kind, uint32_t handle, const char *name);
-COLD int reject_null(int error_class, const char *name);
-COLD int reject_negative(int error_class, int64_t value, const char *name);
-COLD int reject_rank(int error_class, const struct comm *comm, int rank, const char *name);
-COLD int reject_uncommitted(const char *name);
-COLD int reject_in_place(const char *name);
+int reject_handle(enum object_kind kind, uint32_t handle, const char *name);
+int reject_null(int error_class, const char *name);
+int reject_negative(int error_class, int64_t value, const char *name);
+int reject_rank(int error_class, const struct comm *comm, int rank, const char *name);
+int reject_uncommitted(const char *name);
+int reject_in_place(const char *name);
 
 static inline int check_handle(const void *object, enum object_kind kind, uint32_t handle,
                                const char *name)
@@ -75,7 +73,7 @@ static inline int check_root(const struct comm *comm, int root, const char *name
 }
 
 /* For a handle that names no datatype. No elements need none, so MPI_BYTE may stand in. */
-COLD struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
+struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
 
 /* `datatype` may be NULL. */
 static inline int check_committed(const struct datatype *datatype, const char *name)

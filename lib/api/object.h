@@ -100,7 +100,9 @@ static inline uint32_t handle_index(uint32_t handle)
 static inline struct object *object_find(enum object_kind kind, uint32_t handle)
 {
     const struct handle_slot *slot = &handle_table.slots[handle_index(handle)];
-    return slot->handle == handle && slot->kind == kind ? slot->object : NULL;
+    if (unlikely(slot->handle != handle || slot->kind != kind))
+        return NULL;
+    return slot->object;
 }
 
 static inline uint32_t object_handle(struct object *object)

@@ -26,10 +26,10 @@ struct side {
 };
 
 /* Says what is wrong with a count or a datatype, and leaves `buffer` empty. */
-COLD int reject_elements(struct buffer *buffer, int64_t count, const struct datatype *datatype,
-                         const struct side_names *names);
-COLD int reject_alias(const struct collective *collective);
-COLD int reject_count_at(const char *name, int index, int64_t count);
+int reject_elements(struct buffer *buffer, int64_t count, const struct datatype *datatype,
+                    const struct side_names *names);
+int reject_alias(const struct collective *collective);
+int reject_count_at(const char *name, int index, int64_t count);
 
 static inline int read_buffer(struct buffer *buffer, const void *data, int64_t count,
                               const struct datatype *datatype, const struct side_names *names)

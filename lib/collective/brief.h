@@ -6,8 +6,6 @@
 
 #include "lib/collective/meeting.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 /* What is left to do once this rank has posted. */
 struct brief {
     struct board *board;

@@ -18,7 +18,7 @@ struct request_set {
     MPI_Request *handles; /* not written under INSPECT */
 };
 
-static int check_set(const struct request_set *set)
+static inline int check_set(const struct request_set *set)
 {
     for (int i = 0; i < set->count; i++)
         if (unlikely(!request_from_handle(set->handles[i])) && set->handles[i] != MPI_REQUEST_NULL)
@@ -28,7 +28,7 @@ static int check_set(const struct request_set *set)
 }
 
 /* NULL for a null handle and for a persistent request that is not started. */
-static struct request *active_at(const struct request_set *set, int index)
+static inline struct request *active_at(const struct request_set *set, int index)
 {
     struct request *request = request_from_handle(set->handles[index]);
     return request && request->active ? request : NULL;
@@ -41,7 +41,7 @@ static void report_nothing(MPI_Status *status)
         status->MPI_ERROR = MPI_SUCCESS;
 }
 
-static int conclude(const struct request_set *set, int index, MPI_Status *status)
+static inline int conclude(const struct request_set *set, int index, MPI_Status *status)
 {
     struct request *request = active_at(set, index);
     if (!request) {
@@ -57,8 +57,8 @@ static int conclude(const struct request_set *set, int index, MPI_Status *status
 }
 
 /* Concludes one of several. MPI_ERROR is set only once something has failed, and then in all. */
-static int conclude_into(const struct request_set *set, int index, MPI_Status *statuses, int slot,
-                         int outcome_so_far)
+static inline int conclude_into(const struct request_set *set, int index, MPI_Status *statuses,
+                                int slot, int outcome_so_far)
 {
     int error = conclude(set, index, statuses ? &statuses[slot] : NULL);
     if (likely(!error && !outcome_so_far))
@@ -73,7 +73,7 @@ static int conclude_into(const struct request_set *set, int index, MPI_Status *s
 }
 
 /* Moves *next past the requests that are not pending. */
-static bool all_are_done(const struct request_set *set, int *next)
+static inline bool all_are_done(const struct request_set *set, int *next)
 {
     for (; *next < set->count; ++*next) {
         const struct request *request = active_at(set, *next);
@@ -110,7 +110,7 @@ static inline bool await(const struct request_set *set,
     return is_done(set, index);
 }
 
-static int complete_all(struct request_set set, int *flag, MPI_Status *statuses)
+static ALWAYS_INLINE int complete_all(struct request_set set, int *flag, MPI_Status *statuses)
 {
     int error = check_set(&set);
     if (error)

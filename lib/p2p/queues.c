@@ -30,25 +30,30 @@ static struct envelope with_shape(struct envelope message, int shape)
     return message;
 }
 
-void posted_add(struct transfer *receive)
+static void file_receive(struct transfer *receive)
 {
     int shape = shape_of(receive->node.key);
     receive->serial = posted_serial++;
-    receive->stage = TRANSFER_POSTED;
+    receive->is_filed = true;
     match_insert(&posted_tables[shape], &receive->node);
-    list_append(&queues.posted, &receive->link);
-    queues.posted_count++;
     posted_wildcard_count += shape != 0;
 }
 
-void posted_remove(struct transfer *receive)
+void posted_unfile(struct transfer *receive)
 {
     int shape = shape_of(receive->node.key);
-    receive->stage = TRANSFER_MATCHED;
     match_remove(&posted_tables[shape], &receive->node);
-    list_remove(&receive->link);
-    queues.posted_count--;
     posted_wildcard_count -= shape != 0;
+}
+
+/* Those that are filed already come first in the list. */
+static void file_new_receives(void)
+{
+    struct list *link = queues.posted.previous;
+    while (link != &queues.posted && !posted_at(link)->is_filed)
+        link = link->previous;
+    for (link = link->next; link != &queues.posted; link = link->next)
+        file_receive(posted_at(link));
 }
 
 static struct transfer *oldest_posted(struct envelope message, int shape)
@@ -57,8 +62,9 @@ static struct transfer *oldest_posted(struct envelope message, int shape)
     return node ? CONTAINER_OF(node, struct transfer, node) : NULL;
 }
 
-struct transfer *posted_find(struct envelope message)
+struct transfer *posted_look_up(struct envelope message)
 {
+    file_new_receives();
     struct transfer *oldest = oldest_posted(message, 0);
     for (int shape = 1; posted_wildcard_count > 0 && shape < SHAPE_COUNT; shape++) {
         struct transfer *other = oldest_posted(message, shape);

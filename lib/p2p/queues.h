@@ -41,11 +41,46 @@ static inline bool pattern_matches(struct envelope pattern, struct envelope mess
            (pattern.tag == message.tag || pattern.tag == MPI_ANY_TAG);
 }
 
-void posted_add(struct transfer *receive);
-void posted_remove(struct transfer *receive);
+static inline struct transfer *posted_at(struct list *link)
+{
+    return CONTAINER_OF(link, struct transfer, link);
+}
 
-/* The oldest receive that matches a message, or NULL. */
-struct transfer *posted_find(struct envelope message);
+static inline void posted_add(struct transfer *receive)
+{
+    receive->stage = TRANSFER_POSTED;
+    receive->is_filed = false;
+    list_append(&queues.posted, &receive->link);
+    queues.posted_count++;
+}
+
+/* The halves of posted_remove() and posted_find() that use the hash tables. */
+void posted_unfile(struct transfer *receive);
+struct transfer *posted_look_up(struct envelope message);
+
+static inline void posted_remove(struct transfer *receive)
+{
+    receive->stage = TRANSFER_MATCHED;
+    if (receive->is_filed)
+        posted_unfile(receive);
+    list_remove(&receive->link);
+    queues.posted_count--;
+}
+
+/* The oldest receive that matches a message, or NULL. Messages mostly arrive in the order of their
+ * receives, so receives are filed only when a look at the oldest few has failed. */
+static inline struct transfer *posted_find(struct envelope message)
+{
+    enum { MOST_SCANNED = 4 };
+    int scanned = 0;
+    LIST_FOR_EACH (link, &queues.posted) {
+        if (pattern_matches(posted_at(link)->node.key, message))
+            return posted_at(link);
+        if (++scanned == MOST_SCANNED)
+            return posted_look_up(message);
+    }
+    return NULL;
+}
 
 /* Files a new arrival with room for `short_bytes` of data. */
 struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t short_bytes);

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void begin(struct transfer *receive, struct peer *peer, struct envelope message,
-                  int64_t bytes)
+static ALWAYS_INLINE void begin(struct transfer *receive, struct peer *peer,
+                                struct envelope message, int64_t bytes)
 {
     receive->stage = TRANSFER_MATCHED;
     receive->peer = peer;
@@ -19,7 +19,7 @@ static void begin(struct transfer *receive, struct peer *peer, struct envelope m
     cursor_open(&receive->cursor, receive->buffer);
 }
 
-static void finish(struct transfer *receive)
+static inline void finish(struct transfer *receive)
 {
     if (unlikely(receive->bytes > buffer_bytes(receive->buffer)))
         receive->request.error = MPI_ERR_TRUNCATE;
@@ -53,6 +53,7 @@ static void absorb(struct transfer *receive, const void *data, int64_t bytes)
 static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece)
 {
     const void *data = segment_at(peer->segment, piece->data);
+    prefetch_for_writing(pool_counter_of(data, piece));
     if (receive)
         absorb(receive, data, piece->bytes);
     pool_return(data, piece);
@@ -111,17 +112,27 @@ static bool claim(struct peer *peer, const struct offer *offer)
     return !offer->ticket || ticket_claim(ticket_of(peer, offer), offer->serial);
 }
 
+static ALWAYS_INLINE void deliver_whole(struct transfer *receive, struct peer *peer,
+                                        const struct short_packet *packet, int64_t bytes)
+{
+    begin(receive, peer, packet->envelope, bytes);
+    if (likely(!receive->cursor.layout && !receive->combiner &&
+               bytes <= buffer_bytes(receive->buffer)))
+        copy_bytes(buffer_start(receive->buffer), packet->data, (size_t)bytes);
+    else
+        absorb(receive, packet->data, bytes);
+    finish(receive);
+}
+
 /* With `note_bytes`, an unexpected message keeps that much more of the packet. */
-static inline __attribute__((always_inline)) void
-accept_short(struct peer *peer, const struct short_packet *packet, int64_t note_bytes)
+static ALWAYS_INLINE void accept_short(struct peer *peer, const struct short_packet *packet,
+                                       int64_t note_bytes)
 {
     int64_t bytes = packet->record.bytes - (int64_t)sizeof *packet - note_bytes;
     struct transfer *receive = posted_find(packet->envelope);
     if (receive) {
         posted_remove(receive);
-        begin(receive, peer, packet->envelope, bytes);
-        absorb(receive, packet->data, bytes);
-        finish(receive);
+        deliver_whole(receive, peer, packet, bytes);
         return;
     }
     struct arrival *arrival = unexpected_add(peer, packet->envelope, bytes + note_bytes);
@@ -154,8 +165,8 @@ static void continue_message(struct peer *peer, const struct piece *piece)
         finish_if_whole(peer->continued_receive);
 }
 
-static inline __attribute__((always_inline)) void
-accept_start(struct peer *peer, const struct start_packet *packet, int64_t note_bytes)
+static ALWAYS_INLINE void accept_start(struct peer *peer, const struct start_packet *packet,
+                                       int64_t note_bytes)
 {
     struct transfer *receive = posted_find(packet->envelope);
     peer->continued_receive = NULL;

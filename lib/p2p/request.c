@@ -28,19 +28,6 @@ struct request *request_create_complete(struct object *subject)
     return request;
 }
 
-static int destroy_request(struct request *request)
-{
-    struct object *subject = request->subject;
-    struct request_rider *rider = request->rider;
-    object_retire_handle(&request->object);
-    int error = request->class->destroy(request);
-    if (unlikely(rider))
-        rider->destroy(rider);
-    if (subject)
-        object_release(subject);
-    return error;
-}
-
 int request_report(struct request *request, MPI_Status *status)
 {
     int error = request->error;
@@ -55,26 +42,15 @@ int request_report(struct request *request, MPI_Status *status)
     return error;
 }
 
-int request_finish(struct request **request, MPI_Status *status)
-{
-    int error = request_report(*request, status);
-    (*request)->active = false;
-    if ((*request)->class->start)
-        return error;
-    int later_error = destroy_request(*request);
-    *request = NULL;
-    return error ? error : later_error;
-}
-
 static void destroy_abandoned(struct request *request)
 {
-    destroy_request(request);
+    request_destroy(request);
 }
 
 int request_abandon(struct request *request)
 {
     if (!request_is_pending(request))
-        return destroy_request(request);
+        return request_destroy(request);
     if (!request->class->completed_by_user)
         object_retire_handle(&request->object);
     request->notify = destroy_abandoned;

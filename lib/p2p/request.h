@@ -17,6 +17,8 @@ struct request_class {
     int (*destroy)(struct request *request);
     /* The user needs a copy of the handle to complete it, even after MPI_Request_free. */
     bool completed_by_user;
+    /* `report` has nothing to do unless there is a status or an `error`. */
+    bool reports_only_on_demand;
 };
 
 /* Work that goes with a request of any class, such as copying a Fortran array section. */
@@ -83,8 +85,32 @@ struct request *request_create_complete(struct object *subject);
 
 int request_report(struct request *request, MPI_Status *status);
 
+static inline int request_destroy(struct request *request)
+{
+    struct object *subject = request->subject;
+    struct request_rider *rider = request->rider;
+    object_retire_handle(&request->object);
+    int error = request->class->destroy(request);
+    if (unlikely(rider))
+        rider->destroy(rider);
+    if (subject)
+        object_release(subject);
+    return error;
+}
+
 /* Reports on a complete request. Then frees it and clears *request, unless it is persistent. */
-int request_finish(struct request **request, MPI_Status *status);
+static inline int request_finish(struct request **request, MPI_Status *status)
+{
+    struct request *done = *request;
+    bool is_silent = done->class->reports_only_on_demand && !status && !done->error && !done->rider;
+    int error = is_silent ? MPI_SUCCESS : request_report(done, status);
+    done->active = false;
+    if (done->class->start)
+        return error;
+    int later_error = request_destroy(done);
+    *request = NULL;
+    return error ? error : later_error;
+}
 
 /* Frees the request now, or when it completes. */
 int request_abandon(struct request *request);

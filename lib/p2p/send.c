@@ -2,13 +2,15 @@
 
 #include "lib/p2p/direct.h"
 #include "lib/p2p/progress.h"
+#include "lib/p2p/queues.h"
 #include "lib/p2p/ticket.h"
 
 #include <string.h>
 
 enum {
     /* A message is cut into about this many pieces, so that the two copies overlap. */
-    PIECES_PER_MESSAGE = 8,
+    DENSE_PIECES = 4,
+    SCATTERED_PIECES = 8,
     SMALLEST_PIECE = 4 * KIB,
     /* Between bursts the sender looks at its own rings. */
     BURST_BYTES = 256 * KIB,
@@ -31,12 +33,20 @@ static void finish(struct transfer *send)
     request_complete(&send->request);
 }
 
+static int64_t piece_bytes_for(const struct transfer *send)
+{
+    /* In an exchange the peer is busy sending too, so short pieces would overlap with nothing. */
+    if (queues.posted_count > 0)
+        return POOL_CHUNK_BYTES;
+    int64_t pieces = send->cursor.layout ? SCATTERED_PIECES : DENSE_PIECES;
+    int64_t share = max64(SMALLEST_PIECE, send->bytes / pieces);
+    return min64((int64_t)1 << floor_log2((uint64_t)share), POOL_CHUNK_BYTES);
+}
+
 /* Packs the next piece into the pool, unless that takes more than `spill_bytes` of spill. */
 static bool fill_piece(struct transfer *send, int64_t spill_bytes, struct piece *piece)
 {
-    int64_t share = max64(SMALLEST_PIECE, send->bytes / PIECES_PER_MESSAGE);
-    int64_t full = min64((int64_t)1 << floor_log2((uint64_t)share), POOL_CHUNK_BYTES);
-    int64_t bytes = min64(full, send->bytes - send->moved);
+    int64_t bytes = min64(piece_bytes_for(send), send->bytes - send->moved);
     void *data = pool_take(&transport.pool, (uint32_t)bytes, spill_bytes, piece);
     if (!data)
         return false;
@@ -59,15 +69,14 @@ static void push_pieces(struct transfer *send, int64_t budget, int64_t spill_byt
 }
 
 /* The functions that take a note are compiled twice, and usually it is NULL. */
-#define SPECIALISED static inline __attribute__((always_inline))
 
 static inline size_t noted_bytes(size_t packet_bytes, const struct note *note)
 {
     return packet_bytes + (note ? sizeof *note : 0);
 }
 
-SPECIALISED void commit_first(struct peer *peer, enum packet_kind kind, void *packet, size_t bytes,
-                              const struct note *note)
+static ALWAYS_INLINE void commit_first(struct peer *peer, enum packet_kind kind, void *packet,
+                                       size_t bytes, const struct note *note)
 {
     if (note) {
         struct note trailer = *note;
@@ -77,7 +86,8 @@ SPECIALISED void commit_first(struct peer *peer, enum packet_kind kind, void *pa
     outbox_commit(peer, note ? PACKET_NOTED : kind, noted_bytes(bytes, note));
 }
 
-SPECIALISED void announce(struct transfer *send, struct piece first, const struct note *note)
+static ALWAYS_INLINE void announce(struct transfer *send, struct piece first,
+                                   const struct note *note)
 {
     struct start_packet *packet = outbox_reserve(send->peer, noted_bytes(sizeof *packet, note));
     packet->envelope = send->node.key;
@@ -87,7 +97,7 @@ SPECIALISED void announce(struct transfer *send, struct piece first, const struc
     commit_first(send->peer, PACKET_START, packet, sizeof *packet, note);
 }
 
-SPECIALISED bool try_short(struct transfer *send, const struct note *note)
+static ALWAYS_INLINE bool try_short(struct transfer *send, const struct note *note)
 {
     struct peer *peer = send->peer;
     size_t packet_bytes = sizeof(struct short_packet) + (size_t)send->bytes;
@@ -102,7 +112,7 @@ SPECIALISED bool try_short(struct transfer *send, const struct note *note)
     return true;
 }
 
-SPECIALISED bool try_eager(struct transfer *send, const struct note *note)
+static ALWAYS_INLINE bool try_eager(struct transfer *send, const struct note *note)
 {
     if (try_short(send, note))
         return true;
@@ -115,8 +125,8 @@ SPECIALISED bool try_eager(struct transfer *send, const struct note *note)
     return true;
 }
 
-SPECIALISED void offer(struct transfer *send, shm_offset source, bool push_ahead,
-                       const struct note *note)
+static ALWAYS_INLINE void offer(struct transfer *send, shm_offset source, bool push_ahead,
+                                const struct note *note)
 {
     send->ticket = ticket_create(token_of(send), source);
     send->serial = atomic_load_explicit(&send->ticket->serial, memory_order_relaxed);
@@ -131,14 +141,14 @@ SPECIALISED void offer(struct transfer *send, shm_offset source, bool push_ahead
         push_pieces(send, (int64_t)transport.pool.working_count * POOL_CHUNK_BYTES, NO_SPILL);
 }
 
-SPECIALISED shm_offset direct_source(const struct transfer *send)
+static ALWAYS_INLINE shm_offset direct_source(const struct transfer *send)
 {
     if (send->bytes <= LONGEST_COPIED_MESSAGE || !buffer_is_dense(send->buffer))
         return 0;
     return segment_offset_of(&runtime.segment, buffer_start(send->buffer), (size_t)send->bytes);
 }
 
-SPECIALISED void start(struct transfer *send, const struct note *note)
+static ALWAYS_INLINE void start(struct transfer *send, const struct note *note)
 {
     send->stage = TRANSFER_MATCHED;
     send->bytes = buffer_bytes(send->buffer);

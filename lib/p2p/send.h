@@ -17,7 +17,8 @@ extern struct list offered_sends;
 extern int64_t pending_send_count;
 
 /* The fast path: sends a whole message in standard mode, with no request, or returns false. */
-static inline bool send_try_short(struct peer *peer, struct envelope envelope, struct buffer buffer)
+static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope envelope,
+                                         struct buffer buffer)
 {
     int64_t bytes = buffer_bytes(buffer);
     size_t packet_bytes = sizeof(struct short_packet) + (size_t)bytes;

@@ -5,8 +5,8 @@
 #include "lib/p2p/send.h"
 #include "lib/p2p/transfer_request.h"
 
-static inline int send_now(struct buffer buffer, int dest, int tag, struct comm *comm,
-                           bool synchronous)
+static ALWAYS_INLINE int send_now(struct buffer buffer, int dest, int tag, struct comm *comm,
+                                  bool synchronous)
 {
     if (unlikely(dest == MPI_PROC_NULL))
         return MPI_SUCCESS;
@@ -39,25 +39,28 @@ int impl_rsend(const void *buf, int64_t count, struct datatype *datatype, int de
     return impl_send(buf, count, datatype, dest, tag, comm);
 }
 
-static int launch(struct transfer *send, struct request **request)
-{
-    send_launch(send);
-    *request = &send->request;
-    return MPI_SUCCESS;
-}
-
 int impl_isend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
                struct comm *comm, struct request **request)
 {
     struct buffer buffer = buffer_of(buf, count, datatype);
-    return launch(send_request_create(comm, dest, tag, buffer, false, false), request);
+    struct transfer *send = send_request_create(comm, dest, tag, buffer, false, false);
+    *request = &send->request;
+    if (dest == MPI_PROC_NULL ||
+        send_try_short(send->peer, envelope_on(comm, CHANNEL_P2P, comm->rank, tag), buffer))
+        send->request.complete = true;
+    else
+        send_start(send);
+    return MPI_SUCCESS;
 }
 
 int impl_issend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
                 struct comm *comm, struct request **request)
 {
     struct buffer buffer = buffer_of(buf, count, datatype);
-    return launch(send_request_create(comm, dest, tag, buffer, true, false), request);
+    struct transfer *send = send_request_create(comm, dest, tag, buffer, true, false);
+    *request = &send->request;
+    send_launch(send);
+    return MPI_SUCCESS;
 }
 
 int impl_irsend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,

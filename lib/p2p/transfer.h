@@ -29,7 +29,8 @@ struct transfer {
     struct list link;       /* in the queue of its stage */
     enum transfer_stage stage;
     bool synchronous;
-    uint64_t serial; /* of a receive's posting, or of a send's ticket */
+    bool is_filed;   /* a posted receive is in a hash table too */
+    uint64_t serial; /* of a receive's filing, or of a send's ticket */
     struct peer *peer;
     struct buffer buffer;
     const struct combiner *combiner;

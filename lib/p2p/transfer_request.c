@@ -7,31 +7,19 @@
 
 enum { MAX_SPARE_TRANSFERS = 8192 };
 
-/* Linked through `owner`. */
-static struct transfer *spare_transfers;
-static int spare_count;
-
-static struct transfer *take_transfer(void)
-{
-    struct transfer *transfer = spare_transfers;
-    if (!transfer)
-        return allocate(sizeof *transfer);
-    spare_transfers = transfer->request.owner;
-    spare_count--;
-    return transfer;
-}
+struct spare_transfers spare_transfers;
 
 static int destroy_transfer(struct request *request)
 {
     struct transfer *transfer = (struct transfer *)request;
     dtype_release(transfer->buffer.type);
-    if (spare_count == MAX_SPARE_TRANSFERS) {
+    if (spare_transfers.count == MAX_SPARE_TRANSFERS) {
         free(transfer);
         return MPI_SUCCESS;
     }
-    request->owner = spare_transfers;
-    spare_transfers = transfer;
-    spare_count++;
+    request->owner = spare_transfers.first;
+    spare_transfers.first = transfer;
+    spare_transfers.count++;
     return MPI_SUCCESS;
 }
 
@@ -92,41 +80,13 @@ static int report_receive(struct request *request, MPI_Status *status)
     return receive_report((struct transfer *)request, status);
 }
 
-/* Indexed by whether the request is persistent. */
-static const struct request_class send_classes[] = {
-    {.cancel = cancel_send, .report = report_send, .destroy = destroy_transfer},
-    {.start = start_send,
-     .cancel = cancel_send,
-     .report = report_send,
-     .destroy = destroy_transfer},
-};
-static const struct request_class receive_classes[] = {
-    {.cancel = cancel_receive, .report = report_receive, .destroy = destroy_transfer},
-    {.start = start_receive,
-     .cancel = cancel_receive,
-     .report = report_receive,
-     .destroy = destroy_transfer},
-};
+#define TRANSFER_CLASS(direction, start_function)                                                  \
+    {                                                                                              \
+        .start = (start_function), .cancel = cancel_##direction, .report = report_##direction,     \
+        .destroy = destroy_transfer, .reports_only_on_demand = true                                \
+    }
 
-struct transfer *send_request_create(struct comm *comm, int dest, int tag, struct buffer buffer,
-                                     bool synchronous, bool persistent)
-{
-    struct transfer *send = take_transfer();
-    request_init(&send->request, &send_classes[persistent], &comm->object);
-    send_prepare_on(send, comm, dest, tag, buffer, synchronous);
-    dtype_retain(buffer.type);
-    return send;
-}
-
-struct transfer *receive_request_create(struct comm *comm, int source, int tag,
-                                        struct buffer buffer, bool persistent)
-{
-    struct transfer *receive = take_transfer();
-    request_init(&receive->request, &receive_classes[persistent], comm ? &comm->object : NULL);
-    if (comm)
-        receive_prepare_on(receive, comm, source, tag, buffer);
-    else
-        receive_prepare(receive, (struct envelope){.source = MPI_PROC_NULL}, buffer, NULL);
-    dtype_retain(buffer.type);
-    return receive;
-}
+const struct request_class send_classes[] = {TRANSFER_CLASS(send, NULL),
+                                             TRANSFER_CLASS(send, start_send)};
+const struct request_class receive_classes[] = {TRANSFER_CLASS(receive, NULL),
+                                                TRANSFER_CLASS(receive, start_receive)};

@@ -41,9 +41,9 @@ static inline struct guard *only_guard_of(struct shortcut shortcut)
 }
 
 /* For `count` elements of one type on all sides. `result` may be NULL. */
-static inline __attribute__((always_inline)) bool
-try_shortcut(struct win *win, int rank, int64_t displacement, int64_t count,
-             const struct dtype *type, const struct op *op, const void *operand, void *result)
+static ALWAYS_INLINE bool try_shortcut(struct win *win, int rank, int64_t displacement,
+                                       int64_t count, const struct dtype *type, const struct op *op,
+                                       const void *operand, void *result)
 {
     struct shortcut shortcut;
     if (op != checked.op || type != checked.type ||

@@ -78,8 +78,8 @@ END_TEST
 
 static bool copies_exactly(copy_kernel *copy, size_t bytes, size_t shift)
 {
-    static char from[1024], to[1024];
-    for (size_t i = 0; i < sizeof from; i++)
+    static char from[5000], to[5000];
+    for (size_t i = 0; i < bytes + 3; i++)
         from[i] = (char)(mix64(i) | 1);
     memset(to, 0, sizeof to);
     copy(to + shift, from + 3, bytes);
@@ -90,7 +90,7 @@ static bool copies_exactly(copy_kernel *copy, size_t bytes, size_t shift)
 START_TEST(every_kernel_copies_every_length_and_alignment)
 {
     int wrong = 0;
-    for (size_t bytes = 0; bytes < 600; bytes++) {
+    for (size_t bytes = 0; bytes < 4800; bytes += bytes < 600 ? 1 : 241) {
         for (size_t shift = 0; shift < CACHE_LINE; shift += 7) {
             wrong += !copies_exactly(copy_bytes, bytes, shift);
             for (enum simd_level level = 0; level <= cpu_simd_level(); level++)
