@@ -191,6 +191,23 @@ struct run cursor_next_run(struct cursor *cursor, int64_t limit)
     return run;
 }
 
+/* Scattered data is packed here first: its small stores would each wait for the other core. */
+void cursor_hand_over_long(struct cursor *cursor, struct handover *handover, char *packed,
+                           int64_t bytes)
+{
+    if (!cursor->layout) {
+        hand_over(handover, packed, cursor_dense_next(cursor), (size_t)bytes);
+        cursor->position += bytes;
+        return;
+    }
+    _Alignas(CACHE_LINE) char staging[2 * STAGING_BYTES];
+    for (int64_t done = 0; done < bytes; done += sizeof staging) {
+        int64_t part = min64(bytes - done, sizeof staging);
+        cursor_pack(cursor, staging, part);
+        hand_over(handover, packed + done, staging, (size_t)part);
+    }
+}
+
 void cursor_copy(struct cursor *to, struct cursor *from, int64_t bytes)
 {
     if (!to->layout) {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "dtype/layout.h"
-#include "shm/copy.h"
+#include "shm/handover.h"
 
 struct cursor {
     uintptr_t base;              /* of a dense buffer, its first byte */
@@ -63,6 +63,19 @@ static inline void cursor_unpack(struct cursor *cursor, const void *packed, int6
 
 /* What is packed at a time between two scattered buffers. It stays in the first-level cache. */
 enum { STAGING_BYTES = 4 * KIB };
+
+void cursor_hand_over_long(struct cursor *cursor, struct handover *handover, char *packed,
+                           int64_t bytes);
+
+/* As cursor_pack(), into memory that another core is to read. */
+static inline void cursor_hand_over(struct cursor *cursor, struct handover *handover, void *packed,
+                                    int64_t bytes)
+{
+    if (bytes >= SHORTEST_HANDOVER)
+        cursor_hand_over_long(cursor, handover, packed, bytes);
+    else
+        cursor_pack(cursor, packed, bytes);
+}
 
 void cursor_copy(struct cursor *to, struct cursor *from, int64_t bytes);
 

@@ -8,7 +8,9 @@ enum {
     /* Stores complete in order, so each one that misses the cache holds up the rest. From this
      * stride on, the CPU's own prefetcher keeps losing the trail at the ends of pages. */
     PREFETCHED_STRIDE = 2 * CACHE_LINE,
-    PREFETCH_BLOCKS_AHEAD = 16,
+    PREFETCH_BLOCKS_AHEAD = 8,
+    /* Far strides fall into few sets of the first-level cache, and would evict each other there. */
+    TO_SECOND_LEVEL = 2,
 };
 
 struct strides {
@@ -34,7 +36,7 @@ static ALWAYS_INLINE void copy_blocks(struct strides job, size_t bytes, size_t w
     if (max64(job.to_stride, -job.to_stride) >= PREFETCHED_STRIDE) {
         uintptr_t ahead = (uintptr_t)job.to + PREFETCH_BLOCKS_AHEAD * (uintptr_t)job.to_stride;
         for (int64_t i = 0; i < job.count; i++, ahead += job.to_stride) {
-            __builtin_prefetch((const void *)ahead, true);
+            __builtin_prefetch((const void *)ahead, true, TO_SECOND_LEVEL);
             copy_block(job, i, bytes, width);
         }
         return;

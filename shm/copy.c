@@ -1,9 +1,14 @@
-/* One loop over cache lines, compiled once for each vector width, and x86's string move. */
+/* One loop over cache lines, compiled once for each vector width, and x86's other two kinds of
+ * store. */
 #include "shm/copy.h"
 
 #include "shm/memcheck.h"
 
 #include <stdatomic.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
 
 /* Stores are aligned after the first line, and the last line may overlap the one before. */
 #define DEFINE_COPY(name, width, attributes)                                                       \
@@ -35,42 +40,48 @@ DEFINE_COPY(copy_baseline, 16, )
 DEFINE_COPY(copy_avx2, 32, __attribute__((target("avx2"))))
 DEFINE_COPY(copy_avx512, 64, __attribute__((target("avx512f,avx512bw"))))
 
-enum { SHORTEST_STRING = 2 * KIB, ALIASING_PERIOD = 4 * KIB };
+enum { ALIASING_PERIOD = 4 * KIB };
 
-/* A string move overwrites whole lines without first fetching them from the core that last read
- * them, which vector stores must do. On some AMD cores it crawls if the target lies just past the
- * source within a page. */
-static inline bool try_string_move(void *to, const void *from, size_t bytes)
+/* On some AMD cores a string move crawls if the target lies just past the source within a page. */
+static void copy_as_string(void *restrict to, const void *restrict from, size_t bytes)
 {
     size_t lead = ((uintptr_t)to - (uintptr_t)from) % ALIASING_PERIOD;
-    if (bytes < SHORTEST_STRING || (lead > 0 && lead < CACHE_LINE / 2))
-        return false;
-    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
-    return true;
-}
-
-static void copy_string_or_avx2(void *restrict to, const void *restrict from, size_t bytes)
-{
-    if (!try_string_move(to, from, bytes))
+    if (lead > 0 && lead < CACHE_LINE / 2)
         copy_avx2(to, from, bytes);
+    else
+        __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
 }
 
-static void copy_string_or_avx512(void *restrict to, const void *restrict from, size_t bytes)
+/* Only whole lines bypass the cache: one ordinary store would fetch its line first. */
+__attribute__((target("avx2"))) static void copy_streaming(void *restrict to,
+                                                           const void *restrict from, size_t bytes)
 {
-    if (!try_string_move(to, from, bytes))
-        copy_avx512(to, from, bytes);
+    size_t at = (size_t)min64((int64_t)(-(uintptr_t)to % CACHE_LINE), (int64_t)bytes);
+    copy_bytes(to, from, at);
+    for (; bytes - at >= CACHE_LINE; at += CACHE_LINE) {
+        const __m256i_u *source = (const void *)((const char *)from + at);
+        __m256i *target = (void *)((char *)to + at);
+        _mm256_stream_si256(target, _mm256_loadu_si256(source));
+        _mm256_stream_si256(target + 1, _mm256_loadu_si256(source + 1));
+    }
+    copy_bytes((char *)to + at, (const char *)from + at, bytes - at);
+    /* A release store does not order streaming stores before it. */
+    _mm_sfence();
 }
 #endif
 
-copy_kernel *copy_kernel_for(enum simd_level level)
+copy_kernel *copy_kernel_for(enum simd_level level, enum store_kind kind)
 {
 #if defined(__x86_64__)
-    if (level == SIMD_AVX512)
-        return cpu_has_fast_strings() ? copy_string_or_avx512 : copy_avx512;
-    if (level == SIMD_AVX2)
-        return cpu_has_fast_strings() ? copy_string_or_avx2 : copy_avx2;
+    if (level >= SIMD_AVX2 && kind == STORE_STRING && cpu_has_fast_strings())
+        return copy_as_string;
+    if (level >= SIMD_AVX2 && kind == STORE_STREAMING)
+        return copy_streaming;
+    if (level >= SIMD_AVX2)
+        return level == SIMD_AVX512 ? copy_avx512 : copy_avx2;
 #endif
     (void)level;
+    (void)kind;
     return copy_baseline;
 }
 
@@ -86,17 +97,20 @@ static void copy_watched(void *restrict to, const void *restrict from, size_t by
 
 __attribute__((constructor)) static void show_copies_to_checkers(void)
 {
-    if (memory_is_watched()) {
+    if (memory_is_watched())
         copy_inline_limit = 0;
-        chosen = copy_watched;
-    }
+}
+
+copy_kernel *copy_kernel_here(enum store_kind kind)
+{
+    return copy_inline_limit == 0 ? copy_watched : copy_kernel_for(cpu_simd_level(), kind);
 }
 
 void copy_long(void *restrict to, const void *restrict from, size_t bytes)
 {
     copy_kernel *kernel = atomic_load_explicit(&chosen, memory_order_relaxed);
     if (unlikely(!kernel)) {
-        kernel = copy_kernel_for(cpu_simd_level());
+        kernel = copy_kernel_here(STORE_VECTOR);
         atomic_store_explicit(&chosen, kernel, memory_order_relaxed);
     }
     kernel(to, from, bytes);

@@ -15,7 +15,19 @@ extern size_t copy_inline_limit __attribute__((visibility("hidden")));
 /* Copies more than COPY_INLINE_BYTES. */
 typedef void copy_kernel(void *restrict to, const void *restrict from, size_t bytes);
 
-copy_kernel *copy_kernel_for(enum simd_level level);
+enum store_kind {
+    STORE_VECTOR,    /* fetches each line before it overwrites it */
+    STORE_STRING,    /* `rep movsb`, which on some CPUs does not */
+    STORE_STREAMING, /* goes to memory, past all caches */
+    STORE_KIND_COUNT
+};
+
+/* A kind that the level or the CPU lacks gives way to STORE_VECTOR, which copy_bytes() uses. */
+copy_kernel *copy_kernel_for(enum simd_level level, enum store_kind kind);
+
+/* The same, for this process's level and its memory checker, if any. */
+copy_kernel *copy_kernel_here(enum store_kind kind);
+
 void copy_long(void *restrict to, const void *restrict from, size_t bytes);
 
 /* Two moves of `width` bytes, which may overlap, cover up to twice that. */

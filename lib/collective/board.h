@@ -11,6 +11,7 @@
 #include "lib/comm/comm.h"
 #include "lib/p2p/task.h"
 #include "shm/doorbell.h"
+#include "shm/handover.h"
 #include "shm/segment.h"
 
 #include <stdalign.h>
@@ -64,6 +65,7 @@ struct board {
     uint64_t finished_by_all; /* as last seen */
     uint64_t head, tail;      /* in our stream: the end of all claims, and of what all have read */
     struct stream_claim claims[BOARD_NOTICES];
+    struct handover handover; /* into our stream */
 
     struct list queue; /* nonblocking operations, oldest first */
     struct task task;  /* which runs them */
@@ -127,6 +129,8 @@ static inline bool board_has_free_notice(struct board *board)
 static inline uint64_t board_open(struct board *board, uint32_t stride, uint32_t piece_count)
 {
     uint64_t operation = ++board->opened;
+    /* Readers may be watching the next notice already, but not yet the one after it. */
+    prefetch_for_writing(board_notice(board, board->rank, operation + 2));
     board->claims[operation % BOARD_NOTICES] =
         (struct stream_claim){board->head, stride, piece_count};
     board->head += (uint64_t)piece_count * stride;

@@ -50,15 +50,15 @@ static ALWAYS_INLINE int64_t brief_own_offset(const struct brief *brief)
 static inline void brief_fill_stream(const struct brief *brief, struct notice *notice,
                                      int64_t bytes)
 {
-    const struct board *board = brief->board;
+    struct board *board = brief->board;
     uint64_t position = board->claims[brief->number % BOARD_NOTICES].position;
     char *piece = board_stream_at(board, board->rank, position);
     int64_t rest = 0;
     if (pattern_of(brief->kind).has_block_per_reader) {
-        copy_bytes(piece, brief->input, (size_t)brief_own_offset(brief));
+        hand_over(&board->handover, piece, brief->input, (size_t)brief_own_offset(brief));
         rest = brief_own_offset(brief) + brief->bytes;
     }
-    copy_bytes(piece + rest, brief->input + rest, (size_t)(bytes - rest));
+    hand_over(&board->handover, piece + rest, brief->input + rest, (size_t)(bytes - rest));
     notice->position = position;
     notice->source = 0;
     notice->target = 0;

@@ -93,7 +93,8 @@ static void pack_piece(const struct meeting *meeting, uint32_t piece, char *pack
         if (block == args->rank && meeting->block_count > 1)
             continue;
         cursor_seek(&cursor, block * meeting->block_bytes + (int64_t)piece * meeting->piece_bytes);
-        cursor_pack(&cursor, packed + block * spacing, meeting_part_bytes(meeting, block, piece));
+        cursor_hand_over(&cursor, &meeting->board->handover, packed + block * spacing,
+                         meeting_part_bytes(meeting, block, piece));
     }
 }
 

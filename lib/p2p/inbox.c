@@ -1,5 +1,6 @@
 #include "lib/p2p/inbox.h"
 
+#include "lib/p2p/direct.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
 
@@ -48,10 +49,10 @@ static void dispatch(struct peer *peer, const struct ring_record *record)
         send_on_matched(packet);
         break;
     case PACKET_HELP:
-        send_on_help(packet);
+        direct_on_help(packet);
         break;
     case PACKET_HELPED:
-        receive_on_helped(packet);
+        direct_on_helped(packet);
         break;
     case PACKET_FINISHED:
         send_on_finished(packet);
@@ -125,7 +126,7 @@ static bool anyone_knocked(void)
     typedef uint64_t eight_flags __attribute__((may_alias));
     const eight_flags *words = (const void *)runtime.process->knocked_groups;
     uint64_t any = 0;
-    for (size_t i = 0; i < sizeof runtime.process->knocked_groups / sizeof *words; i++)
+    for (size_t i = 0; i < sizeof runtime.process->knocked_groups / (sizeof *words); i++)
         any |= __atomic_load_n(&words[i], __ATOMIC_RELAXED);
     return any != 0;
 }

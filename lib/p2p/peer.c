@@ -11,6 +11,8 @@ enum {
     SMALLEST_POOL = 256 * KIB,
     LARGEST_POOL = 2 * MIB,
     POOLS_BUDGET = 64 * MIB, /* for the job */
+    /* Ranks that share a core empty its cache anyway, and all pools should fit the last one. */
+    CROWDED_POOLS_BUDGET = 4 * MIB,
     /* A one-cell message grows this much when it leaves the ring unreceived. */
     CELLS_PER_ARRIVAL = 4,
 };
@@ -37,8 +39,9 @@ static void configure_transport(void)
         max64(transport.backlog_limit / runtime.size / CELLS_PER_ARRIVAL, LARGEST_RING);
 
     int64_t pool_bytes = setting_number(SETTING_POOL_BYTES);
+    int64_t budget = runtime.size > runtime.job->cpu_count ? CROWDED_POOLS_BUDGET : POOLS_BUDGET;
     if (!pool_bytes)
-        pool_bytes = max64(SMALLEST_POOL, min64(POOLS_BUDGET / runtime.size, LARGEST_POOL));
+        pool_bytes = max64(SMALLEST_POOL, min64(budget / runtime.size, LARGEST_POOL));
     pool_init(&transport.pool, &runtime.segment, pool_bytes);
 }
 

@@ -4,6 +4,7 @@
 #include "lib/p2p/packet.h"
 #include "lib/p2p/task.h"
 #include "lib/runtime/runtime.h"
+#include "shm/handover.h"
 
 struct peer {
     struct segment *segment; /* its job's, which holds everything that it writes */
@@ -39,6 +40,7 @@ extern struct transport {
     int64_t spill_limit; /* for the rings to one peer */
     uint32_t first_ring_cells, largest_ring_cells;
     struct pool pool;
+    struct handover handover; /* into the pool */
 } transport;
 
 void peers_init(void);

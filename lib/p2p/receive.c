@@ -3,6 +3,7 @@
 #include "lib/api/status.h"
 #include "lib/p2p/direct.h"
 #include "lib/p2p/outbox.h"
+#include "lib/p2p/ticket.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -59,7 +60,7 @@ static void absorb_piece(struct transfer *receive, struct peer *peer, const stru
     pool_return(data, piece);
 }
 
-static void finish_if_whole(struct transfer *receive)
+void receive_finish_if_whole(struct transfer *receive)
 {
     if (receive->moved < receive->bytes)
         return;
@@ -80,19 +81,14 @@ static shm_offset direct_target(const struct transfer *receive)
 
 static void copy_directly(struct transfer *receive, struct ticket *ticket)
 {
-    struct peer *peer = receive->peer;
-    const char *source = segment_at(peer->segment, ticket->source);
+    receive->ticket = ticket;
     shm_offset target = direct_target(receive);
     if (target) {
-        ticket->target = target;
-        ticket->bytes = receive->bytes;
-        atomic_store_explicit(&ticket->claimed_chunks, 0, memory_order_relaxed);
-        outbox_reply(peer, PACKET_HELP, ticket->send, token_of(receive));
-        receive->moved = direct_copy_share(ticket, buffer_start(receive->buffer), source, peer);
-    } else {
-        absorb(receive, source, receive->bytes);
+        direct_start(receive, target);
+        return;
     }
-    outbox_reply(peer, PACKET_FINISHED, ticket->send, 0);
+    absorb(receive, segment_at(receive->peer->segment, ticket->source), receive->bytes);
+    outbox_reply(receive->peer, PACKET_FINISHED, ticket->send, 0);
 }
 
 /* Tells a sender that waits for the match. Its ticket must have been claimed. */
@@ -162,7 +158,7 @@ static void continue_message(struct peer *peer, const struct piece *piece)
     else if (piece->bytes > 0)
         absorb_piece(peer->continued_receive, peer, piece);
     if (peer->continued_receive)
-        finish_if_whole(peer->continued_receive);
+        receive_finish_if_whole(peer->continued_receive);
 }
 
 static ALWAYS_INLINE void accept_start(struct peer *peer, const struct start_packet *packet,
@@ -220,14 +216,7 @@ void receive_on_piece(struct peer *peer, const struct piece_packet *packet)
         return;
     }
     absorb_piece(receive, peer, &packet->piece);
-    finish_if_whole(receive);
-}
-
-void receive_on_helped(const struct reply_packet *packet)
-{
-    struct transfer *receive = transfer_of(packet->receive);
-    receive->moved = receive->bytes;
-    finish_if_whole(receive);
+    receive_finish_if_whole(receive);
 }
 
 /* Gives the arrival's pieces, those still on their way too, to `receive`, or drops them. */
@@ -289,7 +278,7 @@ void receive_start_on(struct transfer *receive, struct arrival *arrival)
         absorb(receive, arrival->data, arrival->offer.bytes);
     answer(receive, &arrival->offer);
     dissolve(arrival, receive);
-    finish_if_whole(receive);
+    receive_finish_if_whole(receive);
 }
 
 void receive_start_plainly(struct transfer *receive)

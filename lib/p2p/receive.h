@@ -7,8 +7,10 @@ void receive_on_short(struct peer *peer, const struct short_packet *packet);
 void receive_on_start(struct peer *peer, const struct start_packet *packet);
 void receive_on_noted(struct peer *peer, const struct ring_record *record);
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
-void receive_on_helped(const struct reply_packet *packet);
 void receive_on_cancel(const struct short_packet *packet);
+
+/* Completes a matched receive if all its bytes have moved. */
+void receive_finish_if_whole(struct transfer *receive);
 
 bool arrival_is_cancelled(const struct arrival *arrival);
 

@@ -1,6 +1,5 @@
 #include "lib/p2p/send.h"
 
-#include "lib/p2p/direct.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/queues.h"
 #include "lib/p2p/ticket.h"
@@ -10,7 +9,7 @@
 enum {
     /* A message is cut into about this many pieces, so that the two copies overlap. */
     DENSE_PIECES = 4,
-    SCATTERED_PIECES = 8,
+    SCATTERED_PIECES = 16,
     SMALLEST_PIECE = 4 * KIB,
     /* Between bursts the sender looks at its own rings. */
     BURST_BYTES = 256 * KIB,
@@ -50,7 +49,7 @@ static bool fill_piece(struct transfer *send, int64_t spill_bytes, struct piece 
     void *data = pool_take(&transport.pool, (uint32_t)bytes, spill_bytes, piece);
     if (!data)
         return false;
-    cursor_pack(&send->cursor, data, bytes);
+    cursor_hand_over(&send->cursor, &transport.handover, data, bytes);
     send->moved += bytes;
     return true;
 }
@@ -239,14 +238,6 @@ void send_on_matched(const struct reply_packet *packet)
     list_append(&peer->matched_sends, &send->link);
     peer->pump.run = pump;
     task_schedule(&peer->pump);
-}
-
-void send_on_help(const struct reply_packet *packet)
-{
-    struct transfer *send = transfer_of(packet->send);
-    char *target = segment_try_at(send->peer->segment, send->ticket->target);
-    if (target && direct_copy_share(send->ticket, target, buffer_start(send->buffer), send->peer))
-        outbox_reply(send->peer, PACKET_HELPED, packet->send, packet->receive);
 }
 
 void send_on_finished(const struct reply_packet *packet)

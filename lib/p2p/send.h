@@ -39,5 +39,4 @@ static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope enve
 void send_start_noted(struct transfer *send, const struct note *note);
 
 void send_on_matched(const struct reply_packet *packet);
-void send_on_help(const struct reply_packet *packet);
 void send_on_finished(const struct reply_packet *packet);

@@ -21,7 +21,13 @@ struct combiner {
     const void *other; /* may be the buffer itself */
 };
 
-enum transfer_stage { TRANSFER_OFFERED, TRANSFER_POSTED, TRANSFER_MATCHED, TRANSFER_ROUTED };
+enum transfer_stage {
+    TRANSFER_OFFERED,
+    TRANSFER_POSTED,
+    TRANSFER_MATCHED,
+    TRANSFER_COPYING,
+    TRANSFER_ROUTED
+};
 
 struct transfer {
     struct request request;

@@ -27,6 +27,7 @@ struct conduit {
     struct doorbell *origin_bell;
     struct ring_reader orders;
     struct ring_writer replies;
+    struct handover handover; /* of replies */
 };
 
 static inline size_t conduit_bytes(uint32_t cell_count)

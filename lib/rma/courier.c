@@ -201,7 +201,8 @@ static void send_piece(struct courier *courier, struct access *access, shm_offse
     /* The target polls the first line, so write to it as late as possible. */
     struct order *order = reserve_order(courier, header_bytes + (size_t)operand_bytes);
     if (operand_bytes > 0)
-        cursor_pack(&access->operand, (char *)order + header_bytes, operand_bytes);
+        cursor_hand_over(&access->operand, &courier->handover, (char *)order + header_bytes,
+                         operand_bytes);
     if (layout)
         *(struct scattering *)order->data = (struct scattering){layout, access->target.position};
     order->action = access->action;

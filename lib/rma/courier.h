@@ -10,6 +10,7 @@ struct courier {
     struct mailbox *mailbox;
     uint32_t cell_count;
     struct ring_writer orders; /* the conduit is made on first use */
+    struct handover handover;  /* of orders */
     struct ring_reader replies;
     uint64_t replies_asked, replies_taken;
     bool has_loose_orders; /* no reply is due that would show the last order to be done */

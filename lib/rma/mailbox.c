@@ -51,7 +51,10 @@ static bool carry_out(struct conduit *conduit, const struct order *order)
         access.target.position = scattering->position;
         access.operand.base += sizeof *scattering;
     }
-    access_perform_piece(&access, segment_at(&runtime.segment, order->control), order->bytes);
+    if (order->action.verb == VERB_GET)
+        cursor_hand_over(&access.target, &conduit->handover, reply->data, order->bytes);
+    else
+        access_perform_piece(&access, segment_at(&runtime.segment, order->control), order->bytes);
     if (order->action.fetches) {
         reply->destination = order->destination;
         ring_commit(&conduit->replies, 0, reply_bytes);

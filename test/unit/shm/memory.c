@@ -94,8 +94,9 @@ START_TEST(every_kernel_copies_every_length_and_alignment)
         for (size_t shift = 0; shift < CACHE_LINE; shift += 7) {
             wrong += !copies_exactly(copy_bytes, bytes, shift);
             for (enum simd_level level = 0; level <= cpu_simd_level(); level++)
-                wrong += bytes > COPY_INLINE_BYTES &&
-                         !copies_exactly(copy_kernel_for(level), bytes, shift);
+                for (enum store_kind kind = 0; kind < STORE_KIND_COUNT; kind++)
+                    wrong += bytes > COPY_INLINE_BYTES &&
+                             !copies_exactly(copy_kernel_for(level, kind), bytes, shift);
         }
     }
     ck_assert_int_eq(wrong, 0);

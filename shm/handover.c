@@ -1,0 +1,63 @@
+#include "shm/handover.h"
+
+#include <stdatomic.h>
+
+enum {
+    /* The least of these counts, so that one interrupt or page fault changes nothing. */
+    SAMPLES_PER_KIND = 3,
+    /* Trials follow each other closely after a change of mind, and then ever more rarely. */
+    SHORTEST_INTERVAL = 32,
+    LONGEST_INTERVAL = 2048,
+};
+
+/* The writer's clock does not see that streaming sends the reader to memory too. */
+static int64_t whole_cost(const struct handover *handover, enum store_kind kind)
+{
+    return handover->costs[kind] * (kind == STORE_STREAMING ? 2 : 1);
+}
+
+enum store_kind handover_candidate(const struct handover *handover)
+{
+    return (enum store_kind)(handover->samples / SAMPLES_PER_KIND);
+}
+
+static void end_trial(struct handover *handover)
+{
+    enum store_kind best = STORE_VECTOR;
+    for (enum store_kind kind = best + 1; kind < STORE_KIND_COUNT; kind++)
+        if (whole_cost(handover, kind) < whole_cost(handover, best))
+            best = kind;
+    bool is_news = (best == STORE_STREAMING) != (handover->choice == STORE_STREAMING);
+    int64_t interval = is_news ? 0 : min64(2 * (int64_t)handover->interval, LONGEST_INTERVAL);
+    handover->interval = (int32_t)max64(interval, SHORTEST_INTERVAL);
+    handover->copies_left = handover->interval;
+    handover->choice = best;
+    handover->samples = 0;
+}
+
+void handover_note_cost(struct handover *handover, int64_t cost)
+{
+    int64_t *least = &handover->costs[handover_candidate(handover)];
+    if (handover->samples % SAMPLES_PER_KIND == 0 || cost < *least)
+        *least = cost;
+    if (++handover->samples == SAMPLES_PER_KIND * STORE_KIND_COUNT)
+        end_trial(handover);
+}
+
+/* In nanoseconds for a MiB. The fences make the clock wait for this copy's stores and no others. */
+static int64_t time_copy(copy_kernel *kernel, void *to, const void *from, size_t bytes)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    int64_t start = clock_nanoseconds();
+    kernel(to, from, bytes);
+    atomic_thread_fence(memory_order_seq_cst);
+    return (clock_nanoseconds() - start) * MIB / (int64_t)bytes;
+}
+
+void hand_over_on_trial(struct handover *handover, void *restrict to, const void *restrict from,
+                        size_t bytes)
+{
+    copy_kernel *candidate = copy_kernel_here(handover_candidate(handover));
+    handover_note_cost(handover, time_copy(candidate, to, from, bytes));
+    handover->kernel = copy_kernel_here(handover->choice);
+}

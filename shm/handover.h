@@ -1,0 +1,44 @@
+/* Copies into shared memory that another core has read, and is to read again.
+ *
+ * The best kind of store differs by up to seven times, with the CPU and with whether the two cores
+ * share a cache. Neither the CPU's name nor the kernel's topology tells: ranks move, and so do a
+ * virtual machine's cores. So now and then a trial times each kind on a few of the real copies. */
+#pragma once
+
+#include "shm/base.h"
+#include "shm/copy.h"
+
+enum { SHORTEST_HANDOVER = 2 * KIB };
+
+/* What was learnt about one buffer that is written over and over. All zeros is a valid start.
+ * One thread may use it at a time. */
+struct handover {
+    copy_kernel *kernel; /* of `choice` */
+    int32_t copies_left; /* before the next trial */
+    int32_t interval;    /* between the last two trials, in copies */
+    enum store_kind choice;
+    int32_t samples;                 /* taken in this trial */
+    int64_t costs[STORE_KIND_COUNT]; /* the least of each kind in this trial */
+};
+
+/* The kind that the trial wants timed next. */
+enum store_kind handover_candidate(const struct handover *handover);
+
+/* Takes that kind's cost. The trial's last sample sets `choice` and `copies_left`. */
+void handover_note_cost(struct handover *handover, int64_t cost);
+
+void hand_over_on_trial(struct handover *handover, void *restrict to, const void *restrict from,
+                        size_t bytes);
+
+static inline void hand_over(struct handover *handover, void *restrict to,
+                             const void *restrict from, size_t bytes)
+{
+    if (bytes < SHORTEST_HANDOVER) {
+        copy_bytes(to, from, bytes);
+    } else if (likely(handover->copies_left > 0)) {
+        handover->copies_left--;
+        handover->kernel(to, from, bytes);
+    } else {
+        hand_over_on_trial(handover, to, from, bytes);
+    }
+}

@@ -1,0 +1,73 @@
+/* The choice among kinds of store, on made-up costs, and the copies that it makes. */
+#include "shm/handover.h"
+#include "test/unit/unit.h"
+
+static const int64_t near_cores[STORE_KIND_COUNT] = {30, 28, 25};
+static const int64_t far_cores[STORE_KIND_COUNT] = {400, 380, 35};
+
+static struct handover handover;
+
+/* Returns the cost of so many copies. */
+static int64_t simulate(const int64_t *costs, int copies)
+{
+    int64_t total = 0;
+    for (int copy = 0; copy < copies; copy++) {
+        if (handover.copies_left > 0) {
+            handover.copies_left--;
+            total += costs[handover.choice];
+        } else {
+            total += costs[handover_candidate(&handover)];
+            handover_note_cost(&handover, costs[handover_candidate(&handover)]);
+        }
+    }
+    return total;
+}
+
+START_TEST(the_choice_follows_the_cores)
+{
+    for (int move = 0; move < 3; move++) {
+        simulate(near_cores, 5000);
+        ck_assert_int_eq(handover.choice, STORE_STRING);
+        simulate(far_cores, 5000);
+        ck_assert_int_eq(handover.choice, STORE_STREAMING);
+    }
+}
+END_TEST
+
+START_TEST(trials_cost_a_few_percent)
+{
+    enum { COPIES = 1000000 };
+    ck_assert_int_lt(simulate(far_cores, COPIES), far_cores[STORE_STREAMING] * COPIES * 104 / 100);
+}
+END_TEST
+
+START_TEST(one_interrupted_copy_changes_nothing)
+{
+    for (int interrupted = 0; interrupted < 9; interrupted++) {
+        handover.copies_left = 0;
+        for (int sample = 0; handover.copies_left == 0; sample++)
+            handover_note_cost(&handover, sample == interrupted
+                                              ? 1000000
+                                              : near_cores[handover_candidate(&handover)]);
+        ck_assert_int_eq(handover.choice, STORE_STRING);
+    }
+}
+END_TEST
+
+START_TEST(every_copy_is_exact_during_trials_and_between_them)
+{
+    static char from[3 * SHORTEST_HANDOVER], to[sizeof from + CACHE_LINE + 1];
+    for (size_t copy = 0; copy < 300; copy++) {
+        size_t bytes = mix64(copy) % sizeof from;
+        size_t shift = copy % CACHE_LINE;
+        for (size_t i = 0; i < bytes; i++)
+            from[i] = (char)(mix64(copy + i) | 1);
+        memset(to, 0, sizeof to);
+        hand_over(&handover, to + shift, from, bytes);
+        ck_assert(memcmp(to + shift, from, bytes) == 0 && to[shift + bytes] == 0);
+    }
+}
+END_TEST
+
+UNIT_MAIN(the_choice_follows_the_cores, trials_cost_a_few_percent,
+          one_interrupted_copy_changes_nothing, every_copy_is_exact_during_trials_and_between_them)
