@@ -5,7 +5,7 @@
 /* For each format: a type to compute in, and load_FORMAT() and store_FORMAT() at any address. */
 #define DEFINE_FORMAT(format, type, value_bytes)                                                   \
     typedef type format##_value;                                                                   \
-    static inline type load_##format(const char *from)                                             \
+    __attribute__((unused)) static inline type load_##format(const char *from)                     \
     {                                                                                              \
         type value;                                                                                \
         memcpy(&value, from, sizeof value);                                                        \

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -58,21 +59,30 @@ def scenario_cases(prefixes):
                            [sys.executable, "-m", "unittest", test.id()])
 
 
+def execute(case):
+    """Returns the exit status and the output, which a file takes: a stray child holds a pipe."""
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        process = subprocess.Popen(case.command, cwd=TESTS.parent, start_new_session=True,
+                                   env={**os.environ, "BUILD": str(BUILD), **case.settings},
+                                   stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        remark = ""
+        try:
+            process.wait(timeout=TIME_LIMIT)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            remark = f"no result after {TIME_LIMIT} s\n"
+        status = process.wait()
+        output.seek(0)
+        return status, output.read() + remark
+
+
 def run(case):
     """Returns whether the case passed."""
     started = time.monotonic()
-    process = subprocess.Popen(case.command, cwd=TESTS.parent, start_new_session=True,
-                               env={**os.environ, "BUILD": str(BUILD), **case.settings},
-                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                               stderr=subprocess.STDOUT, text=True, errors="replace")
-    try:
-        output, _ = process.communicate(timeout=TIME_LIMIT)
-    except subprocess.TimeoutExpired:
-        os.killpg(process.pid, signal.SIGKILL)
-        output = process.communicate()[0] + f"no result after {TIME_LIMIT} s\n"
-    passed = process.returncode == 0
+    status, output = execute(case)
+    passed = status == 0
     verdict = "ok  " if passed else "FAIL"
-    details = "" if passed else f"{output[-8000:]}exit status {process.returncode}\n"
+    details = "" if passed else f"{output[-8000:]}exit status {status}\n"
     print(f"{verdict} {time.monotonic() - started:5.1f} s  {case.name}\n{details}", end="",
           flush=True)
     return passed

@@ -10,7 +10,9 @@ void access_init(struct access *access, struct file *file, enum io_direction dir
 {
     *access = (struct access){.file = file,
                               .direction = direction,
-                              .conversion = {file->view.representation, datatype, (void *)base},
+                              .conversion = {.representation = file->view.representation,
+                                             .datatype = datatype,
+                                             .base = (void *)base},
                               .data = buffer_of(base, count, datatype),
                               .walk.footprint.ascending = true};
     object_retain(&datatype->object);
