@@ -20,6 +20,9 @@ enum {
     CACHE_LINE = 64,
     /* Prefetchers fetch lines in pairs, so data with different writers sits this far apart. */
     LINE_PAIR = 2 * CACHE_LINE,
+    /* They stop at these boundaries. A reader whose piece ends at one does not pull in lines that
+     * the writer is about to fill. */
+    PREFETCH_PAGE = 4 * KIB,
 };
 
 static inline int64_t min64(int64_t a, int64_t b)

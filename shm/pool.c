@@ -2,7 +2,7 @@
 
 #include "shm/heap.h"
 
-enum { CHUNK_STRIDE = LINE_PAIR + POOL_CHUNK_BYTES, SPILL_BATCH = 15, NO_CHUNK = -1 };
+enum { SPILL_BATCH = 15, NO_CHUNK = -1 };
 
 void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes)
 {
@@ -13,14 +13,23 @@ void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes
     };
 }
 
+/* The counters come first, and then the chunks. */
 static void add_chunks(struct pool *pool, int count)
 {
-    shm_offset offset = heap_allocate(pool->segment, (size_t)count * CHUNK_STRIDE);
+    size_t counters_bytes = (size_t)round_up((int64_t)count * LINE_PAIR, PREFETCH_PAGE);
+    shm_offset block =
+        heap_allocate(pool->segment, counters_bytes + (size_t)count * POOL_CHUNK_BYTES);
     size_t total = (size_t)pool->chunk_count + (size_t)count;
     pool->chunks = reallocate(pool->chunks, total * sizeof *pool->chunks);
-    for (int i = 0; i < count; i++, offset += CHUNK_STRIDE)
-        pool->chunks[pool->chunk_count++] =
-            (struct pool_chunk){.offset = offset, .returned = segment_at(pool->segment, offset)};
+    for (size_t i = 0; i < (size_t)count; i++) {
+        shm_offset counter = block + i * LINE_PAIR;
+        shm_offset data = block + counters_bytes + i * POOL_CHUNK_BYTES;
+        pool->chunks[pool->chunk_count++] = (struct pool_chunk){
+            .offset = data,
+            .returned = segment_at(pool->segment, counter),
+            .distance = (uint32_t)(data - counter),
+        };
+    }
 }
 
 static bool chunk_is_free(const struct pool_chunk *chunk)
@@ -70,11 +79,13 @@ static bool open_chunk(struct pool *pool, int64_t spill_bytes)
 
 void *pool_take(struct pool *pool, uint32_t bytes, int64_t spill_bytes, struct piece *piece)
 {
+    if (bytes >= PREFETCH_PAGE)
+        pool->current_used = (uint32_t)round_up(pool->current_used, PREFETCH_PAGE);
     if (pool->current_used + bytes > POOL_CHUNK_BYTES && !open_chunk(pool, spill_bytes))
         return NULL;
     struct pool_chunk *chunk = &pool->chunks[pool->current];
-    uint32_t distance = LINE_PAIR + pool->current_used;
-    *piece = (struct piece){.data = chunk->offset + distance, .bytes = bytes, .distance = distance};
+    uint32_t distance = chunk->distance + pool->current_used;
+    *piece = (struct piece){chunk->offset + pool->current_used, bytes, distance};
     pool->current_used += (uint32_t)round_up(bytes, CACHE_LINE);
     chunk->issued++;
     return (char *)chunk->returned + distance;

@@ -1,7 +1,7 @@
 /* A sender's pool of shared chunks, through which bulk data travels.
  *
  * The sender cuts pieces from one chunk after another and counts them. Receivers count them back
- * in the chunk's first line, and a chunk is free when the counts agree. The working set is used
+ * in the chunk's counter, and a chunk is free when the counts agree. The working set is used
  * round robin, so that a chunk has left its reader's cache before it is written again. Spill
  * chunks are added, and used, only while the whole working set is taken. */
 #pragma once
@@ -20,6 +20,7 @@ struct piece {
 struct pool_chunk {
     shm_offset offset;
     _Atomic uint32_t *returned;
+    uint32_t distance; /* from `returned` to the data */
     uint32_t issued;
 };
 

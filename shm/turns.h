@@ -18,6 +18,7 @@ enum { TURNS_CPUS = 256 };
 struct turns {
     alignas(LINE_PAIR) _Atomic int64_t began_at;
     _Atomic int64_t barred_until;
+    _Atomic int32_t bar_count; /* in a row */
 };
 
 /* Call on getting the CPU back, at time `now`. Returns whether yielding pays. Time after

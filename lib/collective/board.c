@@ -34,10 +34,15 @@ static int64_t stream_bytes_for(int size, bool crowded)
     return max64(SMALLEST_STREAM, min64((int64_t)1 << floor_log2((uint64_t)share), LARGEST_STREAM));
 }
 
+static int64_t streams_start(int size)
+{
+    size_t bytes = sizeof(struct shared_board) + (size_t)size * sizeof(struct seat);
+    return round_up((int64_t)bytes, PREFETCH_PAGE);
+}
+
 static size_t shared_bytes(int size, int64_t stream_bytes)
 {
-    return sizeof(struct shared_board) +
-           (size_t)size * (sizeof(struct seat) + (size_t)board_stream_footprint(stream_bytes));
+    return (size_t)(streams_start(size) + size * board_stream_footprint(stream_bytes));
 }
 
 /* Returns where rank 0 put the board, or 0. */
@@ -70,7 +75,7 @@ struct board *board_create(struct comm *comm, bool crowded)
         .size = comm->size,
         .crowded = crowded,
         .seats = shared->seats,
-        .streams = (char *)&shared->seats[comm->size],
+        .streams = (char *)shared + streams_start(comm->size),
         .stream_bytes = stream_bytes,
         .offset = offset,
     };

@@ -125,12 +125,18 @@ static inline bool board_has_free_notice(struct board *board)
            board_look_for_readers(board, board->opened + 1 - BOARD_NOTICES, 0);
 }
 
+/* Where in our stream the next operation would start. */
+static inline uint64_t board_next_position(const struct board *board, uint32_t stride)
+{
+    return stride < PREFETCH_PAGE ? board->head
+                                  : (uint64_t)round_up((int64_t)board->head, PREFETCH_PAGE);
+}
+
 /* Starts the next operation, which needs a free notice, and returns its number. */
 static inline uint64_t board_open(struct board *board, uint32_t stride, uint32_t piece_count)
 {
     uint64_t operation = ++board->opened;
-    /* Readers may be watching the next notice already, but not yet the one after it. */
-    prefetch_for_writing(board_notice(board, board->rank, operation + 2));
+    board->head = board_next_position(board, stride);
     board->claims[operation % BOARD_NOTICES] =
         (struct stream_claim){board->head, stride, piece_count};
     board->head += (uint64_t)piece_count * stride;

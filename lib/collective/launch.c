@@ -109,8 +109,9 @@ static bool fits_one_piece(struct board *board, const struct coll_args *args, ui
 {
     int64_t bytes = brief_posted_bytes(args, args->kind);
     *stride = bytes > NOTICE_DATA_BYTES ? (uint32_t)round_up(bytes, LINE_PAIR) : 0;
+    int64_t end = (int64_t)(board_next_position(board, *stride) + *stride);
     return args->bytes <= SMALLEST_PIECE && bytes <= LARGEST_PIECE &&
-           board_readers_passed(board, 0, (int64_t)(board->head + *stride) - board->stream_bytes);
+           board_readers_passed(board, 0, end - board->stream_bytes);
 }
 
 static int launch_on_board(struct board *board, const struct collective *collective, bool splits,

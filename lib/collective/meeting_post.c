@@ -73,7 +73,7 @@ static bool open_meeting(struct meeting *meeting)
     if (meeting->block_count * meeting->block_bytes > NOTICE_DATA_BYTES)
         plan_pieces(meeting);
 
-    meeting->position = board->head;
+    meeting->position = board_next_position(board, meeting->stride);
     meeting->number = board_open(board, meeting->stride, meeting->piece_count);
     if (meeting->taken == ALL_PIECES)
         board_show_progress(board, meeting->number, 0);

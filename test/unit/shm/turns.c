@@ -37,6 +37,17 @@ START_TEST(beside_a_busy_process_few_slices_are_lost)
 }
 END_TEST
 
+START_TEST(a_short_busy_phase_leaves_a_short_bar)
+{
+    for (int64_t end = now + 200L * MILLISECOND; now < end; sleep_for(50L * MICROSECOND))
+        if (yielding_pays)
+            yield_for(SLICE);
+    ck_assert(!yielding_pays);
+    sleep_for(45L * MILLISECOND);
+    ck_assert(yielding_pays);
+}
+END_TEST
+
 START_TEST(an_odd_hiccup_changes_nothing)
 {
     for (int hiccup = 0; hiccup < 100; hiccup++) {
@@ -67,5 +78,6 @@ START_TEST(a_long_round_of_other_ranks_is_no_loss)
 }
 END_TEST
 
-UNIT_MAIN(beside_a_busy_process_few_slices_are_lost, an_odd_hiccup_changes_nothing,
-          a_slice_among_many_quick_yields_changes_nothing, a_long_round_of_other_ranks_is_no_loss)
+UNIT_MAIN(a_short_busy_phase_leaves_a_short_bar, beside_a_busy_process_few_slices_are_lost,
+          an_odd_hiccup_changes_nothing, a_slice_among_many_quick_yields_changes_nothing,
+          a_long_round_of_other_ranks_is_no_loss)
