@@ -20,7 +20,7 @@ $(JOB_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | all
 	RINGMPI_CC="$(CC)" $(BUILD)/bin/mpicc $(CFLAGS) $(LDFLAGS) -pthread $< -lm -o $@
 
 .PHONY: test test-programs
-test-programs: all $(UNIT_TESTS) $(JOB_TESTS)
+test-programs: all $(BUILD)/test/benchmarks/copy $(UNIT_TESTS) $(JOB_TESTS)
 
 test: test-programs
 	BUILD=$(BUILD) $(PYTHON) test/run.py $(ONLY)
@@ -31,3 +31,11 @@ SOAK_SECONDS ?= 600
 soak: all
 	BUILD=$(BUILD) SOAK_SECONDS=$(SOAK_SECONDS) $(PYTHON) -m unittest discover --verbose --buffer \
 		--start-directory test/scenarios/stress --top-level-directory .
+
+$(BUILD)/test/benchmarks/copy: $(BUILD)/obj/test/benchmarks/copy.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $^ -o $@
+
+.PHONY: time-copies
+time-copies: $(BUILD)/test/benchmarks/copy
+	$<
