@@ -41,9 +41,9 @@ static bool cpus_are_short(void)
 }
 
 /* A rank with threads may be busy while one of them sleeps. */
-static void count_as_dormant(const struct waiter *waiter, int change)
+static void count_as_dormant(int change)
 {
-    if (wait_policy.dormant_count && waiter->stage == WAIT_SLEEP && !wait_policy.threaded)
+    if (wait_policy.dormant_count && !wait_policy.threaded)
         atomic_fetch_add_explicit(wait_policy.dormant_count, change, memory_order_relaxed);
 }
 
@@ -105,9 +105,9 @@ static void sleep_on(struct waiter *waiter, struct doorbell *bell)
 {
     __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
     int64_t limit = waiter->stage == WAIT_NAP ? wait_policy.nap_nanoseconds : FUTEX_FOREVER;
-    count_as_dormant(waiter, 1);
+    count_as_dormant(1);
     bool timed_out = !futex_wait(&bell->word, waiter->armed, limit);
-    count_as_dormant(waiter, -1);
+    count_as_dormant(-1);
     int64_t now = clock_nanoseconds();
     note_turn(now, now);
 

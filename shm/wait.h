@@ -42,8 +42,8 @@ extern struct wait_policy wait_policy;
 
 void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseconds);
 
-/* Call if there are `surplus_ranks` more ranks than CPUs. Those that have slept for longer than a
- * nap are counted in `count`, and while they make up the surplus, the others may spin. */
+/* Call if there are `surplus_ranks` more ranks than CPUs. Those that sleep are counted in
+ * `count`, and while they make up the surplus, the others may spin. */
 void wait_count_dormant_in(_Atomic int32_t *count, int surplus_ranks);
 
 static inline void cpu_relax(void)

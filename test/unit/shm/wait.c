@@ -1,5 +1,6 @@
 /* A crowded job's waiters keep their CPUs only while enough other ranks are dormant. */
 #include "shm/wait.h"
+#include "shm/futex.h"
 #include "test/unit/unit.h"
 
 #include <pthread.h>
@@ -52,9 +53,10 @@ static void *wait_for_work(void *unused)
     return unused;
 }
 
-START_TEST(a_long_sleep_counts_as_dormant)
+START_TEST(a_nap_counts_as_dormant)
 {
     configure(1);
+    wait_policy.nap_nanoseconds = FUTEX_FOREVER;
     pthread_t thread;
     pthread_create(&thread, NULL, wait_for_work, NULL);
     while (dormant_count == 0)
@@ -66,4 +68,4 @@ START_TEST(a_long_sleep_counts_as_dormant)
 }
 END_TEST
 
-UNIT_MAIN(dormant_ranks_need_no_cpu, a_long_sleep_counts_as_dormant)
+UNIT_MAIN(dormant_ranks_need_no_cpu, a_nap_counts_as_dormant)
