@@ -1,6 +1,7 @@
 /* The copy that moves message data, with a SIMD kernel picked at run time. */
 #pragma once
 
+#include "shm/base.h"
 #include "shm/cpu.h"
 
 #include <stddef.h>
@@ -10,7 +11,7 @@
 enum { COPY_INLINE_BYTES = 32 };
 
 /* COPY_INLINE_BYTES, or 0 under a memory checker, which must see every copy. */
-extern size_t copy_inline_limit __attribute__((visibility("hidden")));
+extern size_t copy_inline_limit HIDDEN;
 
 /* Copies more than COPY_INLINE_BYTES. */
 typedef void copy_kernel(void *restrict to, const void *restrict from, size_t bytes);

@@ -7,7 +7,7 @@
 
 #include "shm/base.h"
 
-extern bool memcheck_is_running __attribute__((visibility("hidden")));
+extern bool memcheck_is_running HIDDEN;
 
 /* Whether any of the three watches this process. */
 bool memory_is_watched(void);

@@ -67,6 +67,37 @@ static void describe_frames(struct text *text, const struct frames *frames, int 
     }
 }
 
+/* A quick call leaves no record, so its binding is looked for on the stack. */
+static bool find_binding(const struct frames *frames, struct site *site)
+{
+    for (int i = 0; i + 1 < frames->count; i++) {
+        code_address_find(&site->code, (const void *)frames->instructions[i]);
+        struct place place = {.address = site->code.address};
+        places_look_up(site->code.module, &place, 1);
+        const char *name = place.function + (place.function[0] == 'P');
+        if (strncmp(name, "MPI_", strlen("MPI_")) == 0) {
+            struct text call = TEXT_IN(site->call);
+            text_add(&call, "%s", name);
+            code_address_find(&site->code, (const void *)frames->instructions[i + 1]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void blame_buffers(struct text *text, const struct frames *frames)
+{
+    struct site site;
+    if (current_call)
+        site_of_call(&site, current_call);
+    else if (!find_binding(frames, &site))
+        return;
+    text_add(text, "  This happened inside ");
+    describe_site(text, &site);
+    text_add(text, ".\n  Check that its buffers, and those of unfinished requests, exist and\n"
+                   "  are as long as their counts and datatypes say.\n");
+}
+
 static void report_crash(int signal_number, const siginfo_t *info)
 {
     static char report[STACK_TEXT_BYTES];
@@ -80,14 +111,8 @@ static void report_crash(int signal_number, const siginfo_t *info)
     struct frames frames;
     walk_stack(&frames);
     describe_frames(&text, &frames, 0);
-    if (is_bad_access && current_call) {
-        struct site site;
-        site_of_call(&site, current_call);
-        text_add(&text, "  This happened inside ");
-        describe_site(&text, &site);
-        text_add(&text, ".\n  Check that its buffers, and those of unfinished requests, exist and\n"
-                        "  are as long as their counts and datatypes say.\n");
-    }
+    if (is_bad_access)
+        blame_buffers(&text, &frames);
     if (write(STDERR_FILENO, report, strlen(report)) < 0)
         return;
 }

@@ -19,7 +19,7 @@ struct routes {
     void (*deliver_note)(struct transfer *receive, const struct note *note);
 };
 
-extern struct routes routes __attribute__((visibility("hidden")));
+extern struct routes routes HIDDEN;
 
 /* Where the first two lead by default. */
 void send_start_plainly(struct transfer *send);

@@ -3,16 +3,11 @@
 #include "lib/api/checks.h"
 #include "lib/datatype/op.h"
 #include "lib/rma/operation.h"
-#include "lib/rma/shortcut.h"
+#include "lib/rma/quick_operations.h"
 
 enum { WIDEST_INTEGER = 16 };
 
-/* The last predefined pair to pass the checks. Programs tend to repeat one. */
-static struct {
-    const struct op *op;
-    const struct dtype *type;
-    reduce_kernel *kernel;
-} checked;
+struct checked_pair checked_pair;
 
 static bool is_predefined(const struct dtype *type)
 {
@@ -22,46 +17,9 @@ static bool is_predefined(const struct dtype *type)
 static int check_op(const struct op *op, const struct datatype *datatype)
 {
     int error = op_check_accumulate(op, datatype);
-    if (!error && is_predefined(datatype->type)) {
-        checked.op = op;
-        checked.type = datatype->type;
-        checked.kernel = op_kernel(op, datatype->type);
-    }
+    if (!error && is_predefined(datatype->type))
+        checked_pair = (struct checked_pair){op, datatype->type, op_kernel(op, datatype->type)};
     return error;
-}
-
-/* Returns NULL if the bytes lie in two stripes. */
-static inline struct guard *only_guard_of(struct shortcut shortcut)
-{
-    const struct target *target = shortcut.target;
-    uintptr_t address = target->address + (uintptr_t)(shortcut.memory - target->memory);
-    if (address % STRIPE_BYTES + (uintptr_t)shortcut.bytes > STRIPE_BYTES)
-        return NULL;
-    return &target->control->stripes[stripe_of(address)];
-}
-
-/* For `count` elements of one type on all sides. `result` may be NULL. */
-static ALWAYS_INLINE bool try_shortcut(struct win *win, int rank, int64_t displacement,
-                                       int64_t count, const struct dtype *type, const struct op *op,
-                                       const void *operand, void *result)
-{
-    struct shortcut shortcut;
-    if (op != checked.op || type != checked.type ||
-        !shortcut_find(win, rank, displacement, count, type, &shortcut))
-        return false;
-    struct guard *guard = only_guard_of(shortcut);
-    if (!guard)
-        return false;
-
-    guard_enter(guard);
-    if (result)
-        copy_bytes(result, shortcut.memory, (size_t)shortcut.bytes);
-    if (checked.kernel)
-        checked.kernel(shortcut.memory, operand, shortcut.memory, count);
-    else if (op->kind == REDUCE_REPLACE)
-        copy_bytes(shortcut.memory, operand, (size_t)shortcut.bytes);
-    guard_leave(guard);
-    return true;
 }
 
 static int check_same_elements(struct buffer operand, struct buffer target)
@@ -91,8 +49,7 @@ static int start_accumulate(struct win *win, struct operation *operation, const 
     };
     if (operation->target.count == 0 && op->kind != REDUCE_USER)
         return operation_start(win, operation); /* with no element, any op applies */
-    int error =
-        op == checked.op && type == checked.type ? MPI_SUCCESS : check_op(op, target_datatype);
+    int error = pair_is_checked(op, type) ? MPI_SUCCESS : check_op(op, target_datatype);
     if (!error && op->kind < REDUCE_KERNEL_COUNT && operation->operand.type != type)
         error = check_same_elements(operation->operand, operation->target);
     return error ? error : operation_start(win, operation);
@@ -105,9 +62,8 @@ int impl_accumulate(const void *origin_addr, int64_t origin_count, struct dataty
     if (unlikely(op->kind == REDUCE_NO_OP))
         return fail(MPI_ERR_OP, "MPI_NO_OP is only for operations that fetch\n"
                                 "  Use it with MPI_Get_accumulate or MPI_Fetch_and_op.");
-    if (origin_datatype == target_datatype && origin_count == target_count &&
-        try_shortcut(win, target_rank, target_disp, target_count, target_datatype->type, op,
-                     origin_addr, NULL))
+    if (quick_accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                         target_count, target_datatype, op, win))
         return MPI_SUCCESS;
     struct operation operation = {
         .operand = buffer_of(origin_addr, origin_count, origin_datatype),
@@ -149,8 +105,8 @@ int impl_get_accumulate(const void *origin_addr, int64_t origin_count,
     bool origin_agrees = op->kind == REDUCE_NO_OP ||
                          (origin_datatype == target_datatype && origin_count == target_count);
     if (origin_agrees && result_datatype == target_datatype && result_count == target_count &&
-        try_shortcut(win, target_rank, target_disp, target_count, target_datatype->type, op,
-                     origin_addr, result_addr))
+        shortcut_accumulate(win, target_rank, target_disp, target_count, target_datatype->type, op,
+                            origin_addr, result_addr))
         return MPI_SUCCESS;
     return start_accumulate(win, &operation, op, target_datatype);
 }
@@ -162,8 +118,8 @@ int impl_fetch_and_op(const void *origin_addr, void *result_addr, struct datatyp
         return reject_null(MPI_ERR_BUFFER, "result_addr");
     if (unlikely(!origin_addr) && op->kind != REDUCE_NO_OP)
         return reject_null(MPI_ERR_BUFFER, "origin_addr");
-    if (try_shortcut(win, target_rank, target_disp, 1, datatype->type, op, origin_addr,
-                     result_addr))
+    if (shortcut_accumulate(win, target_rank, target_disp, 1, datatype->type, op, origin_addr,
+                            result_addr))
         return MPI_SUCCESS;
     if (!is_predefined(datatype->type))
         return fail(MPI_ERR_TYPE, "datatype must be predefined\n"
@@ -193,7 +149,7 @@ static bool try_swap_shortcut(struct win *win, int rank, int64_t displacement,
     struct shortcut shortcut;
     if (!shortcut_find(win, rank, displacement, 1, type, &shortcut))
         return false;
-    struct guard *guard = only_guard_of(shortcut);
+    struct guard *guard = shortcut_only_guard(shortcut);
     if (!guard)
         return false;
 

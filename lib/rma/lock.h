@@ -22,19 +22,38 @@ static inline bool win_lock_is_due(const struct control *control, uint64_t ticke
 void win_lock_await(struct win *win, struct target *target, uint64_t ticket, bool exclusive);
 void win_lock_wake_waiters(const struct win *win, const struct control *control);
 
+static inline void win_lock_show_claim(const struct win *win, struct target *target,
+                                       enum claim claim)
+{
+    atomic_store_explicit(&win_visitor_at(win, target)->claim, claim, memory_order_relaxed);
+}
+
+/* Draws a ticket only if it is due at once. */
+static inline bool win_lock_try(struct win *win, struct target *target, bool exclusive)
+{
+    struct control *control = target->control;
+    uint64_t ticket = atomic_load(&control->lock_requests);
+    uint64_t next = ticket + win_lock_increment(exclusive);
+    if (!win_lock_is_due(control, ticket, exclusive) ||
+        !atomic_compare_exchange_strong(&control->lock_requests, &ticket, next))
+        return false;
+    win_lock_show_claim(win, target, CLAIM_HOLDS);
+    return true;
+}
+
 static inline void win_lock_take(struct win *win, struct target *target, bool exclusive)
 {
     struct control *control = target->control;
     uint64_t ticket = atomic_fetch_add(&control->lock_requests, win_lock_increment(exclusive));
     if (unlikely(!win_lock_is_due(control, ticket, exclusive)))
         win_lock_await(win, target, ticket, exclusive);
-    atomic_store_explicit(&control->visitors[win->rank].claim, CLAIM_HOLDS, memory_order_relaxed);
+    win_lock_show_claim(win, target, CLAIM_HOLDS);
 }
 
 static inline void win_lock_give_back(const struct win *win, struct target *target, bool exclusive)
 {
     struct control *control = target->control;
-    atomic_store_explicit(&control->visitors[win->rank].claim, CLAIM_NONE, memory_order_relaxed);
+    win_lock_show_claim(win, target, CLAIM_NONE);
     /* Pairs with the addition in win_lock_await(): either the waiter sees our release,
      * or we see the waiter. */
     atomic_fetch_add(&control->lock_releases, win_lock_increment(exclusive));

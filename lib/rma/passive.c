@@ -1,19 +1,23 @@
 /* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
+#include "lib/rma/passive.h"
+
 #include "impl/epoch.h"
 #include "lib/p2p/progress.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
-#include "lib/rma/lock.h"
 
 enum { CALLS_PER_POLL = 64 };
+
+int passive_calls_before_poll;
 
 /* Programs wait for each other in loops of flushes or unlocks. Such a loop must move messages
  * along, and leave the CPU to the rank that it waits for. */
 static void poll_now_and_then(void)
 {
-    static unsigned calls;
-    if (unlikely(++calls % CALLS_PER_POLL == 0))
+    if (passive_poll_is_due()) {
+        passive_calls_before_poll = CALLS_PER_POLL;
         progress_test();
+    }
 }
 
 static inline void open_target(struct win *win, struct target *target, bool exclusive, int assert)
@@ -25,16 +29,6 @@ static inline void open_target(struct win *win, struct target *target, bool excl
         win_lock_take(win, target, exclusive);
     }
     target->is_open = true;
-}
-
-static inline void close_target(struct win *win, struct target *target)
-{
-    if (target->lock == HELD_UNCHECKED)
-        atomic_thread_fence(memory_order_seq_cst);
-    else
-        win_lock_give_back(win, target, target->lock == HELD_EXCLUSIVE);
-    target->lock = HELD_NONE;
-    target->is_open = false;
 }
 
 int impl_win_lock(int lock_type, int rank, int assert, struct win *win)
@@ -55,8 +49,7 @@ int impl_win_lock(int lock_type, int rank, int assert, struct win *win)
         return fail(MPI_ERR_RMA_SYNC,
                     "this process has locked rank %d already\n  Call MPI_Win_unlock on it first.",
                     rank);
-    win->epoch = EPOCH_LOCKS;
-    win->lock_count++;
+    passive_count_lock(win);
     open_target(win, target, lock_type == MPI_LOCK_EXCLUSIVE, assert);
     return MPI_SUCCESS;
 }
@@ -74,9 +67,8 @@ int impl_win_unlock(int rank, struct win *win)
     if (unlikely(win->epoch != EPOCH_LOCKS || !target->is_open))
         return reject_unlocked(rank);
     courier_complete(target->courier);
-    close_target(win, target);
-    if (--win->lock_count == 0)
-        win->epoch = EPOCH_NONE;
+    passive_close_target(win, target);
+    passive_count_unlock(win);
     poll_now_and_then();
     return MPI_SUCCESS;
 }
@@ -100,7 +92,7 @@ int impl_win_unlock_all(struct win *win)
         return fail(MPI_ERR_RMA_SYNC, "this process has not called MPI_Win_lock_all");
     win_complete_operations(win);
     for (int rank = 0; rank < win->size; rank++)
-        close_target(win, &win->targets[rank]);
+        passive_close_target(win, &win->targets[rank]);
     win->epoch = EPOCH_NONE;
     poll_now_and_then();
     return MPI_SUCCESS;
@@ -126,8 +118,7 @@ int impl_win_flush(int rank, struct win *win)
     if (error || rank == MPI_PROC_NULL)
         return error;
     courier_complete(win->targets[rank].courier);
-    /* Complete at the target means visible before any later load of ours. */
-    atomic_thread_fence(memory_order_seq_cst);
+    passive_publish_stores();
     if (rank == win->rank)
         look_at_own_memory(win);
     poll_now_and_then();

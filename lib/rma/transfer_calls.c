@@ -1,19 +1,15 @@
 /* MPI_Put and MPI_Get. */
 #include "impl/rma.h"
 #include "lib/rma/operation.h"
-#include "lib/rma/shortcut.h"
+#include "lib/rma/quick_operations.h"
 
 int impl_put(const void *origin_addr, int64_t origin_count, struct datatype *origin_datatype,
              int target_rank, MPI_Aint target_disp, int64_t target_count,
              struct datatype *target_datatype, struct win *win)
 {
-    struct shortcut shortcut;
-    if (origin_datatype == target_datatype && origin_count == target_count &&
-        shortcut_find(win, target_rank, target_disp, target_count, target_datatype->type,
-                      &shortcut)) {
-        copy_bytes(shortcut.memory, origin_addr, (size_t)shortcut.bytes);
+    if (quick_put(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                  target_count, target_datatype, win))
         return MPI_SUCCESS;
-    }
     struct operation operation = {
         .action = {.verb = VERB_PUT},
         .operand = buffer_of(origin_addr, origin_count, origin_datatype),
@@ -28,13 +24,9 @@ int impl_get(void *origin_addr, int64_t origin_count, struct datatype *origin_da
              int target_rank, MPI_Aint target_disp, int64_t target_count,
              struct datatype *target_datatype, struct win *win)
 {
-    struct shortcut shortcut;
-    if (origin_datatype == target_datatype && origin_count == target_count &&
-        shortcut_find(win, target_rank, target_disp, target_count, target_datatype->type,
-                      &shortcut)) {
-        copy_bytes(origin_addr, shortcut.memory, (size_t)shortcut.bytes);
+    if (quick_get(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                  target_count, target_datatype, win))
         return MPI_SUCCESS;
-    }
     struct operation operation = {
         .action = {.verb = VERB_GET, .fetches = true},
         .result = buffer_of(origin_addr, origin_count, origin_datatype),

@@ -114,6 +114,42 @@ static void arguments_must_agree(void)
     EXPECT_CLASS(MPI_Win_lock_all(MPI_MODE_NOPUT, win), MPI_ERR_ASSERT);
 }
 
+/* Each of these differs in one argument from a call that would take its quick form. */
+static void simple_calls_are_checked_too(void)
+{
+    MPI_Aint at = window.starts[other];
+    MPI_Datatype raw;
+    int result;
+    MPI_Type_contiguous(1, MPI_INT, &raw);
+    EXPECT_CLASS(put(-1, 0), MPI_ERR_COUNT);
+    EXPECT_CLASS(MPI_Put(NULL, 1, MPI_INT, other, at, 1, MPI_INT, win), MPI_ERR_BUFFER);
+    EXPECT_CLASS(MPI_Get(MPI_IN_PLACE, 1, MPI_INT, other, at, 1, MPI_INT, win), MPI_ERR_BUFFER);
+    EXPECT_CLASS(MPI_Put(values, 1, raw, other, at, 1, raw, win), MPI_ERR_TYPE);
+    EXPECT_CLASS(MPI_Get(&result, 1, MPI_DATATYPE_NULL, other, at, 1, MPI_DATATYPE_NULL, win),
+                 MPI_ERR_TYPE);
+    MPI_Fetch_and_op(values, &result, MPI_INT, other, at, MPI_NO_OP, win);
+    EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_INT, other, at, 1, MPI_INT, MPI_NO_OP, win),
+                 MPI_ERR_OP);
+    EXPECT_CLASS(MPI_Fetch_and_op(values, &result, MPI_INT, other, at, MPI_OP_NULL, win),
+                 MPI_ERR_OP);
+    EXPECT_CLASS(MPI_Win_unlock(other, win), MPI_ERR_RMA_SYNC);
+    MPI_Type_free(&raw);
+}
+
+static void a_window_is_needed(void)
+{
+    MPI_Win none = MPI_WIN_NULL;
+    int result;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    EXPECT_CLASS(MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, none), MPI_ERR_WIN);
+    EXPECT_CLASS(MPI_Put(values, 1, MPI_INT, 0, 0, 1, MPI_INT, none), MPI_ERR_WIN);
+    EXPECT_CLASS(MPI_Get(&result, 1, MPI_INT, 0, 0, 1, MPI_INT, none), MPI_ERR_WIN);
+    EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, none), MPI_ERR_WIN);
+    EXPECT_CLASS(MPI_Fetch_and_op(values, &result, MPI_INT, 0, 0, MPI_SUM, none), MPI_ERR_WIN);
+    EXPECT_CLASS(MPI_Win_flush(0, none), MPI_ERR_WIN);
+    EXPECT_CLASS(MPI_Win_unlock(0, none), MPI_ERR_WIN);
+}
+
 static void only_dynamic_windows_attach(void)
 {
     char *memory = window.memory;
@@ -187,12 +223,14 @@ int main(void)
         MPI_Win_lock_all(0, win);
         accesses_stay_in_the_window();
         arguments_must_agree();
+        simple_calls_are_checked_too();
         MPI_Win_unlock_all(win);
         only_dynamic_windows_attach();
         MPI_Barrier(MPI_COMM_WORLD);
         EXPECT(memcmp(window.memory, (int[4]){0}, sizeof values) == 0);
         window_close(&window);
     }
+    a_window_is_needed();
     partners_must_be_in_the_window();
     creation_fails_on_every_rank();
     return job_finish();

@@ -102,6 +102,13 @@ class Stacks(Debugging):
         result = self.mpiexec("-n", 2, self.program("waits.c"), "crash")
         self.assert_says(result, 128 + signal.SIGSEGV, "stack of rank 1", "bad address 0x8",
                          f"store_through at {place(WAITS, '*pointer = 1')}", "main at waits.c")
+        self.assertNotIn("happened inside", result.stderr)
+
+    def test_crash_on_a_buffer_names_the_call(self):
+        for act, call in (("crash_in_send", "MPI_Send"), ("crash_in_put", "MPI_Put")):
+            result = self.mpiexec("-n", 1, self.program("waits.c"), act)
+            self.assert_says(result, 128 + signal.SIGSEGV, "Check that its buffers",
+                             f"inside {call} at {place(WAITS, call + '((int *)')}")
 
     def test_error_of_every_rank_is_not_repeated_by_all(self):
         result = self.mpiexec("-n", 40, self.program("waits.c"), "errors_everywhere")

@@ -181,6 +181,20 @@ static void crash(void)
     receive_int(1, 0);
 }
 
+static void crash_in_send(void)
+{
+    MPI_Send((int *)(intptr_t)(8 * world_size), 1, MPI_INT, 0, 0, WORLD);
+    receive_int(0, 0);
+}
+
+static void crash_in_put(void)
+{
+    MPI_Win win = window_of_ints();
+    MPI_Win_lock_all(0, win);
+    MPI_Put((int *)(intptr_t)(8 * world_size), 1, MPI_INT, 0, 0, 1, MPI_INT, win);
+    MPI_Win_unlock_all(win);
+}
+
 static void errors_everywhere(void)
 {
     MPI_Barrier(WORLD);
@@ -214,6 +228,8 @@ int main(int argc, char **argv)
         ACT(reading),
         ACT(stopping),
         ACT(crash),
+        ACT(crash_in_send),
+        ACT(crash_in_put),
         ACT(pausing),
         ACT(errors_everywhere),
     };
