@@ -2,6 +2,7 @@
 #include "dtype/cursor.h"
 
 #include "dtype/strided.h"
+#include "shm/memcheck.h"
 
 enum {
     /* An array of small structures is moved member by member, this many structures at a time. */
@@ -191,20 +192,31 @@ struct run cursor_next_run(struct cursor *cursor, int64_t limit)
     return run;
 }
 
-/* Scattered data is packed here first: its small stores would each wait for the other core. */
+static void hand_over_staged(struct cursor *cursor, struct handover *handover, char *packed,
+                             int64_t bytes)
+{
+    _Alignas(CACHE_LINE) char staging[2 * STAGING_BYTES];
+    for (int64_t done = 0; done < bytes; done += sizeof staging) {
+        int64_t part = min64(bytes - done, sizeof staging);
+        cursor_pack(cursor, staging, part);
+        hand_over(handover, packed + done, staging, (size_t)part);
+    }
+}
+
 void cursor_hand_over_long(struct cursor *cursor, struct handover *handover, char *packed,
                            int64_t bytes)
 {
     if (!cursor->layout) {
         hand_over(handover, packed, cursor_dense_next(cursor), (size_t)bytes);
         cursor->position += bytes;
-        return;
-    }
-    _Alignas(CACHE_LINE) char staging[2 * STAGING_BYTES];
-    for (int64_t done = 0; done < bytes; done += sizeof staging) {
-        int64_t part = min64(bytes - done, sizeof staging);
-        cursor_pack(cursor, staging, part);
-        hand_over(handover, packed + done, staging, (size_t)part);
+    } else if (handover_allows_own_stores(handover)) {
+        /* Each small store would otherwise wait its turn for a line of the other core's. */
+        for (int64_t line = 0; line < bytes; line += CACHE_LINE)
+            prefetch_for_writing(packed + line);
+        cursor_pack(cursor, packed, bytes);
+        memcheck_mark_set(packed, (size_t)bytes);
+    } else {
+        hand_over_staged(cursor, handover, packed, bytes);
     }
 }
 

@@ -30,6 +30,16 @@ void handover_note_cost(struct handover *handover, int64_t cost);
 void hand_over_on_trial(struct handover *handover, void *restrict to, const void *restrict from,
                         size_t bytes);
 
+/* Whether the caller may write the next copy with stores of its own, which then counts as made.
+ * It may not while a trial is due or streaming wins. */
+static inline bool handover_allows_own_stores(struct handover *handover)
+{
+    if (handover->copies_left == 0 || handover->choice == STORE_STREAMING)
+        return false;
+    handover->copies_left--;
+    return true;
+}
+
 static inline void hand_over(struct handover *handover, void *restrict to,
                              const void *restrict from, size_t bytes)
 {

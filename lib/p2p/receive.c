@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_PREFETCHED_MESSAGE = 4 * KIB };
+
 static ALWAYS_INLINE void begin(struct transfer *receive, struct peer *peer,
                                 struct envelope message, int64_t bytes)
 {
@@ -50,13 +52,23 @@ static void absorb(struct transfer *receive, const void *data, int64_t bytes)
     receive->moved += bytes;
 }
 
+/* Small loads would fetch one line after another. Longer messages hide that in their pipeline. */
+static void prefetch_if_scattered(const struct transfer *receive, const char *data, int64_t bytes)
+{
+    if (receive->cursor.layout && receive->bytes <= LONGEST_PREFETCHED_MESSAGE)
+        for (int64_t line = 0; line < bytes; line += CACHE_LINE)
+            __builtin_prefetch(data + line);
+}
+
 /* With no receive, drops the piece. */
 static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece)
 {
     const void *data = segment_at(peer->segment, piece->data);
     prefetch_for_writing(pool_counter_of(data, piece));
-    if (receive)
+    if (receive) {
+        prefetch_if_scattered(receive, data, piece->bytes);
         absorb(receive, data, piece->bytes);
+    }
     pool_return(data, piece);
 }
 

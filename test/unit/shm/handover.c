@@ -54,6 +54,16 @@ START_TEST(one_interrupted_copy_changes_nothing)
 }
 END_TEST
 
+START_TEST(own_stores_leave_room_for_trials_and_streaming)
+{
+    handover = (struct handover){.choice = STORE_VECTOR, .copies_left = 2};
+    ck_assert(handover_allows_own_stores(&handover) && handover_allows_own_stores(&handover));
+    ck_assert(!handover_allows_own_stores(&handover));
+    handover = (struct handover){.choice = STORE_STREAMING, .copies_left = 2};
+    ck_assert(!handover_allows_own_stores(&handover));
+}
+END_TEST
+
 START_TEST(every_copy_is_exact_during_trials_and_between_them)
 {
     static char from[3 * SHORTEST_HANDOVER], to[sizeof from + CACHE_LINE + 1];
@@ -71,4 +81,5 @@ START_TEST(every_copy_is_exact_during_trials_and_between_them)
 END_TEST
 
 UNIT_MAIN(the_choice_follows_the_cores, trials_cost_a_few_percent,
-          one_interrupted_copy_changes_nothing, every_copy_is_exact_during_trials_and_between_them)
+          one_interrupted_copy_changes_nothing, own_stores_leave_room_for_trials_and_streaming,
+          every_copy_is_exact_during_trials_and_between_them)
