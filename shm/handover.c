@@ -8,12 +8,15 @@ enum {
     /* Trials follow each other closely after a change of mind, and then ever more rarely. */
     SHORTEST_INTERVAL = 32,
     LONGEST_INTERVAL = 2048,
+    /* About this much streams in the time that the first line takes to reach memory. */
+    BYTES_IN_MEMORY_LATENCY = 8 * KIB,
 };
 
-/* The writer's clock does not see that streaming sends the reader to memory too. */
-static int64_t whole_cost(const struct handover *handover, enum store_kind kind)
+/* The writer's clock does not see that streaming sends the reader to memory too. That doubles the
+ * time of a long copy. A short one mostly waits for the first line, which any reader has to. */
+static int64_t with_reader(int64_t cost, int64_t bytes)
 {
-    return handover->costs[kind] * (kind == STORE_STREAMING ? 2 : 1);
+    return cost + cost * bytes / (bytes + BYTES_IN_MEMORY_LATENCY);
 }
 
 enum store_kind handover_candidate(const struct handover *handover)
@@ -25,7 +28,7 @@ static void end_trial(struct handover *handover)
 {
     enum store_kind best = STORE_VECTOR;
     for (enum store_kind kind = best + 1; kind < STORE_KIND_COUNT; kind++)
-        if (whole_cost(handover, kind) < whole_cost(handover, best))
+        if (handover->costs[kind] < handover->costs[best])
             best = kind;
     bool is_news = (best == STORE_STREAMING) != (handover->choice == STORE_STREAMING);
     int64_t interval = is_news ? 0 : min64(2 * (int64_t)handover->interval, LONGEST_INTERVAL);
@@ -35,8 +38,10 @@ static void end_trial(struct handover *handover)
     handover->samples = 0;
 }
 
-void handover_note_cost(struct handover *handover, int64_t cost)
+void handover_note_cost(struct handover *handover, int64_t cost, int64_t bytes)
 {
+    if (handover_candidate(handover) == STORE_STREAMING)
+        cost = with_reader(cost, bytes);
     int64_t *least = &handover->costs[handover_candidate(handover)];
     if (handover->samples % SAMPLES_PER_KIND == 0 || cost < *least)
         *least = cost;
@@ -58,6 +63,6 @@ void hand_over_on_trial(struct handover *handover, void *restrict to, const void
                         size_t bytes)
 {
     copy_kernel *candidate = copy_kernel_here(handover_candidate(handover));
-    handover_note_cost(handover, time_copy(candidate, to, from, bytes));
+    handover_note_cost(handover, time_copy(candidate, to, from, bytes), (int64_t)bytes);
     handover->kernel = copy_kernel_here(handover->choice);
 }

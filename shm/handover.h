@@ -24,8 +24,9 @@ struct handover {
 /* The kind that the trial wants timed next. */
 enum store_kind handover_candidate(const struct handover *handover);
 
-/* Takes that kind's cost. The trial's last sample sets `choice` and `copies_left`. */
-void handover_note_cost(struct handover *handover, int64_t cost);
+/* Takes the writer's cost per byte for a copy of that kind. The trial's last sample sets `choice`
+ * and `copies_left`. */
+void handover_note_cost(struct handover *handover, int64_t cost, int64_t bytes);
 
 void hand_over_on_trial(struct handover *handover, void *restrict to, const void *restrict from,
                         size_t bytes);

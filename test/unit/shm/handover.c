@@ -6,6 +6,7 @@ static const int64_t near_cores[STORE_KIND_COUNT] = {30, 28, 25};
 static const int64_t far_cores[STORE_KIND_COUNT] = {400, 380, 35};
 
 static struct handover handover;
+static int64_t copy_bytes_each = 32 * KIB;
 
 /* Returns the cost of so many copies. */
 static int64_t simulate(const int64_t *costs, int copies)
@@ -17,7 +18,7 @@ static int64_t simulate(const int64_t *costs, int copies)
             total += costs[handover.choice];
         } else {
             total += costs[handover_candidate(&handover)];
-            handover_note_cost(&handover, costs[handover_candidate(&handover)]);
+            handover_note_cost(&handover, costs[handover_candidate(&handover)], copy_bytes_each);
         }
     }
     return total;
@@ -34,6 +35,18 @@ START_TEST(the_choice_follows_the_cores)
 }
 END_TEST
 
+START_TEST(short_copies_stream_on_a_smaller_lead)
+{
+    static const int64_t costs[STORE_KIND_COUNT] = {170, 165, 100};
+    copy_bytes_each = 4 * KIB;
+    simulate(costs, 5000);
+    ck_assert_int_eq(handover.choice, STORE_STREAMING);
+    copy_bytes_each = 32 * KIB;
+    simulate(costs, 5000);
+    ck_assert_int_eq(handover.choice, STORE_STRING);
+}
+END_TEST
+
 START_TEST(trials_cost_a_few_percent)
 {
     enum { COPIES = 1000000 };
@@ -46,9 +59,10 @@ START_TEST(one_interrupted_copy_changes_nothing)
     for (int interrupted = 0; interrupted < 9; interrupted++) {
         handover.copies_left = 0;
         for (int sample = 0; handover.copies_left == 0; sample++)
-            handover_note_cost(&handover, sample == interrupted
-                                              ? 1000000
-                                              : near_cores[handover_candidate(&handover)]);
+            handover_note_cost(&handover,
+                               sample == interrupted ? 1000000
+                                                     : near_cores[handover_candidate(&handover)],
+                               copy_bytes_each);
         ck_assert_int_eq(handover.choice, STORE_STRING);
     }
 }
@@ -80,6 +94,7 @@ START_TEST(every_copy_is_exact_during_trials_and_between_them)
 }
 END_TEST
 
-UNIT_MAIN(the_choice_follows_the_cores, trials_cost_a_few_percent,
-          one_interrupted_copy_changes_nothing, own_stores_leave_room_for_trials_and_streaming,
+UNIT_MAIN(the_choice_follows_the_cores, short_copies_stream_on_a_smaller_lead,
+          trials_cost_a_few_percent, one_interrupted_copy_changes_nothing,
+          own_stores_leave_room_for_trials_and_streaming,
           every_copy_is_exact_during_trials_and_between_them)
