@@ -24,3 +24,8 @@ struct turns {
 /* Call on getting the CPU back, at time `now`. Returns whether yielding pays. Time after
  * `yielded_at` in which no rank got the CPU may count as lost, so pass `now` after a sleep. */
 bool turn_begins(struct turns *turns, int64_t yielded_at, int64_t now);
+
+static inline bool turn_began_since(const struct turns *turns, int64_t time)
+{
+    return atomic_load_explicit(&turns->began_at, memory_order_relaxed) > time;
+}

@@ -9,6 +9,8 @@ enum {
     CROWDED_YIELDS = 3,
     /* A yield that takes this long let another process run on our CPU. */
     SHARED_CPU_NANOSECONDS = 2500,
+    /* So many yields in a row that found no taker show that the other ranks are away. */
+    CONVINCING_LONE_YIELDS = 32,
     STORE_LANDING_STEPS = 64,
     NAP_NANOSECONDS = 20 * 1000 * 1000,
 };
@@ -47,20 +49,29 @@ static void count_as_dormant(int change)
         atomic_fetch_add_explicit(wait_policy.dormant_count, change, memory_order_relaxed);
 }
 
+static struct turns *turns_here(void)
+{
+    return &wait_policy.turns[(unsigned)sched_getcpu() % TURNS_CPUS];
+}
+
 static void note_turn(int64_t yielded_at, int64_t now)
 {
-    struct turns *turns = &wait_policy.turns[(unsigned)sched_getcpu() % TURNS_CPUS];
-    bool pays = turn_begins(turns, yielded_at, now);
+    bool pays = turn_begins(turns_here(), yielded_at, now);
     __atomic_store_n(&wait_policy.yielding_pays, pays, __ATOMIC_RELAXED);
 }
 
-/* Returns the time afterwards. `now` may be 0, which saves reading the clock. */
-static int64_t yield(int64_t now)
+static void allow_spinning(bool is_allowed)
 {
-    sched_yield();
-    int64_t after = clock_nanoseconds();
-    note_turn(now, after);
-    return after;
+    bool spins = is_allowed && wait_policy.yield_nanoseconds > 0;
+    __atomic_store_n(&wait_policy.spin_steps, spins ? SPIN_STEPS : 0, __ATOMIC_RELAXED);
+}
+
+void wait_note_crowded_yield(bool kept_cpu)
+{
+    int count = __atomic_load_n(&wait_policy.lone_yields, __ATOMIC_RELAXED);
+    count = kept_cpu ? (int)min64(count + 1, CONVINCING_LONE_YIELDS) : 0;
+    __atomic_store_n(&wait_policy.lone_yields, count, __ATOMIC_RELAXED);
+    allow_spinning(count == CONVINCING_LONE_YIELDS);
 }
 
 /* Yields once, and says whether to go on yielding. Spinning only delays a peer that shares our
@@ -68,21 +79,25 @@ static int64_t yield(int64_t now)
 static bool yield_again(struct waiter *waiter)
 {
     bool is_short = cpus_are_short();
-    if (is_short)
-        __atomic_store_n(&wait_policy.spin_steps, 0, __ATOMIC_RELAXED);
-    if (!__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED)) {
+        if (is_short)
+            wait_note_crowded_yield(false);
         return false;
-    if (is_short) {
-        yield(0);
-        return ++waiter->steps < CROWDED_YIELDS;
     }
     int64_t before = clock_nanoseconds();
     if (waiter->steps++ == 0)
         waiter->yield_deadline = before + wait_policy.yield_nanoseconds;
-    int64_t after = yield(before);
+    sched_yield();
+    int64_t after = clock_nanoseconds();
+    bool was_quick = after - before < SHARED_CPU_NANOSECONDS;
+    bool kept_cpu = was_quick && !turn_began_since(turns_here(), before);
+    note_turn(before, after);
 
-    bool spin_pays = after - before < SHARED_CPU_NANOSECONDS && wait_policy.yield_nanoseconds > 0;
-    __atomic_store_n(&wait_policy.spin_steps, spin_pays ? SPIN_STEPS : 0, __ATOMIC_RELAXED);
+    if (is_short) {
+        wait_note_crowded_yield(kept_cpu);
+        return waiter->steps < CROWDED_YIELDS;
+    }
+    allow_spinning(was_quick);
     return after < waiter->yield_deadline;
 }
 

@@ -35,6 +35,7 @@ struct wait_policy {
     bool yielding_pays;
     _Atomic int32_t *dormant_count; /* NULL unless crowded */
     int surplus_ranks;
+    int lone_yields; /* in a row, while CPUs were short */
     uint64_t sleeps; /* a statistic */
 };
 
@@ -45,6 +46,10 @@ void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseco
 /* Call if there are `surplus_ranks` more ranks than CPUs. Those that sleep are counted in
  * `count`, and while they make up the surplus, the others may spin. */
 void wait_count_dormant_in(_Atomic int32_t *count, int surplus_ranks);
+
+/* Takes the outcome of a yield made while CPUs seemed short. Ranks that sleep outside MPI are in
+ * no count, so only a run of yields that kept the CPU shows that spinning would harm nobody. */
+void wait_note_crowded_yield(bool kept_cpu);
 
 static inline void cpu_relax(void)
 {

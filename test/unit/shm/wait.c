@@ -42,6 +42,21 @@ START_TEST(dormant_ranks_need_no_cpu)
 }
 END_TEST
 
+START_TEST(a_cpu_that_nobody_takes_may_be_spun_on)
+{
+    configure(254);
+    for (int i = 0; i < 1000; i++) {
+        wait_note_crowded_yield(i % 4 != 3);
+        ck_assert_int_eq(wait_spin_steps(), 0);
+    }
+    for (int i = 0; i < 1000; i++)
+        wait_note_crowded_yield(true);
+    ck_assert_int_gt(wait_spin_steps(), 0);
+    wait_note_crowded_yield(false);
+    ck_assert_int_eq(wait_spin_steps(), 0);
+}
+END_TEST
+
 static atomic_bool has_work;
 
 static void *wait_for_work(void *unused)
@@ -68,4 +83,5 @@ START_TEST(a_nap_counts_as_dormant)
 }
 END_TEST
 
-UNIT_MAIN(dormant_ranks_need_no_cpu, a_nap_counts_as_dormant)
+UNIT_MAIN(dormant_ranks_need_no_cpu, a_cpu_that_nobody_takes_may_be_spun_on,
+          a_nap_counts_as_dormant)
