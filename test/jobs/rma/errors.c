@@ -128,6 +128,7 @@ static void simple_calls_are_checked_too(void)
     EXPECT_CLASS(MPI_Get(&result, 1, MPI_DATATYPE_NULL, other, at, 1, MPI_DATATYPE_NULL, win),
                  MPI_ERR_TYPE);
     MPI_Fetch_and_op(values, &result, MPI_INT, other, at, MPI_NO_OP, win);
+    MPI_Win_flush(other, win);
     EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_INT, other, at, 1, MPI_INT, MPI_NO_OP, win),
                  MPI_ERR_OP);
     EXPECT_CLASS(MPI_Fetch_and_op(values, &result, MPI_INT, other, at, MPI_OP_NULL, win),
