@@ -1,11 +1,13 @@
-/* The part of Check that the unit tests use, for a cross compiler that has no such library. Tests
- * run in one process, and the first failure ends it. */
+/* The part of Check that the unit tests use, for a cross compiler that has no such library. As in
+ * Check, each test has a process of its own. The first failure ends the program. */
 #pragma once
 
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef struct {
     void (*run)(void);
@@ -35,9 +37,20 @@ typedef struct {
 #define ck_assert_ptr_nonnull(pointer) ck_assert((pointer) != NULL)
 #define ck_assert_str_eq(left, right) ck_assert(strcmp(left, right) == 0)
 
+static inline void run_in_child(const TTest *test)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        test->run();
+        exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
 /* A test runs as soon as it is added, so there is nothing for these to hold. */
 typedef void TCase, Suite, SRunner;
-#define tcase_add_test(group, test) ((void)(group), (test)->run())
+#define tcase_add_test(group, test) ((void)(group), run_in_child(test))
 #define tcase_create(name) ((void)(name), NULL)
 #define tcase_set_timeout(group, seconds) (void)(group)
 #define suite_create(name) NULL
