@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -24,14 +22,10 @@ static bool dev_shm_is_roomy(void)
            (uint64_t)machine.freeram * machine.mem_unit;
 }
 
-static int open_unlinked_shm(void)
+/* What shm_open() and shm_unlink() would give, but a SIGKILL between those leaves the file. */
+static int open_nameless_shm(void)
 {
-    char name[64];
-    snprintf(name, sizeof name, "/ringmpi-%d-%" PRIx64, getpid(), clock_nanoseconds());
-    int fd = shm_open(name, O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
-    if (fd >= 0)
-        shm_unlink(name);
-    return fd;
+    return open("/dev/shm", O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 }
 
 static int open_memfd(void)
@@ -53,7 +47,7 @@ static off_t largest_file(void)
 
 bool segment_create(struct segment *segment)
 {
-    int fd = dev_shm_is_roomy() ? open_unlinked_shm() : -1;
+    int fd = dev_shm_is_roomy() ? open_nameless_shm() : -1;
     if (fd < 0)
         fd = open_memfd();
     if (fd < 0)

@@ -33,13 +33,13 @@ class Job:
     def processes(self, program=None):
         """The ids of the living ones, or of those that run `program`."""
         found = []
-        for stat in Path("/proc").glob("[0-9]*/stat"):
+        for pid in filter(str.isdigit, os.listdir("/proc")):
             with contextlib.suppress(OSError, ValueError):
-                head, tail = stat.read_text().rsplit(")", 1)
+                head, tail = Path("/proc", pid, "stat").read_text().rsplit(")", 1)
                 state, _, _, session = tail.split()[:4]
                 named = program is None or head.split("(", 1)[1] == program.name[:15]
                 if int(session) == self.launcher.pid and state not in "ZX" and named:
-                    found.append(int(stat.parent.name))
+                    found.append(int(pid))
         return found
 
     def finish(self):

@@ -21,7 +21,8 @@ def use_one_cpu():
 
 
 def segment_files():
-    return set(Path("/dev/shm").glob("ringmpi-*"))
+    """Outside a soak, other tests' programs keep files there too."""
+    return set(Path("/dev/shm").glob("*" if SOAK_SECONDS else "*ringmpi*"))
 
 
 class RandomProgram(StressScenario):

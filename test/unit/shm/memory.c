@@ -5,7 +5,9 @@
 
 #include "test/unit/unit.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static struct segment segment;
 
@@ -19,6 +21,18 @@ static bool is_filled(const char *data, size_t bytes, char value)
 {
     return bytes == 0 || (data[0] == value && memcmp(data, data + 1, bytes - 1) == 0);
 }
+
+/* The kernel shows the name that a deleted file had, and "#INODE" if it had none. */
+START_TEST(the_segment_never_has_a_name_to_leave_behind)
+{
+    open_segment();
+    char link[64];
+    char name[256] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", segment.fd);
+    ck_assert(readlink(link, name, sizeof name - 1) > 0);
+    ck_assert_msg(strstr(name, "/#") || strstr(name, "/memfd:"), "it was %s", name);
+}
+END_TEST
 
 START_TEST(blocks_are_zeroed_and_never_overlap)
 {
@@ -103,5 +117,6 @@ START_TEST(every_kernel_copies_every_length_and_alignment)
 }
 END_TEST
 
-UNIT_MAIN(blocks_are_zeroed_and_never_overlap, a_large_block_gives_its_pages_back,
-          a_pool_reuses_only_returned_chunks, every_kernel_copies_every_length_and_alignment)
+UNIT_MAIN(the_segment_never_has_a_name_to_leave_behind, blocks_are_zeroed_and_never_overlap,
+          a_large_block_gives_its_pages_back, a_pool_reuses_only_returned_chunks,
+          every_kernel_copies_every_length_and_alignment)
