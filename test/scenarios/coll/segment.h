@@ -14,7 +14,7 @@ static inline int64_t segment_bytes(void)
         struct stat file;
         snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
         bool is_open = readlink(link, target, sizeof target - 1) > 0 && fstat(fd, &file) == 0;
-        if (is_open && (strstr(target, "/dev/shm/ringmpi") || strstr(target, "memfd:ringmpi")))
+        if (is_open && (strstr(target, "/dev/shm/#") || strstr(target, "memfd:ringmpi")))
             return (int64_t)file.st_blocks * 512;
     }
     abort();
