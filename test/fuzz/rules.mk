@@ -2,6 +2,8 @@
 # An input that fails is kept in $(BUILD)/fuzz/, and the program there takes it as an argument.
 
 FUZZ_SECONDS ?= 20
+# 0 picks a new seed for each run.
+FUZZ_SEED ?= 0
 FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/spelling shm/words \
@@ -23,4 +25,4 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzz/%
 	@mkdir -p $<.corpus
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_funcs=0 \
-		-print_final_stats=1 -artifact_prefix=$<- $<.corpus test/fuzz/seeds/$*
+		-seed=$(FUZZ_SEED) -print_final_stats=1 -artifact_prefix=$<- $<.corpus test/fuzz/seeds/$*

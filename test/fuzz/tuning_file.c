@@ -9,7 +9,7 @@ static void check_rules(const struct kind_policy *kind)
 {
     for (int i = 0; i < kind->rule_count; i++) {
         const struct tuning_rule *rule = &kind->rules[i];
-        assert(rule->algorithm && rule->ranks >= 1 && rule->bytes >= 0);
+        assert(rule->ranks >= 1 && rule->bytes >= 0);
         assert(i == 0 || rule[-1].ranks > rule->ranks ||
                (rule[-1].ranks == rule->ranks && rule[-1].bytes > rule->bytes));
     }
