@@ -21,10 +21,12 @@ static inline bool quick_win_lock(int lock_type, int rank, int assert, struct wi
 /* Returns NULL unless the rank is locked, has no operation outstanding, and no poll is due. */
 static inline struct target *idle_locked_target(struct win *win, int rank)
 {
-    if (!win || !win_has_rank(win, rank) || passive_poll_is_due())
+    if (!win || !win_has_rank(win, rank))
         return NULL;
     struct target *target = &win->targets[rank];
-    return target->lock == HELD_NONE || courier_is_busy(target->courier) ? NULL : target;
+    if (target->lock == HELD_NONE || courier_is_busy(target->courier))
+        return NULL;
+    return passive_poll_is_due() ? NULL : target;
 }
 
 static inline bool quick_win_unlock(int rank, struct win *win)

@@ -81,7 +81,6 @@ END_TEST
 START_TEST(every_copy_is_exact_during_trials_and_between_them)
 {
     static char from[3 * SHORTEST_HANDOVER], to[sizeof from + CACHE_LINE + 1];
-    handover = (struct handover){0};
     for (size_t copy = 0; copy < 300; copy++) {
         size_t bytes = mix64(copy) % sizeof from;
         size_t shift = copy % CACHE_LINE;
