@@ -20,6 +20,7 @@ enum setting_id {
     SETTING_DEADLOCK,
     SETTING_CHECK,
     SETTING_SHUFFLE,
+    SETTING_ABI,
     SETTING_COUNT,
 };
 

@@ -4,6 +4,7 @@
 #include <limits.h>
 
 static const char *const simd_choices[] = {"baseline", "avx2", "avx512", NULL};
+static const char *const abi_choices[] = {"auto", "standard", "mpich", "openmpi", NULL};
 static const char *const errhandler_choices[] = {"mpi_errors_are_fatal", "mpi_errors_abort",
                                                  "mpi_errors_return", NULL};
 
@@ -44,4 +45,6 @@ const struct setting settings[SETTING_COUNT] = {
                        "Look for incorrect use of MPI, as `mpiexec --check` does"},
     [SETTING_SHUFFLE] = {"RINGMPI_SHUFFLE", SETTING_NUMBER, "-1", -1, INT_MAX, NULL, "debugging",
                          "Seed that varies wildcard matches, as `--shuffle` does; -1 is off"},
+    [SETTING_ABI] = {"RINGMPI_ABI", SETTING_CHOICE, "auto", 0, 0, abi_choices, "processes",
+                     "Sets `--abi`; auto stands in for whichever MPI a rank loads"},
 };

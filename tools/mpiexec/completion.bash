@@ -10,7 +10,7 @@ _ringmpi_mpiexec() {
     local parts="hwthread core l1cache l2cache l3cache numa socket"
     previous=${previous#-}
     case -${previous#-} in
-    -abi) choices=(-W "mpich standard") ;;
+    -abi) choices=(-W "standard mpich openmpi") ;;
     -bind-to) choices=(-W "none $parts") ;;
     -map-by) choices=(-W "slot node $parts") ;;
     -stdin) choices=(-W "0 all none") ;;

@@ -55,10 +55,14 @@ static bool read_config(const struct use *use)
 
 static bool set_abi(const struct use *use)
 {
-    bool is_mpich = strcasecmp(use->value, "mpich") == 0;
-    use->plan->abi = is_mpich ? ABI_MPICH : ABI_STANDARD;
-    return is_mpich || strcasecmp(use->value, "standard") == 0 ||
-           refuse("%s is mpich or standard, not '%s'", use->name, use->value);
+    for (enum abi abi = ABI_UNSTATED; abi <= ABI_OPENMPI; abi++) {
+        if (strcasecmp(use->value, settings[SETTING_ABI].choices[abi]) == 0) {
+            use->plan->abi = abi;
+            use->plan->has_abi = true;
+            return true;
+        }
+    }
+    return refuse("%s is standard, mpich, openmpi or auto, not '%s'", use->name, use->value);
 }
 
 static bool ask_for_help(const struct use *use)
@@ -299,7 +303,7 @@ const struct flag flags[] = {
     {"-wdir -wd -gwdir", "FOLDER", set_directory, "Where the program runs; -gwdir for all"},
     {"-path", "FOLDERS", set_search_path, "Where to look for the program before PATH"},
     {"-configfile --app", "FILE", read_config, "Read flags and a program from each line"},
-    {"--abi", "NAME", set_abi, "Redirect a script that loads an mpich or standard MPI"},
+    {"--abi", "NAME", set_abi, "Stand in for one MPI: standard, mpich or openmpi"},
     {"-usize", "SIZE", set_universe_size, "Set MPI_UNIVERSE_SIZE"},
     {"-initial-errhandler", "NAME", set_initial_errhandler, "Such as mpi_errors_return"},
     {"-h --help", "", ask_for_help, "Print this text"},

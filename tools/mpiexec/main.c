@@ -1,4 +1,5 @@
 /* mpiexec, also called mpirun: runs an MPI job on this machine. */
+#include "shm/settings.h"
 #include "shm/tether.h"
 #include "tools/mpiexec/command_line.h"
 #include "tools/mpiexec/help.h"
@@ -24,11 +25,14 @@ static void fill_standard_descriptors(void)
 }
 
 /* The launcher obeys settings too, such as the one for deadlock detection. */
-static void adopt_settings(const struct words *variables)
+static void adopt_settings(struct plan *plan)
 {
+    const struct words *variables = &plan->lineup.common.variables;
     for (int i = 0; i < variables->count; i++)
         if (strncmp(variables->items[i], "RINGMPI_", strlen("RINGMPI_")) == 0)
             putenv(variables->items[i]);
+    if (!plan->has_abi)
+        plan->abi = (enum abi)setting_number(SETTING_ABI);
 }
 
 int main(int argc, char **argv)
@@ -42,13 +46,14 @@ int main(int argc, char **argv)
         text_to_number(argv[2], 0, INT_MAX, &listener) &&
         text_to_number(argv[3], 0, INT_MAX, &tether)) {
         plan.timeout_seconds = 0;
+        adopt_settings(&plan);
         return launcher_serve(&plan, listener, tether);
     }
 
     if (!command_line_read(&plan, argv + 1))
         return refusal_report();
     if (plan.errand == ERRAND_RUN) {
-        adopt_settings(&plan.lineup.common.variables);
+        adopt_settings(&plan);
         return launcher_run(&plan);
     }
     if (plan.errand == ERRAND_HELP)

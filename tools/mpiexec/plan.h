@@ -38,7 +38,8 @@ struct output_options {
     bool merged;
 };
 
-enum abi { ABI_UNSTATED, ABI_STANDARD, ABI_MPICH };
+/* In the order of the choices of RINGMPI_ABI. */
+enum abi { ABI_UNSTATED, ABI_STANDARD, ABI_MPICH, ABI_OPENMPI };
 enum errand { ERRAND_RUN, ERRAND_HELP, ERRAND_VERSION };
 
 struct plan {
@@ -49,6 +50,7 @@ struct plan {
     struct output_options output;
     int input_rank, debugged_rank;
     enum abi abi;
+    bool has_abi; /* from a flag, which wins over the setting */
     double timeout_seconds;
     char *trace_file, *report_file;
 };

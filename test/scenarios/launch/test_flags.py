@@ -48,6 +48,15 @@ class Flags(Launch):
         self.assertEqual(self.lines("-initial-errhandler", "mpi_errors_return", "printenv",
                                     "RINGMPI_INITIAL_ERRHANDLER"), ["mpi_errors_return"])
 
+    def test_a_setting_gives_the_default_abi(self):
+        def environment(*flags, abi):
+            return self.lines(*flags, "sh", "-c", "echo $LD_LIBRARY_PATH $LD_AUDIT",
+                              env={"RINGMPI_ABI": abi})
+
+        for abi in ("standard", "mpich", "OpenMPI", "auto"):
+            self.assertEqual(environment(abi=abi), environment("--abi", abi, abi="standard"))
+        self.assertNotEqual(environment(abi="standard"), environment(abi=""))
+
     def test_wrapper_scripts_learn_their_rank(self):
         script = "echo $PMI_RANK $MPI_LOCALRANKID $OMPI_COMM_WORLD_RANK " \
                  "$OMPI_COMM_WORLD_LOCAL_RANK $PMI_SIZE $MPI_LOCALNRANKS $OMPI_COMM_WORLD_SIZE " \
