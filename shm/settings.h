@@ -47,6 +47,14 @@ extern const struct setting settings[SETTING_COUNT];
 int64_t setting_number(enum setting_id id);
 const char *setting_text(enum setting_id id);
 
+/* MPI_UNIVERSE_SIZE. Managers spawn the difference, so it leaves room for a worker however few
+ * CPUs there are. */
+static inline int setting_universe_size(int ranks, int cpus)
+{
+    int64_t chosen = setting_number(SETTING_UNIVERSE_SIZE);
+    return (int)(chosen ? chosen : max64(cpus, ranks + 1));
+}
+
 /* Returns false, and changes nothing, if `text` is not a valid value. */
 bool setting_assign(enum setting_id id, const char *text);
 

@@ -5,13 +5,6 @@
 #include "lib/runtime/runtime.h"
 #include "shm/settings.h"
 
-/* Managers spawn the difference, so leave room for a worker however few CPUs there are. */
-static int count_universe(void)
-{
-    int64_t chosen = setting_number(SETTING_UNIVERSE_SIZE);
-    return (int)(chosen ? chosen : max64(runtime.job->cpu_count, runtime.size + 1));
-}
-
 /* Every communicator has these. Returns NULL for any other key. */
 static int *predefined_value(int keyval)
 {
@@ -36,7 +29,7 @@ static int *predefined_value(int keyval)
         appnum = runtime.process->appnum;
         return &appnum;
     case MPI_UNIVERSE_SIZE:
-        universe_size = count_universe();
+        universe_size = setting_universe_size(runtime.size, runtime.job->cpu_count);
         return &universe_size;
     default:
         return NULL;

@@ -15,10 +15,8 @@ static void check_plan(const struct plan *plan)
     for (int i = 0; i < plan->lineup.program_count; i++)
         assert(plan->lineup.programs[i].count > 0 && plan->lineup.programs[i].command.count > 0);
 
-    cpu_set_t *bindings = placement_assign(&plan->placement, size);
-    for (int rank = 0; bindings && rank < size; rank++)
-        assert(CPU_COUNT(&bindings[rank]) > 0);
-    free(bindings);
+    for (int rank = 0; plan->bindings && rank < size; rank++)
+        assert(CPU_COUNT(&plan->bindings[rank]) > 0);
 
     if (plan->output.tag_patterns[CHANNEL_OUT])
         free(pattern_expand(plan->output.tag_patterns[CHANNEL_OUT], 0, size - 1));

@@ -1,9 +1,14 @@
 #include "tools/mpiexec/environment.h"
 
+#include "shm/settings.h"
+#include "shm/text.h"
+#include "tools/mpiexec/this_machine.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* PMIX_RANK is left out, because MPICH takes it for a sign of a PMIx server. */
 static const char *const rank_names[] = {
     "RINGMPI_RANK",
     "OMPI_COMM_WORLD_RANK",
@@ -14,8 +19,8 @@ static const char *const rank_names[] = {
 };
 
 static const char *const size_names[] = {
-    "RINGMPI_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
-    "PMI_SIZE",     "MPI_LOCALNRANKS",
+    "RINGMPI_SIZE",    "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "PMI_SIZE",
+    "MPI_LOCALNRANKS", "OMPI_WORLD_SIZE",      "OMPI_WORLD_LOCAL_SIZE",
 };
 
 static const char *const enclosing_job_prefixes[] = {
@@ -91,12 +96,32 @@ void environment_unbuffer(struct words *environment)
             words_add(environment, defaults[i]);
 }
 
+void environment_describe_lineup(struct words *environment, const struct lineup *lineup, int appnum)
+{
+    char counts[JOB_MAX_RANKS * sizeof " 1024"];
+    char firsts[sizeof counts];
+    struct text count_text = TEXT_IN(counts);
+    struct text first_text = TEXT_IN(firsts);
+    for (int i = 0, first = 0; i < lineup->program_count; first += lineup->programs[i++].count) {
+        text_add(&count_text, "%s%d", i > 0 ? " " : "", lineup->programs[i].count);
+        text_add(&first_text, "%s%d", i > 0 ? " " : "", first);
+    }
+    environment_set(environment, format_string("OMPI_APP_CTX_NUM_PROCS=%s", counts));
+    environment_set(environment, format_string("OMPI_FIRST_RANKS=%s", firsts));
+    environment_set(environment, format_string("OMPI_NUM_APP_CTX=%d", lineup->program_count));
+    environment_set(environment, format_string("OMPI_MCA_orte_app_num=%d", appnum));
+    environment_set(environment, format_string("PMI_HOSTNAME=%s", this_machine_name()));
+    environment_set(environment, format_string("PMIX_HOSTNAME=%s", this_machine_name()));
+}
+
 void environment_identify(struct words *environment, const struct job *job, int rank)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(rank_names); i++)
         environment_set(environment, format_string("%s=%d", rank_names[i], rank));
     for (size_t i = 0; i < ARRAY_LENGTH(size_names); i++)
         environment_set(environment, format_string("%s=%d", size_names[i], job->size));
+    environment_set(environment, format_string("OMPI_UNIVERSE_SIZE=%d",
+                                               setting_universe_size(job->size, job->cpu_count)));
     environment_set(environment, format_string(JOB_VARIABLE "=%d:%d:%" PRIx64 ":%d",
                                                job->launcher_pid, job->creator_fd, job->id, rank));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shm/job.h"
-#include "shm/words.h"
+#include "tools/mpiexec/plan.h"
 
 /* NULL if the variable is not set. */
 const char *environment_get(const struct words *environment, const char *name);
@@ -19,6 +19,10 @@ void environment_inherit(struct words *environment, char *const *inherited);
 
 /* Keeps the runtimes of other languages from holding back output that a crash would lose. */
 void environment_unbuffer(struct words *environment);
+
+/* Sets the variables that tell of all programs of the world, and that this one is `appnum`. */
+void environment_describe_lineup(struct words *environment, const struct lineup *lineup,
+                                 int appnum);
 
 /* Sets the variables that tell a rank, and scripts around it, who it is. */
 void environment_identify(struct words *environment, const struct job *job, int rank);

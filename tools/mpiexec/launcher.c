@@ -182,7 +182,7 @@ static int finish(void)
 
     int error = output_finish();
     if (error && error != EPIPE)
-        outcome_fail(EXIT_FAILURE, format_string("cannot write output: %s", strerror(error)));
+        outcome_fail(EXIT_FAILURE, NULL);
     outcome_settle();
     /* Like any command, we end in silence when `head` has had enough. */
     if (error != EPIPE || outcome.exit_status != 128 + SIGPIPE)
@@ -214,6 +214,7 @@ static bool start(const struct plan *plan)
     child_raise_file_limit();
     signal_watch.fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     events_add(&signal_watch);
+    outcome_start(plan);
     start_diagnosis(plan);
     spawn_service_start(plan);
     return output_start(&plan->output);

@@ -54,6 +54,8 @@ int main(int argc, char **argv)
         return refusal_report();
     if (plan.errand == ERRAND_RUN) {
         adopt_settings(&plan);
+        if (plan.placement.report)
+            placement_report(plan.bindings, (int)lineup_size(&plan.lineup));
         return launcher_run(&plan);
     }
     if (plan.errand == ERRAND_HELP)

@@ -1,6 +1,7 @@
 #include "tools/mpiexec/outcome.h"
 
 #include "shm/settings.h"
+#include "tools/mpiexec/exit_codes.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -19,8 +20,14 @@ enum {
 
 struct outcome outcome = {.kill_at = NEVER};
 
+static const struct plan *asked;
 static char *desertion;
 static int64_t desertion_deadline;
+
+void outcome_start(const struct plan *plan)
+{
+    asked = plan;
+}
 
 void outcome_fail(int exit_status, char *cause)
 {
@@ -54,7 +61,11 @@ static char *blame(const struct rank *rank, char *deed)
 static void fail_job(const struct rank *rank, int exit_status, char *deed)
 {
     outcome_fail(exit_status, blame(rank, deed));
-    outcome_doom(FAILURE_GRACE);
+    /* A spawned rank that never starts MPI would leave its parent waiting. */
+    int state = atomic_load(&rank_process(rank)->state);
+    if (!asked->outlives_failures || state == PROCESS_ABORTED ||
+        (state == PROCESS_UNCLAIMED && rank->world->number > 0))
+        outcome_doom(FAILURE_GRACE);
 }
 
 static void note_abort(const struct rank *rank)
@@ -86,6 +97,8 @@ void outcome_rank_ended(struct rank *rank, int status)
 {
     int state = atomic_load(&rank_process(rank)->state);
     int code = WEXITSTATUS(status);
+    if (rank->world->number == 0)
+        exit_codes_note(rank->number, status);
     if (state == PROCESS_ABORTED)
         note_abort(rank);
     else if (WIFSIGNALED(status))
@@ -135,7 +148,8 @@ void outcome_tick(void)
         look_behind_script(rank);
     if (desertion && clock_nanoseconds() >= desertion_deadline && anyone_needs_mpi()) {
         fail_for_desertion();
-        outcome_doom(0);
+        if (!asked->outlives_failures)
+            outcome_doom(0);
     }
 }
 
@@ -146,6 +160,8 @@ bool outcome_is_pending(void)
 
 void outcome_settle(void)
 {
+    if (asked->prints_exit_codes)
+        exit_codes_print((int)lineup_size(&asked->lineup));
     if (desertion && setting_number(SETTING_CHECK))
         fail_for_desertion();
     else if (desertion && !outcome.failed)

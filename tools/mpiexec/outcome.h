@@ -12,6 +12,9 @@ extern struct outcome {
     bool interrupted;
 } outcome;
 
+/* Call first. Keeps `plan`. */
+void outcome_start(const struct plan *plan);
+
 /* Notes a failure, which counts only if it is the first. Takes over `cause`, which may be NULL. */
 void outcome_fail(int exit_status, char *cause);
 

@@ -140,5 +140,8 @@ int output_finish(void)
         if (sinks[i].error)
             error = sinks[i].error;
     }
+    if (error && error != EPIPE)
+        fprintf(stderr, "%s: cannot write output: %s\n", program_invocation_short_name,
+                strerror(error));
     return error;
 }

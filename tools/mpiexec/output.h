@@ -19,5 +19,6 @@ bool output_is_open(void);
 /* Prints lines on standard error, after all that the ranks have written so far. */
 void output_say(const char *lines);
 
-/* Writes out what is left. Returns 0, or the error with which writing failed. */
+/* Writes out what is left. Returns 0, or the error with which writing failed. It reports any
+ * but EPIPE. */
 int output_finish(void);

@@ -39,6 +39,7 @@ void plan_free(struct plan *plan)
         free(plan->output.file_patterns[channel]);
     }
     free(plan->placement.listed_cpus);
+    free(plan->bindings);
     free(plan->trace_file);
     free(plan->report_file);
 }
@@ -93,7 +94,10 @@ bool plan_complete(struct plan *plan)
     for (int i = 0; i < lineup->program_count; i++)
         if (!lineup->programs[i].count)
             lineup->programs[i].count = default_count(plan, &lineup->programs[i]);
-    return lineup_check_size(lineup) &&
-           check_rank("--stdin", plan->input_rank, lineup_size(lineup)) &&
-           check_rank("--gdb", plan->debugged_rank, lineup_size(lineup));
+    if (!lineup_check_size(lineup))
+        return false;
+    int size = (int)lineup_size(lineup);
+    plan->bindings = placement_assign(&plan->placement, size);
+    return check_rank("--stdin", plan->input_rank, size) &&
+           check_rank("--gdb", plan->debugged_rank, size);
 }

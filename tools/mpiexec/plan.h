@@ -47,10 +47,13 @@ struct plan {
     struct lineup lineup;
     int host_slots, ranks_per_host;
     struct placement placement;
+    cpu_set_t *bindings; /* for each rank, or NULL */
     struct output_options output;
     int input_rank, debugged_rank;
     enum abi abi;
     bool has_abi; /* from a flag, which wins over the setting */
+    bool prints_exit_codes;
+    bool outlives_failures; /* a rank that fails does not end the others */
     double timeout_seconds;
     char *trace_file, *report_file;
 };

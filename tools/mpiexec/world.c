@@ -25,7 +25,7 @@ struct list worlds = LIST_INITIALIZER(worlds);
 /* What the ranks of a world are started with. Spawned ones get no input, CPUs or debugger. */
 struct launch {
     struct recipe *recipes;
-    cpu_set_t *bindings;
+    const cpu_set_t *bindings;
     int input_rank, debugged_rank;
     int *input_copies;
 };
@@ -44,6 +44,7 @@ static bool prepare_recipe(struct recipe *recipe, const struct plan *plan,
     if (!recipe_prepare(recipe, &lineup->programs[index], &lineup->common, origin) ||
         !redirect_libraries(recipe, plan->abi))
         return false;
+    environment_describe_lineup(&recipe->environment, lineup, index);
     if (!recipe->image.is_plain_text)
         return true;
     struct recipe script = *recipe;
@@ -69,9 +70,7 @@ static void report_mistaken_setting(const struct recipe *recipes, int count)
 static bool apply_flags(struct launch *launch, const struct plan *plan, int size)
 {
     report_mistaken_setting(launch->recipes, plan->lineup.program_count);
-    launch->bindings = placement_assign(&plan->placement, size);
-    if (plan->placement.report)
-        placement_report(launch->bindings, size);
+    launch->bindings = plan->bindings;
     launch->debugged_rank = plan->debugged_rank;
     launch->input_rank = plan->debugged_rank == NO_RANK ? plan->input_rank : plan->debugged_rank;
     if (launch->input_rank == ALL_RANKS)
@@ -217,7 +216,6 @@ struct world *world_start(const struct plan *plan, const struct lineup *lineup,
     for (int i = 0; i < lineup->program_count; i++)
         recipe_free(&launch.recipes[i]);
     free(launch.recipes);
-    free(launch.bindings);
     free(launch.input_copies);
     return world;
 }

@@ -64,6 +64,12 @@ class Flags(Launch):
         self.assertEqual(self.lines("-n", 2, "sh", "-c", script, env={"PMI_FD": "9"}),
                          ["0 0 0 0 2 2 2 2", "1 1 1 1 2 2 2 2"])
 
+    def test_wrapper_scripts_learn_the_lineup(self):
+        show = ("sh", "-c", "echo $OMPI_MCA_orte_app_num/$OMPI_NUM_APP_CTX $OMPI_WORLD_SIZE "
+                "$OMPI_UNIVERSE_SIZE $OMPI_APP_CTX_NUM_PROCS, $OMPI_FIRST_RANKS $PMIX_RANK")
+        self.assertEqual(self.lines("-usize", 7, "-n", 2, *show, ":", *show),
+                         ["0/2 3 7 2 1, 0 2"] * 2 + ["1/2 3 7 2 1, 0 2"])
+
 
 class Files(Launch):
     def test_hosts_give_slots(self):

@@ -1,0 +1,25 @@
+#include "tools/mpiexec/exit_codes.h"
+
+#include "shm/job.h"
+#include "tools/mpiexec/this_machine.h"
+
+#include <signal.h>
+
+static struct {
+    bool has_ended;
+    int status;
+} ranks[JOB_MAX_RANKS];
+
+void exit_codes_note(int rank, int status)
+{
+    ranks[rank].has_ended = true;
+    ranks[rank].status = status;
+}
+
+void exit_codes_print(int size)
+{
+    printf("[mpiexec@%s] Exit codes: [%s] ", this_machine_name(), this_machine_name());
+    for (int rank = 0; rank < size; rank++)
+        printf("%s%d", rank > 0 ? "," : "", ranks[rank].has_ended ? ranks[rank].status : SIGKILL);
+    putchar('\n');
+}
