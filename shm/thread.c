@@ -2,8 +2,12 @@
 
 #include "shm/base.h"
 
+#include <errno.h>
+#include <linux/membarrier.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *argument),
                      void *argument)
@@ -26,4 +30,17 @@ pthread_t thread_start(const char *name, void *(*run)(void *argument), void *arg
     if (error)
         die("cannot start a thread: %s\n  Raise `ulimit -u` and `ulimit -v`.", strerror(error));
     return thread;
+}
+
+bool threads_can_be_fenced(void)
+{
+    long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
+    return commands > 0 && commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED;
+}
+
+void threads_fence(void)
+{
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+        die("a second thread cannot call MPI, because membarrier() fails: %s", strerror(errno));
 }

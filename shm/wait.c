@@ -42,11 +42,16 @@ static bool cpus_are_short(void)
                                                  wait_policy.surplus_ranks);
 }
 
-/* A rank with threads may be busy while one of them sleeps. */
-static void count_as_dormant(int change)
+/* A rank with threads may be busy while one of them sleeps, so it does not count as dormant. */
+static bool sleep_as_dormant(struct doorbell *bell, uint32_t armed, int64_t limit)
 {
-    if (wait_policy.dormant_count && !wait_policy.threaded)
-        atomic_fetch_add_explicit(wait_policy.dormant_count, change, memory_order_relaxed);
+    _Atomic int32_t *count = wait_policy.dormant_count;
+    if (!count || __atomic_load_n(&wait_policy.threaded, __ATOMIC_RELAXED))
+        return futex_wait(&bell->word, armed, limit);
+    atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+    bool was_woken = futex_wait(&bell->word, armed, limit);
+    atomic_fetch_sub_explicit(count, 1, memory_order_relaxed);
+    return was_woken;
 }
 
 static struct turns *turns_here(void)
@@ -120,9 +125,7 @@ static void sleep_on(struct waiter *waiter, struct doorbell *bell)
 {
     __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
     int64_t limit = waiter->stage == WAIT_NAP ? wait_policy.nap_nanoseconds : FUTEX_FOREVER;
-    count_as_dormant(1);
-    bool timed_out = !futex_wait(&bell->word, waiter->armed, limit);
-    count_as_dormant(-1);
+    bool timed_out = !sleep_as_dormant(bell, waiter->armed, limit);
     int64_t now = clock_nanoseconds();
     note_turn(now, now);
 

@@ -2,7 +2,6 @@
 
 #include "lib/abi/fortran_support.h"
 #include "lib/errors/errhandler.h"
-#include "lib/runtime/lock.h"
 #include "lib/runtime/runtime.h"
 
 #include <stdarg.h>
@@ -36,10 +35,19 @@ void failure_forget(void)
     failure[0] = '\0';
 }
 
+void calls_set(unsigned detour, bool applies)
+{
+    if (applies)
+        atomic_fetch_or_explicit(&call_detours, detour, memory_order_relaxed);
+    else
+        atomic_fetch_and_explicit(&call_detours, ~detour, memory_order_relaxed);
+    lock_allow_favour(!calls_are(CALLS_NOT_READY | CALLS_OBSERVED));
+}
+
 void call_observe(const struct call_observer *observer)
 {
     call_observer = observer;
-    atomic_fetch_or(&call_detours, CALLS_OBSERVED);
+    calls_set(CALLS_OBSERVED, true);
 }
 
 void call_blame(struct object *subject)
@@ -50,6 +58,7 @@ void call_blame(struct object *subject)
         object_release(current_call->subject);
     current_call->subject = subject;
     current_call->holds_subject = subject != NULL;
+    lock_insist_on_slow_release();
 }
 
 static int refuse_while_not_ready(void)
@@ -63,6 +72,7 @@ static int refuse_while_not_ready(void)
 void ringmpi_fortran_calls(const void *caller)
 {
     fortran_caller = caller;
+    lock_divert_this_thread();
     if (!calls_are(CALLS_FROM_FORTRAN))
         atomic_fetch_or(&call_detours, CALLS_FROM_FORTRAN);
 }
@@ -74,10 +84,7 @@ int call_enter_slowly(struct call *call)
         call->from_fortran = true;
         fortran_caller = NULL;
     }
-    if (calls_are(CALLS_THREADED | CALLS_NOT_READY)) {
-        lock_acquire();
-        call->holds_lock = true;
-    }
+    lock_acquire_slowly();
     if (call_observer)
         call_observer->enter(call);
     if (calls_are(CALLS_NOT_READY) && !(call->procedure->flags & PROCEDURE_ANYTIME))
@@ -95,7 +102,6 @@ int call_leave_slowly(struct call *call, int outcome)
     }
     if (call->holds_subject)
         object_release(call->subject);
-    if (call->holds_lock)
-        lock_release();
+    lock_release();
     return outcome;
 }

@@ -3,10 +3,9 @@
 
 #include "lib/abi/export.h"
 #include "lib/api/impl.h"
+#include "lib/runtime/lock.h"
 
 #include <stdatomic.h>
-
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum { PROCEDURE_LARGE = 1, PROCEDURE_ANYTIME = 2, PROCEDURE_ON_FILES = 4 };
 
@@ -22,7 +21,6 @@ struct call {
     const void *caller;       /* the return address */
     struct object *subject;   /* whose error handler applies, or NULL for the default */
     struct call *outer;       /* the call whose callback made this one */
-    bool holds_lock;
     bool holds_subject;
     bool from_fortran;
 };
@@ -35,9 +33,12 @@ struct call {
 /* NULL outside MPI. */
 extern THREAD_LOCAL struct call *current_call;
 
-/* Reasons to leave the fast path, so that all of them together cost one test. */
+/* The process's state, which changes under the lock. THREADED means that several threads may wait
+ * at once. While NOT_READY or OBSERVED the lock favours nobody, so a call tests for neither. */
 enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4, CALLS_FROM_FORTRAN = 8 };
-extern _Atomic unsigned call_detours;
+extern HIDDEN _Atomic unsigned call_detours;
+
+void calls_set(unsigned detour, bool applies);
 
 static inline bool calls_are(unsigned detours)
 {
@@ -60,16 +61,30 @@ static inline int call_enter(struct call *call)
 {
     call->outer = current_call;
     current_call = call;
-    return calls_are(~0U) ? call_enter_slowly(call) : MPI_SUCCESS;
+    return lock_acquire_quickly() ? MPI_SUCCESS : call_enter_slowly(call);
 }
 
 static inline int call_leave(struct call *call, int outcome)
 {
-    if (unlikely(outcome != MPI_SUCCESS || call->holds_lock || call->holds_subject) ||
-        calls_are(~0U))
+    if (likely(outcome == MPI_SUCCESS && lock_is_simply_held()))
+        lock_let_go();
+    else
         outcome = call_leave_slowly(call, outcome);
     current_call = call->outer;
     return outcome;
+}
+
+/* These go around a quick form, which has no frame. The second passes on whether it did the call.
+ */
+static inline bool call_enter_quickly(void)
+{
+    return lock_try_brief_hold();
+}
+
+static inline bool call_leave_quickly(bool is_done)
+{
+    lock_end_brief_hold();
+    return is_done;
 }
 
 /* Sends the current call's failure to the error handler of `subject`, which may be NULL. */

@@ -62,10 +62,9 @@ static void pause_once(struct waiter *waiter)
         sleep_begin(armed);
 
     uint32_t wishes = DOORBELL_ARMED | (progress_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0);
-    int depth = calls_are(CALLS_THREADED) ? lock_suspend() : 0;
+    int depth = lock_suspend();
     waiter_pause(waiter, &runtime.process->bell, wishes);
-    if (depth)
-        lock_resume(depth);
+    lock_resume(depth);
 
     if (is_long_sleep)
         sleep_end(armed);

@@ -12,7 +12,7 @@ bool progress_poll(void);
 /* For MPI_Test and its kin: polls, and gives the CPU away when polls keep finding nothing. */
 void progress_test(void);
 
-/* Polls, and pauses if nothing happened. At MPI_THREAD_MULTIPLE other threads run meanwhile. */
+/* Polls, and pauses if nothing happened. Other threads may call MPI meanwhile. */
 void progress_step(struct waiter *waiter);
 void progress_end_wait(struct waiter *waiter);
 

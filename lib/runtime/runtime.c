@@ -59,13 +59,14 @@ int runtime_acquire(int thread_level)
     int error = runtime.job ? MPI_SUCCESS : start_communication();
     if (error)
         return error;
-    if (thread_level == MPI_THREAD_MULTIPLE && !wait_policy.threaded) {
-        wait_policy.threaded = true;
-        atomic_fetch_or(&call_detours, CALLS_THREADED);
+    /* The world and each session keep only their own calls apart, whatever their levels. */
+    if (thread_level == MPI_THREAD_MULTIPLE || references > 0) {
+        __atomic_store_n(&wait_policy.threaded, true, __ATOMIC_RELAXED);
+        calls_set(CALLS_THREADED, true);
     }
     references++;
     atomic_store(&runtime.process->state, PROCESS_RUNNING);
-    atomic_fetch_and(&call_detours, ~(unsigned)CALLS_NOT_READY);
+    calls_set(CALLS_NOT_READY, false);
     return MPI_SUCCESS;
 }
 
@@ -74,7 +75,7 @@ void runtime_release(void)
     if (--references > 0)
         return;
     runtime_announce(RUNTIME_IDLE);
-    atomic_fetch_or(&call_detours, CALLS_NOT_READY);
+    calls_set(CALLS_NOT_READY, true);
     atomic_store(&runtime.process->state, PROCESS_FINALIZED);
 }
 
