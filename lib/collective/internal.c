@@ -20,11 +20,23 @@ static void begin(struct collective *collective, enum coll_kind kind, struct com
     collective->args.receive.first = buffer_of_bytes(receive, bytes);
 }
 
-void comm_barrier(struct comm *comm)
+static void barrier(struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    insist(collective_launch_as(COLL_BARRIER, &collective, BLOCKING));
+    insist(collective_launch_as(COLL_BARRIER, &collective, form));
+}
+
+void comm_barrier(struct comm *comm)
+{
+    barrier(comm, BLOCKING);
+}
+
+struct request *comm_ibarrier(struct comm *comm)
+{
+    struct request *request;
+    barrier(comm, NONBLOCKING(&request));
+    return request;
 }
 
 void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)

@@ -22,8 +22,9 @@ void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_byt
 int64_t comm_max(struct comm *comm, int64_t value);
 int64_t comm_sum(struct comm *comm, int64_t value);
 
-/* Returns an ordinary request, which holds the communicator and may be complete already. If
+/* These return an ordinary request, which holds the communicator and may be complete already. If
  * it is not, the caller may set its `notify`. End it with request_finish() or request_abandon(). */
+struct request *comm_ibarrier(struct comm *comm);
 struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes);
 
 /* Frees `coll_cache` when the communicator is destroyed. It never waits or communicates. */

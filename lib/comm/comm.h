@@ -1,7 +1,7 @@
 /* Communicators.
  *
  * A communicator's context is a 64-bit hash of how it was made, so its members agree on it with
- * no search for a free number, and often with no message at all. */
+ * no search for a free number. */
 #pragma once
 
 #include "lib/attribute/attribute.h"

@@ -1,11 +1,33 @@
-/* The constructors that take a group. */
+/* The wait that all constructors have, and those that take a group. */
 #include "lib/comm/create.h"
 
 #include "impl/comm.h"
+#include "lib/collective/internal.h"
 #include "lib/errors/errhandler.h"
-#include "lib/p2p/transfer.h"
+#include "lib/p2p/peer.h"
+#include "shm/settings.h"
 
 #include <string.h>
+
+/* `turn` must be the same on all members. Another job may have another seed. */
+static bool shuffle_skips_wait(const struct comm *parent, uint64_t turn)
+{
+    int64_t seed = setting_number(SETTING_SHUFFLE);
+    return seed >= 0 && !comm_spans_jobs(parent) && mix64(mix64((uint64_t)seed) + turn) % 2;
+}
+
+void comm_await_members(struct comm *parent)
+{
+    if (!shuffle_skips_wait(parent, parent->offspring_count))
+        comm_barrier(parent);
+}
+
+struct request *comm_start_awaiting_members(struct comm *parent)
+{
+    if (shuffle_skips_wait(parent, parent->idup_count))
+        return request_create_complete(&parent->object);
+    return comm_ibarrier(parent);
+}
 
 int impl_comm_create(struct comm *comm, struct group *group, struct comm **newcomm)
 {
@@ -15,6 +37,7 @@ int impl_comm_create(struct comm *comm, struct group *group, struct comm **newco
         impl_comm_split(comm, is_member ? 0 : MPI_UNDEFINED, group->rank, newcomm);
         return error;
     }
+    comm_await_members(comm);
     /* Ranks may pass disjoint groups, which their first members tell apart. */
     uint64_t context = comm_next_context(comm);
     if (is_member) {
@@ -29,16 +52,11 @@ struct comm *comm_convene(struct group *group, uint64_t occasion)
     for (int rank = 0; rank < group->size; rank++)
         occasion = context_derive(occasion, peer_identity(group->members[rank]));
     struct comm *comm = comm_create(occasion, group, NULL);
-    struct envelope envelope = envelope_on(comm, CHANNEL_SETUP, 0, 0);
-
     uint64_t context = context_unique();
-    struct buffer buffer = buffer_of_bytes(&context, sizeof context);
-    if (group->rank != 0)
-        receive_blocking(group->members[0], envelope, buffer, NULL);
-    for (int rank = 1; group->rank == 0 && rank < group->size; rank++)
-        send_blocking(group->members[rank], envelope, buffer, false);
-    comm->context = context;
-    return comm;
+    comm_barrier(comm);
+    comm_bcast(comm, &context, sizeof context, 0);
+    object_release(&comm->object);
+    return comm_create(context, group, NULL);
 }
 
 int impl_comm_create_group(struct comm *comm, struct group *group, int tag, struct comm **newcomm)

@@ -1,7 +1,15 @@
-/* Communicators that only the members of a group make, with no collective on a parent. */
+/* What the constructors of communicators share.
+ *
+ * No rank leaves a constructor before all have entered it. The standard does not ask for that, but
+ * MPICH and Open MPI both do it, and libraries count on it to keep rounds of wildcard messages
+ * apart. --shuffle breaks this habit for some seeds. */
 #pragma once
 
 #include "lib/comm/comm.h"
+
+/* For a constructor that has no other reason to wait for all members of `parent`. */
+void comm_await_members(struct comm *parent);
+struct request *comm_start_awaiting_members(struct comm *parent);
 
 /* A context that is the same for all who name this tag. Fails if the tag is too long. */
 int context_from_stringtag(const char *stringtag, uint64_t *context);

@@ -1,6 +1,6 @@
-/* Duplicating and freeing. Neither sends a message, so a nonblocking dup is over at once. */
+/* Duplicating and freeing. A nonblocking dup does its work at once, and its request only waits. */
 #include "impl/comm.h"
-#include "lib/comm/comm.h"
+#include "lib/comm/create.h"
 #include "lib/errors/errhandler.h"
 #include "lib/p2p/guest.h"
 #include "lib/p2p/request.h"
@@ -22,6 +22,7 @@ static int duplicate(struct comm *comm, uint64_t context, struct info *info, str
 
 int impl_comm_dup_with_info(struct comm *comm, struct info *info, struct comm **newcomm)
 {
+    comm_await_members(comm);
     return duplicate(comm, comm_next_context(comm), info, newcomm);
 }
 
@@ -35,9 +36,12 @@ int impl_comm_idup_with_info(struct comm *comm, struct info *info, struct comm *
 {
     /* These count down from the top, so they never meet those of comm_next_context(). */
     uint64_t context = context_derive(comm->context, UINT64_MAX - comm->idup_count++);
+    struct request *arrivals = comm_start_awaiting_members(comm);
     int error = duplicate(comm, context, info, newcomm);
-    if (!error)
-        *request = request_create_complete(&comm->object);
+    if (error)
+        request_abandon(arrivals);
+    else
+        *request = arrivals;
     return error;
 }
 

@@ -157,6 +157,7 @@ int impl_intercomm_merge(struct comm *intercomm, int high, struct comm **newintr
     int error = comm_check_inter(intercomm);
     if (error)
         return error;
+    comm_await_members(intercomm);
     const struct group *local = intercomm->group;
     const struct group *remote = intercomm->remote_group;
     bool remote_is_high = comm_max(intercomm, high != 0);

@@ -102,6 +102,8 @@ int comm_meet(struct comm *local, int leader, struct bridge *bridge, struct comm
     struct introduction theirs = {0};
     struct peer_address *roster = NULL;
     int error = MPI_SUCCESS;
+    /* All go on to wait for the leaders, so nobody leaves before both groups have entered. */
+    comm_barrier(local);
     if (local->rank == leader)
         error = swap_rosters(local->group, bridge, &theirs, &roster);
     error = comm_share_outcome(local, leader, error);

@@ -1,5 +1,6 @@
 /* Cartesian grids, numbered in row-major order. No constructor sends a message. */
 #include "impl/topology.h"
+#include "lib/comm/create.h"
 #include "lib/topology/common.h"
 
 #include <stdlib.h>
@@ -124,6 +125,7 @@ int impl_cart_sub(struct comm *comm, const int *remain_dims, struct comm **newco
     if (error || (error = check_array(remain_dims, grid->cart.ndims, "remain_dims")))
         return error;
 
+    comm_await_members(comm);
     int origin = subgrid_origin(grid, comm->rank, remain_dims);
     struct peer **members = allocate((size_t)comm->size * sizeof(struct peer *));
     int size = 0;

@@ -1,6 +1,7 @@
 #include "lib/topology/common.h"
 
 #include "impl/topology.h"
+#include "lib/comm/create.h"
 
 int topology_check_kind(const struct comm *comm, int kind)
 {
@@ -20,6 +21,8 @@ int check_not_negative(int value, const char *name)
 
 struct comm *comm_with_topology(struct comm *parent, int size, struct topology *topology)
 {
+    if (size > 0)
+        comm_await_members(parent);
     uint64_t context = comm_next_context(parent);
     if (parent->rank >= size)
         return NULL;

@@ -3,13 +3,19 @@
  */
 #include "test/jobs/comm/support.h"
 
-enum { HELD = 100000, PASSING = 1000000, GROWTH_LIMIT_KIB = 1024 };
+enum {
+    HELD = 100000,
+    WARM_UP = 100,
+    PASSING_ON_BOTH = 20000,
+    PASSING = 1000000,
+    GROWTH_LIMIT_KIB = 1024
+};
 
-static void dup_and_free(int count)
+static void dup_and_free(MPI_Comm parent, int count)
 {
     for (int i = 0; i < count; i++) {
         MPI_Comm comm;
-        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        MPI_Comm_dup(parent, &comm);
         MPI_Comm_free(&comm);
     }
 }
@@ -17,9 +23,10 @@ static void dup_and_free(int count)
 int main(void)
 {
     job_start();
-    dup_and_free(1);
+    dup_and_free(MPI_COMM_WORLD, WARM_UP);
     long before = resident_kib();
-    dup_and_free(PASSING);
+    dup_and_free(MPI_COMM_WORLD, PASSING_ON_BOTH);
+    dup_and_free(MPI_COMM_SELF, PASSING);
     EXPECT(!MEMORY_IS_MEASURABLE || resident_kib() - before < GROWTH_LIMIT_KIB);
 
     MPI_Comm *comms = job_allocate(HELD * sizeof *comms);

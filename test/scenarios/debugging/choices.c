@@ -91,8 +91,21 @@ static void waitany(void)
     MPI_Barrier(WORLD);
 }
 
+/* Ends only if rank 0 leaves the constructor before rank 1 enters it. */
+static void leaves_early(void)
+{
+    MPI_Comm copy;
+    if (world_rank == 1)
+        receive_int(0, 0);
+    MPI_Comm_dup(WORLD, &copy);
+    if (world_rank == 0)
+        send_int(1, 0);
+    MPI_Comm_free(&copy);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct act acts[] = {ACT(receives), ACT(probes), ACT(polls), ACT(waitany)};
+    static const struct act acts[] = {ACT(receives), ACT(probes), ACT(polls), ACT(waitany),
+                                      ACT(leaves_early)};
     return argc < 2 || run_acts(acts, LENGTH(acts), argv + 1);
 }

@@ -19,6 +19,12 @@ class Shuffle(Debugging):
         self.assertEqual([orders(seed) for seed in SEEDS], runs)
         self.assertEqual([len(set(act)) > 1 for act in zip(*runs)], [True] * 3, runs)
 
+    def test_constructors_wait_for_some_seeds_only(self):
+        words = "-n", 2, self.program("choices.c"), "leaves_early"
+        self.assert_says(self.mpiexec(*words), 1, "deadlock", "MPI_Comm_dup")
+        statuses = {self.mpiexec("--shuffle", seed, *words).returncode for seed in SEEDS}
+        self.assertEqual(statuses, {0, 1})
+
     def test_polling_is_admitted(self):
         result = self.mpiexec("--shuffle", 1, "-n", 3, self.program("choices.c"), "polls")
         self.assert_says(result, 0, "may not repeat")

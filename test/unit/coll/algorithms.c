@@ -265,8 +265,7 @@ static void hold_back(coll_builder *build, int size, int split, int late)
     }
     simulation_run(true);
     for (int me = 0; me < size; me++)
-        if (split == size || (me < split) != (late < split))
-            REQUIRE(simulation.ranks[me].round >= LATE);
+        REQUIRE(simulation.ranks[me].round >= LATE);
     simulation_close();
 }
 
