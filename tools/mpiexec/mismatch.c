@@ -70,7 +70,8 @@ static void warn(const struct rank *rank, const char *library)
 static bool may_run_alone(const struct rank *rank)
 {
     const struct world *world = rank->world;
-    return world->job->size > 1 && !world->shows_its_mpi && !atomic_load(&rank_process(rank)->pid);
+    return world->job->size > 1 && !world->shows_its_mpi &&
+           atomic_load(&rank_process(rank)->state) == PROCESS_UNCLAIMED;
 }
 
 int64_t mismatch_look(void)

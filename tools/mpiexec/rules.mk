@@ -1,5 +1,6 @@
 # Binding symbols at once spares the forked launcher from faulting the loader's pages in again.
-$(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec tools/diagnose) $(CORE)
+$(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec tools/mpiexec/flags tools/mpiexec/placement \
+                                     tools/diagnose) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -Wl,-z,now $^ -o $@
 
