@@ -1,4 +1,4 @@
-/* The limits that this process's control group and its ancestors set. */
+/* The limits that this process's control group and its ancestors set, in version 1 or 2. */
 #pragma once
 
 #include <stdint.h>

@@ -16,6 +16,8 @@ enum { SEGMENT_FIRST_ZONE_BITS = 25, SEGMENT_ZONES = 20 };
 
 struct segment {
     int fd;
+    bool is_fragile; /* touching a page may raise SIGBUS; known only to the creator */
+    bool is_private; /* see segment_make_private() */
     uint64_t capacity;
     _Atomic(char *) zones[SEGMENT_ZONES];
 };
@@ -24,6 +26,13 @@ struct segment {
 bool segment_create(struct segment *segment);
 bool segment_adopt(struct segment *segment, int fd);
 void segment_close(struct segment *segment);
+
+/* Nothing in this process may point into the zone. It is mapped again on its next use. */
+void segment_unmap_zone(struct segment *segment, int zone);
+
+/* From now on, what this process writes from the page at `start` on is its own, and it sees no
+ * later change to a page that it has written. Returns false with errno set. */
+bool segment_make_private(struct segment *segment, shm_offset start);
 
 static inline int segment_zone_of(shm_offset offset)
 {
@@ -57,6 +66,12 @@ static inline void *segment_at(struct segment *segment, shm_offset offset)
 
 /* The offset of `bytes` bytes at `address`, or 0 when they are not wholly in the segment. */
 shm_offset segment_offset_of(const struct segment *segment, const void *address, size_t bytes);
+
+/* Takes the pages of a range now. Returns false with errno set if the system has none. */
+bool segment_commit(struct segment *segment, shm_offset offset, size_t bytes);
+
+/* Copies from the segment without mapping its pages. */
+void segment_read(struct segment *segment, shm_offset offset, void *copy, size_t bytes);
 
 /* Gives whole pages back to the kernel. The range reads as zeros afterwards. */
 void segment_discard(struct segment *segment, shm_offset offset, size_t bytes);

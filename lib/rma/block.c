@@ -5,15 +5,19 @@
 #include "shm/cgroup.h"
 #include "shm/memcheck.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A signal can undo a whole fallocate(), so a profiler's timer must not outrun one. */
-enum { COMMIT_STEP = MIB, LARGEST_ALIGNMENT = 1024 * MIB };
+enum {
+    LARGEST_ALIGNMENT = 1024 * MIB,
+    /* Left for blocks too small to be checked, and for the program to deal with a refusal. */
+    RESERVED_BYTES = 8 * MIB,
+    BYTES_PER_PAGE_TABLE_BYTE = 512,
+    /* Up to here, writing to the pages is quicker than asking for them. */
+    LARGEST_WRITTEN_BLOCK = 16 * KIB,
+};
 
 /* Under a memory checker, so many forbidden bytes follow a block's data, to catch overruns. */
 enum { RED_ZONE_BYTES = 256 };
@@ -33,63 +37,114 @@ static int64_t machine_memory_available(void)
     return bytes;
 }
 
-int block_check_room(int64_t bytes)
+static int check_room(int64_t bytes)
 {
-    if (bytes < BLOCK_CHECKED_BYTES)
-        return MPI_SUCCESS;
     int64_t available = min64(machine_memory_available(), cgroup_memory_headroom());
+    available = max64(available - available / BYTES_PER_PAGE_TABLE_BYTE - RESERVED_BYTES, 0);
     if (bytes <= available)
         return MPI_SUCCESS;
     return fail(MPI_ERR_NO_MEM, "%" PRId64 " MiB were asked for, and %" PRId64 " MiB are available",
-                bytes / MIB, available / MIB);
+                (bytes - 1) / MIB + 1, available / MIB);
 }
 
-static bool commit_pages(shm_offset start, int64_t bytes)
+int block_check_room(int64_t bytes)
 {
-    for (int64_t done = 0; done < bytes;) {
-        int64_t step = min64(bytes - done, COMMIT_STEP);
-        if (fallocate(runtime.segment.fd, 0, (off_t)start + done, step) == 0)
-            done += step;
-        else if (errno != EINTR)
-            return errno != ENOSPC && errno != ENOMEM;
+    return bytes < BLOCK_CHECKED_BYTES ? MPI_SUCCESS : check_room(bytes);
+}
+
+static int take_from_heap(struct block *block)
+{
+    block->offset = heap_try_allocate(&runtime.segment, (size_t)block->bytes);
+    if (block->offset)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_NO_MEM,
+                "cannot get %" PRId64 " bytes of shared memory\n"
+                "  Ask for less, or raise `ulimit -v` and `ulimit -f`.",
+                block->bytes);
+}
+
+int block_allocate_sparse(struct block *block, int64_t bytes)
+{
+    *block = (struct block){.bytes = bytes};
+    int error = take_from_heap(block);
+    block->data = block->offset;
+    return error;
+}
+
+static char *align_data(struct block *block, int64_t alignment)
+{
+    int64_t address = (int64_t)segment_at(&runtime.segment, block->offset);
+    block->data = block->offset + (shm_offset)(-address & (alignment - 1));
+    return segment_at(&runtime.segment, block->data);
+}
+
+static int take_pages(struct block *block, int64_t bytes, int64_t alignment)
+{
+    int error = take_from_heap(block);
+    if (error)
+        return error;
+    char *data = align_data(block, alignment);
+    if (bytes <= LARGEST_WRITTEN_BLOCK) {
+        memset(data, 0, (size_t)bytes);
+    } else if (!segment_commit(&runtime.segment, block->data, (size_t)bytes)) {
+        heap_free(&runtime.segment, block->offset, (size_t)block->bytes);
+        *block = (struct block){0};
+        return fail(MPI_ERR_NO_MEM, "the system has no room for %" PRId64 " bytes of shared memory",
+                    bytes);
     }
-    return true;
+    return MPI_SUCCESS;
+}
+
+/* The job asks for room whenever its ranks have together taken BLOCK_CHECKED_BYTES. They take
+ * turns, or two would count on the same room. The kernel gives a file's pages in turn anyway. */
+static int take_pages_if_room(struct block *block, int64_t bytes, int64_t alignment)
+{
+    struct heap *heap = heap_of(&runtime.segment);
+    /* The count publishes nothing. */
+    if (bytes < BLOCK_CHECKED_BYTES &&
+        atomic_fetch_add_explicit(&heap->unchecked_bytes, block->bytes, memory_order_relaxed) <
+            BLOCK_CHECKED_BYTES)
+        return take_pages(block, bytes, alignment);
+
+    futex_lock(&heap->room_lock);
+    int error = check_room(bytes);
+    if (!error) {
+        atomic_store_explicit(&heap->unchecked_bytes, 0, memory_order_relaxed);
+        error = take_pages(block, bytes, alignment);
+    }
+    futex_unlock(&heap->room_lock);
+    return error;
 }
 
 int block_allocate(struct block *block, int64_t bytes, int64_t alignment)
 {
-    *block = (struct block){0};
-    int error = block_check_room(bytes);
-    if (error)
-        return error;
     int64_t red_zone = memory_is_watched() ? RED_ZONE_BYTES : 0;
-    if (bytes <= (int64_t)runtime.segment.capacity) {
-        block->bytes = bytes + red_zone + (alignment > LINE_PAIR ? alignment : 0);
-        block->offset = heap_try_allocate(&runtime.segment, (size_t)block->bytes);
+    int64_t padding = red_zone + (alignment > LINE_PAIR ? alignment : 0);
+    *block = (struct block){.bytes = min64(bytes, INT64_MAX - padding) + padding};
+    block->offset = heap_try_reuse(&runtime.segment, (size_t)block->bytes);
+    if (block->offset) {
+        memset(align_data(block, alignment), 0, (size_t)bytes);
+    } else {
+        int error = take_pages_if_room(block, bytes, alignment);
+        if (error)
+            return error;
     }
-    if (!block->offset)
-        return fail(MPI_ERR_NO_MEM,
-                    "cannot map %" PRId64 " bytes of shared memory\n"
-                    "  Ask for less, or raise `ulimit -v` and `ulimit -f`.",
-                    bytes);
-
-    int64_t address = (int64_t)segment_at(&runtime.segment, block->offset);
-    block->data = block->offset + (shm_offset)(round_up(address, alignment) - address);
-    memory_forbid((char *)segment_at(&runtime.segment, block->data) + bytes, (size_t)red_zone);
-    if (bytes < BLOCK_CHECKED_BYTES || commit_pages(block->data, bytes))
-        return MPI_SUCCESS;
-    block_free(block);
-    return fail(MPI_ERR_NO_MEM, "the system has no room for %" PRId64 " bytes of shared memory",
-                bytes);
+    char *data = segment_at(&runtime.segment, block->data);
+    memory_forbid(data + bytes, (size_t)red_zone);
+    fork_copy_add(&block->on_fork, &runtime.segment, data, (size_t)bytes);
+    return MPI_SUCCESS;
 }
 
+/* A forked child's copy lasts as long as the child. */
 void block_free(struct block *block)
 {
     if (!block->offset)
         return;
+    fork_copy_remove(&block->on_fork);
     memory_allow(segment_at(&runtime.segment, block->offset), (size_t)block->bytes);
-    heap_free(&runtime.segment, block->offset, (size_t)block->bytes);
-    *block = (struct block){0};
+    if (!runtime.segment.is_private)
+        heap_free_for_reuse(&runtime.segment, block->offset, (size_t)block->bytes);
+    block->offset = 0;
 }
 
 int64_t block_alignment_hint(const struct info *info)

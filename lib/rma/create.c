@@ -107,7 +107,7 @@ static int prepare_own_part(struct win *win, struct description *mine)
         win->has_mailbox = true;
     }
     win->disp_unit = int_or_undefined(mine->disp_unit);
-    int error = block_allocate(&win->control_block, (int64_t)control_bytes(win->size), LINE_PAIR);
+    int error = block_allocate_sparse(&win->control_block, (int64_t)control_bytes(win->size));
     mine->control = win->control_block.data;
     return error;
 }
@@ -159,9 +159,12 @@ static int finish_allocated(struct win *win, struct description mine, int error,
                             struct win **result)
 {
     error = finish(win, mine, error, result);
-    if (!error)
-        memcpy(baseptr, &win_own_target(win)->memory, sizeof(void *));
-    return error;
+    if (error)
+        return error;
+    memcpy(baseptr, &win_own_target(win)->memory, sizeof(void *));
+    for (int rank = 0; win->flavor == MPI_WIN_FLAVOR_SHARED && rank < win->size; rank++)
+        win_show_memory(win, rank);
+    return MPI_SUCCESS;
 }
 
 int impl_win_allocate(MPI_Aint size, int64_t disp_unit, struct info *info, struct comm *comm,

@@ -29,7 +29,7 @@ static int compare_keys(const void *left, const void *right)
 static int obtain(struct block *block, int64_t bytes, int64_t alignment, void **memory)
 {
     /* Memory checkers find leaks and overruns only in what malloc() gave out. */
-    if (!memory_is_watched()) {
+    if (!memory_is_watched() && !runtime.segment.is_private) {
         int error = block_allocate(block, bytes, alignment);
         if (!error)
             *memory = segment_at(&runtime.segment, block->data);
@@ -45,14 +45,15 @@ int impl_alloc_mem(MPI_Aint size, struct info *info, void *baseptr)
 {
     if (size < 0)
         return reject_negative(MPI_ERR_ARG, size, "size");
-    struct block block = {0};
-    void *memory = NULL;
-    int error = obtain(&block, size, block_alignment_hint(info), &memory);
-    if (error)
-        return error;
-
     struct allocation *allocation = allocate(sizeof *allocation);
-    *allocation = (struct allocation){~(uintptr_t)memory, block};
+    allocation->block.offset = 0;
+    void *memory = NULL;
+    int error = obtain(&allocation->block, size, block_alignment_hint(info), &memory);
+    if (error) {
+        free(allocation);
+        return error;
+    }
+    allocation->key = ~(uintptr_t)memory;
     if (!tsearch(allocation, &allocations, compare_keys))
         die("out of memory");
     memcpy(baseptr, &memory, sizeof memory);
@@ -63,7 +64,8 @@ int impl_free_mem(void *base)
 {
     if (!base)
         return MPI_SUCCESS;
-    struct allocation wanted = {.key = ~(uintptr_t)base};
+    struct allocation wanted;
+    wanted.key = ~(uintptr_t)base;
     struct allocation **found = tfind(&wanted, &allocations, compare_keys);
     if (!found)
         return fail(MPI_ERR_BASE,

@@ -25,6 +25,7 @@ int impl_win_shared_query(struct win *win, int rank, MPI_Aint *size, int64_t *di
     if (!win_has_rank(win, rank))
         return win_check_null_rank(win, rank, "rank");
     const struct target *target = &win->targets[rank];
+    win_show_memory(win, rank);
     *size = target->memory ? target->size : 0;
     *disp_unit = target->disp_unit;
     memcpy(baseptr, &target->memory, sizeof target->memory);

@@ -56,6 +56,18 @@ void win_complete_operations(struct win *win)
         courier_complete(win->targets[rank].courier);
 }
 
+void win_show_memory(struct win *win, int rank)
+{
+    const struct target *target = &win->targets[rank];
+    const struct peer *owner = win->comm->peers[win->flavor == MPI_WIN_FLAVOR_SHARED ? 0 : rank];
+    /* Our own blocks are copied already. */
+    if (owner == peer_self() || !target->memory)
+        return;
+    if (!win->shown)
+        win->shown = allocate_zeroed((size_t)win->size, sizeof *win->shown);
+    fork_copy_add(&win->shown[rank], owner->segment, target->memory, (size_t)target->size);
+}
+
 void win_dismantle(struct win *win)
 {
     for (int rank = 0; rank < win->size; rank++) {
@@ -64,7 +76,10 @@ void win_dismantle(struct win *win)
             courier_release(target->courier);
         if (target->memory && win->flavor != MPI_WIN_FLAVOR_CREATE)
             memcheck_mark_set(target->memory, (size_t)target->size);
+        if (win->shown)
+            fork_copy_remove(&win->shown[rank]);
     }
+    free(win->shown);
 
     /* A passive target learns only here that the others are done with its memory. */
     comm_barrier(win->comm);

@@ -58,6 +58,7 @@ struct win {
     int flavor;
     int disp_unit; /* as the attribute gives it */
     struct block control_block, memory_block;
+    struct copied_range *shown; /* by rank, or NULL; see win_show_memory() */
     struct win_hints hints;
     struct attributes attributes;
     char name[MPI_MAX_OBJECT_NAME];
@@ -89,6 +90,9 @@ int win_check_null_rank(const struct win *win, int rank, const char *name);
 
 /* Not collective. The window has no memory and knows no member yet. */
 struct win *win_create(struct comm *comm, int flavor, const struct info *info);
+
+/* Call when the program gets a pointer into a member's memory, which a forked child then copies. */
+void win_show_memory(struct win *win, int rank);
 
 /* Collective. Frees whatever the window has got so far. */
 void win_dismantle(struct win *win);

@@ -14,12 +14,19 @@ static struct segment segment;
 static void open_segment(void)
 {
     ck_assert(segment_create(&segment));
-    heap_init(&segment, sizeof(struct heap));
+    ck_assert(heap_init(&segment, sizeof(struct heap)));
 }
 
 static bool is_filled(const char *data, size_t bytes, char value)
 {
     return bytes == 0 || (data[0] == value && memcmp(data, data + 1, bytes - 1) == 0);
+}
+
+static int64_t bytes_with_pages(void)
+{
+    struct stat file;
+    ck_assert_int_eq(fstat(segment.fd, &file), 0);
+    return (int64_t)file.st_blocks * 512;
 }
 
 /* The kernel shows the name that a deleted file had, and "#INODE" if it had none. */
@@ -60,15 +67,93 @@ END_TEST
 START_TEST(a_large_block_gives_its_pages_back)
 {
     const size_t bytes = 40 * MIB; /* more than the first zone */
-    struct stat file;
     open_segment();
     shm_offset block = heap_allocate(&segment, bytes);
     memset((char *)segment_at(&segment, block) + bytes - 8 * MIB, 1, 8 * MIB);
     heap_free(&segment, block, bytes);
-    fstat(segment.fd, &file);
-    ck_assert_int_lt(file.st_blocks * 512, 5 * MIB);
-    ck_assert_int_eq(file.st_nlink, 0);
+    ck_assert_int_lt(bytes_with_pages(), 5 * MIB);
     ck_assert(heap_try_allocate(&segment, SIZE_MAX / 2) == 0);
+}
+END_TEST
+
+START_TEST(small_blocks_freed_in_any_order_merge_and_give_their_pages_back)
+{
+    enum { BLOCKS = 8191, BYTES = 3000, STRIDE = 2731 };
+    static shm_offset blocks[BLOCKS];
+    open_segment();
+    for (int i = 0; i < BLOCKS; i++) {
+        blocks[i] = heap_allocate(&segment, BYTES);
+        memset(segment_at(&segment, blocks[i]), 1, BYTES);
+    }
+    for (int i = 0; i < BLOCKS; i++)
+        heap_free(&segment, blocks[i * STRIDE % BLOCKS], BYTES);
+    ck_assert_int_lt(bytes_with_pages(), HEAP_WARM_BYTES + MIB);
+
+    shm_offset large = heap_allocate(&segment, BLOCKS * BYTES);
+    ck_assert_int_lt(bytes_with_pages(), MIB);
+    ck_assert_int_eq(large, blocks[0]);
+    ck_assert(is_filled(segment_at(&segment, large), BLOCKS * BYTES, 0));
+}
+END_TEST
+
+START_TEST(a_block_that_is_freed_for_reuse_keeps_its_pages)
+{
+    open_segment();
+    ck_assert(!heap_try_reuse(&segment, MIB));
+    heap_allocate(&segment, 1);
+    shm_offset block = heap_allocate(&segment, MIB);
+    memset(segment_at(&segment, block), 1, MIB);
+    for (int round = 0; round < 100; round++) {
+        heap_free_for_reuse(&segment, block, MIB);
+        ck_assert_int_eq(heap_try_reuse(&segment, MIB), block);
+    }
+    ck_assert(is_filled(segment_at(&segment, block), MIB, 1));
+}
+END_TEST
+
+enum { MODEL_UNITS = 512 };
+
+static shm_offset lowest_fit_in_model(const bool *is_free, shm_offset base, int units,
+                                      bool in_pages)
+{
+    for (int first = 0; first + units <= MODEL_UNITS;
+         first += in_pages ? EXTENT_PAGE / LINE_PAIR : 1)
+        if (!memchr(is_free + first, false, (size_t)units))
+            return base + (shm_offset)first * LINE_PAIR;
+    return 0;
+}
+
+/* Half of the units lie in the first zone, and half in the second. */
+START_TEST(extents_agree_with_a_table_of_flags)
+{
+    enum { NODE_BYTES = MODEL_UNITS * sizeof(struct extent), HALF = MODEL_UNITS / 2 };
+    bool is_free[MODEL_UNITS] = {false};
+    open_segment();
+    shm_offset nodes = heap_allocate(&segment, NODE_BYTES);
+    struct extents extents = {&segment, &(struct extent_store){0, {nodes, nodes + NODE_BYTES}},
+                              &(struct extent_set){0}};
+    shm_offset base = segment_zone_end(0) - HALF * LINE_PAIR;
+    for (uint64_t step = 0; step < 20000; step++) {
+        int unit = (int)(mix64(step) % MODEL_UNITS);
+        struct span span = {base + unit * LINE_PAIR, base + (unit + 1) * LINE_PAIR};
+        if (!is_free[unit])
+            extents_add(extents, span);
+        else if (step % 4 == 0)
+            extents_cut(extents, span);
+        is_free[unit] = !is_free[unit] || step % 4 != 0;
+
+        int units = 1 + (int)(mix64(~step) % 24);
+        bool in_pages = step % 3 == 0;
+        shm_offset expected = 0;
+        for (int half = 1; half >= 0; half--) {
+            bool in_zone[MODEL_UNITS] = {false};
+            memcpy(in_zone + half * HALF, is_free + half * HALF, HALF);
+            shm_offset fit = lowest_fit_in_model(in_zone, base, units, in_pages);
+            expected = fit ? fit : expected;
+        }
+        if (extents_find(extents, (uint64_t)units * LINE_PAIR, in_pages) != expected)
+            ck_abort_msg("step %d", (int)step);
+    }
 }
 END_TEST
 
@@ -118,5 +203,7 @@ START_TEST(every_kernel_copies_every_length_and_alignment)
 END_TEST
 
 UNIT_MAIN(the_segment_never_has_a_name_to_leave_behind, blocks_are_zeroed_and_never_overlap,
-          a_large_block_gives_its_pages_back, a_pool_reuses_only_returned_chunks,
-          every_kernel_copies_every_length_and_alignment)
+          a_large_block_gives_its_pages_back,
+          small_blocks_freed_in_any_order_merge_and_give_their_pages_back,
+          a_block_that_is_freed_for_reuse_keeps_its_pages, extents_agree_with_a_table_of_flags,
+          a_pool_reuses_only_returned_chunks, every_kernel_copies_every_length_and_alignment)

@@ -1,0 +1,11 @@
+/* Prints the CPUs that the control group allows. */
+#include "shm/cgroup.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+int main(void)
+{
+    printf("%" PRId64 "\n", cgroup_cpu_quota());
+    return 0;
+}
