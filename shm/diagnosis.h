@@ -132,9 +132,6 @@ struct job_diagnosis {
     struct rank_diagnosis ranks[];
 };
 
-/* A thread of the library's own has a name that starts like this. */
-#define HELPER_THREAD_PREFIX "ringmpi"
-
 /* Valgrind keeps the last real-time signal for itself. */
 #define STACK_SIGNAL (SIGRTMAX - 2)
 

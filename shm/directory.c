@@ -10,24 +10,26 @@
 #include <unistd.h>
 
 struct name {
-    char text[48];
+    char text[64];
 };
 
-static struct name name_of(int fd, uint64_t id)
+static struct name name_of(uint32_t uid, int fd, uint64_t id)
 {
     struct name name;
-    snprintf(name.text, sizeof name.text, "job/%d/%" PRIx64, fd, id);
+    snprintf(name.text, sizeof name.text, "job/%u/%d/%" PRIx64, uid, fd, id);
     return name;
 }
 
 int directory_publish(struct segment *segment)
 {
-    return socket_listen(name_of(segment->fd, job_of(segment)->id).text);
+    return socket_listen(
+        name_of(job_of(segment)->creator_uid, segment->fd, job_of(segment)->id).text);
 }
 
-int directory_connect(int fd, uint64_t id)
+/* A rank in a user namespace of its own knows its user by another number. */
+int directory_connect(const struct job *job)
 {
-    int connection = socket_connect(name_of(fd, id).text, NULL);
+    int connection = socket_connect(name_of(job->creator_uid, job->creator_fd, job->id).text, NULL);
     if (connection >= 0)
         fcntl(connection, F_SETFL, 0);
     return connection;
@@ -61,7 +63,7 @@ int directory_list(struct job_address **worlds)
     if (!sockets)
         return -1;
     char prefix[64];
-    snprintf(prefix, sizeof prefix, " @ringmpi/%u/job/", geteuid());
+    snprintf(prefix, sizeof prefix, " @ringmpi/job/%u/", geteuid());
 
     int count = 0;
     char line[512];
@@ -69,10 +71,12 @@ int directory_list(struct job_address **worlds)
         struct job_address world;
         if (!parse_socket_line(line, prefix, &world) || is_listed(*worlds, count, world.id))
             continue;
-        int connection = socket_connect(name_of(world.fd, world.id).text, &world.pid);
+        int connection = socket_connect(name_of(geteuid(), world.fd, world.id).text, &world.pid);
         if (connection < 0)
             continue;
         close(connection);
+        if (world.pid == 0)
+            continue;
         *worlds = reallocate(*worlds, (size_t)(count + 1) * sizeof world);
         (*worlds)[count++] = world;
     }

@@ -6,7 +6,7 @@
 
 #include "shm/job.h"
 
-/* The arguments of job_open(). The job table has the rest: size, command and mpiexec's pid. */
+/* The launcher, and its descriptor of the job's segment. */
 struct job_address {
     int pid, fd;
     uint64_t id;
@@ -15,10 +15,10 @@ struct job_address {
 /* Returns a listener for socket_accept(), or -1 with errno set. */
 int directory_publish(struct segment *segment);
 
-/* Connects to the world whose publisher has its segment open as `fd`. Returns a blocking socket,
- * or -1 with errno set. */
-int directory_connect(int fd, uint64_t id);
+/* Connects to the job's launcher. Returns a blocking socket, or -1 with errno set. */
+int directory_connect(const struct job *job);
 
-/* The worlds of this user's running jobs, in an allocated array, ordered by `pid`. The worlds of
- * one mpiexec share it. Returns how many there are, or -1 with errno set. */
+/* The worlds of this user's running jobs, in an allocated array, ordered by `pid`, which is
+ * the kernel's word and holds in this PID namespace. Returns how many there are, or -1 with errno
+ * set. */
 int directory_list(struct job_address **worlds);

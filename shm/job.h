@@ -36,11 +36,13 @@ struct process {
     alignas(LINE_PAIR) _Atomic uint8_t knocked_groups[JOB_MAX_LANES / JOB_KNOCK_GROUP];
 
     alignas(LINE_PAIR) _Atomic int32_t state;
-    _Atomic int32_t pid; /* of the process that claimed the slot */
-    int32_t segment_fd;  /* in that process */
+    _Atomic bool was_claimed;   /* shm/slot.h tells by whom */
+    _Atomic bool has_successor; /* in a world of one, another MPI program came after it */
+    _Atomic bool is_finalizing;
     int32_t abort_code;
     int32_t appnum;
     _Atomic int32_t started_pid;  /* what mpiexec started, perhaps a script; 0 once it has ended */
+    _Atomic shm_offset ties;      /* see shm/ties.h */
     _Atomic shm_offset guests;    /* who owns the lanes of other jobs */
     _Atomic shm_offset diagnosis; /* what the process tells mpiexec and mpips about itself */
 
@@ -50,13 +52,15 @@ struct process {
 
 struct job {
     struct heap heap;
-    uint64_t format; /* changes with the layout of anything shared */
-    uint64_t id;     /* random */
+    uint64_t format;            /* changes with the layout of anything shared */
+    uint64_t id;                /* random */
+    uint64_t launcher_id;       /* the same in all worlds of one mpiexec; 0 without one */
+    _Atomic uint64_t parent_id; /* of the job that spawned this one, until they disconnect */
     int32_t size;
     int32_t cpu_count;    /* that the job may use */
-    int32_t launcher_pid; /* 0 for a program started without mpiexec */
-    int32_t mpiexec_pid;  /* the launcher's parent, which is the process that the user started */
-    int32_t creator_fd;   /* the segment, in the process that created it */
+    int32_t launcher_pid; /* like `started_pid`, it holds only in the launcher's PID namespace */
+    uint32_t creator_uid;
+    int32_t creator_fd; /* the segment, in the process that created it */
     bool spawned;
     int64_t started_at; /* on clock_nanoseconds() */
     char command[JOB_COMMAND_BYTES];
@@ -77,9 +81,15 @@ void job_describe(struct job *job, char *const *words);
 /* Whether `fd` is the segment of job `id`, in the format of this build. */
 bool job_is_behind(int fd, uint64_t id);
 
-/* Maps job `id`, which process `pid` of the same user has open as `fd`. Returns NULL with errno
- * set. The kernel refuses other users. */
-struct job *job_open(struct segment *segment, int pid, int fd, uint64_t id);
+/* Maps job `id` and keeps `fd`, or closes it and returns NULL with errno set. */
+struct job *job_take(struct segment *segment, int fd, uint64_t id);
+
+/* Maps job `id` if it is the file /proc/NUMBER/fd/FD. Returns NULL with errno set. The kernel
+ * refuses other users. */
+struct job *job_open(struct segment *segment, int proc_number, int fd, uint64_t id);
+
+/* Counts one of `size` ranks, at most once, as having reached MPI_Finalize. The last wakes all. */
+void job_note_finalizing(struct job *job, int size, int rank);
 
 static inline struct job *job_of(struct segment *segment)
 {

@@ -3,6 +3,8 @@
 #include "shm/base.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -15,7 +17,7 @@ static socklen_t name_socket(struct sockaddr_un *address, const char *name)
 {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     char *text = address->sun_path + 1;
-    snprintf(text, sizeof address->sun_path - 1, "ringmpi/%u/%s", geteuid(), name);
+    snprintf(text, sizeof address->sun_path - 1, "ringmpi/%s", name);
     return (socklen_t)(text + strlen(text) - (char *)address);
 }
 
@@ -72,4 +74,51 @@ int socket_accept(int listener)
             return connection;
         close(connection);
     }
+}
+
+/* A descriptor can travel only along with some data. */
+struct parcel {
+    struct msghdr message;
+    struct iovec data;
+    char byte;
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static void parcel_init(struct parcel *parcel)
+{
+    *parcel = (struct parcel){
+        .message = {.msg_iov = &parcel->data,
+                    .msg_iovlen = 1,
+                    .msg_control = parcel->control,
+                    .msg_controllen = sizeof parcel->control},
+        .data = {&parcel->byte, 1},
+    };
+}
+
+void socket_send_descriptor(int connection, int fd)
+{
+    struct parcel parcel;
+    parcel_init(&parcel);
+    struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    header->cmsg_len = CMSG_LEN(sizeof fd);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    sendmsg(connection, &parcel.message, MSG_NOSIGNAL);
+}
+
+int socket_receive_descriptor(int connection)
+{
+    struct parcel parcel;
+    parcel_init(&parcel);
+    fcntl(connection, F_SETFL, 0);
+    if (TEMP_FAILURE_RETRY(recvmsg(connection, &parcel.message, MSG_CMSG_CLOEXEC)) < 0)
+        return -1;
+    int fd = -1;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    if (header && header->cmsg_type == SCM_RIGHTS)
+        memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    else
+        errno = parcel.message.msg_flags & MSG_CTRUNC ? EMFILE : ECONNRESET;
+    return fd;
 }

@@ -1,8 +1,10 @@
 #include "shm/spawn.h"
 
+#include "shm/directory.h"
 #include "shm/tether.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,15 +33,19 @@ static void put_command(FILE *request, const struct spawn_command *command)
     free(count);
     put(request, SPAWN_DIRECTORY, command->directory);
     put(request, SPAWN_PATH, command->path);
+    put_all(request, SPAWN_OWN_VARIABLE, command->variables);
 }
 
-static char *write_request(const struct spawn_command *commands, int command_count,
-                           char *const *variables, size_t *bytes)
+static char *write_request(const struct job *job, const struct spawn_command *commands,
+                           int command_count, char *const *variables, size_t *bytes)
 {
     char *text = NULL;
     FILE *request = string_open(&text, bytes);
     char directory[PATH_MAX];
     put(request, SPAWN_CALLER_DIRECTORY, getcwd(directory, sizeof directory));
+    char *id = format_string("%" PRIx64, job->id);
+    put(request, SPAWN_CALLER_JOB, id);
+    free(id);
     put_all(request, SPAWN_INHERITED, environ);
     put_all(request, SPAWN_VARIABLE, variables);
     for (int i = 0; i < command_count; i++)
@@ -76,14 +82,14 @@ bool spawn_world(struct segment *own, const struct spawn_command *commands, int 
 {
     struct job *job = job_of(own);
     *reply = (struct spawn_reply){0};
-    if (!job->launcher_pid && !tether_to_launcher(own))
+    if (!job->launcher_id && !tether_to_launcher(own))
         return refuse(reply, "start the mpiexec that belongs to this library");
-    int connection = directory_connect(job->creator_fd, job->id);
+    int connection = directory_connect(job);
     if (connection < 0)
         return refuse(reply, "reach mpiexec");
 
     size_t bytes;
-    char *request = write_request(commands, command_count, variables, &bytes);
+    char *request = write_request(job, commands, command_count, variables, &bytes);
     if (!exchange(connection, request, bytes, reply))
         refuse(reply, "get an answer from mpiexec");
     free(request);

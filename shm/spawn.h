@@ -1,18 +1,19 @@
 /* Asks this process's launcher to start another world, as a job with its own segment. */
 #pragma once
 
-#include "shm/directory.h"
+#include "shm/job.h"
 
 struct spawn_command {
     const char *program;
     char *const *arguments; /* after the program's name; ends with NULL, or is NULL */
     int count;
-    const char *directory; /* to run in; NULL for the caller's */
-    const char *path;      /* folders to search first, joined by ':'; or NULL */
+    const char *directory;  /* to run in; NULL for the caller's */
+    const char *path;       /* folders to search first, joined by ':'; or NULL */
+    char *const *variables; /* NAME=VALUE; ends with NULL, or is NULL */
 };
 
 struct spawn_reply {
-    struct job_address world;
+    uint64_t job_id;
     char failure[512]; /* empty on success */
 };
 
@@ -28,12 +29,14 @@ bool spawn_world(struct segment *own, const struct spawn_command *commands, int 
  * launcher answers with a struct spawn_reply. */
 enum spawn_tag {
     SPAWN_CALLER_DIRECTORY = 'c',
-    SPAWN_INHERITED = 'i', /* a variable of the caller's */
+    SPAWN_CALLER_JOB = 'j', /* its id, in hex */
+    SPAWN_INHERITED = 'i',  /* a variable of the caller's */
     SPAWN_VARIABLE = 'v',
-    SPAWN_PROGRAM = 'p', /* starts a command, which the next four describe */
+    SPAWN_PROGRAM = 'p', /* starts a command, which the next five describe */
     SPAWN_ARGUMENT = 'a',
     SPAWN_COUNT = 'n',
     SPAWN_DIRECTORY = 'd',
     SPAWN_PATH = 's',
+    SPAWN_OWN_VARIABLE = 'o',
     SPAWN_END = 'e',
 };

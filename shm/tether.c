@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 static struct {
-    pid_t owner, launcher;
+    bool is_held;
+    pid_t launcher;
     int socket;
     struct process *process;
     pthread_t watcher;
@@ -73,13 +74,21 @@ static void *watch_launcher(void *unused)
 
 static void finish_with_launcher(void)
 {
-    if (tether.owner != getpid())
+    if (!tether.is_held)
         return;
     fflush(NULL);
     if (atomic_load(&tether.process->state) == PROCESS_FINALIZED)
         send(tether.socket, "", 1, MSG_NOSIGNAL);
     shutdown(tether.socket, SHUT_WR);
     pthread_join(tether.watcher, NULL);
+}
+
+/* The launcher learns of the program's end only when the last copy of the socket closes. */
+static void let_go_in_child(void)
+{
+    if (tether.is_held)
+        close(tether.socket);
+    tether.is_held = false;
 }
 
 static int launch_and_watch(int listener)
@@ -93,13 +102,13 @@ static int launch_and_watch(int listener)
     if (error)
         close(ends[0]);
     else
-        tether.watcher = thread_start("ringmpi-tether", watch_launcher, NULL);
+        tether.watcher = thread_start("tether", watch_launcher, NULL);
     return error;
 }
 
 bool tether_to_launcher(struct segment *own)
 {
-    if (tether.owner)
+    if (tether.is_held)
         return true;
     int listener = directory_publish(own);
     if (listener < 0)
@@ -112,9 +121,9 @@ bool tether_to_launcher(struct segment *own)
 
     struct job *job = job_of(own);
     job_describe(job, (char *[]){program_invocation_name, NULL});
-    job->mpiexec_pid = getpid();
-    tether.owner = getpid();
+    tether.is_held = true;
     tether.process = &job->processes[0];
     atexit(finish_with_launcher);
+    pthread_atfork(NULL, NULL, let_go_in_child);
     return true;
 }

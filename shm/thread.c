@@ -18,9 +18,12 @@ int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *arg
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        pthread_setname_np(*thread, name);
-    return error;
+    if (error)
+        return error;
+    char full_name[16];
+    snprintf(full_name, sizeof full_name, HELPER_THREAD_PREFIX "%s", name);
+    pthread_setname_np(*thread, full_name);
+    return 0;
 }
 
 pthread_t thread_start(const char *name, void *(*run)(void *argument), void *argument)

@@ -4,8 +4,13 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Starts a thread that takes none of the program's signals, or returns an error number.
- * `name` starts with "ringmpi-", which tells the deadlock detector that it is not the user's. */
+/* The names of these threads start like this. A program's threads are named after its file, and no
+ * file's name has a slash. */
+#define HELPER_THREAD_PREFIX "ringmpi/"
+
+/* Starts a thread that takes none of the program's signals, or returns an error number. Seven
+ * letters of `name` are kept. The deadlock detector relies on it that such a thread, once asleep,
+ * ends no rank's wait until a rank wakes it, unless watch_outside_help() says so. */
 int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *argument),
                      void *argument);
 

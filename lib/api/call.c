@@ -85,11 +85,10 @@ int call_enter_slowly(struct call *call)
         fortran_caller = NULL;
     }
     lock_acquire_slowly();
-    if (call_observer)
-        call_observer->enter(call);
+    int verdict = call_observer ? call_observer->enter(call) : MPI_SUCCESS;
     if (calls_are(CALLS_NOT_READY) && !(call->procedure->flags & PROCEDURE_ANYTIME))
         return refuse_while_not_ready();
-    return MPI_SUCCESS;
+    return verdict;
 }
 
 int call_leave_slowly(struct call *call, int outcome)

@@ -45,10 +45,11 @@ static inline bool calls_are(unsigned detours)
     return unlikely(atomic_load_explicit(&call_detours, memory_order_relaxed) & detours);
 }
 
-/* Sees every call, under the lock. `leave` comes before the error handler, may come without an
- * `enter` for the call that installed it, and returns the call's outcome. */
+/* Sees every call, under the lock. The call runs only if `enter` returns MPI_SUCCESS. `leave` comes
+ * before the error handler, may come without an `enter` for the call that installed it, and returns
+ * the call's outcome. */
 struct call_observer {
-    void (*enter)(struct call *call);
+    int (*enter)(struct call *call);
     int (*leave)(struct call *call, int outcome);
 };
 

@@ -36,11 +36,8 @@ static void copy_requests(struct visit *visit)
             (struct request_array){memcpy(allocate(bytes), passed.handles, bytes), passed.count};
 }
 
-static void enter(struct call *call)
+static void begin_visit(struct visit *visit, struct call *call)
 {
-    struct visit *visit = visit_for(call);
-    if (!visit)
-        return;
     *visit = (struct visit){.call = call, .site = site_of(call)};
     if (debugging.traces && !call->outer)
         trace_enter(visit);
@@ -55,6 +52,14 @@ static void enter(struct call *call)
     }
     if (debugging.shuffles)
         shuffle_enter(visit);
+}
+
+static int enter(struct call *call)
+{
+    struct visit *visit = visit_for(call);
+    if (visit)
+        begin_visit(visit, call);
+    return MPI_SUCCESS;
 }
 
 static int leave(struct call *call, int outcome)

@@ -20,10 +20,11 @@ void report_at_site(const struct site *site, const char *text)
 /* An error counts only once it is printed, since the job may end before a slow rank gets there. */
 void report_fatal_error(const struct site *site, const char *text)
 {
-    if (runtime.job && job_diagnosis()->errors_reported >= MOST_ERRORS_REPORTED)
+    bool is_rank = runtime.job && !runtime.is_forked;
+    if (is_rank && job_diagnosis()->errors_reported >= MOST_ERRORS_REPORTED)
         return;
     report_at_site(site, text);
-    if (runtime.job)
+    if (is_rank)
         job_diagnosis()->errors_reported++;
 }
 

@@ -122,7 +122,7 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
     (void)context;
     if (walk_escape)
         siglongjmp(*walk_escape, 1);
-    bool is_rank = getpid() == runtime.process->pid; /* and not a child of it */
+    bool is_rank = !runtime.is_forked;
     bool is_first = is_rank && !atomic_exchange(&job_diagnosis()->crash_reported, true);
     if (is_first)
         report_crash(signal_number, info);

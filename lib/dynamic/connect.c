@@ -11,6 +11,7 @@
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
 #include "shm/settings.h"
+#include "shm/ties.h"
 
 #include <unistd.h>
 
@@ -108,6 +109,12 @@ static bool has_pending_send(const struct comm *comm)
     return lists_transfer_on(&offered_sends, comm);
 }
 
+static void part_from(const struct group *group)
+{
+    for (int rank = 0; group && group->spans_jobs && rank < group->size; rank++)
+        ties_part(runtime.job, job_of(group->members[rank]->segment));
+}
+
 /* Each rank's part in the barrier follows the last of its messages, which are then all here. */
 int impl_comm_disconnect(struct comm **comm)
 {
@@ -120,5 +127,7 @@ int impl_comm_disconnect(struct comm **comm)
     comm_barrier(*comm);
     while (progress_poll())
         continue;
+    part_from((*comm)->group);
+    part_from((*comm)->remote_group);
     return impl_comm_free(comm);
 }

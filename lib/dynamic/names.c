@@ -2,15 +2,14 @@
  * hands out the port's name. So a name needs no daemon, and goes when its publisher does. */
 #include "impl/dynamic.h"
 #include "lib/comm/create.h"
+#include "lib/dynamic/clerk.h"
 #include "lib/dynamic/stream.h"
 #include "lib/runtime/runtime.h"
 #include "shm/list.h"
 #include "shm/socket.h"
-#include "shm/thread.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,35 +23,27 @@ struct service {
     struct list link;
     char *name;
     char port[PUBLISHED_BYTES];
-    int listener;
-    pthread_t clerk;
+    struct clerk clerk;
 };
 
 static struct list services = LIST_INITIALIZER(services);
 
 struct socket_name {
-    char text[sizeof "service/0123456789abcdef"];
+    char text[sizeof "service/4294967295/0123456789abcdef"];
 };
 
 static struct socket_name socket_name_of(const char *service_name)
 {
     struct socket_name name;
-    snprintf(name.text, sizeof name.text, "service/%016" PRIx64, hash_string(service_name));
+    snprintf(name.text, sizeof name.text, "service/%u/%016" PRIx64, geteuid(),
+             hash_string(service_name));
     return name;
 }
 
-static void *answer_lookups(void *argument)
+static void tell_port(const struct clerk *clerk, int client)
 {
-    const struct service *service = argument;
-    struct pollfd wish = {service->listener, POLLIN, 0};
-    while (poll(&wish, 1, NO_TIME_LIMIT) < 0 || !(wish.revents & (POLLHUP | POLLNVAL))) {
-        int client = socket_accept(service->listener);
-        if (client >= 0) {
-            send(client, service->port, sizeof service->port, MSG_NOSIGNAL);
-            close(client);
-        }
-    }
-    return NULL;
+    const struct service *service = CONTAINER_OF(clerk, struct service, clerk);
+    send(client, service->port, sizeof service->port, MSG_NOSIGNAL);
 }
 
 int impl_publish_name(const char *service_name, struct info *info, const char *port_name)
@@ -65,18 +56,16 @@ int impl_publish_name(const char *service_name, struct info *info, const char *p
         return fail(MPI_ERR_SERVICE, "cannot publish \"%s\": %s", service_name,
                     errno == EADDRINUSE ? "it is published already" : strerror(errno));
     struct service *service = allocate(sizeof *service);
-    *service = (struct service){.name = copy_string(service_name), .listener = listener};
+    *service = (struct service){.name = copy_string(service_name), .clerk = {listener, tell_port}};
     snprintf(service->port, sizeof service->port, "%s", port_name);
-    service->clerk = thread_start("ringmpi-names", answer_lookups, service);
+    clerk_start(&service->clerk);
     list_append(&services, &service->link);
     return MPI_SUCCESS;
 }
 
 static void withdraw(struct service *service)
 {
-    shutdown(service->listener, SHUT_RDWR);
-    pthread_join(service->clerk, NULL);
-    close(service->listener);
+    clerk_stop(&service->clerk);
     free(service->name);
     free(service);
 }
@@ -123,7 +112,17 @@ static int withdraw_all(void)
     return MPI_SUCCESS;
 }
 
-AT_LOAD static void register_finalizer(void)
+/* A name stays taken for as long as any process has its socket. */
+static int leave_names_to_parent(void)
+{
+    LIST_FOR_EACH (link, &services)
+        close(CONTAINER_OF(link, struct service, link)->clerk.listener);
+    list_init(&services);
+    return MPI_SUCCESS;
+}
+
+AT_LOAD static void register_hooks(void)
 {
     runtime_on(RUNTIME_IDLE, withdraw_all);
+    runtime_on(RUNTIME_FORKED, leave_names_to_parent);
 }

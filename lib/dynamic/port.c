@@ -2,6 +2,7 @@
 
 #include "impl/dynamic.h"
 #include "lib/dynamic/stream.h"
+#include "lib/runtime/runtime.h"
 #include "shm/list.h"
 #include "shm/socket.h"
 
@@ -150,4 +151,18 @@ int impl_open_port(struct info *info, char *port_name)
 int impl_close_port(const char *port_name)
 {
     return port_close(port_name);
+}
+
+/* Otherwise a port would outlast its rank, and keep clients waiting. */
+static int leave_ports_to_parent(void)
+{
+    LIST_FOR_EACH (link, &ports)
+        close(CONTAINER_OF(link, struct port, link)->listener);
+    list_init(&ports);
+    return MPI_SUCCESS;
+}
+
+AT_LOAD static void register_hooks(void)
+{
+    runtime_on(RUNTIME_FORKED, leave_ports_to_parent);
 }

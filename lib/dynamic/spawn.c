@@ -9,10 +9,13 @@
 #include "lib/dynamic/port.h"
 #include "lib/info/info.h"
 #include "lib/runtime/runtime.h"
+#include "shm/lending.h"
 #include "shm/settings.h"
+#include "shm/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define PARENT_VARIABLE JOB_VARIABLE "_PARENT"
 
@@ -57,17 +60,41 @@ static char *errhandler_variable(const struct order *order)
     return NULL;
 }
 
-static int start_world(const struct order *order, const char *port, struct job_address *world)
+/* A line with no value names a variable of the caller's, which children inherit anyway. */
+static void add_assignments(struct words *variables, const char *lines)
 {
+    while (lines && *(lines += strspn(lines, " \t\r\n"))) {
+        size_t length = strcspn(lines, "\r\n");
+        if (memchr(lines + 1, '=', length - 1))
+            words_take(variables, format_string("%.*s", (int)length, lines));
+        lines += length;
+    }
+}
+
+/* Open MPI's hints for the environment, each with a NAME=VALUE on every line. */
+static struct words variables_in(const struct info *info)
+{
+    static const char *const keys[] = {"env", "PMIX_ENVAR", "ompi_param"};
+    struct words variables = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+        add_assignments(&variables, info_get(info, keys[i]));
+    return variables;
+}
+
+static int start_world(const struct order *order, const char *port, uint64_t *world)
+{
+    struct words *environments = allocate((size_t)order->count * sizeof *environments);
     struct spawn_command *commands = allocate((size_t)order->count * sizeof *commands);
     for (int i = 0; i < order->count; i++) {
         const struct info *info = info_from_handle(order->infos[i]);
+        environments[i] = variables_in(info);
         commands[i] = (struct spawn_command){
             .program = order->programs[i],
             .arguments = order->arguments ? order->arguments[i] : NULL,
             .count = order->sizes[i],
             .directory = info_get(info, "wdir"),
             .path = info_get(info, "path"),
+            .variables = environments[i].items,
         };
     }
     char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), errhandler_variable(order),
@@ -77,21 +104,24 @@ static int start_world(const struct order *order, const char *port, struct job_a
     free(variables[0]);
     free(variables[1]);
     free(commands);
-    *world = reply.world;
+    for (int i = 0; i < order->count; i++)
+        words_free(&environments[i]);
+    free(environments);
+    *world = reply.job_id;
     return started ? MPI_SUCCESS : fail(MPI_ERR_SPAWN, "%s", reply.failure);
 }
 
-static bool has_ended(const struct job_address *world)
+static bool has_ended(uint64_t world)
 {
     struct segment segment;
-    if (!job_open(&segment, world->pid, world->fd, world->id))
+    if (!lending_borrow(&segment, world))
         return true;
     segment_close(&segment);
     return false;
 }
 
 /* The launcher sees to children that fail, but those that use only sessions end in good order. */
-static int accept_world(const struct job_address *world, const char *port, int *connection)
+static int accept_world(uint64_t world, const char *port, int *connection)
 {
     while (port_accept(port, CHECK_MILLISECONDS, connection) == MPI_SUCCESS) {
         if (*connection >= 0)
@@ -105,12 +135,12 @@ static int accept_world(const struct job_address *world, const char *port, int *
 static int start_and_accept(const struct order *order, int *connection)
 {
     char port[PORT_NAME_BYTES];
-    struct job_address world;
+    uint64_t world;
     if (port_open(port) != MPI_SUCCESS)
         return MPI_ERR_SPAWN;
     int error = start_world(order, port, &world);
     if (!error)
-        error = accept_world(&world, port, connection);
+        error = accept_world(world, port, connection);
     port_close(port);
     return error;
 }

@@ -1,6 +1,7 @@
 #include "lib/dynamic/stream.h"
 
 #include "lib/check/watch.h"
+#include "lib/dynamic/lender.h"
 #include "lib/p2p/progress.h"
 #include "lib/runtime/lock.h"
 #include "lib/runtime/runtime.h"
@@ -41,7 +42,7 @@ bool stream_await(int fd, short events, int milliseconds)
         return true;
 
     watch_outside_help(1);
-    pthread_t thread = thread_start("ringmpi-socket", keep_vigil, &vigil);
+    pthread_t thread = thread_start("socket", keep_vigil, &vigil);
     PROGRESS_UNTIL(atomic_load(&vigil.is_over));
     pthread_join(thread, NULL);
     watch_outside_help(-1);
@@ -100,6 +101,7 @@ int stream_meet(struct comm *local, int leader, int fd, int error_class, struct 
                 bool *is_intact)
 {
     struct stream_bridge stream = {{swap_through_socket, error_class}, fd, true};
+    lender_start();
     int error = comm_meet(local, leader, &stream.bridge, intercomm);
     if (is_intact)
         *is_intact = stream.is_intact;

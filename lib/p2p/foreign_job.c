@@ -2,15 +2,15 @@
 
 #include "lib/check/watch.h"
 #include "lib/runtime/runtime.h"
+#include "shm/lending.h"
 #include "shm/list.h"
+#include "shm/slot.h"
 #include "shm/thread.h"
+#include "shm/ties.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     WATCH_NANOSECONDS = 250 * 1000 * 1000,
@@ -28,14 +28,11 @@ struct foreign_job {
 
 static struct list foreign_jobs = LIST_INITIALIZER(foreign_jobs);
 
-/* Unlike its process id, a process's descriptors do not outlast it as a zombie. */
-static bool has_failed(const struct process *process)
+static bool has_failed(struct segment *segment, int rank)
 {
-    if (atomic_load(&process->state) == PROCESS_UNCLAIMED)
-        return false;
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", atomic_load(&process->pid), process->segment_fd);
-    return access(path, F_OK) != 0 && atomic_load(&process->state) != PROCESS_FINALIZED;
+    const struct process *process = &job_of(segment)->processes[rank];
+    return atomic_load(&process->was_claimed) && slot_holder(segment, rank) == SLOT_VACANT &&
+           atomic_load(&process->state) != PROCESS_FINALIZED;
 }
 
 /* One failed rank ends its whole job, so it is enough to look at one rank each time. */
@@ -45,7 +42,7 @@ static void *watch(void *argument)
     const struct job *job = job_of(&foreign->segment);
     for (int rank = 0; atomic_load(&foreign->is_watched); rank = (rank + 1) % job->size) {
         futex_wait(&foreign->is_watched, true, WATCH_NANOSECONDS);
-        if (!atomic_load(&foreign->is_watched) || !has_failed(&job->processes[rank]))
+        if (!atomic_load(&foreign->is_watched) || !has_failed(&foreign->segment, rank))
             continue;
         futex_wait(&foreign->is_watched, true, GRACE_NANOSECONDS);
         if (atomic_load(&foreign->is_watched))
@@ -58,12 +55,12 @@ static void *watch(void *argument)
 
 static void start_watching(struct foreign_job *foreign)
 {
-    int launcher = job_of(&foreign->segment)->launcher_pid;
-    if (foreign->is_watched || (launcher && launcher == runtime.job->launcher_pid))
+    uint64_t launcher = job_of(&foreign->segment)->launcher_id;
+    if (foreign->is_watched || (launcher && launcher == runtime.job->launcher_id))
         return;
     watch_outside_help(1);
     foreign->is_watched = true;
-    foreign->watcher = thread_start("ringmpi-guests", watch, foreign);
+    foreign->watcher = thread_start("guests", watch, foreign);
 }
 
 static void stop_watching(struct foreign_job *foreign)
@@ -81,20 +78,7 @@ void foreign_jobs_stop_watching(void)
         stop_watching(CONTAINER_OF(link, struct foreign_job, link));
 }
 
-/* The kernel would let root open anybody's job. */
-static bool open_own_users_job(struct segment *segment, uint64_t id, int pid, int fd)
-{
-    if (!job_open(segment, pid, fd, id))
-        return false;
-    struct stat file;
-    if (fstat(segment->fd, &file) == 0 && file.st_uid == geteuid())
-        return true;
-    segment_close(segment);
-    errno = EACCES;
-    return false;
-}
-
-static struct foreign_job *find_or_open(uint64_t id, int pid, int fd)
+static struct foreign_job *find_or_open(uint64_t id)
 {
     LIST_FOR_EACH (link, &foreign_jobs) {
         struct foreign_job *foreign = CONTAINER_OF(link, struct foreign_job, link);
@@ -102,20 +86,21 @@ static struct foreign_job *find_or_open(uint64_t id, int pid, int fd)
             return foreign;
     }
     struct foreign_job *foreign = allocate_zeroed(1, sizeof *foreign);
-    if (open_own_users_job(&foreign->segment, id, pid, fd)) {
+    if (lending_borrow(&foreign->segment, id)) {
+        ties_add(&runtime.segment, runtime.rank, id);
         list_append(&foreign_jobs, &foreign->link);
         return foreign;
     }
-    describe_failure("cannot map the memory of process %d: %s\n"
+    describe_failure("cannot map the memory of the other job: %s\n"
                      "  Both sides must be one user's, on one machine, with one RingMPI version.",
-                     pid, strerror(errno));
+                     strerror(errno));
     free(foreign);
     return NULL;
 }
 
-struct segment *foreign_job_open(uint64_t id, int pid, int fd)
+struct segment *foreign_job_open(uint64_t id)
 {
-    struct foreign_job *foreign = find_or_open(id, pid, fd);
+    struct foreign_job *foreign = find_or_open(id);
     if (!foreign)
         return NULL;
     foreign->references++;
@@ -134,6 +119,7 @@ void foreign_job_release(struct segment *segment)
     if (--foreign->references > 0)
         return;
     stop_watching(foreign);
+    ties_remove(&runtime.segment, runtime.rank, job_of(segment)->id);
     list_remove(&foreign->link);
     segment_close(segment);
     free(foreign);

@@ -1,14 +1,14 @@
 /* The other jobs whose segments this process has mapped.
  *
- * A launcher ends all of its worlds when one fails. Nobody would tell us about a job with another
+ * A launcher ends its connected worlds together. Nobody would tell us about a job with another
  * launcher, so a thread looks in on each of those, and ends this process if it has failed. */
 #pragma once
 
 #include "shm/segment.h"
 
-/* Maps job `id`, which process `pid` has open as `fd`, or finds it mapped. Returns a counted
+/* Maps job `id`, or finds it mapped. Returns a counted
  * reference, or NULL after describing the failure. */
-struct segment *foreign_job_open(uint64_t id, int pid, int fd);
+struct segment *foreign_job_open(uint64_t id);
 
 void foreign_job_retain(struct segment *segment);
 void foreign_job_release(struct segment *segment);

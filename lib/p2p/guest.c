@@ -19,12 +19,7 @@ static struct task dropping;
 
 struct peer_address peer_address_of(const struct peer *peer)
 {
-    return (struct peer_address){
-        .job_id = job_of(peer->segment)->id,
-        .rank = peer->rank,
-        .pid = atomic_load(&peer->process->pid),
-        .segment_fd = peer->process->segment_fd,
-    };
+    return (struct peer_address){.job_id = job_of(peer->segment)->id, .rank = peer->rank};
 }
 
 struct peer *guest_on_lane(int lane)
@@ -67,9 +62,7 @@ static struct peer *add_guest(struct segment *segment, int rank)
 struct peer *peer_reach(const struct peer_address *address)
 {
     bool is_foreign = address->job_id != runtime.job->id;
-    struct segment *segment =
-        is_foreign ? foreign_job_open(address->job_id, address->pid, address->segment_fd)
-                   : &runtime.segment;
+    struct segment *segment = is_foreign ? foreign_job_open(address->job_id) : &runtime.segment;
     if (!segment)
         return NULL;
     struct peer *peer = NULL;

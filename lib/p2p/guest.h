@@ -4,10 +4,10 @@
 
 #include "lib/p2p/peer.h"
 
-/* Names a process to another, and says where its segment is open. It depends on no ABI. */
+/* Names a process to another. It depends on no ABI. */
 struct peer_address {
     uint64_t job_id;
-    int32_t rank, pid, segment_fd, unused;
+    int32_t rank, unused;
 };
 
 struct peer_address peer_address_of(const struct peer *peer);

@@ -66,7 +66,7 @@ int helper_start(struct mailbox *mailbox, bool (*serve)(void))
     helper.mailbox = mailbox;
     helper.serve = serve;
     atomic_store(&helper.must_stop, false);
-    int cause = thread_try_start(&helper.thread, "ringmpi-rma", run_helper, NULL);
+    int cause = thread_try_start(&helper.thread, "rma", run_helper, NULL);
     if (cause)
         return fail(MPI_ERR_OTHER,
                     "cannot start the thread that serves a window on private memory: %s\n"

@@ -1,11 +1,14 @@
 /* Joins the job that mpiexec started, or makes a world of one.
  *
  * The first process in a rank's process tree to get here claims the rank's slot. One that comes
- * later, from system() say, is a world of one while the claimant lives, and an error after that. */
+ * later, from system() say, is a world of one while the claimant lives. After that it is an error,
+ * unless the job has one rank anyway: that is how a notebook restarts its kernel. */
 #include "lib/runtime/runtime.h"
 
 #include "shm/directory.h"
+#include "shm/lending.h"
 #include "shm/settings.h"
+#include "shm/slot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /* A rank writes to a pipe, where the C library would hold back lines that a crash then loses. */
@@ -32,16 +36,14 @@ static void occupy(struct job *job, int rank)
     runtime.rank = rank;
     runtime.size = job->size;
     runtime.process = &job->processes[rank];
-    runtime.process->segment_fd = runtime.segment.fd;
 }
 
 static int make_world_of_one(void)
 {
     struct job *job = job_create(&runtime.segment, 1);
-    if (!job)
+    if (!job || !slot_claim(&runtime.segment, 0))
         return fail(MPI_ERR_OTHER, "cannot create shared memory: %s", strerror(errno));
     occupy(job, 0);
-    atomic_store(&runtime.process->pid, getpid());
     return MPI_SUCCESS;
 }
 
@@ -106,7 +108,9 @@ static void spread_out(struct job *job)
  * connection to the launcher closes, in case nothing of mpiexec is left to do so. */
 static void die_with_launcher(const struct job *job)
 {
-    int lifeline = directory_connect(job->creator_fd, job->id);
+    int signal_at_parents_death = 0;
+    prctl(PR_GET_PDEATHSIG, &signal_at_parents_death);
+    int lifeline = signal_at_parents_death == SIGKILL ? -1 : directory_connect(job);
     if (lifeline < 0)
         return;
     fcntl(lifeline, F_SETOWN, getpid());
@@ -114,10 +118,18 @@ static void die_with_launcher(const struct job *job)
     fcntl(lifeline, F_SETFL, O_ASYNC);
 }
 
-static int come_second(pid_t claimant, int rank)
+static int come_second(struct job *job, int rank)
 {
+    int holder = slot_holder(&runtime.segment, rank);
+    /* The segment stays open, because closing it would give up the first copy's slot. */
+    if (holder == getpid())
+        return fail(MPI_ERR_OTHER, "another copy of RingMPI in this process has joined the job\n"
+                                   "  Link all parts of the program to the same MPI library.");
+    bool is_restart = holder == SLOT_VACANT && job->size == 1;
+    if (is_restart)
+        atomic_store(&job->processes[rank].has_successor, true);
     segment_close(&runtime.segment);
-    if (claimant != getpid() && (kill(claimant, 0) == 0 || errno == EPERM))
+    if (is_restart || holder != SLOT_VACANT)
         return make_world_of_one();
     return fail(MPI_ERR_OTHER,
                 "rank %d of this job has already run an MPI program\n"
@@ -131,6 +143,14 @@ static bool parse_job(const char *description, struct job_address *address, int 
                   rank) == 4;
 }
 
+/* The socket cannot be reached from another network namespace. The launcher's pid is then worth a
+ * try, since only the right file has the job's random id. */
+static struct job *reopen(struct segment *segment, const struct job_address *address)
+{
+    struct job *job = lending_borrow(segment, address->id);
+    return job ? job : job_open(segment, address->pid, address->fd, address->id);
+}
+
 /* A script in between may have closed the descriptor, or reused its number. */
 static struct job *open_launched_job(const char *description, int *rank)
 {
@@ -139,7 +159,7 @@ static struct job *open_launched_job(const char *description, int *rank)
     if (!parse_job(description, &address, rank))
         return NULL;
     if (!job_is_behind(address.fd, address.id))
-        return job_open(&runtime.segment, address.pid, address.fd, address.id);
+        return reopen(&runtime.segment, &address);
     return segment_adopt(&runtime.segment, address.fd) ? job_of(&runtime.segment) : NULL;
 }
 
@@ -152,12 +172,12 @@ static int join(const char *description)
                     "cannot join the job that " JOB_VARIABLE " names: %s\n"
                     "  The job may be over, or its mpiexec be from another version of RingMPI.",
                     strerror(job ? EINVAL : errno));
-    int32_t claimant = 0;
-    if (!atomic_compare_exchange_strong(&job->processes[rank].pid, &claimant, getpid()))
-        return come_second(claimant, rank);
+    if (!slot_claim(&runtime.segment, rank))
+        return errno == EAGAIN
+                   ? come_second(job, rank)
+                   : fail(MPI_ERR_OTHER, "cannot lock shared memory: %s", strerror(errno));
     occupy(job, rank);
-    if (getppid() != job->launcher_pid)
-        die_with_launcher(job);
+    die_with_launcher(job);
     if (job->size > 1)
         spread_out(job);
     return MPI_SUCCESS;
@@ -185,8 +205,7 @@ int runtime_ranks_of_program(void)
     struct job_address address;
     int rank;
     struct segment segment;
-    if (!description || !parse_job(description, &address, &rank) ||
-        !job_open(&segment, address.pid, address.fd, address.id))
+    if (!description || !parse_job(description, &address, &rank) || !reopen(&segment, &address))
         return 1;
     const struct job *job = job_of(&segment);
     int count = rank >= 0 && rank < job->size ? ranks_of_program(job, rank) : 1;

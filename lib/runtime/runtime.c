@@ -3,8 +3,10 @@
 #include "lib/api/call.h"
 #include "lib/p2p/peer.h"
 #include "shm/settings.h"
+#include "shm/slot.h"
 #include "shm/wait.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -54,6 +56,14 @@ static int start_communication(void)
     return MPI_SUCCESS;
 }
 
+/* An abort stands, since it may come from a forked child while the rank runs on. */
+static void publish_state(enum process_state state)
+{
+    int32_t old = atomic_load(&runtime.process->state);
+    if (old != PROCESS_ABORTED)
+        atomic_compare_exchange_strong(&runtime.process->state, &old, state);
+}
+
 int runtime_acquire(int thread_level)
 {
     int error = runtime.job ? MPI_SUCCESS : start_communication();
@@ -65,7 +75,7 @@ int runtime_acquire(int thread_level)
         calls_set(CALLS_THREADED, true);
     }
     references++;
-    atomic_store(&runtime.process->state, PROCESS_RUNNING);
+    publish_state(PROCESS_RUNNING);
     calls_set(CALLS_NOT_READY, false);
     return MPI_SUCCESS;
 }
@@ -76,10 +86,16 @@ void runtime_release(void)
         return;
     runtime_announce(RUNTIME_IDLE);
     calls_set(CALLS_NOT_READY, true);
-    atomic_store(&runtime.process->state, PROCESS_FINALIZED);
+    publish_state(PROCESS_FINALIZED);
 }
 
-void runtime_abort(int code)
+/* An exit status has eight bits, and a failure must not look like success. */
+static _Noreturn void exit_with(int code)
+{
+    _exit(code != 0 && code % 256 == 0 ? 1 : code);
+}
+
+void runtime_abort_job(int code)
 {
     runtime_announce(RUNTIME_ABORTING);
     fflush(NULL);
@@ -87,6 +103,17 @@ void runtime_abort(int code)
         runtime.process->abort_code = code;
         atomic_store(&runtime.process->state, PROCESS_ABORTED);
     }
-    /* An exit status has eight bits, and a failure must not look like success. */
-    _exit(code != 0 && code % 256 == 0 ? 1 : code);
+    /* A child may have closed the descriptor, and another file's lock would name a stranger. */
+    if (runtime.is_forked && job_is_behind(runtime.segment.fd, runtime.job->id))
+        slot_signal(&runtime.segment, runtime.rank, SIGKILL);
+    exit_with(code);
+}
+
+void runtime_abort(int code)
+{
+    if (!runtime.is_forked)
+        runtime_abort_job(code);
+    /* The buffers of other streams hold what the parent has yet to write. */
+    fflush(stdout);
+    exit_with(code);
 }

@@ -10,6 +10,7 @@ extern struct runtime {
     struct job *job;
     struct process *process;
     int rank, size;
+    bool is_forked; /* this process is not the rank, but a child of it; see forked.c */
 } runtime;
 
 enum world_stage { WORLD_NOT_STARTED, WORLD_RUNNING, WORLD_FINALIZED };
@@ -27,6 +28,7 @@ enum runtime_event {
     RUNTIME_FINALIZED,  /* in MPI_Finalize, when every rank has got there */
     RUNTIME_IDLE,       /* whenever the last reference goes */
     RUNTIME_ABORTING,
+    RUNTIME_FORKED, /* in a forked child, which should close the rank's sockets */
 };
 
 /* Hooks run in the order of their registration, which is typically in an AT_LOAD function.
@@ -36,7 +38,10 @@ void runtime_on(enum runtime_event event, int (*hook)(void));
 /* Runs every hook of the event, and returns the first failure. */
 int runtime_announce(enum runtime_event event);
 
-/* Flushes output and ends the whole job. */
+/* Flushes output, and ends this rank and all that are connected to it. */
+_Noreturn void runtime_abort_job(int code);
+
+/* For a fatal error. The same, except that a forked child ends only itself. */
 _Noreturn void runtime_abort(int code);
 
 /* Finds or makes this process's job, claims its slot and fills in `runtime`. */

@@ -53,9 +53,7 @@ int impl_init(int *argc, char ***argv)
 static void wait_for_all_ranks(void)
 {
     struct job *job = runtime.job;
-    if (atomic_fetch_add(&job->finalizing_count, 1) + 1 == job->size)
-        for (int rank = 0; rank < job->size; rank++)
-            doorbell_ring(&job->processes[rank].bell);
+    job_note_finalizing(job, job->size, runtime.rank);
     PROGRESS_UNTIL(atomic_load(&job->finalizing_count) == job->size);
     while (progress_poll())
         continue;
@@ -65,6 +63,10 @@ int impl_finalize(void)
 {
     if (stage != WORLD_RUNNING)
         return fail(MPI_ERR_OTHER, "MPI_Init was not called, or MPI_Finalize already was");
+    if (runtime.is_forked) {
+        stage = WORLD_FINALIZED;
+        return MPI_SUCCESS;
+    }
     int error = runtime_announce(RUNTIME_FINALIZING);
     wait_for_all_ranks();
     int later_error = runtime_announce(RUNTIME_FINALIZED);
@@ -102,7 +104,7 @@ int impl_abort(struct comm *comm, int errorcode)
 {
     (void)comm;
     /* In a launched job, mpiexec names the rank and the code. */
-    if (!runtime.job || !runtime.job->launcher_pid)
+    if (!runtime.job || !runtime.job->launcher_id)
         report_on_call(current_call, format_string("aborting with code %d", errorcode));
-    runtime_abort(errorcode);
+    runtime_abort_job(errorcode);
 }

@@ -1,9 +1,9 @@
 #include "tools/diagnose/world.h"
 
-#include <dirent.h>
+#include "shm/slot.h"
+#include "tools/diagnose/proc.h"
+
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -19,56 +19,24 @@ struct world world_of(struct segment *segment, int number)
     return (struct world){segment, number, job->size, job->processes, diagnosis_of(segment)};
 }
 
-struct thread_status {
-    char state; /* as ps shows it, or 0 if the thread is gone */
-    bool is_helper;
-};
-
-static struct thread_status read_thread_status(int pid, const char *thread)
+static bool is_gone(const struct world *world, int rank)
 {
-    char line[320];
-    snprintf(line, sizeof line, "/proc/%d/task/%s/stat", pid, thread);
-    FILE *file = fopen(line, "re");
-    if (!file)
-        return (struct thread_status){0};
-    line[fread(line, 1, sizeof line - 1, file)] = '\0';
-    fclose(file);
-
-    const char *name = strchr(line, '(');
-    const char *name_end = strrchr(line, ')');
-    if (!name || !name_end || !name_end[1])
-        return (struct thread_status){0};
-    bool is_ours = strncmp(name + 1, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
-    bool is_io_uring = strncmp(name + 1, "iou-", strlen("iou-")) == 0;
-    return (struct thread_status){name_end[2], is_ours || is_io_uring};
+    return slot_holder(world->segment, rank) == SLOT_VACANT;
 }
 
-static char process_state(int pid)
+static bool is_stopped(const struct world *world, int rank)
 {
-    char thread[16];
-    snprintf(thread, sizeof thread, "%d", pid);
-    return read_thread_status(pid, thread).state;
-}
-
-static bool is_stopped(char state)
-{
-    return state == 'T' || state == 't';
-}
-
-static bool is_gone(char state)
-{
-    return state == 0 || state == 'Z' || state == 'X';
+    return proc_is_stopped(slot_holder(world->segment, rank));
 }
 
 static bool runs_mpi(const struct world *world, int rank)
 {
-    const struct process *process = &world->processes[rank];
-    return process->state == PROCESS_RUNNING && !is_gone(process_state(process->pid));
+    return world->processes[rank].state == PROCESS_RUNNING && !is_gone(world, rank);
 }
 
 static bool can_answer(const struct world *world, int rank)
 {
-    return runs_mpi(world, rank) && !is_stopped(process_state(world->processes[rank].pid));
+    return runs_mpi(world, rank) && !is_stopped(world, rank);
 }
 
 bool world_rank_is_stuck(const struct world *world, int rank)
@@ -77,24 +45,10 @@ bool world_rank_is_stuck(const struct world *world, int rank)
     int sleepers = diagnosis_sleeper_count(world->segment, rank);
     if (sleepers == 0)
         return diagnosis->ended && !runs_mpi(world, rank);
-
-    int pid = world->processes[rank].pid;
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = diagnosis->outside_help ? NULL : opendir(path);
-    if (!threads)
+    if (diagnosis->outside_help)
         return false;
-    int program_threads = 0;
-    bool may_act = false;
-    for (const struct dirent *entry; (entry = readdir(threads));) {
-        struct thread_status thread = read_thread_status(pid, entry->d_name);
-        if (entry->d_name[0] == '.' || is_gone(thread.state))
-            continue;
-        program_threads += !thread.is_helper;
-        may_act |= is_stopped(thread.state) || (thread.is_helper && thread.state != 'S');
-    }
-    closedir(threads);
-    return !may_act && program_threads > 0 && (!diagnosis->threaded || program_threads == sleepers);
+    int threads = proc_count_program_threads(slot_holder(world->segment, rank));
+    return diagnosis->threaded ? threads == sleepers : threads > 0;
 }
 
 const struct story *world_story(const struct world *world, int rank)
@@ -140,9 +94,9 @@ void worlds_ask(const struct world *worlds, int count, int milliseconds)
 
 static bool gives_stack(const struct world *world, int rank)
 {
-    char state = process_state(world->processes[rank].pid);
     const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
-    return diagnosis->gives_stack && !diagnosis->ended && !is_gone(state) && !is_stopped(state);
+    return diagnosis->gives_stack && !diagnosis->ended && slot_holder(world->segment, rank) > 0 &&
+           !is_stopped(world, rank);
 }
 
 void worlds_gather_stacks(const struct world *worlds, int count)
@@ -150,7 +104,7 @@ void worlds_gather_stacks(const struct world *worlds, int count)
     for (const struct world *world = worlds; world < worlds + count; world++)
         for (int rank = 0; rank < world->size; rank++)
             if (gives_stack(world, rank))
-                kill(world->processes[rank].pid, STACK_SIGNAL);
+                slot_signal(world->segment, rank, STACK_SIGNAL);
 
     int64_t start = clock_nanoseconds();
     for (const struct world *world = worlds; world < worlds + count; world++)
@@ -166,10 +120,9 @@ const char *world_rank_state(const struct world *world, int rank)
     bool has_ended = world->diagnosis->ranks[rank].ended;
     if (process->state == PROCESS_UNCLAIMED)
         return has_ended ? "ended without calling MPI_Init" : "has not called MPI_Init";
-    char state = process_state(process->pid);
-    if (is_gone(state))
+    if (is_gone(world, rank))
         return process->state == PROCESS_RUNNING ? "ended without calling MPI_Finalize" : "ended";
-    if (is_stopped(state))
+    if (is_stopped(world, rank))
         return "stopped, by a signal or a debugger";
     return process->state == PROCESS_RUNNING ? "outside MPI" : "past MPI_Finalize";
 }

@@ -80,26 +80,26 @@ static bool read_job_id(char *text, struct selection *selection)
            refuse("'%s' is not a jobid. Take one from mpdlistjobs.", text);
 }
 
-static bool select_job(struct selection *selection, const struct job *job)
+static bool select_job(struct selection *selection, const struct listing *world)
 {
-    bool selected = !selection->job_number || selection->job_number == job->mpiexec_pid;
+    bool selected = !selection->job_number || selection->job_number == world->number;
     selection->found |= selected;
     return selected;
 }
 
-static void print_ranks(const struct job *job, struct job_address address, void *selection)
+static void print_ranks(const struct listing *world, void *selection)
 {
-    (void)address;
-    if (!select_job(selection, job))
+    if (!select_job(selection, world))
         return;
+    const struct job *job = world->job;
     const struct passwd *user = getpwuid(geteuid());
     for (int rank = 0; rank < job->size; rank++) {
-        const struct process *process = &job->processes[rank];
-        int pid = job->launcher_pid ? process->started_pid : process->pid;
+        int started = listing_started_pid(world, rank);
+        int pid = started ? started : listing_rank_pid(world, rank);
         if (pid)
             printf("jobid    = %d@%s\nusername = %s\nhost     = %s\npid      = %d\nrank     = %d\n"
                    "pgm      = %s\n\n",
-                   job->mpiexec_pid, this_machine_name(), user ? user->pw_name : "",
+                   world->number, this_machine_name(), user ? user->pw_name : "",
                    this_machine_name(), pid, rank, job->command);
     }
 }
@@ -114,10 +114,10 @@ static bool list_jobs(int argc, char **argv)
     return optind < argc ? refuse_usage() : ring_visit(print_ranks, &selection);
 }
 
-static void end_if_selected(const struct job *job, struct job_address address, void *selection)
+static void end_if_selected(const struct listing *world, void *selection)
 {
-    if (select_job(selection, job))
-        ring_end_job(job, address);
+    if (select_job(selection, world))
+        ring_end_job(world);
 }
 
 static bool kill_job(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "tools/mpd/ring.h"
 
+#include "tools/diagnose/proc.h"
 #include "tools/mpiexec/refusal.h"
 
 #include <errno.h>
@@ -51,7 +52,7 @@ bool ring_mark(bool up)
 static bool is_in_ring(pid_t pid)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/environ", pid);
+    snprintf(path, sizeof path, "/proc/%d/environ", proc_number(pid));
     FILE *environment = fopen(path, "re");
     if (!environment)
         return false;
@@ -67,37 +68,34 @@ static bool is_in_ring(pid_t pid)
     return belongs;
 }
 
-bool ring_visit(void (*visit)(const struct job *job, struct job_address address, void *context),
-                void *context)
+bool ring_visit(void (*visit)(const struct listing *world, void *context), void *context)
 {
     struct job_address *worlds;
     int count = directory_list(&worlds);
     if (count < 0)
         return refuse_with(EXIT_FAILURE, "cannot list jobs: %s", strerror(errno));
     for (int i = 0; i < count; i++) {
-        struct segment segment;
-        struct job_address world = worlds[i];
-        if (!is_in_ring(world.pid) || !job_open(&segment, world.pid, world.fd, world.id))
+        struct listing world;
+        if (!is_in_ring(worlds[i].pid) || !listing_open(&world, &worlds[i]))
             continue;
-        visit(job_of(&segment), world, context);
-        segment_close(&segment);
+        visit(&world, context);
+        segment_close(&world.segment);
     }
     free(worlds);
     return true;
 }
 
-void ring_end_job(const struct job *job, struct job_address address)
+void ring_end_job(const struct listing *world)
 {
     /* The launcher holds this connection until it exits, which is after its ranks. */
-    struct pollfd launcher = {.fd = directory_connect(address.fd, address.id), .events = POLLIN};
+    struct pollfd launcher = {.fd = directory_connect(world->job), .events = POLLIN};
     if (launcher.fd < 0)
         return;
     /* A job stopped with Ctrl-Z must run in order to end. */
-    kill(address.pid, SIGTERM);
-    kill(address.pid, SIGCONT);
-    if (job->mpiexec_pid > 1)
-        kill(job->mpiexec_pid, SIGCONT);
+    kill(world->launcher, SIGTERM);
+    kill(world->launcher, SIGCONT);
+    kill(world->number, SIGCONT);
     if (poll(&launcher, 1, PATIENCE_MILLISECONDS) == 0)
-        kill(address.pid, SIGKILL);
+        kill(world->launcher, SIGKILL);
     close(launcher.fd);
 }

@@ -4,7 +4,7 @@
  * started with the same value, and MPD_TMPDIR says where the mark is kept. */
 #pragma once
 
-#include "shm/directory.h"
+#include "tools/diagnose/listing.h"
 
 bool ring_is_up(void);
 
@@ -12,8 +12,7 @@ bool ring_is_up(void);
 bool ring_mark(bool up);
 
 /* Calls `visit` for each world of the ring's jobs. Returns false with a refusal. */
-bool ring_visit(void (*visit)(const struct job *job, struct job_address address, void *context),
-                void *context);
+bool ring_visit(void (*visit)(const struct listing *world, void *context), void *context);
 
 /* Ends the job that a world belongs to, and waits until its ranks are gone. */
-void ring_end_job(const struct job *job, struct job_address address);
+void ring_end_job(const struct listing *world);

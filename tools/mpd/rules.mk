@@ -1,7 +1,8 @@
 MPD_LINKS := $(addprefix $(BUILD)/bin/,mpdtrace mpdlistjobs mpdkilljob mpdallexit)
 
 $(BUILD)/bin/mpdboot: $(call objects,tools/mpd) \
-        $(patsubst %,$(BUILD)/obj/tools/mpiexec/%.o,hosts refusal text this_machine) $(CORE)
+        $(patsubst %,$(BUILD)/obj/tools/mpiexec/%.o,hosts refusal text this_machine) \
+        $(BUILD)/obj/tools/diagnose/listing.o $(BUILD)/obj/tools/diagnose/proc.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 

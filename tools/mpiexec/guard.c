@@ -48,33 +48,56 @@ static bool is_child(pid_t pid)
     return pid > 0 && waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-static int kill_children(void)
+enum reach { ALL_SESSIONS, OWN_SESSION };
+
+static bool is_within(enum reach reach, pid_t pid)
+{
+    return is_child(pid) && (reach == ALL_SESSIONS || getsid(pid) == getsid(0));
+}
+
+/* Returns how many there were. */
+static int signal_children(int signal, enum reach reach)
 {
     alignas(struct dirent64) char entries[8 * KIB];
-    int killed = 0;
+    int count = 0;
     int processes = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (ssize_t bytes; (bytes = getdents64(processes, entries, sizeof entries)) > 0;) {
         for (char *at = entries; at < entries + bytes;) {
             struct dirent64 *entry = (void *)at;
             pid_t pid = leading_number(entry->d_name);
-            killed += is_child(pid) && kill(pid, SIGKILL) == 0;
+            count += is_within(reach, pid) && kill(pid, signal) == 0;
             at += entry->d_reclen;
         }
     }
     close(processes);
-    return killed;
+    return count;
 }
 
 /* The children of each generation that we kill become ours. */
-void guard_end_descendants(void)
+static void end_descendants(enum reach reach)
 {
     for (int killed; waitpid(-1, NULL, WNOHANG) >= 0;) {
-        killed = kill_children();
+        killed = signal_children(SIGKILL, reach);
         if (killed == 0)
             return;
         while (killed-- > 0)
             waitpid(-1, NULL, 0);
     }
+}
+
+void guard_end_descendants(void)
+{
+    end_descendants(ALL_SESSIONS);
+}
+
+void guard_end_stragglers(void)
+{
+    end_descendants(OWN_SESSION);
+}
+
+bool guard_has_stragglers(void)
+{
+    return signal_children(0, OWN_SESSION) > 0;
 }
 
 static void give_up(int signal)

@@ -1,4 +1,5 @@
-/* Makes sure that no process of a job outlives it.
+/* Makes sure that no process of a job outlives it, unless it went its own way with setsid() and the
+ * job ended well.
  *
  * mpiexec is two processes. The one that the user started only guards: it passes signals on and
  * waits. Its child, the launcher, runs the job. Both adopt orphaned descendants, and whichever
@@ -22,3 +23,7 @@ bool signal_reached_everyone(int signal, int code);
 
 /* Kills and reaps every descendant. Safe in a signal handler. */
 void guard_end_descendants(void);
+
+/* Stragglers are the descendants that have no ancestor in another session, and are in none. */
+bool guard_has_stragglers(void);
+void guard_end_stragglers(void);

@@ -22,6 +22,8 @@ enum {
     DOOMED_TICK = 2 * MILLISECOND,
     SIGNAL_GRACE = 1000 * MILLISECOND, /* for the ranks' own handlers */
     STRAGGLER_GRACE = 500 * MILLISECOND,
+    SILENT_STRAGGLER_GRACE = 100 * MILLISECOND,
+    STRAGGLER_TICK = 10 * MILLISECOND,
     /* How long we may take to end after a signal, should our output be blocked. */
     PATIENCE_SECONDS = 3,
     PATIENCE_SECONDS_WITH_FILES = 60,
@@ -49,8 +51,7 @@ static void note_end(pid_t pid, int status)
     outcome_rank_ended(rank, status);
     if (!outcome.doomed)
         diagnose_rank_ended(&world->segment, rank->number);
-    if (--world->running == 0 && !outcome.doomed && (tethered || rank_after(NULL)))
-        world_close(world);
+    world->running--;
 }
 
 /* Signals merge, and the one that we read names the child that ended first. */
@@ -147,6 +148,22 @@ static int64_t look_for_deadlock(void)
     return patience < 0 ? NEVER : clock_nanoseconds() + (int64_t)patience * MILLISECOND;
 }
 
+/* The last worlds stay open, for the trace and the report. */
+static void close_ended_worlds(void)
+{
+    if (outcome.doomed || !(tethered || rank_after(NULL)))
+        return;
+    for (struct world *world = world_after(NULL), *next; world; world = next) {
+        next = world_after(world);
+        if (world->running > 0 || outcome_is_open_for(world))
+            continue;
+        /* Disconnected worlds may run on for long. */
+        if (world->fate.kill_at && outcome.failed)
+            say_cause();
+        world_close(world);
+    }
+}
+
 static void supervise(void)
 {
     int64_t next_tick = clock_nanoseconds() + TICK;
@@ -161,15 +178,21 @@ static void supervise(void)
         if (outcome.doomed && !debugger_runs())
             deadline = min64(deadline, clock_nanoseconds() + DOOMED_TICK);
         events_serve(deadline);
+        close_ended_worlds();
     }
 }
 
-/* Something that a rank left behind, such as a `tee`, may still be passing its output on. */
+/* Something that a rank left behind, such as a `tee`, may still be passing its output on, or be
+ * about to call setsid(). */
 static void wait_for_stragglers(void)
 {
-    int64_t deadline = clock_nanoseconds() + STRAGGLER_GRACE;
-    while (has_children && output_is_open() && !outcome.doomed && clock_nanoseconds() < deadline)
-        events_serve(min64(deadline, output_keep_moving()));
+    int64_t start = clock_nanoseconds();
+    while (has_children && !outcome.doomed && guard_has_stragglers()) {
+        int64_t now = clock_nanoseconds();
+        if (now - start >= (output_is_open() ? STRAGGLER_GRACE : SILENT_STRAGGLER_GRACE))
+            return;
+        events_serve(min64(now + STRAGGLER_TICK, output_keep_moving()));
+    }
 }
 
 static int finish(void)
@@ -178,7 +201,11 @@ static int finish(void)
     signal_ranks(SIGKILL);
     FOR_EACH_RANK (rank)
         waitpid(rank->pid, NULL, 0);
-    guard_end_descendants();
+    outcome_judge_all();
+    if (outcome.failed || outcome.doomed)
+        guard_end_descendants();
+    else
+        guard_end_stragglers();
 
     int error = output_finish();
     if (error && error != EPIPE)
@@ -222,7 +249,7 @@ static bool start(const struct plan *plan)
 
 int launcher_run(const struct plan *plan)
 {
-    if (!start(plan) || !world_start(plan, &plan->lineup, NULL)) {
+    if (!start(plan) || !world_start(plan, &plan->lineup, NULL, 0)) {
         guard_end_descendants();
         return refusal_report();
     }
@@ -234,7 +261,7 @@ static void on_tether(struct watch *watch)
 {
     char farewell;
     if (read(watch->fd, &farewell, 1) != 1)
-        outcome_doom(0);
+        outcome_tether_broke();
     events_remove(watch);
     tethered = false;
 }

@@ -1,7 +1,10 @@
 #include "tools/mpiexec/outcome.h"
 
 #include "shm/settings.h"
+#include "shm/slot.h"
+#include "tools/mpiexec/circle.h"
 #include "tools/mpiexec/exit_codes.h"
+#include "tools/mpiexec/output.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,11 +12,15 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#define DESERTION "exited without calling MPI_Finalize"
+
 enum {
     /* When all ranks give up together, it is often just one that says why. */
     FAILURE_GRACE = 200 * MILLISECOND,
     /* When all ranks skip MPI_Finalize, none needs another. */
     DESERTION_GRACE = 500 * MILLISECOND,
+    /* Lets a disconnect that the failed rank has finished end for the others too. */
+    PARTING_GRACE = 1000 * MILLISECOND,
     /* A script that is about to exit with its program's status tells us more than we can see. */
     TICKS_FOR_A_SCRIPT = 2,
 };
@@ -21,8 +28,9 @@ enum {
 struct outcome outcome = {.kill_at = NEVER};
 
 static const struct plan *asked;
-static char *desertion;
-static int64_t desertion_deadline;
+static char *desertion; /* the first, which is a warning unless somebody needed the rank */
+static bool is_desertion_mended;
+static int64_t tether_judged_at = NEVER;
 
 void outcome_start(const struct plan *plan)
 {
@@ -58,14 +66,81 @@ static char *blame(const struct rank *rank, char *deed)
     return line;
 }
 
+static void doom_worlds(const struct circle *circle, const struct world *spared)
+{
+    FOR_EACH_WORLD (world)
+        if (world != spared && circle_has(circle, world->id) && !world->fate.kill_at)
+            world->fate.kill_at = clock_nanoseconds() + FAILURE_GRACE;
+}
+
+static bool has_every_rank(const struct circle *circle)
+{
+    FOR_EACH_RANK (rank)
+        if (!circle_has(circle, rank->world->id))
+            return false;
+    return true;
+}
+
+static void warn_of_disconnected(char *cause)
+{
+    char *line = format_string("%s: warning: %s after it had disconnected\n",
+                               program_invocation_short_name, cause);
+    output_say(line);
+    free(line);
+    free(cause);
+}
+
+static void carry_out(const struct failure *failure, const struct circle *circle)
+{
+    bool has_root = circle_has(circle, root_job_id);
+    if (has_root || setting_number(SETTING_CHECK))
+        outcome_fail(failure->exit_status, failure->cause);
+    else if (!outcome.doomed)
+        warn_of_disconnected(failure->cause);
+    if (failure->is_fatal && has_root && has_every_rank(circle))
+        outcome_doom(FAILURE_GRACE);
+    else if (failure->is_fatal)
+        doom_worlds(circle, NULL);
+}
+
+static void judge(struct world *world, int64_t now)
+{
+    struct failure *failure = &world->fate.failure;
+    if (!failure->cause)
+        return;
+    struct circle circle = circle_of(world->id);
+    if (circle.count == 1 || now >= failure->judge_at) {
+        carry_out(failure, &circle);
+        *failure = (struct failure){0};
+    }
+    circle_free(&circle);
+}
+
+/* Takes over `deed`. */
+static void note_failure(const struct rank *rank, int exit_status, char *deed, bool is_fatal)
+{
+    struct world *world = rank->world;
+    struct failure *failure = &world->fate.failure;
+    int64_t now = clock_nanoseconds();
+    if (failure->cause)
+        free(deed);
+    else
+        *failure = (struct failure){blame(rank, deed), exit_status, false, now + PARTING_GRACE};
+    failure->is_fatal |= is_fatal;
+    if (job_has_kin(world->id) || rank_has_ties(rank))
+        failure->judge_at = now;
+    judge(world, now);
+}
+
 static void fail_job(const struct rank *rank, int exit_status, char *deed)
 {
-    outcome_fail(exit_status, blame(rank, deed));
     /* A spawned rank that never starts MPI would leave its parent waiting. */
     int state = atomic_load(&rank_process(rank)->state);
-    if (!asked->outlives_failures || state == PROCESS_ABORTED ||
-        (state == PROCESS_UNCLAIMED && rank->world->number > 0))
-        outcome_doom(FAILURE_GRACE);
+    bool is_fatal = !asked->outlives_failures || state == PROCESS_ABORTED ||
+                    (state == PROCESS_UNCLAIMED && rank->world->number > 0);
+    note_failure(rank, exit_status, deed, is_fatal);
+    if (!is_fatal)
+        job_note_finalizing(rank->world->job, rank->world->size, rank->number);
 }
 
 static void note_abort(const struct rank *rank)
@@ -84,13 +159,27 @@ static void note_signal(const struct rank *rank, int signal)
                            strsignal(signal)));
 }
 
+static bool is_missed(const struct rank *deserter)
+{
+    struct circle circle = circle_of(deserter->world->id);
+    bool is_needed = false;
+    FOR_EACH_RANK (rank)
+        is_needed |= !rank->deserted && circle_has(&circle, rank->world->id) &&
+                     atomic_load(&rank_process(rank)->state) != PROCESS_FINALIZED;
+    circle_free(&circle);
+    return is_needed;
+}
+
 static void note_desertion(struct rank *rank)
 {
+    struct fate *fate = &rank->world->fate;
     rank->deserted = true;
-    if (desertion)
-        return;
-    desertion = blame(rank, copy_string("exited without calling MPI_Finalize"));
-    desertion_deadline = clock_nanoseconds() + DESERTION_GRACE;
+    if (!desertion)
+        desertion = blame(rank, copy_string(DESERTION));
+    if (!fate->deserter && is_missed(rank)) {
+        fate->deserter = rank;
+        fate->deserted_at = clock_nanoseconds();
+    }
 }
 
 void outcome_rank_ended(struct rank *rank, int status)
@@ -99,63 +188,133 @@ void outcome_rank_ended(struct rank *rank, int status)
     int code = WEXITSTATUS(status);
     if (rank->world->number == 0)
         exit_codes_note(rank->number, status);
+    if (rank->world->number == 0 && atomic_load(&rank_process(rank)->has_successor))
+        is_desertion_mended = true;
+    if (rank->world->fate.kill_at)
+        return;
     if (state == PROCESS_ABORTED)
         note_abort(rank);
     else if (WIFSIGNALED(status))
         note_signal(rank, WTERMSIG(status));
     else if (code != 0 && state == PROCESS_FINALIZED) /* nobody waits for it: let them finish */
-        outcome_fail(code, blame(rank, format_string("exited with code %d", code)));
+        note_failure(rank, code, format_string("exited with code %d", code), false);
     else if (code != 0)
         fail_job(rank, code, format_string("exited with code %d", code));
     else if (state == PROCESS_RUNNING)
         note_desertion(rank);
-    else if (state == PROCESS_UNCLAIMED && rank->world->job->spawned)
+    else if (state == PROCESS_UNCLAIMED && rank->world->number > 0)
         fail_job(rank, EXIT_FAILURE, copy_string("exited without calling MPI_Init"));
 }
 
-/* We get no signal when an MPI process ends inside a script. */
+/* The script of a job's only rank may start another MPI program, as a notebook restarts its kernel.
+ * So only the worlds that waited for the first one have to end. */
+static void note_desertion_in_script(struct rank *rank)
+{
+    if (rank->world->number > 0 || rank->world->size > 1) {
+        note_desertion(rank);
+        return;
+    }
+    struct circle circle = circle_of(rank->world->id);
+    doom_worlds(&circle, rank->world);
+    circle_free(&circle);
+}
+
+static bool has_ended_in_script(struct rank *rank)
+{
+    if (rank->is_unwrapped || !atomic_load(&rank_process(rank)->was_claimed))
+        return false;
+    int holder = slot_holder(&rank->world->segment, rank->number);
+    rank->is_unwrapped = holder == rank->pid;
+    return holder == SLOT_VACANT && ++rank->ticks_absent == TICKS_FOR_A_SCRIPT;
+}
+
+/* We get no signal when an MPI process ends inside a script, or a forked child aborts. */
 static void look_behind_script(struct rank *rank)
 {
-    struct process *process = rank_process(rank);
-    pid_t claimant = atomic_load(&process->pid);
-    if (!claimant || claimant == rank->pid || rank->is_debugged)
+    if (rank->is_debugged || rank->world->fate.kill_at)
         return;
-    if (kill(claimant, 0) == 0 || errno != ESRCH || ++rank->ticks_absent != TICKS_FOR_A_SCRIPT)
-        return;
-    if (atomic_load(&process->state) == PROCESS_ABORTED)
+    if (atomic_load(&rank_process(rank)->state) == PROCESS_ABORTED)
         note_abort(rank);
-    else if (atomic_load(&process->state) == PROCESS_RUNNING)
-        note_desertion(rank);
+    else if (has_ended_in_script(rank) &&
+             atomic_load(&rank_process(rank)->state) == PROCESS_RUNNING)
+        note_desertion_in_script(rank);
 }
 
-static bool anyone_needs_mpi(void)
+static void look_at_desertion(struct fate *fate, int64_t now)
 {
-    FOR_EACH_RANK (rank)
-        if (!rank->deserted && atomic_load(&rank_process(rank)->state) != PROCESS_FINALIZED)
-            return true;
-    return false;
-}
-
-static void fail_for_desertion(void)
-{
-    outcome_fail(EXIT_FAILURE, desertion);
+    const struct rank *deserter = fate->deserter;
+    if (!deserter)
+        return;
+    bool is_needed = is_missed(deserter);
+    if (is_needed && now < fate->deserted_at + DESERTION_GRACE)
+        return;
+    fate->deserter = NULL;
+    if (!is_needed)
+        return;
+    free(desertion);
     desertion = NULL;
+    fail_job(deserter, EXIT_FAILURE, copy_string(DESERTION));
+}
+
+static void kill_if_due(const struct rank *rank, int64_t now)
+{
+    int64_t kill_at = rank->world->fate.kill_at;
+    if (!kill_at || now < kill_at || rank->is_debugged)
+        return;
+    kill(rank->pid, SIGKILL);
+    slot_signal(&rank->world->segment, rank->number, SIGKILL);
+}
+
+static void end_with_tether(void)
+{
+    struct circle circle = circle_of(root_job_id);
+    if (has_every_rank(&circle))
+        outcome_doom(0);
+    else
+        doom_worlds(&circle, NULL);
+    circle_free(&circle);
+    tether_judged_at = NEVER;
+}
+
+void outcome_tether_broke(void)
+{
+    tether_judged_at = clock_nanoseconds() + PARTING_GRACE;
+    if (job_has_kin(root_job_id))
+        end_with_tether();
 }
 
 void outcome_tick(void)
 {
-    FOR_EACH_RANK (rank)
+    int64_t now = clock_nanoseconds();
+    FOR_EACH_RANK (rank) {
         look_behind_script(rank);
-    if (desertion && clock_nanoseconds() >= desertion_deadline && anyone_needs_mpi()) {
-        fail_for_desertion();
-        if (!asked->outlives_failures)
-            outcome_doom(0);
+        kill_if_due(rank, now);
     }
+    FOR_EACH_WORLD (world) {
+        look_at_desertion(&world->fate, now);
+        judge(world, now);
+    }
+    if (now >= tether_judged_at)
+        end_with_tether();
+}
+
+bool outcome_is_open_for(const struct world *world)
+{
+    return world->fate.failure.cause || world->fate.deserter;
 }
 
 bool outcome_is_pending(void)
 {
-    return desertion && anyone_needs_mpi();
+    FOR_EACH_WORLD (world)
+        if (outcome_is_open_for(world) || world->fate.kill_at)
+            return true;
+    return false;
+}
+
+void outcome_judge_all(void)
+{
+    FOR_EACH_WORLD (world)
+        judge(world, NEVER);
 }
 
 void outcome_settle(void)
@@ -163,7 +322,7 @@ void outcome_settle(void)
     if (asked->prints_exit_codes)
         exit_codes_print((int)lineup_size(&asked->lineup));
     if (desertion && setting_number(SETTING_CHECK))
-        fail_for_desertion();
-    else if (desertion && !outcome.failed)
+        outcome_fail(EXIT_FAILURE, desertion);
+    else if (desertion && !outcome.failed && !is_desertion_mended)
         outcome.cause = format_string("warning: %s", desertion);
 }

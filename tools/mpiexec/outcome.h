@@ -1,4 +1,7 @@
-/* Decides whether a job has failed, why, and when the remaining ranks must go. */
+/* Decides whether a job has failed, why, and when the remaining ranks must go.
+ *
+ * A rank's failure ends the worlds that are connected to its own. It is the job's failure only if
+ * the job that the user started is among them. */
 #pragma once
 
 #include "tools/mpiexec/world.h"
@@ -27,8 +30,15 @@ void outcome_rank_ended(struct rank *rank, int status);
 /* Call a few times a second. Finds what no exit status shows. */
 void outcome_tick(void);
 
-/* Whether a rank has left without MPI_Finalize, and the job's fate is still open. */
+/* Call when the program that tethered this launcher has ended without MPI_Finalize. */
+void outcome_tether_broke(void);
+
+/* Whether a rank has failed or left without MPI_Finalize, and others may yet be ended for it. */
 bool outcome_is_pending(void);
 
-/* Call when the job is over. */
+/* Whether that rank is one of this world's, which must then stay open. */
+bool outcome_is_open_for(const struct world *world);
+
+/* Call these two when the job is over: the first once the ranks are gone, and the second last. */
+void outcome_judge_all(void);
 void outcome_settle(void);

@@ -25,6 +25,7 @@ struct client {
 struct order {
     struct lineup lineup;
     const char *directory;
+    uint64_t caller_id;
     struct words environment;
 };
 
@@ -40,6 +41,8 @@ static bool read_program_field(struct program *program, char tag, const char *va
 {
     if (tag == SPAWN_ARGUMENT)
         words_add(&program->command, value);
+    else if (tag == SPAWN_OWN_VARIABLE)
+        words_add(&program->own.variables, value);
     else if (tag == SPAWN_DIRECTORY && !program->own.directory)
         program->own.directory = copy_string(value);
     else if (tag == SPAWN_PATH && !program->search_path)
@@ -54,6 +57,8 @@ static bool read_field(struct order *order, char tag, const char *value)
     struct lineup *lineup = &order->lineup;
     if (tag == SPAWN_CALLER_DIRECTORY) {
         order->directory = value;
+    } else if (tag == SPAWN_CALLER_JOB) {
+        order->caller_id = strtoull(value, NULL, 16);
     } else if (tag == SPAWN_INHERITED) {
         words_add(&order->environment, value);
     } else if (tag == SPAWN_VARIABLE) {
@@ -72,7 +77,7 @@ static bool read_field(struct order *order, char tag, const char *value)
 static bool read_order(struct order *order, const char *at, const char *end)
 {
     for (; at < end && *at && memchr(at, '\0', (size_t)(end - at)); at += strlen(at) + 1) {
-        if (*at == SPAWN_END)
+        if (*at == SPAWN_END && order->caller_id)
             return lineup_check_size(&order->lineup);
         if (!read_field(order, *at, at + 1))
             break;
@@ -86,13 +91,14 @@ static void answer(struct client *client)
     struct world *world = NULL;
     if (read_order(&order, client->request, client->request + client->bytes))
         world = world_start(job_plan, &order.lineup,
-                            &(struct origin){order.directory, order.environment.items});
+                            &(struct origin){order.directory, order.environment.items},
+                            order.caller_id);
     lineup_free(&order.lineup);
     words_free(&order.environment);
 
     struct spawn_reply reply = {0};
     if (world)
-        reply.world = (struct job_address){getpid(), world->segment.fd, world->job->id};
+        reply.job_id = world->id;
     else
         snprintf(reply.failure, sizeof reply.failure, "%s", refusal_text());
     send(client->watch.fd, &reply, sizeof reply, MSG_NOSIGNAL);
@@ -119,11 +125,17 @@ static void on_request(struct watch *watch)
     free(client);
 }
 
-void spawn_service_accept(struct watch *listener)
+int spawn_service_take_client(const struct watch *listener)
 {
     int connection = socket_accept(listener->fd);
     if (connection < 0 && errno == EMFILE)
         die("mpiexec has too many open files. Raise `ulimit -Hn`, or use fewer ranks.");
+    return connection;
+}
+
+void spawn_service_accept(struct watch *listener)
+{
+    int connection = spawn_service_take_client(listener);
     if (connection < 0)
         return;
     struct client *client = allocate(sizeof *client);

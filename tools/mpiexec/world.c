@@ -1,7 +1,9 @@
 #include "tools/mpiexec/world.h"
 
 #include "shm/directory.h"
+#include "shm/lending.h"
 #include "shm/settings.h"
+#include "shm/socket.h"
 #include "tools/mpiexec/child.h"
 #include "tools/mpiexec/environment.h"
 #include "tools/mpiexec/input.h"
@@ -20,7 +22,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct list worlds = LIST_INITIALIZER(worlds);
+uint64_t root_job_id;
+
+static struct list worlds = LIST_INITIALIZER(worlds);
 
 /* What the ranks of a world are started with. Spawned ones get no input, CPUs or debugger. */
 struct launch {
@@ -88,9 +92,48 @@ static void describe(struct world *world, const struct lineup *lineup)
     }
 }
 
-static struct world *create_world(const struct lineup *lineup, bool spawned)
+static void lend_segment(struct watch *lender)
+{
+    int client = spawn_service_take_client(lender);
+    if (client < 0)
+        return;
+    socket_send_descriptor(client, CONTAINER_OF(lender, struct world, lender)->segment.fd);
+    close(client);
+}
+
+/* Where sockets are forbidden the job still runs, though it cannot be listed or spawn. */
+static void start_listening(struct watch *watch, int listener, void (*ready)(struct watch *watch))
+{
+    *watch = (struct watch){listener, ready};
+    if (listener >= 0)
+        events_add(watch);
+}
+
+static void stop_listening(struct watch *watch)
+{
+    if (watch->fd < 0)
+        return;
+    events_remove(watch);
+    close(watch->fd);
+}
+
+static void identify(struct world *world, uint64_t parent_id)
 {
     static int next_number;
+    struct job *job = world->job;
+    if (!root_job_id)
+        root_job_id = parent_id ? parent_id : job->id;
+    world->number = parent_id ? ++next_number : 0;
+    world->size = job->size;
+    world->id = job->id;
+    job->launcher_id = root_job_id;
+    job->launcher_pid = getpid();
+    job->parent_id = parent_id;
+    job->spawned = parent_id != 0;
+}
+
+static struct world *create_world(const struct lineup *lineup, uint64_t parent_id)
+{
     int size = (int)lineup_size(lineup);
     struct world *world = allocate_zeroed(1, sizeof *world + (size_t)size * sizeof(struct rank));
     world->job = job_create(&world->segment, size);
@@ -99,18 +142,12 @@ static struct world *create_world(const struct lineup *lineup, bool spawned)
         free(world);
         return NULL;
     }
-    world->number = spawned ? ++next_number : 0;
-    world->job->launcher_pid = getpid();
-    world->job->mpiexec_pid = getppid();
-    world->job->spawned = spawned;
+    identify(world, parent_id);
     describe(world, lineup);
     list_append(&worlds, &world->link);
     diagnose_add_world(&world->segment);
-
-    /* Where sockets are forbidden the job still runs, though it cannot be listed or spawn. */
-    world->listener = (struct watch){directory_publish(&world->segment), spawn_service_accept};
-    if (world->listener.fd >= 0)
-        events_add(&world->listener);
+    start_listening(&world->listener, directory_publish(&world->segment), spawn_service_accept);
+    start_listening(&world->lender, lending_listen(world->id), lend_segment);
     return world;
 }
 
@@ -181,9 +218,9 @@ static void abandon(struct world *world)
 }
 
 static struct world *start_ranks(const struct lineup *lineup, const struct launch *launch,
-                                 bool spawned)
+                                 uint64_t parent_id)
 {
-    struct world *world = create_world(lineup, spawned);
+    struct world *world = create_world(lineup, parent_id);
     if (world)
         world->shows_its_mpi = launch->recipes[0].shows_its_mpi;
     for (int appnum = 0; world && appnum < lineup->program_count; appnum++) {
@@ -198,7 +235,7 @@ static struct world *start_ranks(const struct lineup *lineup, const struct launc
 }
 
 struct world *world_start(const struct plan *plan, const struct lineup *lineup,
-                          const struct origin *origin)
+                          const struct origin *origin, uint64_t parent_id)
 {
     const struct origin caller = {.environment = environ};
     struct launch launch = {
@@ -211,7 +248,7 @@ struct world *world_start(const struct plan *plan, const struct lineup *lineup,
         ready = prepare_recipe(&launch.recipes[i], plan, lineup, i, origin ? origin : &caller);
     if (ready && !origin)
         ready = apply_flags(&launch, plan, (int)lineup_size(lineup));
-    struct world *world = ready ? start_ranks(lineup, &launch, origin != NULL) : NULL;
+    struct world *world = ready ? start_ranks(lineup, &launch, parent_id) : NULL;
 
     for (int i = 0; i < lineup->program_count; i++)
         recipe_free(&launch.recipes[i]);
@@ -220,17 +257,30 @@ struct world *world_start(const struct plan *plan, const struct lineup *lineup,
     return world;
 }
 
+/* Children that never disconnected from the world stay connected to its own parent. */
+static void hand_on_children(const struct world *world)
+{
+    FOR_EACH_WORLD (child)
+        if (atomic_load(&child->job->parent_id) == world->id && atomic_load(&world->job->parent_id))
+            atomic_store(&child->job->parent_id, atomic_load(&world->job->parent_id));
+}
+
 void world_close(struct world *world)
 {
+    hand_on_children(world);
     diagnose_remove_world(&world->segment);
-    if (world->listener.fd >= 0) {
-        events_remove(&world->listener);
-        close(world->listener.fd);
-    }
+    stop_listening(&world->listener);
+    stop_listening(&world->lender);
     segment_close(&world->segment);
     list_remove(&world->link);
     words_free(&world->names);
     free(world);
+}
+
+struct world *world_after(const struct world *world)
+{
+    struct list *link = world ? world->link.next : worlds.next;
+    return link == &worlds ? NULL : CONTAINER_OF(link, struct world, link);
 }
 
 struct rank *rank_after(const struct rank *rank)
@@ -238,7 +288,7 @@ struct rank *rank_after(const struct rank *rank)
     int number = rank ? rank->number + 1 : 0;
     for (struct list *link = rank ? &rank->world->link : worlds.next; link != &worlds;) {
         struct world *world = CONTAINER_OF(link, struct world, link);
-        for (; number < world->job->size; number++)
+        for (; number < world->size; number++)
             if (world->ranks[number].pid)
                 return &world->ranks[number];
         number = 0;

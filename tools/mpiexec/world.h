@@ -13,28 +13,50 @@ struct rank {
     const char *name; /* of its program */
     pid_t pid;        /* 0 once it has ended */
     bool is_debugged;
-    bool deserted;    /* left without MPI_Finalize */
-    int ticks_absent; /* since its MPI process ended inside a script that goes on */
+    bool deserted;     /* left without MPI_Finalize */
+    bool is_unwrapped; /* `pid` is known to be the MPI process itself */
+    int ticks_absent;  /* since its MPI process ended inside a script that goes on */
+};
+
+/* A failure whose reach is yet to be judged. */
+struct failure {
+    char *cause; /* NULL if there is none */
+    int exit_status;
+    bool is_fatal; /* to the connected ranks */
+    int64_t judge_at;
+};
+
+/* What outcome.c knows about a world. */
+struct fate {
+    struct failure failure;
+    const struct rank *deserter; /* the first to leave without MPI_Finalize, while it is missed */
+    int64_t deserted_at;
+    int64_t kill_at; /* 0 unless the world must end ahead of the job */
 };
 
 struct world {
     struct list link;
     int number; /* in the order of starting */
+    int size;
+    uint64_t id;
     struct segment segment;
     struct job *job;
     struct watch listener; /* its entry in the job directory */
+    struct watch lender;   /* see shm/lending.h */
+    struct fate fate;
     struct words names;
     int running;
     bool shows_its_mpi; /* so rank 0 is known to load RingMPI */
     struct rank ranks[];
 };
 
-extern struct list worlds;
+/* The job that the user started: the first world, or the program that tethered this launcher. */
+extern uint64_t root_job_id;
 
-/* Starts the plan's own lineup, or with `origin` a spawned one. Returns NULL with a refusal, and
- * then leaves no rank running. */
+/* Starts the plan's own lineup, or with `origin` one that job `parent_id` spawns. Returns NULL with
+ * a refusal, and then leaves no rank running. */
 struct world *world_start(const struct plan *plan, const struct lineup *lineup,
-                          const struct origin *origin);
+                          const struct origin *origin, uint64_t parent_id);
 
 /* Call when none of its ranks is running. */
 void world_close(struct world *world);
@@ -43,6 +65,11 @@ static inline struct process *rank_process(const struct rank *rank)
 {
     return &rank->world->job->processes[rank->number];
 }
+
+/* Steps through the open worlds, starting from NULL and ending with it. */
+struct world *world_after(const struct world *world);
+
+#define FOR_EACH_WORLD(each) for (struct world *each = NULL; ((each) = world_after(each));)
 
 /* Steps through the running ranks of all worlds, starting from NULL and ending with it. */
 struct rank *rank_after(const struct rank *rank);

@@ -1,6 +1,6 @@
 /* Lists the user's running jobs, or the ranks of one. It only looks, and stops nothing. */
-#include "shm/directory.h"
 #include "shm/text.h"
+#include "tools/diagnose/listing.h"
 #include "tools/diagnose/picture.h"
 
 #include <errno.h>
@@ -16,11 +16,6 @@ static const char usage[] =
     "Lists your running MPI jobs. With JOB, the process id of its mpiexec, shows each rank's\n"
     "process id, current call, queue depths and communicators.\n";
 
-static int number_of(const struct job *job)
-{
-    return job->mpiexec_pid ? job->mpiexec_pid : job->processes[0].pid;
-}
-
 static void print_name(const char *name, size_t room)
 {
     char raw[JOB_COMMAND_BYTES];
@@ -31,22 +26,23 @@ static void print_name(const char *name, size_t room)
     fputs(safe, stdout);
 }
 
-static void print_job(const struct job *job)
+static void print_job(const struct listing *listing)
 {
+    const struct job *job = listing->job;
     int64_t seconds = (clock_nanoseconds() - job->started_at) / 1000000000;
-    printf("%8d %6d %4d:%02d:%02d  %s", number_of(job), job->size, (int)(seconds / 3600),
+    printf("%8d %6d %4d:%02d:%02d  %s", listing->number, job->size, (int)(seconds / 3600),
            (int)(seconds / 60 % 60), (int)(seconds % 60), job->spawned ? "(spawned) " : "");
     print_name(job->command, sizeof job->command);
     putchar('\n');
 }
 
 /* A rank that computes answers no question, and keeps its counts in private memory. */
-static bool read_depths(const struct process *process, struct queue_depths *depths)
+static bool read_depths(const struct process *process, int pid, struct queue_depths *depths)
 {
     struct iovec here = {depths, sizeof *depths};
     struct iovec there = {(void *)(uintptr_t)process->diagnosis, sizeof *depths};
     return process->state == PROCESS_RUNNING &&
-           process_vm_readv(process->pid, &here, 1, &there, 1, 0) == sizeof *depths;
+           process_vm_readv(pid, &here, 1, &there, 1, 0) == sizeof *depths;
 }
 
 static void print_comms(const struct world *world, int rank)
@@ -66,16 +62,17 @@ static void print_comms(const struct world *world, int rank)
         printf("%15s and in %" PRId64 " more communicators\n", "", roster->omitted);
 }
 
-static void print_rank(const struct world *world, int rank)
+static void print_rank(const struct listing *listing, const struct world *world, int rank)
 {
     const struct process *process = &world->processes[rank];
     const struct story *story = world_story(world, rank);
     struct queue_depths depths;
-    printf("%5d %9d ", rank, process->pid ? process->pid : process->started_pid);
+    int pid = listing_rank_pid(listing, rank);
+    printf("%5d %9d ", rank, pid ? pid : listing_started_pid(listing, rank));
     if (story)
         printf("%7" PRId64 " %11" PRId64 " %8" PRId64 "  ", story->depths.posted,
                story->depths.unexpected, story->sending);
-    else if (read_depths(process, &depths))
+    else if (read_depths(process, pid, &depths))
         printf("%7" PRId64 " %11" PRId64 " %8s  ", depths.posted, depths.unexpected, "-");
     else
         printf("%7s %11s %8s  ", "-", "-", "-");
@@ -89,14 +86,14 @@ static void print_rank(const struct world *world, int rank)
         print_comms(world, rank);
 }
 
-static void print_ranks(struct segment *segment)
+static void print_ranks(struct listing *listing)
 {
-    struct world world = world_of(segment, 0);
+    struct world world = world_of(&listing->segment, 0);
     worlds_ask(&world, 1, ANSWER_MILLISECONDS);
     printf("\n%5s %9s %7s %11s %8s  %s\n", "RANK", "PID", "POSTED", "UNEXPECTED", "SENDING",
            "CALL");
     for (int rank = 0; rank < world.size; rank++)
-        print_rank(&world, rank);
+        print_rank(listing, &world, rank);
 }
 
 /* Shows all jobs if `wanted` is 0. Returns how many worlds it showed. */
@@ -108,19 +105,18 @@ static int show(int64_t wanted)
         die("cannot list the running jobs: %s", strerror(errno));
     int shown = 0;
     for (int i = 0; i < count; i++) {
-        struct segment segment;
-        struct job *job = job_open(&segment, addresses[i].pid, addresses[i].fd, addresses[i].id);
-        if (!job)
+        struct listing listing;
+        if (!listing_open(&listing, &addresses[i]))
             continue;
-        if (!wanted || wanted == number_of(job)) {
+        if (!wanted || wanted == listing.number) {
             if (shown++ == 0 || wanted)
                 printf("%s%8s %6s %10s  %s\n", shown > 1 ? "\n" : "", "JOB", "RANKS", "TIME",
                        "COMMAND");
-            print_job(job);
+            print_job(&listing);
             if (wanted)
-                print_ranks(&segment);
+                print_ranks(&listing);
         }
-        segment_close(&segment);
+        segment_close(&listing.segment);
     }
     free(addresses);
     return shown;

@@ -70,7 +70,7 @@ class Dynamic(Scenario):
 
         def port_hangs_up():
             with socket.socket(socket.AF_UNIX) as connection:
-                connection.connect(f"\0ringmpi/0/{port}")
+                connection.connect(f"\0ringmpi/{port}")
                 return connection.recv(1) == b""
 
         self.assertTrue(is_refused_as_nobody(port_hangs_up))

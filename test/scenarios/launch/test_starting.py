@@ -59,8 +59,8 @@ class Starting(Launch):
                          ["0 of 1", "0 of 2", "0 of 3", "1 of 2", "1 of 3", "2 of 3"])
 
     def test_a_slot_is_claimed_once(self):
-        result = self.mpiexec("sh", "-c", f"{self.actor} hello; {self.actor} hello")
-        self.assertEqual(result.stdout, "0 of 1\n")
+        result = self.mpiexec("-n", 2, "sh", "-c", f"{self.actor} hello; {self.actor} hello")
+        self.assertCountEqual(result.stdout.splitlines(), ["0 of 2", "1 of 2"])
         self.assertIn("has already run an MPI program", result.stderr)
         self.assertNotEqual(result.returncode, 0)
 

@@ -1,0 +1,5 @@
+/* mpiexec lends the segments of its worlds (shm/lending.h). A world of one has to lend its own. */
+#pragma once
+
+/* Call before meeting another job. A failure shows when that job tries to borrow. */
+void lender_start(void);

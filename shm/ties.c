@@ -1,0 +1,50 @@
+#include "shm/ties.h"
+
+#include <unistd.h>
+
+enum { NO_JOB = 0, LIST_BYTES = TIES_PER_PROCESS * sizeof(uint64_t) };
+
+static void replace(struct segment *own, int rank, uint64_t old_id, uint64_t new_id)
+{
+    _Atomic shm_offset *list = &job_of(own)->processes[rank].ties;
+    if (!atomic_load(list))
+        atomic_store(list, heap_allocate(own, LIST_BYTES));
+    _Atomic uint64_t *ids = segment_at(own, atomic_load(list));
+    for (int i = 0; i < TIES_PER_PROCESS; i++) {
+        if (atomic_load(&ids[i]) == old_id) {
+            atomic_store(&ids[i], new_id);
+            return;
+        }
+    }
+}
+
+void ties_add(struct segment *own, int rank, uint64_t job_id)
+{
+    replace(own, rank, NO_JOB, job_id);
+}
+
+void ties_remove(struct segment *own, int rank, uint64_t job_id)
+{
+    replace(own, rank, job_id, NO_JOB);
+}
+
+void ties_part(struct job *one, struct job *other)
+{
+    if (atomic_load(&one->parent_id) == other->id)
+        atomic_store(&one->parent_id, NO_JOB);
+    if (atomic_load(&other->parent_id) == one->id)
+        atomic_store(&other->parent_id, NO_JOB);
+}
+
+/* Reading the file is safe whatever a failing rank has left in `ties`. */
+int ties_read(struct segment *segment, int rank, uint64_t job_ids[TIES_PER_PROCESS])
+{
+    shm_offset list = atomic_load(&job_of(segment)->processes[rank].ties);
+    if (!list || pread(segment->fd, job_ids, LIST_BYTES, (off_t)list) != LIST_BYTES)
+        return 0;
+    int count = 0;
+    for (int i = 0; i < TIES_PER_PROCESS; i++)
+        if (job_ids[i] != NO_JOB)
+            job_ids[count++] = job_ids[i];
+    return count;
+}

@@ -1,0 +1,1 @@
+"""The life of processes: forks, restarts, unloading, disconnecting and namespaces."""

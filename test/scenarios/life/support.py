@@ -1,0 +1,12 @@
+"""What these scenarios share."""
+
+from pathlib import Path
+
+from ..launch.support import Launch
+
+HERE = Path(__file__).resolve().parent
+
+
+class Life(Launch):
+    def program(self, name):
+        return self.compile(HERE / name, "-pthread")
