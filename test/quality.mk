@@ -1,6 +1,6 @@
 # Checks that each need a build of their own, in a folder beside $(BUILD). See test/README.md.
 
-.PHONY: sanitize sanitize-address sanitize-thread coverage test-aarch64 test-emulated
+.PHONY: sanitize sanitize-address sanitize-thread coverage test-aarch64 test-emulated growth
 
 C_ONLY := ABIS=standard FC=
 
@@ -23,6 +23,15 @@ sanitize-address:
 sanitize-thread:
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(C_ONLY) BUILD=$(BUILD)-thread \
 		CFLAGS="-Og -g1 -fsanitize=thread -Wno-tsan" test ONLY="$(THREAD_TESTS)"
+
+GROWTH_SOURCES := $(wildcard test/growth/*.c)
+
+$(BUILD)/test/growth: $(GROWTH_SOURCES) test/growth/growth.h | all
+	@mkdir -p $(@D)
+	$(BUILD)/bin/mpicc $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(GROWTH_SOURCES) -o $@
+
+growth: all $(BUILD)/test/growth
+	$(PYTHON) test/growth/measure.py $(BUILD) $(ONLY)
 
 LEAST_COVERAGE := 90
 COVERED := $(BUILD)-coverage

@@ -5,34 +5,36 @@
 #include <string.h>
 
 struct attribute {
-    struct attribute *older;
+    struct map_node node;
+    struct attribute *older, *newer;
     struct keyval *keyval;
     struct attribute_value value;
     bool is_leaving; /* its delete callback is running */
 };
 
-static struct attribute *find(const struct attributes *attributes, const struct keyval *keyval)
+static inline struct attribute *find(const struct attributes *attributes, int keyval)
 {
-    struct attribute *attribute = attributes->newest;
-    while (attribute && attribute->keyval != keyval)
-        attribute = attribute->older;
-    return attribute;
+    return MAP_ITEM(map_find(&attributes->by_keyval, number_key((uint64_t)keyval)),
+                    struct attribute, node);
 }
 
 static void add(struct attributes *attributes, struct keyval *keyval, struct attribute_value value)
 {
     struct attribute *attribute = allocate(sizeof *attribute);
-    *attribute = (struct attribute){attributes->newest, keyval, value, false};
+    *attribute = (struct attribute){.older = attributes->newest, .keyval = keyval, .value = value};
+    if (attribute->older)
+        attribute->older->newer = attribute;
     attributes->newest = attribute;
+    map_insert(&attributes->by_keyval, &attribute->node, keyval->node.key);
     keyval->references++;
 }
 
 static void discard(struct attributes *attributes, struct attribute *attribute)
 {
-    struct attribute **link = &attributes->newest;
-    while (*link != attribute)
-        link = &(*link)->older;
-    *link = attribute->older;
+    if (attribute->older)
+        attribute->older->newer = attribute->newer;
+    *(attribute->newer ? &attribute->newer->older : &attributes->newest) = attribute->older;
+    map_remove(&attributes->by_keyval, &attribute->node);
     keyval_release(attribute->keyval);
     free(attribute);
 }
@@ -59,7 +61,7 @@ int attribute_set(struct object *owner, struct attributes *attributes, int keyva
     if (error)
         return error;
     key->references++;
-    error = delete_one(owner, attributes, find(attributes, key));
+    error = delete_one(owner, attributes, find(attributes, keyval));
     if (!error)
         add(attributes, key, value_from(language, (MPI_Aint)value));
     keyval_release(key);
@@ -77,21 +79,20 @@ int attribute_give(void *for_c, MPI_Aint for_fortran, void *attribute_val, int *
 int attribute_get(struct object *owner, struct attributes *attributes, int keyval,
                   void *attribute_val, int *flag)
 {
-    struct keyval *key;
-    int error = keyval_find(keyval, owner->kind, &key);
-    struct attribute *attribute = error ? NULL : find(attributes, key);
+    struct attribute *attribute = find(attributes, keyval);
     if (attribute)
         return attribute_give(value_for_c(&attribute->value), attribute->value.wide, attribute_val,
                               flag);
+    struct keyval *key;
     *flag = false;
-    return error;
+    return keyval_find(keyval, owner->kind, &key);
 }
 
 int attribute_delete(struct object *owner, struct attributes *attributes, int keyval)
 {
     struct keyval *key;
     int error = keyval_find(keyval, owner->kind, &key);
-    return error ? error : delete_one(owner, attributes, find(attributes, key));
+    return error ? error : delete_one(owner, attributes, find(attributes, keyval));
 }
 
 static struct attribute *newest_staying(const struct attributes *attributes)
@@ -131,7 +132,7 @@ int attributes_copy(struct object *owner, struct attributes *attributes, struct 
 
     int error = MPI_SUCCESS;
     while (keys.newest) {
-        struct attribute *attribute = find(attributes, keys.newest->keyval);
+        struct attribute *attribute = find(attributes, keys.newest->keyval->number);
         if (attribute && !error)
             error = copy_one(owner, attribute, copied);
         discard(&keys, keys.newest);

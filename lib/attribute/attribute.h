@@ -5,9 +5,11 @@
 #pragma once
 
 #include "lib/api/impl.h"
+#include "shm/map.h"
 
 /* All zeros is an empty set. */
 struct attributes {
+    struct map by_keyval;
     struct attribute *newest;
 };
 

@@ -5,20 +5,14 @@
 /* Above the standard ABI's predefined keys, and far below MPICH's. */
 enum { FIRST_KEYVAL = 1024 };
 
-static struct keyval **keyvals;
-static int keyval_count;
-static int first_vacancy; /* no index below it is free */
+static struct map keyvals;
 
 int keyval_create(enum object_kind serves, any_function *copy, any_function *delete, int *keyval,
                   void *extra_state)
 {
-    while (first_vacancy < keyval_count && keyvals[first_vacancy])
-        first_vacancy++;
-    if (first_vacancy == keyval_count)
-        keyvals = reallocate(keyvals, (size_t)++keyval_count * sizeof *keyvals);
-    *keyval = FIRST_KEYVAL + first_vacancy;
-    keyvals[first_vacancy] = allocate(sizeof(struct keyval));
-    *keyvals[first_vacancy] = (struct keyval){
+    *keyval = (int)map_unused_number(&keyvals, FIRST_KEYVAL);
+    struct keyval *created = allocate(sizeof *created);
+    *created = (struct keyval){
         .number = *keyval,
         .references = 1,
         .serves = serves,
@@ -27,6 +21,7 @@ int keyval_create(enum object_kind serves, any_function *copy, any_function *del
         .delete = delete,
         .extra_state = extra_state,
     };
+    map_insert(&keyvals, &created->node, number_key((uint64_t)*keyval));
     return MPI_SUCCESS;
 }
 
@@ -39,8 +34,7 @@ static const char *plural_of(enum object_kind kind)
 
 int keyval_find(int number, enum object_kind serves, struct keyval **keyval)
 {
-    bool in_range = number >= FIRST_KEYVAL && number - FIRST_KEYVAL < keyval_count;
-    *keyval = in_range ? keyvals[number - FIRST_KEYVAL] : NULL;
+    *keyval = MAP_ITEM(map_find(&keyvals, number_key((uint64_t)number)), struct keyval, node);
     if (number == MPI_KEYVAL_INVALID)
         return fail(MPI_ERR_KEYVAL, "the key is MPI_KEYVAL_INVALID");
     if (!*keyval)
@@ -56,9 +50,7 @@ void keyval_release(struct keyval *keyval)
 {
     if (--keyval->references > 0)
         return;
-    int index = keyval->number - FIRST_KEYVAL;
-    keyvals[index] = NULL;
-    first_vacancy = (int)min64(first_vacancy, index);
+    map_remove(&keyvals, &keyval->node);
     free(keyval);
 }
 

@@ -13,6 +13,7 @@ enum language {
 enum language caller_language(void);
 
 struct keyval {
+    struct map_node node;
     int number;
     int64_t references; /* the user's, and one for each attribute */
     bool freed;

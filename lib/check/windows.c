@@ -7,6 +7,7 @@
 #include "lib/collective/internal.h"
 #include "lib/datatype/datatype.h"
 #include "lib/datatype/op.h"
+#include "shm/map.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,30 +18,25 @@ enum { ALL_TARGETS = -1 };
 
 /* An operation whose local buffers are still in use. */
 struct open_operation {
-    struct list link;
-    int target;
+    struct map_node node;
     uint64_t identity;
     struct claims claims;
 };
 
 struct checked_window {
-    struct list link;
-    uint32_t handle;
+    struct map_node node;
     uint32_t fence_count;
-    struct list operations;
+    struct map operations; /* by target */
     shm_offset own_list;
     struct rank_set visited; /* the targets whose lists may hold accesses of ours */
     shm_offset lists[];
 };
 
-static struct list windows = LIST_INITIALIZER(windows);
+static struct map windows; /* by handle */
 
 static struct checked_window *find_window(uint32_t handle)
 {
-    LIST_FOR_EACH (link, &windows)
-        if (CONTAINER_OF(link, struct checked_window, link)->handle == handle)
-            return CONTAINER_OF(link, struct checked_window, link);
-    return NULL;
+    return MAP_ITEM(map_find(&windows, number_key(handle)), struct checked_window, node);
 }
 
 static struct access_list *list_of(const struct checked_window *window, int target)
@@ -68,40 +64,39 @@ static void add_window(const struct visit *visit)
         return;
     struct checked_window *window =
         allocate_zeroed(1, sizeof *window + (size_t)win->size * sizeof *window->lists);
-    window->handle = win->object.handle;
     window->own_list = heap_allocate(&runtime.segment, sizeof(struct access_list));
-    list_init(&window->operations);
-    list_append(&windows, &window->link);
+    map_insert(&windows, &window->node, number_key(win->object.handle));
     comm_allgather(win->comm, &window->own_list, window->lists, sizeof window->own_list);
+}
+
+/* NULL if there is none. */
+static struct open_operation *newest_operation(const struct checked_window *window, int target)
+{
+    struct map_node *node = target == ALL_TARGETS
+                                ? map_last(&window->operations)
+                                : map_find(&window->operations, number_key((uint64_t)target));
+    return MAP_ITEM(node, struct open_operation, node);
 }
 
 static void close_operations(struct checked_window *window, int target, const struct visit *visit)
 {
-    for (struct list *link = window->operations.next, *next; link != &window->operations;
-         link = next) {
-        next = link->next;
-        struct open_operation *operation = CONTAINER_OF(link, struct open_operation, link);
-        if (target != ALL_TARGETS && target != operation->target)
-            continue;
+    for (struct open_operation *operation; (operation = newest_operation(window, target));) {
         claims_release(&operation->claims, &visit->site->site);
         claims_free(&operation->claims);
-        list_remove(link);
+        map_remove(&window->operations, &operation->node);
         free(operation);
     }
 }
 
-static void remove_freed_windows(const struct visit *visit)
+static void remove_window(const struct visit *visit)
 {
-    for (struct list *link = windows.next, *next; link != &windows; link = next) {
-        next = link->next;
-        struct checked_window *window = CONTAINER_OF(link, struct checked_window, link);
-        if (object_find(OBJECT_WIN, window->handle))
-            continue;
-        close_operations(window, ALL_TARGETS, visit);
-        heap_free(&runtime.segment, window->own_list, sizeof(struct access_list));
-        list_remove(link);
-        free(window);
-    }
+    struct checked_window *window = find_window(visit->freed_window);
+    if (!window)
+        return;
+    close_operations(window, ALL_TARGETS, visit);
+    heap_free(&runtime.segment, window->own_list, sizeof(struct access_list));
+    map_remove(&windows, &window->node);
+    free(window);
 }
 
 static struct buffer buffer_argument(const struct call *call, const char *count,
@@ -173,15 +168,13 @@ static void open_operation(struct checked_window *window, const struct visit *vi
                            uint64_t identity)
 {
     /* An exact repeat moves the same bytes to the same place, and so does no harm. */
-    struct open_operation *last =
-        CONTAINER_OF(window->operations.previous, struct open_operation, link);
-    if (!list_is_empty(&window->operations) && last->identity == identity)
+    const struct open_operation *last = newest_operation(window, target);
+    if (last && last->identity == identity)
         return;
     struct open_operation *operation = allocate(sizeof *operation);
-    *operation = (struct open_operation){
-        .target = target, .identity = identity, .claims = claims_of_call(visit)};
+    *operation = (struct open_operation){.identity = identity, .claims = claims_of_call(visit)};
     claims_hold(&operation->claims, true);
-    list_append(&window->operations, &operation->link);
+    map_insert(&window->operations, &operation->node, number_key((uint64_t)target));
 }
 
 static void check_operation(struct checked_window *window, struct win *win,
@@ -207,9 +200,13 @@ static void check_operation(struct checked_window *window, struct win *win,
 }
 
 /* This comes before the call, which may let another origin in. */
-void windows_enter(const struct visit *visit)
+void windows_enter(struct visit *visit)
 {
     const struct call *call = visit->call;
+    const MPI_Win *freed = call_is(call, "Win_free") ? call_pointer(call, "win") : NULL;
+    const struct win *freed_win = freed ? win_from_handle(*freed) : NULL;
+    if (freed_win)
+        visit->freed_window = freed_win->object.handle;
     if (!call_is(call, "Win_flush* Win_unlock* Win_fence Win_complete"))
         return;
     const struct win *win = call_object(call, OBJECT_WIN);
@@ -236,7 +233,7 @@ void windows_leave(const struct visit *visit)
     if (call_is(call, "Win_create Win_create_dynamic Win_allocate*"))
         add_window(visit);
     else if (call_is(call, "Win_free"))
-        remove_freed_windows(visit);
+        remove_window(visit);
 
     struct win *win = call_object(call, OBJECT_WIN);
     struct checked_window *window = win ? find_window(win->object.handle) : NULL;

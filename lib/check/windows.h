@@ -3,5 +3,5 @@
 
 #include "lib/check/visit.h"
 
-void windows_enter(const struct visit *visit);
+void windows_enter(struct visit *visit);
 void windows_leave(const struct visit *visit);

@@ -20,6 +20,12 @@ uint64_t context_unique(void)
     return context_derive(peer_identity(peer_self()), ++count);
 }
 
+static void leave_session_list(struct comm *comm)
+{
+    list_remove(&comm->session_link);
+    list_init(&comm->session_link);
+}
+
 static void destroy_comm(struct object *object)
 {
     struct comm *comm = (struct comm *)object;
@@ -27,6 +33,7 @@ static void destroy_comm(struct object *object)
     send_buffer_detach(&comm->send_buffer, NULL, NULL);
     if (comm->local)
         object_release(&comm->local->object);
+    leave_session_list(comm);
     if (comm->session)
         comm->session->comm_count--;
     topology_release(comm->topology);
@@ -51,6 +58,7 @@ static void init_comm(struct comm *comm, uint64_t context, struct group *group,
         .session = group->session,
     };
     object_init(&comm->object, OBJECT_COMM, destroy_comm);
+    list_init(&comm->session_link);
     if (comm->session)
         comm->session->comm_count++;
 }
@@ -68,6 +76,8 @@ struct comm *comm_publish(struct comm *comm, const struct comm *parent)
         errhandler_attach(&comm->object, parent ? parent->object.errhandler : errhandler_initial());
     if (!comm->object.predefined)
         watch_comm_created(comm);
+    if (comm->session)
+        list_append(&comm->session->open_comms, &comm->session_link);
     return comm;
 }
 
@@ -94,7 +104,7 @@ int comm_free(struct comm *comm)
         return error;
     if (!comm->object.predefined)
         watch_comm_freed(comm);
-    comm->is_freed = true;
+    leave_session_list(comm);
     object_retire_handle(&comm->object);
     object_release(&comm->object);
     return MPI_SUCCESS;

@@ -6,6 +6,7 @@
 
 #include "lib/attribute/attribute.h"
 #include "lib/comm/group.h"
+#include "shm/list.h"
 
 /* Each kind of traffic on a communicator has its own context: the communicator's plus this. */
 enum channel { CHANNEL_P2P, CHANNEL_COLLECTIVE, CHANNEL_PARTITIONED, CHANNEL_SETUP, CHANNEL_COUNT };
@@ -26,7 +27,7 @@ struct comm {
     uint64_t offspring_count;        /* blocking constructors called on it so far */
     uint64_t idup_count;             /* nonblocking ones, which are ordered apart from those */
     unsigned assertions;             /* the hints that the user set */
-    bool is_freed;
+    struct list session_link;        /* in its session's open_comms, or a list of its own */
     struct attributes attributes;
     char name[MPI_MAX_OBJECT_NAME];
 };

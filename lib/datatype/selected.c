@@ -2,6 +2,7 @@
  * first request, and kept for good. */
 #include "impl/datatype.h"
 #include "lib/datatype/recipe.h"
+#include "shm/map.h"
 
 #include <stdlib.h>
 
@@ -26,28 +27,22 @@ static const struct {
     {18, MPI_INTEGER8}, {38, MPI_INTEGER16},
 };
 
-struct selection {
-    int combiner;
-    int64_t first, second;
+struct kept_datatype {
+    struct map_node node;
+    struct datatype *datatype;
 };
 
-static struct kept_datatype {
-    struct kept_datatype *next;
-    struct selection selection;
-    struct datatype *datatype;
-} * kept_datatypes;
-
-static struct datatype *find_kept(struct selection wanted)
+/* By precision and range. */
+static struct map *kept_datatypes(int combiner)
 {
-    for (const struct kept_datatype *kept = kept_datatypes; kept; kept = kept->next)
-        if (kept->selection.combiner == wanted.combiner && kept->selection.first == wanted.first &&
-            kept->selection.second == wanted.second)
-            return kept->datatype;
-    return NULL;
+    static struct map integers, reals, complex_numbers;
+    if (combiner == MPI_COMBINER_F90_INTEGER)
+        return &integers;
+    return combiner == MPI_COMBINER_F90_REAL ? &reals : &complex_numbers;
 }
 
-static int construct_kept(struct selection selection, struct construction construction,
-                          struct dtype *type, struct datatype **datatype)
+static int construct_kept(struct map_key key, struct construction construction, struct dtype *type,
+                          struct datatype **datatype)
 {
     int error = datatype_construct(construction, dtype_retain(type), datatype);
     if (error)
@@ -55,20 +50,23 @@ static int construct_kept(struct selection selection, struct construction constr
     (*datatype)->committed = true;
     (*datatype)->object.predefined = true;
     struct kept_datatype *kept = allocate(sizeof *kept);
-    *kept = (struct kept_datatype){kept_datatypes, selection, *datatype};
-    kept_datatypes = kept;
+    kept->datatype = *datatype;
+    map_insert(kept_datatypes(construction.combiner), &kept->node, key);
     return MPI_SUCCESS;
 }
 
 static int select_f90(int combiner, int p, int r, MPI_Datatype basic, struct datatype **newtype)
 {
-    struct selection selection = {combiner, p, r};
-    *newtype = find_kept(selection);
-    if (*newtype)
+    struct map_key key = number_key((uint64_t)(uint32_t)p << 32 | (uint32_t)r);
+    const struct kept_datatype *kept =
+        MAP_ITEM(map_find(kept_datatypes(combiner), key), struct kept_datatype, node);
+    if (kept) {
+        *newtype = kept->datatype;
         return MPI_SUCCESS;
+    }
     struct argument arguments[] = {{INTEGERS, SCALAR(p), combiner != MPI_COMBINER_F90_INTEGER},
                                    {INTEGERS, SCALAR(r), 1}};
-    return construct_kept(selection, (struct construction){combiner, arguments, 2, NULL, 0},
+    return construct_kept(key, (struct construction){combiner, arguments, 2, NULL, 0},
                           datatype_from_handle(basic)->type, newtype);
 }
 

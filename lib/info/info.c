@@ -9,18 +9,35 @@
 #include <string.h>
 #include <strings.h>
 
-static void free_entry(struct info_entry *entry)
+struct info_entry {
+    struct map_node by_key, by_age;
+    char *value;
+    char key[];
+};
+
+static int count_keys(const struct info *info)
 {
-    free(entry->key);
+    return (int)map_size(&info->by_age);
+}
+
+static struct info_entry *entry_at(const struct info *info, int position)
+{
+    return MAP_ITEM(map_at(&info->by_age, position), struct info_entry, by_age);
+}
+
+static void delete_entry(struct info *info, struct info_entry *entry)
+{
+    map_remove(&info->by_key, &entry->by_key);
+    map_remove(&info->by_age, &entry->by_age);
     free(entry->value);
+    free(entry);
 }
 
 static void destroy_info(struct object *object)
 {
     struct info *info = (struct info *)object;
-    for (int i = 0; i < info->count; i++)
-        free_entry(&info->entries[i]);
-    free(info->entries);
+    while (count_keys(info) > 0)
+        delete_entry(info, entry_at(info, 0));
     free(info);
 }
 
@@ -33,24 +50,29 @@ struct info *info_create(void)
 
 static void append(struct info *info, const char *key, const char *value)
 {
-    info->entries = reallocate(info->entries, ((size_t)info->count + 1) * sizeof *info->entries);
-    info->entries[info->count++] = (struct info_entry){copy_string(key), copy_string(value)};
+    static uint64_t serial;
+    size_t key_bytes = strlen(key) + 1;
+    struct info_entry *entry = allocate(sizeof *entry + key_bytes);
+    memcpy(entry->key, key, key_bytes);
+    entry->value = copy_string(value);
+    map_insert(&info->by_key, &entry->by_key, text_key(entry->key));
+    map_insert(&info->by_age, &entry->by_age, number_key(serial++));
 }
 
 struct info *info_copy(const struct info *source)
 {
     struct info *info = info_create();
-    for (int i = 0; source && i < source->count; i++)
-        append(info, source->entries[i].key, source->entries[i].value);
+    for (int i = 0; source && i < count_keys(source); i++) {
+        const struct info_entry *entry = entry_at(source, i);
+        append(info, entry->key, entry->value);
+    }
     return info;
 }
 
 static struct info_entry *find(const struct info *info, const char *key)
 {
-    for (int i = 0; info && i < info->count; i++)
-        if (strcmp(info->entries[i].key, key) == 0)
-            return &info->entries[i];
-    return NULL;
+    return info ? MAP_ITEM(map_find(&info->by_key, text_key(key)), struct info_entry, by_key)
+                : NULL;
 }
 
 void info_set(struct info *info, const char *key, const char *value)
@@ -176,9 +198,7 @@ int impl_info_delete(struct info *info, const char *key)
     struct info_entry *entry = find(info, key);
     if (!entry)
         return fail(MPI_ERR_INFO_NOKEY, "info has no key \"%s\"", key);
-    free_entry(entry);
-    info->count--;
-    memmove(entry, entry + 1, (size_t)(info->entries + info->count - entry) * sizeof *entry);
+    delete_entry(info, entry);
     return MPI_SUCCESS;
 }
 
@@ -218,7 +238,7 @@ int impl_info_get_valuelen(struct info *info, const char *key, int *valuelen, in
 int impl_info_get_nkeys(struct info *info, int *nkeys)
 {
     if (info)
-        *nkeys = info->count;
+        *nkeys = count_keys(info);
     return check_info(info);
 }
 
@@ -226,8 +246,8 @@ int impl_info_get_nthkey(struct info *info, int n, char *key)
 {
     if (!info)
         return check_info(info);
-    if (n < 0 || n >= info->count)
-        return fail(MPI_ERR_ARG, "n is %d, and info has %d keys", n, info->count);
-    snprintf(key, MPI_MAX_INFO_KEY, "%s", info->entries[n].key);
+    if (n < 0 || n >= count_keys(info))
+        return fail(MPI_ERR_ARG, "n is %d, and info has %d keys", n, count_keys(info));
+    snprintf(key, MPI_MAX_INFO_KEY, "%s", entry_at(info, n)->key);
     return MPI_SUCCESS;
 }

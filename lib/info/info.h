@@ -2,15 +2,11 @@
 #pragma once
 
 #include "lib/api/impl.h"
-
-struct info_entry {
-    char *key, *value;
-};
+#include "shm/map.h"
 
 struct info {
     struct object object;
-    int count;
-    struct info_entry *entries;
+    struct map by_key, by_age;
 };
 
 /* The value of the hint "mpi_memory_alloc_kinds" on every kind of object. */

@@ -3,14 +3,17 @@
 #include "dtype/external32.h"
 #include "dtype/parts.h"
 #include "impl/io.h"
+#include "shm/map.h"
 
+#include <ctype.h>
 #include <limits.h>
 
 struct representation {
     char name[MPI_MAX_DATAREP_STRING];
-    const struct representation *next;
 
     /* The rest is for the user's representations. The arrays are indexed by direction. */
+    struct map_node node;
+    char key[MPI_MAX_DATAREP_STRING];
     MPI_Datarep_extent_function *extent;
     MPI_Datarep_conversion_function *convert[2];
     MPI_Datarep_conversion_function_c *convert_large[2];
@@ -18,16 +21,29 @@ struct representation {
 };
 
 const struct representation representation_native = {.name = "native"};
-static const struct representation internal = {.name = "internal", .next = &representation_native};
-static const struct representation external32 = {.name = "external32", .next = &internal};
-static const struct representation *representations = &external32;
+static const struct representation internal = {.name = "internal"};
+static const struct representation external32 = {.name = "external32"};
+static struct map registered;
+
+/* Letter case does not matter. The name must fit. */
+static struct map_key key_for(const char *name, char text[MPI_MAX_DATAREP_STRING])
+{
+    for (size_t i = 0, length = strlen(name); i <= length; i++)
+        text[i] = (char)tolower((unsigned char)name[i]);
+    return text_key(text);
+}
 
 static const struct representation *look_up(const char *name)
 {
-    const struct representation *representation = representations;
-    while (representation && strcasecmp(representation->name, name) != 0)
-        representation = representation->next;
-    return representation;
+    const struct representation *const standard[] = {&representation_native, &internal,
+                                                     &external32};
+    for (size_t i = 0; i < ARRAY_LENGTH(standard); i++)
+        if (strcasecmp(standard[i]->name, name) == 0)
+            return standard[i];
+    char text[MPI_MAX_DATAREP_STRING];
+    if (strlen(name) >= sizeof text)
+        return NULL;
+    return MAP_ITEM(map_find(&registered, key_for(name, text)), struct representation, node);
 }
 
 int representation_find(const char *name, const struct representation **representation)
@@ -58,8 +74,7 @@ static int register_representation(const char *name, struct representation funct
     struct representation *representation = allocate(sizeof *representation);
     *representation = functions;
     memcpy(representation->name, name, strlen(name) + 1);
-    representation->next = representations;
-    representations = representation;
+    map_insert(&registered, &representation->node, key_for(name, representation->key));
     return MPI_SUCCESS;
 }
 

@@ -16,12 +16,11 @@ struct visitor {
     _Atomic uint32_t completes; /* of the origin, with this target in the group */
 };
 
-/* The memory attached to a dynamic window: an array of struct region, sorted by address. */
+/* The memory attached to a dynamic window. */
 struct region_table {
     struct guard guard;
     _Atomic uint64_t detach_count;
-    shm_offset regions;
-    int64_t count, capacity;
+    shm_offset block; /* 0, or a struct region_block */
 };
 
 /* All zeros to begin with. */

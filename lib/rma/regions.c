@@ -3,24 +3,58 @@
 #include "impl/window.h"
 #include "lib/api/checks.h"
 #include "lib/rma/window.h"
+#include "shm/map.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { FIRST_CAPACITY = 16 };
 
-/* How many regions start at or below `address`. */
-static int64_t count_up_to(const struct region *regions, int64_t count, uintptr_t address)
+struct entry {
+    struct map_node node; /* by address */
+    struct region region;
+    uint64_t serial;
+    int64_t next_free;
+};
+
+/* Empty regions may lie inside others, so they have a map of their own. */
+enum region_kind { REGION_FILLED, REGION_EMPTY, REGION_KIND_COUNT };
+
+/* A full block is copied to a larger one. */
+struct region_block {
+    uintptr_t roots[REGION_KIND_COUNT];
+    uint64_t attach_count;
+    int64_t capacity;
+    int64_t first_free; /* the last free entry leads to `capacity` */
+    struct entry entries[];
+};
+
+static size_t block_bytes(int64_t capacity)
 {
-    int64_t low = 0;
-    while (low < count) {
-        int64_t middle = low + (count - low) / 2;
-        if (regions[middle].address <= address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    return sizeof(struct region_block) + (size_t)capacity * sizeof(struct entry);
+}
+
+static struct region_block *block_of(const struct region_table *table, struct segment *segment)
+{
+    return table->block ? segment_at(segment, table->block) : NULL;
+}
+
+static enum region_kind kind_of(struct region region)
+{
+    return region.size > 0 ? REGION_FILLED : REGION_EMPTY;
+}
+
+static struct map map_of(const struct region_block *block, enum region_kind kind)
+{
+    return (struct map){block ? block->roots[kind] : 0, (uintptr_t)block};
+}
+
+/* The last to start at or below `address`, or NULL. */
+static struct entry *last_up_to(const struct region_block *block, enum region_kind kind,
+                                uintptr_t address)
+{
+    struct map map = map_of(block, kind);
+    return MAP_ITEM(map_floor(&map, number_key(address)), struct entry, node);
 }
 
 static bool region_holds(const struct region *region, uintptr_t address)
@@ -28,51 +62,54 @@ static bool region_holds(const struct region *region, uintptr_t address)
     return address - region->address < (uint64_t)region->size;
 }
 
+/* Needs no order of its own: the program must order an access with a detach that concerns it. */
+static uint64_t count_detaches(struct region_table *table)
+{
+    return atomic_load_explicit(&table->detach_count, memory_order_relaxed);
+}
+
 const struct region *regions_find(struct region_table *table, struct segment *segment,
                                   uintptr_t address, struct region_cache *cache)
 {
-    if (cache->detach_count == atomic_load(&table->detach_count) &&
-        region_holds(&cache->region, address))
+    if (cache->detach_count == count_detaches(table) && region_holds(&cache->region, address))
         return &cache->region;
 
     guard_enter(&table->guard);
-    const struct region *regions = segment_at(segment, table->regions);
-    int64_t below = count_up_to(regions, table->count, address);
-    /* Empty regions may lie inside others. */
-    while (below > 0 && regions[below - 1].size == 0)
-        below--;
-    bool found = below > 0 && region_holds(&regions[below - 1], address);
+    const struct entry *entry = last_up_to(block_of(table, segment), REGION_FILLED, address);
+    bool found = entry && region_holds(&entry->region, address);
     if (found)
-        *cache = (struct region_cache){regions[below - 1], atomic_load(&table->detach_count)};
+        *cache = (struct region_cache){entry->region, count_detaches(table)};
     guard_leave(&table->guard);
     return found ? &cache->region : NULL;
 }
 
-static struct region *own_regions(const struct region_table *table)
+static struct region_block *own_block(const struct region_table *table)
 {
-    return segment_at(&runtime.segment, table->regions);
+    return block_of(table, &runtime.segment);
 }
 
 void regions_free(struct region_table *table)
 {
-    if (table->regions)
-        heap_free(&runtime.segment, table->regions,
-                  (size_t)table->capacity * sizeof(struct region));
+    if (table->block)
+        heap_free(&runtime.segment, table->block, block_bytes(own_block(table)->capacity));
 }
 
 static int make_room(struct region_table *table)
 {
-    if (table->count < table->capacity)
+    static const struct region_block no_block;
+    const struct region_block *old = table->block ? own_block(table) : &no_block;
+    if (old->first_free < old->capacity)
         return MPI_SUCCESS;
-    int64_t capacity = max64(2 * table->capacity, FIRST_CAPACITY);
-    shm_offset grown = heap_try_allocate(&runtime.segment, capacity * sizeof(struct region));
+    int64_t capacity = max64(2 * old->capacity, FIRST_CAPACITY);
+    shm_offset grown = heap_try_allocate(&runtime.segment, block_bytes(capacity));
     if (!grown)
         return fail(MPI_ERR_RMA_ATTACH, "there is no shared memory left to list the region in");
-    memcpy(segment_at(&runtime.segment, grown), own_regions(table),
-           (size_t)table->count * sizeof(struct region));
+    struct region_block *block = segment_at(&runtime.segment, grown);
+    memcpy(block, old, block_bytes(old->capacity));
+    for (; block->capacity < capacity; block->capacity++)
+        block->entries[block->capacity].next_free = block->capacity + 1;
     regions_free(table);
-    table->regions = grown;
-    table->capacity = capacity;
+    table->block = grown;
     return MPI_SUCCESS;
 }
 
@@ -81,11 +118,9 @@ static const struct region *find_overlap(const struct region_table *table, struc
 {
     if (added.size == 0)
         return NULL;
-    const struct region *regions = own_regions(table);
-    int64_t below = count_up_to(regions, table->count, added.address + (uintptr_t)added.size - 1);
-    while (below > 0 && regions[below - 1].size == 0)
-        below--;
-    const struct region *last = below > 0 ? &regions[below - 1] : NULL;
+    const struct entry *entry =
+        last_up_to(own_block(table), REGION_FILLED, added.address + (uintptr_t)added.size - 1);
+    const struct region *last = entry ? &entry->region : NULL;
     return last && last->address + (uintptr_t)last->size > added.address ? last : NULL;
 }
 
@@ -99,22 +134,41 @@ static int insert(struct region_table *table, struct region added)
     int error = make_room(table);
     if (error)
         return error;
-    struct region *regions = own_regions(table);
-    int64_t at = count_up_to(regions, table->count, added.address);
-    memmove(&regions[at + 1], &regions[at], (size_t)(table->count++ - at) * sizeof *regions);
-    regions[at] = added;
+    struct region_block *block = segment_at(&runtime.segment, table->block);
+    struct entry *entry = &block->entries[block->first_free];
+    block->first_free = entry->next_free;
+    *entry = (struct entry){.region = added, .serial = block->attach_count++};
+    struct map map = map_of(block, kind_of(added));
+    map_insert(&map, &entry->node, number_key(added.address));
+    block->roots[kind_of(added)] = map.root;
     return MPI_SUCCESS;
+}
+
+static struct entry *newest_at(const struct region_block *block, uintptr_t address)
+{
+    struct entry *newest = NULL;
+    for (enum region_kind kind = 0; kind < REGION_KIND_COUNT; kind++) {
+        struct entry *entry = last_up_to(block, kind, address);
+        if (entry && entry->region.address == address &&
+            (!newest || entry->serial > newest->serial))
+            newest = entry;
+    }
+    return newest;
 }
 
 static int erase(struct region_table *table, const void *base)
 {
-    struct region *regions = own_regions(table);
-    int64_t at = count_up_to(regions, table->count, (uintptr_t)base) - 1;
-    if (at < 0 || regions[at].address != (uintptr_t)base)
+    struct region_block *block = own_block(table);
+    struct entry *entry = block ? newest_at(block, (uintptr_t)base) : NULL;
+    if (!entry)
         return fail(MPI_ERR_RMA_ATTACH,
                     "nothing is attached at %p\n  Give the same base as to MPI_Win_attach.", base);
-    memmove(&regions[at], &regions[at + 1], (size_t)(--table->count - at) * sizeof *regions);
-    atomic_fetch_add(&table->detach_count, 1);
+    struct map map = map_of(block, kind_of(entry->region));
+    map_remove(&map, &entry->node);
+    block->roots[kind_of(entry->region)] = map.root;
+    entry->next_free = block->first_free;
+    block->first_free = entry - block->entries;
+    atomic_fetch_add_explicit(&table->detach_count, 1, memory_order_relaxed);
     return MPI_SUCCESS;
 }
 

@@ -103,13 +103,20 @@ void lock_wake_other_threads(void)
         doorbell_wake(&runtime.process->bell);
 }
 
-void lock_release(void)
+/* Returns false, and does nothing, if this thread has only one hold. */
+static bool drop_inner_hold(void)
 {
     int holds = lock_holds() - 1;
-    if (holds & ~LOCK_RELEASE_SLOWLY) {
-        atomic_store_explicit(&lock_user.holds, holds, memory_order_relaxed);
+    if (!(holds & ~LOCK_RELEASE_SLOWLY))
+        return false;
+    atomic_store_explicit(&lock_user.holds, holds, memory_order_relaxed);
+    return true;
+}
+
+void lock_release(void)
+{
+    if (drop_inner_hold())
         return;
-    }
     if (lock_user.has_mutex) {
         lock_wake_other_threads();
         grant_favour_if_earned();
@@ -152,18 +159,19 @@ static void leave_for_good(void *unused)
     pthread_mutex_unlock(&mutex);
 }
 
-/* A forked child has only the thread that forked, and must not wait for the others. */
-static void forget_other_threads(void)
+/* The child has only the thread that forked, and must neither wait for others nor wake them. */
+static void release_in_child(void)
 {
-    favourite = is_favoured() ? &lock_user : NULL;
     if (!lock_user.has_mutex)
         pthread_mutex_init(&mutex, NULL);
+    if (!drop_inner_hold())
+        give_up_all_holds();
 }
 
 AT_LOAD static void prepare_lock(void)
 {
     can_favour = threads_can_be_fenced() && pthread_key_create(&thread_exit, leave_for_good) == 0;
-    pthread_atfork(NULL, NULL, forget_other_threads);
+    pthread_atfork(lock_acquire, lock_release, release_in_child);
 }
 
 /* After dlclose(), a thread that ends must not call into the library. */

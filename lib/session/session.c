@@ -47,19 +47,15 @@ int impl_session_init(struct info *info, struct errhandler *errhandler, struct s
     object_init(&(*session)->object, OBJECT_SESSION, destroy_session);
     errhandler_attach(&(*session)->object, errhandler);
     (*session)->thread_level = thread_level;
+    list_init(&(*session)->open_comms);
     return MPI_SUCCESS;
 }
 
 static int free_communicators(const struct session *session)
 {
     int error = MPI_SUCCESS;
-    uint32_t position = 0;
-    struct object *object;
-    while (!error && (object = object_next(OBJECT_COMM, &position))) {
-        struct comm *comm = (struct comm *)object;
-        if (comm->session == session && !comm->is_freed)
-            error = comm_free(comm);
-    }
+    while (!error && !list_is_empty(&session->open_comms))
+        error = comm_free(CONTAINER_OF(session->open_comms.next, struct comm, session_link));
     return error;
 }
 

@@ -77,7 +77,7 @@ int impl_t_cvar_handle_alloc(int cvar_index, void *obj_handle, MPI_T_cvar_handle
     int error = catalog_check(&control_catalog, cvar_index);
     if (error || !handle)
         return error ? error : MPI_T_ERR_INVALID;
-    struct control_handle *control = tool_handle_create(TOOL_CONTROL, sizeof *control);
+    struct control_handle *control = tool_handle_create(TOOL_CONTROL, sizeof *control, NULL);
     control->id = cvar_index;
     *handle = (MPI_T_cvar_handle)control;
     TOOL_STORE(count, settings[cvar_index].type == SETTING_TEXT ? TEXT_CAPACITY : 1);

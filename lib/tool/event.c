@@ -25,8 +25,6 @@ static const MPI_T_cb_safety safety_levels[SAFETY_LEVELS] = {
 
 struct registration {
     struct tool_handle handle;
-    int event;
-    bool is_due;
     struct {
         MPI_T_event_cb_function *function;
         void *user_data;
@@ -52,23 +50,11 @@ static const char *event_category(int index)
 const struct catalog event_catalog = {ARRAY_LENGTH(events), event_name, event_category};
 static const struct catalog source_catalog = {.count = 1};
 
-static struct registration *as_registration(struct list *link)
-{
-    return ((struct tool_handle *)link)->kind == TOOL_REGISTRATION ? (void *)link : NULL;
-}
-
-static struct registration *first_due(void)
-{
-    LIST_FOR_EACH (link, &tool_handles)
-        if (as_registration(link) && as_registration(link)->is_due)
-            return as_registration(link);
-    return NULL;
-}
+static struct list registrations[ARRAY_LENGTH(events)];
 
 /* Any callback is safe enough here, so the least restricted one gets the event. */
 static void deliver(struct registration *registration, struct instance *instance)
 {
-    registration->is_due = false;
     int level = 0;
     while (level < SAFETY_LEVELS && !registration->callbacks[level].function)
         level++;
@@ -81,12 +67,16 @@ static void deliver(struct registration *registration, struct instance *instance
 static int raise_event(int event, struct instance instance)
 {
     instance.timestamp = clock_nanoseconds();
-    LIST_FOR_EACH (link, &tool_handles)
-        if (as_registration(link))
-            as_registration(link)->is_due = as_registration(link)->event == event;
-    /* A callback may free any handle, so the search starts again after each. */
-    for (struct registration *due; (due = first_due());)
-        deliver(due, &instance);
+    /* A callback may free any handle, or add one, so each goes to the back before its turn. */
+    struct list *group = &registrations[event];
+    struct list end;
+    list_append(group, &end);
+    for (struct list *link; (link = group->next) != &end;) {
+        list_remove(link);
+        list_append(group, link);
+        deliver(CONTAINER_OF(link, struct registration, handle.link), &instance);
+    }
+    list_remove(&end);
     return MPI_SUCCESS;
 }
 
@@ -108,6 +98,8 @@ static int world_ending(void)
 
 AT_LOAD static void register_hooks(void)
 {
+    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
+        list_init(&registrations[i]);
     runtime_on(RUNTIME_WORLD_UP, world_started);
     runtime_on(RUNTIME_FINALIZING, world_ending);
 }
@@ -181,9 +173,8 @@ int impl_t_event_handle_alloc(int event_index, void *obj_handle, MPI_Info info,
     int error = event_registration ? catalog_check(&event_catalog, event_index) : MPI_T_ERR_INVALID;
     if (error)
         return error;
-    struct registration *registration = tool_handle_create(TOOL_REGISTRATION, sizeof *registration);
-    registration->event = event_index;
-    *event_registration = (MPI_T_event_registration)registration;
+    *event_registration = tool_handle_create(TOOL_REGISTRATION, sizeof(struct registration),
+                                             &registrations[event_index]);
     return MPI_SUCCESS;
 }
 

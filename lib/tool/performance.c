@@ -96,10 +96,9 @@ int impl_t_pvar_get_info(int pvar_index, char *name, int *name_len, int *verbosi
     return MPI_SUCCESS;
 }
 
-static struct performance_handle *member_of(MPI_T_pvar_session session, struct list *link)
+static struct list *members_of(MPI_T_pvar_session session)
 {
-    struct performance_handle *handle = (struct performance_handle *)link;
-    return handle->handle.kind == TOOL_PERFORMANCE && handle->session == session ? handle : NULL;
+    return &((struct tool_handle *)session)->members;
 }
 
 static int check_member(MPI_T_pvar_session session, MPI_T_pvar_handle handle)
@@ -107,14 +106,16 @@ static int check_member(MPI_T_pvar_session session, MPI_T_pvar_handle handle)
     int error = tool_handle_check(TOOL_SESSION, session);
     if (!error)
         error = tool_handle_check(TOOL_PERFORMANCE, handle);
-    return !error && !member_of(session, (struct list *)handle) ? MPI_T_ERR_INVALID_HANDLE : error;
+    if (!error && ((struct performance_handle *)handle)->session != session)
+        return MPI_T_ERR_INVALID_HANDLE;
+    return error;
 }
 
 int impl_t_pvar_session_create(MPI_T_pvar_session *session)
 {
     int error = session ? tool_check_started() : MPI_T_ERR_INVALID;
     if (!error)
-        *session = tool_handle_create(TOOL_SESSION, sizeof(struct tool_handle));
+        *session = tool_handle_create(TOOL_SESSION, sizeof(struct tool_handle), NULL);
     return error;
 }
 
@@ -123,13 +124,6 @@ int impl_t_pvar_session_free(MPI_T_pvar_session *session)
     int error = session ? tool_handle_check(TOOL_SESSION, *session) : MPI_T_ERR_INVALID;
     if (error)
         return error;
-    lock_acquire();
-    for (struct list *link = tool_handles.next, *next; link != &tool_handles; link = next) {
-        next = link->next;
-        if (member_of(*session, link))
-            tool_handle_free(link);
-    }
-    lock_release();
     tool_handle_free(*session);
     *session = MPI_T_PVAR_SESSION_NULL;
     return MPI_SUCCESS;
@@ -145,7 +139,8 @@ int impl_t_pvar_handle_alloc(MPI_T_pvar_session session, int pvar_index, void *o
     if (error)
         return error;
     lock_acquire();
-    struct performance_handle *created = tool_handle_create(TOOL_PERFORMANCE, sizeof *created);
+    struct performance_handle *created =
+        tool_handle_create(TOOL_PERFORMANCE, sizeof *created, members_of(session));
     created->session = session;
     created->variable = &variables[pvar_index];
     created->running = is_level(created->variable);
@@ -200,12 +195,14 @@ static int act_on_any(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum
     unsigned long long unused = 0;
     if (handle != MPI_T_PVAR_ALL_HANDLES)
         return act_on_one(session, handle, action, &unused);
+    int error = tool_handle_check(TOOL_SESSION, session);
+    if (error)
+        return error;
     lock_acquire();
-    LIST_FOR_EACH (link, &tool_handles)
-        if (member_of(session, link))
-            act(member_of(session, link), action, &unused);
+    LIST_FOR_EACH (link, members_of(session))
+        act(CONTAINER_OF(link, struct performance_handle, handle.link), action, &unused);
     lock_release();
-    return tool_handle_check(TOOL_SESSION, session);
+    return MPI_SUCCESS;
 }
 
 int impl_t_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle)

@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct list tool_handles = LIST_INITIALIZER(tool_handles);
-
+static struct map handles; /* by address */
 static _Atomic int start_count;
 static bool ever_started, came_first;
 
@@ -32,8 +31,8 @@ int impl_t_finalize(void)
     lock_acquire();
     int error = tool_check_started();
     if (!error && --start_count == 0)
-        while (!list_is_empty(&tool_handles))
-            tool_handle_free(tool_handles.next);
+        while (map_size(&handles) > 0)
+            tool_handle_free(MAP_ITEM(map_last(&handles), struct tool_handle, node));
     lock_release();
     return error;
 }
@@ -64,12 +63,16 @@ void tool_store_no_hints(MPI_Info *info)
     lock_release();
 }
 
-void *tool_handle_create(enum tool_kind kind, size_t bytes)
+void *tool_handle_create(enum tool_kind kind, size_t bytes, struct list *group)
 {
     struct tool_handle *handle = allocate_zeroed(1, bytes);
     handle->kind = kind;
+    list_init(&handle->link);
+    list_init(&handle->members);
     lock_acquire();
-    list_append(&tool_handles, &handle->link);
+    map_insert(&handles, &handle->node, number_key((uintptr_t)handle));
+    if (group)
+        list_append(group, &handle->link);
     lock_release();
     return handle;
 }
@@ -78,17 +81,24 @@ int tool_handle_check(enum tool_kind kind, const void *handle)
 {
     int error = kind == TOOL_SESSION ? MPI_T_ERR_INVALID_SESSION : MPI_T_ERR_INVALID_HANDLE;
     lock_acquire();
-    LIST_FOR_EACH (link, &tool_handles)
-        if (link == handle && CONTAINER_OF(link, struct tool_handle, link)->kind == kind)
-            error = MPI_SUCCESS;
+    const struct tool_handle *found =
+        MAP_ITEM(map_find(&handles, number_key((uintptr_t)handle)), struct tool_handle, node);
+    if (found && found->kind == kind)
+        error = MPI_SUCCESS;
     lock_release();
     return start_count > 0 ? error : MPI_T_ERR_NOT_INITIALIZED;
 }
 
 void tool_handle_free(void *handle)
 {
+    struct tool_handle *freed = handle;
     lock_acquire();
-    list_remove(handle);
+    for (struct list *link = freed->members.next, *next; link != &freed->members; link = next) {
+        next = link->next;
+        tool_handle_free(CONTAINER_OF(link, struct tool_handle, link));
+    }
+    list_remove(&freed->link);
+    map_remove(&handles, &freed->node);
     lock_release();
     free(handle);
 }

@@ -3,6 +3,7 @@
 
 #include "lib/api/impl.h"
 #include "shm/list.h"
+#include "shm/map.h"
 
 /* Most outputs of MPI_T may be null pointers. */
 #define TOOL_STORE(pointer, value) ((pointer) ? (void)(*(pointer) = (value)) : (void)0)
@@ -32,18 +33,18 @@ void tool_store_text(char *buffer, int *length, const char *text);
 void tool_store_no_hints(MPI_Info *info);
 
 /* MPI_T's handles are pointers to structures that start with one of these. They are checked
- * against a list, and whatever is left goes when the interface is finalized. */
+ * against a map, and whatever is left goes when the interface is finalized. */
 enum tool_kind { TOOL_CONTROL, TOOL_SESSION, TOOL_PERFORMANCE, TOOL_REGISTRATION };
 
 struct tool_handle {
-    struct list link;
+    struct map_node node;
     enum tool_kind kind;
+    struct list link;    /* in its group */
+    struct list members; /* a group of handles that are freed with this one */
 };
 
-/* Use this under the library's lock. */
-extern struct list tool_handles;
-
-void *tool_handle_create(enum tool_kind kind, size_t bytes);
+/* `group` is a list for the handle to join, or NULL. Walk one only under the library's lock. */
+void *tool_handle_create(enum tool_kind kind, size_t bytes, struct list *group);
 int tool_handle_check(enum tool_kind kind, const void *handle);
 void tool_handle_free(void *handle);
 
