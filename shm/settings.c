@@ -157,7 +157,10 @@ static char *check_variable(const char *name, const char *text)
     for (size_t i = 0; i < ARRAY_LENGTH(other_names); i++)
         if (strcmp(name, other_names[i]) == 0)
             return NULL;
-    return format_string("%s is not a setting. Did you mean %s?", name, nearest_name(name));
+    const char *nearest = nearest_name(name);
+    if (!spelling_is_near(name + strlen(PREFIX), nearest + strlen(PREFIX)))
+        return format_string("%s is not a setting. `mpiexec --help` lists them.", name);
+    return format_string("%s is not a setting. Did you mean %s?", name, nearest);
 }
 
 static bool starts_with(const char *text, const char *prefix)

@@ -27,3 +27,9 @@ int spelling_distance(const char *typed, const char *known)
     free(row);
     return distance;
 }
+
+bool spelling_is_near(const char *typed, const char *known)
+{
+    enum { MOST_SLIPS = 3 };
+    return spelling_distance(typed, known) <= min64(((int64_t)strlen(typed) + 1) / 3, MOST_SLIPS);
+}

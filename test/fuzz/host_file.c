@@ -9,8 +9,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
-    int slots = 0;
-    bool accepted = text_read_lines("hosts", (const char *)data, bytes, hosts_read_line, &slots);
-    assert(accepted ? slots >= 0 : strstr(refusal_text(), "hosts") == refusal_text());
+    struct hosts hosts = {0};
+    bool accepted = text_read_lines("hosts", (const char *)data, bytes, hosts_read_line, &hosts);
+    assert(accepted ? hosts.slots >= 0 : strstr(refusal_text(), "hosts") == refusal_text());
     return 0;
 }

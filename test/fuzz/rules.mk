@@ -7,8 +7,9 @@ FUZZ_SEED ?= 0
 FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/spelling shm/words \
-          $(addprefix tools/mpiexec/,command_line flags hosts pattern placement placement_flags \
-                                     plan refusal text this_machine topology)
+          $(basename $(wildcard tools/mpiexec/flags/*.c tools/mpiexec/placement/*.c)) \
+          $(addprefix tools/mpiexec/,command_line environment hosts pattern plan refusal text \
+                                     this_machine)
 
 $(BUILD)/obj/fuzz/%.o: %.c
 	@mkdir -p $(@D)

@@ -37,6 +37,7 @@ static bool boot(int argc, char **argv)
     const char *file = access(DEFAULT_HOST_FILE, F_OK) == 0 ? DEFAULT_HOST_FILE : NULL;
     bool verbose = false;
     int count = 0;
+    struct hosts hosts = {0};
     for (int flag; (flag = getopt_long(argc, argv, "n:f:r:u:m:vdsc1", options, NULL)) >= 0;) {
         if (flag == '?')
             return refuse_usage();
@@ -48,7 +49,7 @@ static bool boot(int argc, char **argv)
     if (optind < argc)
         return refuse_usage();
     /* An empty file is fine, because this machine is always in the ring. */
-    if ((file && !text_read_file(file, hosts_read_line, &count)) || !ring_mark(true))
+    if ((file && !text_read_file(file, hosts_read_line, &hosts)) || !ring_mark(true))
         return false;
     if (verbose)
         printf("The ring is up on %s.\n", this_machine_name());

@@ -1,63 +1,16 @@
 #include "tools/mpiexec/command_line.h"
 
-#include "shm/spelling.h"
-#include "tools/mpiexec/flags.h"
+#include "tools/mpiexec/flags/flags.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"
 
+#include <ctype.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 64 };
-
 static bool in_config_file;
 static int config_line_count;
-
-static const char *without_dashes(const char *name)
-{
-    return name + (name[0] == '-') + (name[0] == '-' && name[1] == '-');
-}
-
-/* Copies the next of a flag's names, and returns the rest, or NULL after the last. */
-static const char *next_name(const char *names, char name[LONGEST_NAME])
-{
-    if (!names || !*names)
-        return NULL;
-    size_t length = strcspn(names, " ");
-    memcpy(name, names, length);
-    name[length] = '\0';
-    return names + length + (names[length] == ' ');
-}
-
-static const struct flag *find_flag(const char *typed)
-{
-    char name[LONGEST_NAME];
-    for (const struct flag *flag = flags; flag->help; flag++)
-        for (const char *rest = flag->names; (rest = next_name(rest, name));)
-            if (strcmp(without_dashes(typed), without_dashes(name)) == 0)
-                return flag;
-    return NULL;
-}
-
-static bool refuse_unknown_flag(const char *word)
-{
-    char typed[LONGEST_NAME];
-    snprintf(typed, sizeof typed, "%s", word);
-    char name[LONGEST_NAME];
-    char nearest[LONGEST_NAME] = "";
-    int least = INT_MAX;
-    for (const struct flag *flag = flags; flag->help; flag++) {
-        for (const char *rest = flag->names; (rest = next_name(rest, name));) {
-            int distance = spelling_distance(without_dashes(typed), without_dashes(name));
-            if (distance < least)
-                snprintf(nearest, sizeof nearest, "%s", name);
-            least = (int)min64(least, distance);
-        }
-    }
-    return refuse("%s is not a flag. Did you mean %s?", typed, nearest);
-}
 
 /* MPICH takes NAME=VALUE in place of NAME VALUE. */
 static bool needs_second_value(const struct flag *flag, const char *value)
@@ -72,9 +25,9 @@ static const char *take_word(char *const **words)
 
 static bool apply_flag(struct use *use, char *const **words)
 {
-    const struct flag *flag = find_flag(use->name);
+    const struct flag *flag = use->flag = flag_find(use->name);
     if (!flag)
-        return refuse_unknown_flag(use->name);
+        return false;
     if (!*flag->values && use->value)
         return refuse("%s takes no value", use->name);
     if (*flag->values) {
@@ -92,7 +45,7 @@ static bool read_flag(struct plan *plan, struct program *program, char *const **
     char *name = copy_string(*(*words)++);
     char *value = name;
     strsep(&value, "=");
-    bool accepted = apply_flag(&(struct use){plan, program, name, value, NULL}, words);
+    bool accepted = apply_flag(&(struct use){plan, program, NULL, name, value, NULL}, words);
     free(name);
     return accepted;
 }
@@ -145,8 +98,8 @@ static void make_common(struct plan *plan, struct program *leftover)
         free(common->directory);
         common->directory = copy_string(leftover->own.directory);
     }
-    if (leftover->host_slots)
-        plan->host_slots = leftover->host_slots;
+    if (leftover->hosts.count > 0)
+        plan->hosts = leftover->hosts;
 }
 
 static bool read_sections(struct plan *plan, char *const *words)
@@ -185,6 +138,12 @@ bool command_line_read_seconds(const char *source, const char *text, double *sec
 {
     char *end;
     *seconds = strtod(text, &end);
+    /* Open MPI writes DAYS:HOURS:MINUTES:SECONDS, with as many fields as are needed. */
+    int colons = 0;
+    for (const char *at = text; (at = strchr(at, ':')); at++)
+        colons++;
+    for (; colons > 0 && colons <= 3 && *end == ':' && isdigit((unsigned char)end[1]); colons--)
+        *seconds = *seconds * (colons == 3 ? 24 : 60) + strtod(end + 1, &end);
     return (end != text && !*end && *seconds >= 0 && *seconds <= INT_MAX) ||
            refuse("%s needs a number of seconds, not '%s'", source, text);
 }

@@ -12,12 +12,17 @@ _ringmpi_mpiexec() {
     case -${previous#-} in
     -abi) choices=(-W "standard mpich openmpi") ;;
     -bind-to) choices=(-W "none $parts") ;;
-    -map-by) choices=(-W "slot node $parts") ;;
+    -map-by) choices=(-W "slot node $parts ppr: pe-list= rankfile:file=") ;;
+    -rank-by) choices=(-W "slot node fill span") ;;
+    -display) choices=(-W "allocation bindings map topo comm") ;;
+    -output) choices=(-W "tag rank timestamp merge file= dir=") ;;
     -stdin) choices=(-W "0 all none") ;;
     -H | -host | -hosts) choices=(-W "localhost $HOSTNAME") ;;
-    -x | -env | -genv) choices=(-e) ;;
-    -wdir | -wd | -gwdir | -path | -output-filename) choices=(-d) ;;
+    -x | -env | -genv | -set-env | -unset-env) choices=(-e) ;;
+    -wdir | -wd | -gwdir | -path | -output-filename | -output-directory) choices=(-d) ;;
     -f | -hostfile | -machinefile | -configfile | -app | -trace | -report) choices=(-f) ;;
+    -rf | -rankfile | -tune | -report-pid) choices=(-f) ;;
+    -cpu-set | -cpu-list | -cpus-per-proc | -npersocket) return ;;
     -n | -np | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;
     *) if [[ $word == -* ]]; then choices=(-W "$(_ringmpi_flags "$1")"); else choices=(-cf); fi ;;
     esac

@@ -56,10 +56,24 @@ void environment_set(struct words *environment, char *assignment)
     *entry = assignment;
 }
 
+static void unset(struct words *environment, const char *name)
+{
+    char **entry = find(environment, name);
+    if (!entry)
+        return;
+    free(*entry);
+    *entry = environment->items[--environment->count];
+    environment->items[environment->count] = NULL;
+}
+
 void environment_set_all(struct words *environment, const struct words *assignments)
 {
-    for (int i = 0; i < assignments->count; i++)
-        environment_set(environment, copy_string(assignments->items[i]));
+    for (int i = 0; i < assignments->count; i++) {
+        if (strchr(assignments->items[i], '='))
+            environment_set(environment, copy_string(assignments->items[i]));
+        else
+            unset(environment, assignments->items[i]);
+    }
 }
 
 void environment_prepend(struct words *environment, const char *name, const char *entry)
@@ -72,7 +86,7 @@ void environment_prepend(struct words *environment, const char *name, const char
         environment_set(environment, format_string("%s=%s:%s", name, entry, old));
 }
 
-static bool is_of_enclosing_job(const char *entry)
+bool environment_is_of_enclosing_job(const char *entry)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(enclosing_job_prefixes); i++)
         if (strncmp(entry, enclosing_job_prefixes[i], strlen(enclosing_job_prefixes[i])) == 0)
@@ -83,7 +97,7 @@ static bool is_of_enclosing_job(const char *entry)
 void environment_inherit(struct words *environment, char *const *inherited)
 {
     for (; inherited && *inherited; inherited++)
-        if (!is_of_enclosing_job(*inherited))
+        if (!environment_is_of_enclosing_job(*inherited))
             words_add(environment, *inherited);
 }
 

@@ -9,12 +9,17 @@ const char *environment_get(const struct words *environment, const char *name);
 
 /* Takes over the allocated NAME=VALUE, which replaces any earlier value. */
 void environment_set(struct words *environment, char *assignment);
+
+/* A NAME with no value removes that variable. */
 void environment_set_all(struct words *environment, const struct words *assignments);
 
 /* Puts `entry` first in a list such as PATH, unless it is there already. */
 void environment_prepend(struct words *environment, const char *name, const char *entry);
 
-/* Copies all of `inherited` but what ties it to an enclosing job. */
+/* Whether NAME=VALUE ties a process to a job that mpiexec itself runs in. */
+bool environment_is_of_enclosing_job(const char *entry);
+
+/* Copies all of `inherited` but that. */
 void environment_inherit(struct words *environment, char *const *inherited);
 
 /* Keeps the runtimes of other languages from holding back output that a crash would lose. */

@@ -1,9 +1,12 @@
 #include "tools/mpiexec/exit_codes.h"
 
-#include "shm/job.h"
+#include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/this_machine.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
 static struct {
     bool has_ended;
@@ -22,4 +25,6 @@ void exit_codes_print(int size)
     for (int rank = 0; rank < size; rank++)
         printf("%s%d", rank > 0 ? "," : "", ranks[rank].has_ended ? ranks[rank].status : SIGKILL);
     putchar('\n');
+    if (fflush(stdout) != 0 && errno != EPIPE)
+        outcome_fail(EXIT_FAILURE, format_string("cannot write output: %s", strerror(errno)));
 }

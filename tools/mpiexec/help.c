@@ -1,7 +1,7 @@
 #include "tools/mpiexec/help.h"
 
 #include "shm/settings.h"
-#include "tools/mpiexec/flags.h"
+#include "tools/mpiexec/flags/flags.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -32,11 +32,10 @@ void help_print(void)
     printf("Usage: %s [FLAG...] PROGRAM [ARGUMENT...] [: [FLAG...] PROGRAM [ARGUMENT...]]...\n"
            "Runs an MPI job of up to %d ranks on this machine. Flags take one dash or two.\n",
            program_invocation_short_name, JOB_MAX_RANKS);
-    for (const struct flag *flag = flags; flag->help; flag++) {
-        if (flag->names)
+    for (const struct flag_group *group = flag_groups; group->heading; group++) {
+        printf("\n%s:\n", group->heading);
+        for (const struct flag *flag = group->flags; flag->names; flag++)
             print_flag(flag);
-        else
-            printf("\n%s:\n", flag->help);
     }
     printf("\nSettings, read from the environment and shown with their defaults:\n");
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++)

@@ -1,5 +1,6 @@
 #include "tools/mpiexec/hosts.h"
 
+#include "tools/mpiexec/placement/topology.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"
 #include "tools/mpiexec/this_machine.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_WORDS = 64 };
+enum { MOST_WORDS = 64, UNSTATED = -1 };
 
 static bool is_one_of(const char *word, const char *const *choices)
 {
@@ -21,7 +22,11 @@ static bool is_one_of(const char *word, const char *const *choices)
 
 static bool read_count(const char *text, int *count)
 {
-    return text_to_number(text, 1, INT_MAX, count) ||
+    if (strcmp(text, "*") == 0 || strcasecmp(text, "auto") == 0) {
+        *count = topology_count(LEVEL_CORE);
+        return true;
+    }
+    return text_to_number(text, 0, INT_MAX, count) ||
            refuse("'%s' is not a number of slots. Write HOST:4 or HOST slots=4.", text);
 }
 
@@ -40,16 +45,16 @@ static char *split_host(char *entry, char **count)
     return host + 1;
 }
 
-static bool read_host(char *entry, int *count)
+bool hosts_check(const char *host)
 {
-    char *count_text;
-    char *host = split_host(entry, &count_text);
-    if (!is_this_machine(host))
-        return refuse("'%.255s' is not this machine (%s), and RingMPI serves one machine.\n"
-                      "  Name localhost instead. On a cluster, the same C or C++ binary runs under "
-                      "the cluster's\n  own MPI: see docs/switching.md.",
-                      host, this_machine_name());
-    return !count_text || read_count(count_text, count);
+    if (strchr(host, '@'))
+        host = strchr(host, '@') + 1;
+    /* Open MPI calls a job's first host +n0. */
+    return strcasecmp(host, "+n0") == 0 || is_this_machine(host) ||
+           refuse("'%.255s' is not this machine (%s), and RingMPI serves one machine.\n"
+                  "  Name localhost instead. On a cluster, the same binary runs under the "
+                  "cluster's own MPI:\n  see docs/switching.md.",
+                  host, this_machine_name());
 }
 
 static bool read_attribute(char *attribute, int *count)
@@ -86,45 +91,48 @@ static void close_gaps(const struct words *line, struct words *joined)
     }
 }
 
-static void add_slots(int *slots, int count)
+static bool read_host(char *entry, char **attributes, int attribute_count, struct hosts *hosts)
 {
-    *slots = (int)min64((int64_t)*slots + count, INT_MAX);
+    char *count_text;
+    const char *host = split_host(entry, &count_text);
+    int count = UNSTATED;
+    bool accepted = !count_text || read_count(count_text, &count);
+    for (int i = 0; accepted && i < attribute_count; i++)
+        accepted = read_attribute(attributes[i], &count);
+    hosts->count++;
+    hosts->slots = (int)min64((int64_t)hosts->slots + (count == UNSTATED ? 1 : count), INT_MAX);
+    hosts->states_slots |= count != UNSTATED;
+    /* No rank would run on a host with no slots, so it may be any machine. */
+    return (count == 0 || hosts_check(host)) && accepted;
 }
 
-bool hosts_read_line(const struct words *line, void *slots)
+bool hosts_read_line(const struct words *line, void *hosts)
 {
     if (line->count > MOST_WORDS)
         return refuse("the line has more than %d words. Write one host on a line.", MOST_WORDS);
     struct words words = {0};
     close_gaps(line, &words);
-    int count = 1;
-    bool accepted = true;
-    for (int i = 0; accepted && i < words.count; i++)
-        accepted = (i == 0 ? read_host : read_attribute)(words.items[i], &count);
+    bool accepted =
+        words.count == 0 || read_host(words.items[0], words.items + 1, words.count - 1, hosts);
     words_free(&words);
-    add_slots(slots, count);
     return accepted;
 }
 
-bool hosts_read_file(const char *path, int *slots)
+bool hosts_read_file(const char *path, struct hosts *hosts)
 {
-    int found = 0;
-    if (!text_read_file(path, hosts_read_line, &found))
+    int count_before = hosts->count;
+    if (!text_read_file(path, hosts_read_line, hosts))
         return false;
-    add_slots(slots, found);
-    return found > 0 || refuse("%s names no host. Write localhost in it.", path);
+    return hosts->count > count_before || refuse("%s names no host. Write localhost in it.", path);
 }
 
-bool hosts_read_list(const char *list, int *slots)
+bool hosts_read_list(const char *list, struct hosts *hosts)
 {
     char *copy = copy_string(list);
     bool accepted = true;
     char *rest = copy;
-    for (char *entry; accepted && (entry = strtok_r(rest, ", ", &rest));) {
-        int count = 1;
-        accepted = read_host(entry, &count);
-        add_slots(slots, count);
-    }
+    for (char *entry; accepted && (entry = strtok_r(rest, ", ", &rest));)
+        accepted = read_host(entry, NULL, 0, hosts);
     free(copy);
     return accepted;
 }

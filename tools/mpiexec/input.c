@@ -25,14 +25,27 @@ struct copier {
     bool at_end;
 };
 
+/* The ranks must not take the part that they got for the whole, so their pipes stay open. */
+static _Noreturn void give_up(void)
+{
+    fprintf(stderr, "%s: cannot keep standard input for all ranks: %s\n",
+            program_invocation_short_name, strerror(errno));
+    kill(getppid(), SIGTERM);
+    for (;;)
+        pause();
+}
+
 static void read_more(struct copier *copier)
 {
     static char bytes[CHUNK];
     ssize_t length = read(STDIN_FILENO, bytes, sizeof bytes);
-    if (length > 0 && write(copier->spool, bytes, (size_t)length) == length)
-        copier->spooled += length;
-    else if (length >= 0 || errno != EAGAIN)
-        copier->at_end = true;
+    copier->at_end = length == 0 || (length < 0 && errno != EAGAIN);
+    for (ssize_t done = 0, written; done < length; done += written) {
+        written = write(copier->spool, bytes + done, (size_t)(length - done));
+        if (written < 0)
+            give_up();
+        copier->spooled += written;
+    }
 }
 
 /* Returns whether the rank has had all input so far, and wants more. */

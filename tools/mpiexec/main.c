@@ -2,6 +2,7 @@
 #include "shm/settings.h"
 #include "shm/tether.h"
 #include "tools/mpiexec/command_line.h"
+#include "tools/mpiexec/display.h"
 #include "tools/mpiexec/help.h"
 #include "tools/mpiexec/launcher.h"
 #include "tools/mpiexec/refusal.h"
@@ -35,6 +36,17 @@ static void adopt_settings(struct plan *plan)
         plan->abi = (enum abi)setting_number(SETTING_ABI);
 }
 
+static int run(struct plan *plan)
+{
+    if (!display_plan(plan))
+        return refusal_report();
+    if (plan->launches_nothing)
+        return EXIT_SUCCESS;
+    adopt_settings(plan);
+    placement_confine(&plan->placement);
+    return launcher_run(plan);
+}
+
 int main(int argc, char **argv)
 {
     static struct plan plan;
@@ -52,15 +64,13 @@ int main(int argc, char **argv)
 
     if (!command_line_read(&plan, argv + 1))
         return refusal_report();
-    if (plan.errand == ERRAND_RUN) {
-        adopt_settings(&plan);
-        if (plan.placement.report)
-            placement_report(plan.bindings, (int)lineup_size(&plan.lineup));
-        return launcher_run(&plan);
-    }
+    if (plan.errand == ERRAND_RUN)
+        return run(&plan);
     if (plan.errand == ERRAND_HELP)
         help_print();
     else
         printf("%s (RingMPI) " RINGMPI_VERSION "\n", program_invocation_short_name);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        die("cannot write output: %s", strerror(errno));
     return EXIT_SUCCESS;
 }

@@ -4,8 +4,23 @@
 #include "tools/mpiexec/this_machine.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+static void write_date(FILE *out)
+{
+    char text[64];
+    struct tm now;
+    strftime(text, sizeof text, "%a %b %e %T %Y", localtime_r(&(time_t){time(NULL)}, &now));
+    fputs(text, out);
+}
+
+static int64_t started_at;
+
+__attribute__((constructor)) static void note_start(void)
+{
+    started_at = clock_nanoseconds();
+}
 
 static void expand_field(FILE *out, char field, int world, int rank)
 {
@@ -15,6 +30,12 @@ static void expand_field(FILE *out, char field, int world, int rank)
         fprintf(out, "%d", world + (field == 'w'));
     else if (field == 'h')
         fputs(this_machine_name(), out);
+    else if (field == 'p')
+        fputc('0', out);
+    else if (field == 't')
+        fprintf(out, "%d", (int)((clock_nanoseconds() - started_at) / 1000000000));
+    else if (field == 'T')
+        write_date(out);
     else
         fputc('%', out);
 }
@@ -25,7 +46,7 @@ char *pattern_expand(const char *pattern, int world, int rank)
     size_t bytes;
     FILE *out = string_open(&text, &bytes);
     for (; *pattern; pattern++) {
-        if (*pattern == '%' && pattern[1] && strchr("rwgh%", pattern[1]))
+        if (*pattern == '%' && pattern[1] && strchr("rwghptT%", pattern[1]))
             expand_field(out, *++pattern, world, rank);
         else
             fputc(*pattern, out);
@@ -49,10 +70,8 @@ char *pattern_after(const char *text, const char *pattern)
 
 bool pattern_depends_on_rank(const char *pattern)
 {
-    char *first = pattern_expand(pattern, 0, 0);
-    char *second = pattern_expand(pattern, 0, 1);
-    bool differs = strcmp(first, second) != 0;
-    free(first);
-    free(second);
-    return differs;
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == 'r')
+            return true;
+    return false;
 }

@@ -1,5 +1,6 @@
 /* Patterns for tags and file names: %r is the rank, %h the host, %w the world counted from 1,
- * %g the world counted from 0, and %% a percent sign. Results are allocated. */
+ * %g the world counted from 0, %p MPICH's proxy, which is 0, %t the seconds since the start, %T the
+ * date and time, and %% a percent sign. Results are allocated. */
 #pragma once
 
 #include <stdbool.h>

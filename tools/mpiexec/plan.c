@@ -3,6 +3,7 @@
 #include "tools/mpiexec/refusal.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
 void plan_init(struct plan *plan)
@@ -38,10 +39,11 @@ void plan_free(struct plan *plan)
         free(plan->output.tag_patterns[channel]);
         free(plan->output.file_patterns[channel]);
     }
-    free(plan->placement.listed_cpus);
+    placement_free(&plan->placement);
     free(plan->bindings);
     free(plan->trace_file);
     free(plan->report_file);
+    free(plan->pid_file);
 }
 
 void lineup_add(struct lineup *lineup, struct program *program)
@@ -69,15 +71,38 @@ bool lineup_check_size(const struct lineup *lineup)
     return true;
 }
 
-static int default_count(const struct plan *plan, const struct program *program)
+int plan_slots(const struct plan *plan)
 {
-    if (plan->ranks_per_host)
-        return plan->ranks_per_host;
-    if (plan->placement.ranks_per_domain)
-        return plan->placement.ranks_per_domain * placement_domain_count(&plan->placement);
-    if (program->host_slots)
-        return program->host_slots;
-    return plan->host_slots ? plan->host_slots : 1;
+    int64_t slots = 0;
+    bool is_stated = false;
+    for (int i = 0; i < plan->lineup.program_count; i++) {
+        slots += plan->lineup.programs[i].hosts.slots;
+        is_stated |= plan->lineup.programs[i].hosts.states_slots;
+    }
+    slots = min64(max64(slots, plan->hosts.slots), INT_MAX);
+    if (is_stated || plan->hosts.states_slots)
+        return (int)slots;
+    return (int)max64(slots, topology_count(placement_cpu_level(&plan->placement)));
+}
+
+static bool give_default_count(const struct plan *plan, struct program *program)
+{
+    program->count = plan->ranks_per_host;
+    if (!program->count && !placement_count_ranks(&plan->placement, &program->count))
+        return false;
+    if (!program->count)
+        program->count = program->hosts.slots;
+    if (!program->count)
+        program->count = (int)max64(plan->hosts.slots, 1);
+    return true;
+}
+
+static bool check_fit(const struct plan *plan, int size)
+{
+    return !plan->placement.must_fit || size <= plan_slots(plan) ||
+           refuse("%d ranks would oversubscribe this machine's slots, of which there are %d. Run "
+                  "fewer, or leave out nooversubscribe.",
+                  size, plan_slots(plan));
 }
 
 static bool check_rank(const char *flag, int rank, int64_t size)
@@ -91,13 +116,17 @@ bool plan_complete(struct plan *plan)
     struct lineup *lineup = &plan->lineup;
     if (lineup->program_count == 0)
         return refuse("no program to run. Try `mpiexec -n 4 ./program`, or `mpiexec --help`.");
+    const struct placement *placement = &plan->placement;
+    if (placement->file && !placement->follows_rank_file &&
+        !hosts_read_file(placement->file, &plan->hosts))
+        return false;
     for (int i = 0; i < lineup->program_count; i++)
-        if (!lineup->programs[i].count)
-            lineup->programs[i].count = default_count(plan, &lineup->programs[i]);
+        if (!lineup->programs[i].count && !give_default_count(plan, &lineup->programs[i]))
+            return false;
     if (!lineup_check_size(lineup))
         return false;
     int size = (int)lineup_size(lineup);
-    plan->bindings = placement_assign(&plan->placement, size);
     return check_rank("--stdin", plan->input_rank, size) &&
-           check_rank("--gdb", plan->debugged_rank, size);
+           check_rank("--gdb", plan->debugged_rank, size) && check_fit(plan, size) &&
+           placement_assign(placement, size, &plan->bindings);
 }

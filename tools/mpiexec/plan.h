@@ -3,21 +3,22 @@
 
 #include "shm/words.h"
 #include "tools/diagnose/diagnose.h"
-#include "tools/mpiexec/placement.h"
+#include "tools/mpiexec/hosts.h"
+#include "tools/mpiexec/placement/placement.h"
 
 enum { NO_RANK = -1, ALL_RANKS = -2 };
 
 /* The flags that may be given for one program or for all. */
 struct surroundings {
     char *directory;
-    struct words variables; /* NAME=VALUE */
+    struct words variables; /* NAME=VALUE, or the NAME of one to remove */
     bool inherits_nothing;
 };
 
 struct program {
     struct words command;
     int count;
-    int host_slots;
+    struct hosts hosts;
     char *search_path;
     struct surroundings own;
 };
@@ -35,7 +36,12 @@ enum { CHANNEL_OUT, CHANNEL_ERROR, CHANNEL_COUNT };
 struct output_options {
     char *tag_patterns[CHANNEL_COUNT];
     char *file_patterns[CHANNEL_COUNT];
-    bool merged;
+    bool merged, has_timestamps;
+};
+
+/* What to print before the job starts. */
+struct display {
+    bool allocation, topology, map, bindings, transport;
 };
 
 /* In the order of the choices of RINGMPI_ABI. */
@@ -45,9 +51,12 @@ enum errand { ERRAND_RUN, ERRAND_HELP, ERRAND_VERSION };
 struct plan {
     enum errand errand;
     struct lineup lineup;
-    int host_slots, ranks_per_host;
+    struct hosts hosts;
+    int ranks_per_host;
     struct placement placement;
     cpu_set_t *bindings; /* for each rank, or NULL */
+    struct display display;
+    bool launches_nothing;
     struct output_options output;
     int input_rank, debugged_rank;
     enum abi abi;
@@ -55,14 +64,17 @@ struct plan {
     bool prints_exit_codes;
     bool outlives_failures; /* a rank that fails does not end the others */
     double timeout_seconds;
-    char *trace_file, *report_file;
+    char *trace_file, *report_file, *pid_file;
 };
 
 void plan_init(struct plan *plan);
 void plan_free(struct plan *plan);
 
-/* Gives every program its count, and checks what no single flag can. */
+/* Gives every program its count and every rank its CPUs, and checks what no single flag can. */
 bool plan_complete(struct plan *plan);
+
+/* As the hosts state them, or else one for each core. */
+int plan_slots(const struct plan *plan);
 
 /* Moves `program` to the end of the lineup, and leaves it empty. */
 void lineup_add(struct lineup *lineup, struct program *program);

@@ -1,6 +1,8 @@
 #include "tools/mpiexec/relay.h"
 
 #include "tools/mpiexec/events.h"
+#include "tools/mpiexec/pattern.h"
+#include "tools/mpiexec/terminal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -26,7 +28,7 @@ struct stream {
     bool watched;
     struct sink *sink;
     struct list link, queue_link; /* in the queue while something is pending */
-    char *tag;
+    struct tag tag;
     struct text pending;
     size_t whole_bytes; /* of `pending`, up to its last newline */
     int64_t waiting_since;
@@ -54,8 +56,9 @@ static void write_all(struct sink *sink, const char *bytes, size_t length)
     }
 }
 
-static void write_tagged(struct sink *sink, const char *tag, const char *bytes, size_t length)
+static void write_tagged(struct sink *sink, struct tag form, const char *bytes, size_t length)
 {
+    char *tag = pattern_expand(form.pattern, form.world, form.rank);
     struct text tagged = {0};
     for (const char *line = bytes, *end = bytes + length; line < end;) {
         const char *newline = memchr(line, '\n', (size_t)(end - line));
@@ -67,6 +70,7 @@ static void write_tagged(struct sink *sink, const char *tag, const char *bytes, 
     }
     write_all(sink, tagged.bytes, tagged.length);
     free(tagged.bytes);
+    free(tag);
 }
 
 static void end_line(struct sink *sink)
@@ -99,7 +103,6 @@ static void retire_if_done(struct stream *stream)
     if (sink->last_writer == stream)
         sink->last_writer = NULL;
     list_remove(&stream->link);
-    free(stream->tag);
     free(stream);
 }
 
@@ -111,7 +114,7 @@ static void emit(struct stream *stream)
     size_t length = stream->whole_bytes ? stream->whole_bytes : pending->length;
     if (sink->last_writer != stream)
         end_line(sink);
-    if (stream->tag)
+    if (stream->tag.pattern)
         write_tagged(sink, stream->tag, pending->bytes, length);
     else
         write_all(sink, pending->bytes, length);
@@ -171,13 +174,14 @@ static void enqueue(struct stream *stream, const char *bytes, size_t length)
         update_watch(stream, false);
 }
 
+/* Returns 0 at the end of input, which a terminal reports as an error. */
 static ssize_t read_some(struct stream *stream)
 {
     static char bytes[READ_BYTES];
     ssize_t length = read(stream->watch.fd, bytes, sizeof bytes);
     if (length > 0)
         enqueue(stream, bytes, (size_t)length);
-    return length;
+    return length < 0 && errno == EIO ? 0 : length;
 }
 
 /* May free the stream. */
@@ -206,7 +210,7 @@ void sink_init(struct sink *sink, int fd)
     list_init(&sink->queue);
 }
 
-void sink_add_stream(struct sink *sink, int fd, char *tag)
+void sink_add_stream(struct sink *sink, int fd, struct tag tag)
 {
     struct stream *stream = allocate(sizeof *stream);
     *stream = (struct stream){.watch = {fd, on_input}, .sink = sink, .tag = tag};
@@ -235,11 +239,13 @@ int64_t sink_keep_moving(struct sink *sink)
     return hold_deadline(sink);
 }
 
-/* Takes no more than is there now, because the rank may still be writing. */
+/* Takes little more than is there now, because the rank may still be writing. A terminal holds
+ * more than it admits to. */
 static void read_available(struct stream *stream)
 {
     int available = 0;
     ioctl(stream->watch.fd, FIONREAD, &available);
+    available += READ_BYTES;
     for (ssize_t got; available > 0 && (got = read_some(stream)) > 0;)
         available -= (int)got;
 }
@@ -264,4 +270,13 @@ void sink_say(struct sink *sink, const char *lines)
     write_all(sink, lines, strlen(lines));
     sink->owner = NULL;
     serve_queue(sink);
+}
+
+bool sink_resize_terminals(struct sink *sink)
+{
+    bool any_changed = false;
+    LIST_FOR_EACH (link, &sink->streams)
+        any_changed |=
+            terminal_copy_size(sink->fd, CONTAINER_OF(link, struct stream, link)->watch.fd);
+    return any_changed;
 }

@@ -1,4 +1,4 @@
-/* Copies many pipes to one sink without mixing their lines.
+/* Copies many pipes or terminals to one sink without mixing their lines.
  *
  * An unfinished line goes out at once, and its stream then owns the sink until the line ends.
  * Other streams queue meanwhile. If they wait too long, the line is broken off with a newline. */
@@ -15,10 +15,16 @@ struct sink {
     struct list streams, queue;
 };
 
+/* What goes before each line of a stream. */
+struct tag {
+    const char *pattern; /* or NULL */
+    int world, rank;
+};
+
 void sink_init(struct sink *sink, int fd);
 
-/* Relays the nonblocking pipe `fd` until it closes. Takes over `tag`, which may be NULL. */
-void sink_add_stream(struct sink *sink, int fd, char *tag);
+/* Relays the nonblocking `fd` until it closes. */
+void sink_add_stream(struct sink *sink, int fd, struct tag tag);
 
 /* Breaks off lines that others have waited for long enough. Returns when to call again. */
 int64_t sink_keep_moving(struct sink *sink);
@@ -28,3 +34,7 @@ void sink_drain(struct sink *sink, bool for_good);
 
 /* Writes whole lines of our own at once. */
 void sink_say(struct sink *sink, const char *lines);
+
+/* If the sink is a terminal, gives its size to those of its streams. Returns whether any changed.
+ */
+bool sink_resize_terminals(struct sink *sink);

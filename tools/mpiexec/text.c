@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LARGEST_FILE = 4 * MIB };
 
@@ -26,6 +27,20 @@ bool text_to_number(const char *text, int minimum, int maximum, int *number)
         return false;
     *number = (int)value;
     return true;
+}
+
+const void *text_choose(const char *typed, const void *table, size_t count, size_t entry_bytes)
+{
+    const void *found = NULL;
+    int matches = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *const *name = (const void *)((const char *)table + i * entry_bytes);
+        if (strcasecmp(typed, *name) == 0)
+            return name;
+        if (strncasecmp(typed, *name, strlen(typed)) == 0 && matches++ == 0)
+            found = name;
+    }
+    return matches == 1 ? found : NULL;
 }
 
 static bool skip(struct scanner *scanner, const char *expected)

@@ -6,6 +6,11 @@
 /* True if all of `text` is a whole number in the range. */
 bool text_to_number(const char *text, int minimum, int maximum, int *number);
 
+/* The entry whose name is `typed`, or else the only one whose name starts with it, or NULL. Letter
+ * case does not count. Each entry's first member is its name. */
+const void *text_choose(const char *typed, const void *table, size_t count, size_t entry_bytes);
+#define TEXT_CHOOSE(typed, table) text_choose(typed, table, ARRAY_LENGTH(table), sizeof *(table))
+
 /* Handles the words of one line, or refuses. */
 typedef bool line_reader(const struct words *line, void *context);
 

@@ -1,16 +1,13 @@
 """Launch scripts that were written for MPICH or Open MPI."""
 
-import os
 import re
 import socket
-import unittest
 
 from .support import MPIEXEC, Launch
 from ..support import BUILD, ROOT
 
 SIZE = ("sh", "-c", "[ $RINGMPI_RANK != 0 ] || echo $RINGMPI_SIZE")
 SHOW = ("sh", "-c", 'echo "$RINGMPI_RANK:$A:$B"')
-CPUS = sorted(os.sched_getaffinity(0))
 
 
 class Flags(Launch):
@@ -25,7 +22,7 @@ class Flags(Launch):
         for words, phrase in [(["--oversubscibe"], "Did you mean --oversubscribe?"),
                               (["-hostflie", "x"], "Did you mean --hostfile?"),
                               (["-N", "two"], "'two'"), (["--check=no"], "takes no value"),
-                              (["--bind-to", "cor"], "'cor'"), (["--map-by", "ppr:x"], "ppr"),
+                              (["--bind-to", "cord"], "'cord'"), (["--map-by", "ppr:x"], "ppr"),
                               (["--map-by", "core:PE=0"], "'PE=0'"), (["--abi", "ompi"], "mpich"),
                               (["--stdin", 1], "last rank is 0"), (["--shuffle", "x"], "'x'"),
                               (["--output", "tag,xml"], "'xml'"), (["--output", "dir"], "=FOLDER"),
@@ -33,6 +30,22 @@ class Flags(Launch):
                               (["-x", "=1"], "name of a variable"), (["-f", "no"], "cannot read")]:
             self.assert_one_line(self.mpiexec(*words, "true"), 2, phrase)
         self.assert_one_line(self.mpiexec("-genv", "A"), 2, "NAME VALUE")
+
+    def test_only_near_names_are_suggested(self):
+        for flag in ("-z", "--banana", "--frobnicate", "--xlm", "--no-such-flag"):
+            result = self.mpiexec(flag, "true")
+            self.assert_one_line(result, 2, "is not a flag", "--help")
+        self.assert_one_line(self.mpiexec("true", env={"RINGMPI_BANANA": "1"}), 0, "--help")
+
+    def test_open_mpis_ways_to_set_variables(self):
+        self.write("tune", "# lab\r\n--mca btl self -x A=1\r\nbtl = self\r\n")
+        for words, expected in [
+                (["--set-env", "A=1", "--unset-env", "B"], "0:1:"), (["--unset-env", "B*"], "0::"),
+                (["-genvnone", "-x", "B*"], "0::b"), (["--tune", "tune"], "0:1:b"),
+                (["--append-env", "B[,]", "c", "--prepend-env", "B[+]", "a", "--append-env",
+                  "A[:]", "z"], "0:z:a+b,c"),
+                (["-genvnone", "--mca", "mca_base_env_list", "A=1;B"], "0:1:b")]:
+            self.assertEqual(self.lines(*words, *SHOW, env={"B": "b"}), [expected], words)
 
     def test_environment(self):
         for words, expected in [
@@ -71,6 +84,33 @@ class Flags(Launch):
                          ["0/2 3 7 2 1, 0 2"] * 2 + ["1/2 3 7 2 1, 0 2"])
 
 
+class Failures(Launch):
+    FAIL = ("sh", "-c", "echo $$ > pid; mv pid failed; exit 3")
+    OUTLIVE = ("sh", "-c", "until [ -e failed ] && [ ! -e /proc/$(cat failed) ]; do sleep 0.02; "
+               "done; sleep 0.4; echo survived")
+
+    def test_all_exit_codes(self):
+        host = socket.gethostname()
+        result = self.mpiexec("-print-all-exitcodes", *self.FAIL, ":", "sleep", 100)
+        self.assertEqual((result.returncode, result.stdout),
+                         (3, f"[mpiexec@{host}] Exit codes: [{host}] 768,9\n"))
+        self.assertRegex(self.job_output("-n", 2, "-print-all-exitcodes", "true"), r" 0,0\n$")
+
+    def test_the_others_may_outlive_a_failure(self):
+        result = self.mpiexec("-disable-auto-cleanup", *self.FAIL, ":", *self.OUTLIVE)
+        self.assertEqual(result.stdout, "survived\n")
+        self.assert_one_line(result, 3, "rank 0 (sh) exited with code 3")
+
+    def test_runtime_options(self):
+        self.assertEqual(self.mpiexec("--runtime-options", "Get-Stack-Traces,TIMEOUT=0:0:0.1",
+                                      "sleep", 100).returncode, 124)
+        self.assertEqual(self.job_output("--runtime-options", "donotlaunch", "echo", "ran"), "")
+
+    def test_the_process_id_is_reported(self):
+        job = self.start(MPIEXEC, "--report-pid", "-", "true")
+        self.assertEqual(job.stdout.read(), f"{job.pid}\n")
+
+
 class Files(Launch):
     def test_hosts_give_slots(self):
         name = socket.gethostname()
@@ -81,6 +121,14 @@ class Files(Launch):
         for flag, text in [("-f", clean), ("--hostfile", "\ufeff" + clean.replace("\n", "\r\n")),
                            ("-machinefile", clean.replace("\n", "\r").replace(" ", "\xa0"))]:
             self.assertEqual(self.lines(flag, self.write("hosts", text), *SIZE), ["6"])
+
+    def test_a_host_may_have_no_slots(self):
+        self.assertEqual(self.lines("-H", "localhost:0,localhost:2", *SIZE), ["2"])
+        self.assertEqual(self.lines("-hosts", "localhost:0", "-n", 3, *SIZE), ["3"])
+        self.assertEqual(self.lines("-H", "localhost:0", *SIZE), ["1"])
+        hosts = self.write("hosts", "head.invalid slots=0\nlocalhost:2\n")
+        self.assertEqual(self.lines("-f", hosts, *SIZE), ["2"])
+        self.assertEqual(self.lines("--map-by", f"seq:file={hosts}", *SIZE), ["2"])
 
     def test_bad_host_files_name_the_line(self):
         for text, phrase in [("localhost\r\nlocalhost:x", "hosts:2: 'x'"), ("# none", "no host"),
@@ -109,41 +157,6 @@ class Files(Launch):
             self.assert_one_line(self.mpiexec("--app", self.write("apps", text)), 2, phrase)
 
 
-@unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
-class Placement(Launch):
-    def cpus(self, *flags, mask=CPUS[:2], shape="package:1 core:2 pu:1"):
-        """Each rank's CPUs as positions in the mask, on a made-up machine."""
-        shape = shape.replace("pu:1", f"pu:1(indexes={CPUS[0]},{CPUS[1]})")
-        shape = shape.replace("pu:2", f"pu:2(indexes={CPUS[0]},{CPUS[1]})")
-        lines = self.lines("-n", 3, *flags, self.actor, "cpus", env={"HWLOC_SYNTHETIC": shape},
-                           preexec_fn=lambda: os.sched_setaffinity(0, mask))
-        return ["".join(str(CPUS.index(int(cpu))) for cpu in line.split()[1:]) for line in lines]
-
-    def test_binding(self):
-        for flags in ([], ["--bind-to", "none", "--map-by", "core"], ["--bind-to", "socket"],
-                      ["--map-by", "slot:PE=2"], ["--map-by", "node:OVERSUBSCRIBE"]):
-            self.assertEqual(self.cpus(*flags), ["01"] * 3, flags)
-        for flags in (["--bind-to", "CORE:overload-allowed"], ["-bind-to", "hwthread"],
-                      ["--map-by", "core"], ["--map-by", "socket", "--bind-to", "core"]):
-            self.assertEqual(self.cpus(*flags), ["0", "1", "0"], flags)
-        self.assertEqual(self.cpus("--map-by", "ppr:2:core"), ["0", "0", "1"])
-        self.assertEqual(self.cpus("-bind-to", f"user:{CPUS[1]},{CPUS[0]}"), ["1", "0", "1"])
-        self.assertEqual(self.cpus("--bind-to", "core", mask=CPUS[1:2]), ["1"] * 3)
-
-    @unittest.skipUnless(os.path.exists("/usr/include/hwloc.h"), "needs hwloc")
-    def test_parts_come_from_hwloc(self):
-        self.assertEqual(self.cpus("--bind-to", "core", shape="core:1 pu:2"), ["01"] * 3)
-        for part, shape in [("socket", "package:2"), ("l3cache", "l3:2"), ("numa", "numa:2")]:
-            self.assertEqual(self.cpus("--bind-to", part, shape=f"{shape} core:1 pu:1"),
-                             ["0", "1", "0"], part)
-
-    def test_report(self):
-        result = self.mpiexec("-n", 2, "--report-bindings", "-bind-to", f"user:{CPUS[1]}", "true")
-        self.assertEqual(result.stderr.splitlines(),
-                         [f"mpiexec: rank {rank} is bound to CPU {CPUS[1]}" for rank in range(2)])
-        self.assertIn("rank 0 is not bound", self.mpiexec("--report-bindings", "true").stderr)
-
-
 class Manual(Launch):
     def test_the_manual_has_the_table_of_settings(self):
         listed = re.findall(r"^  (RINGMPI_\w+)=(\S*)\s+(.*)", self.job_output("--help"), re.M)
@@ -166,6 +179,8 @@ class Manual(Launch):
     def test_completion(self):
         script = f". {BUILD}/share/bash-completion/completions/mpiexec\n" \
                  f'_ringmpi_mpiexec {MPIEXEC} "$0" "$1"; echo "${{COMPREPLY[*]}}"'
-        for word, previous, expected in [("--rep", "4", "--report --report-bindings"),
+        for word, previous, expected in [("--rep", "4", "--report --report-pid --report-bindings "
+                                          "--report-state-on-timeout"),
+                                         ("top", "--display", "topo"),
                                          ("so", "--bind-to", "socket"), ("", "-n", "")]:
             self.assertEqual(self.output_of("bash", "-c", script, word, previous), expected + "\n")

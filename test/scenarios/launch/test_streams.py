@@ -47,6 +47,36 @@ class Output(Launch):
         self.assert_one_line(self.command("sh", "-c", f"{MPIEXEC} echo lost >/dev/full"), 1,
                              "No space left")
 
+    def test_every_file_that_cannot_be_written_fails_the_job(self):
+        for name in ("full.1", "logs/1/rank.0/stderr", "logs/1/rank.1/stdout"):
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).symlink_to("/dev/full")
+        careless = ("sh", "-c", "exec 3>&2 2>/dev/null; echo out; echo err >&3; true")
+        for flags, name in [(["-outfile-pattern", "full.%r", "-errfile", "errors"], "full.1"),
+                            (["--output-filename", "logs"], "logs/1/rank.0/stderr"),
+                            (["-outfile", "/dev/full", "-errfile", "errors"], "/dev/full"),
+                            (["--report-pid", "/dev/full"], "/dev/full")]:
+            self.assert_one_line(self.mpiexec("-n", 2, *flags, *careless), 1,
+                                 f"cannot write {name}", "No space left")
+        for words in ("--help", "-print-all-exitcodes true"):
+            self.assert_one_line(self.command("sh", "-c", f"{MPIEXEC} {words} >/dev/full"), 1,
+                                 "No space left")
+
+    def test_the_limit_on_file_sizes_fails_the_job(self):
+        limited = f"ulimit -f 8192; head -c 9000000 /dev/zero | {MPIEXEC}"
+        self.assert_one_line(self.command("bash", "-c", f"{limited} -outfile out.%r cat"), 1,
+                             "cannot write out.0: File too large")
+        result = self.command("bash", "-c", f"{limited} --stdin all wc -c")
+        self.assertEqual((result.stdout, result.returncode), ("", 143))
+        self.assertIn("cannot keep standard input", result.stderr)
+
+    def test_timestamps(self):
+        date = r"\[\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}\]"
+        for flags, tag in [(["--timestamp-output"], date + "<stdout>: "),
+                           (["--output", "time,rank"], date + r"\[0\] "),
+                           (["-prepend-pattern", "%p+%t "], r"0\+\d+ ")]:
+            self.assertRegex(self.job_output(*flags, "echo", "out"), f"^{tag}out\n$")
+
     def test_tags(self):
         for flags, out, error in [(["-l"], "[{}] ", "[{}] "), (["-prepend-rank"], "[{}] ", "[{}] "),
                                   (["--tag-output"], "[1,{}]<stdout>: ", "[1,{}]<stderr>: "),
@@ -64,8 +94,10 @@ class Output(Launch):
                                     "errors", *BOTH), [])
         self.assertEqual(self.lines("-n", 2, "--output-filename", "100%r/logs", *BOTH), [])
         self.assertEqual(self.lines("-n", 2, "--output", "FILE=run:nocopy", *BOTH), [])
+        self.assertEqual(self.lines("-l", "--output-filename", "a:b:nojobid,nocopy", *BOTH), [])
         self.assertEqual(self.lines("--output", "rank,merge", *BOTH), ["[0] err 0", "[0] out 0"])
         for name, lines in [("run.0.out", ["out 0"]), ("run.1.err", ["err 1"]),
+                            ("a:b/rank.0/stdout", ["[0] out 0"]),
                             ("out.1", ["out 1"]), ("errors", ["err 0", "err 1"]),
                             ("100%r/logs/1/rank.0/stdout", ["out 0"]),
                             ("100%r/logs/1/rank.1/stderr", ["err 1"])]:

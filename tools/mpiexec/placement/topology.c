@@ -1,11 +1,53 @@
-#include "tools/mpiexec/topology.h"
+#include "tools/mpiexec/placement/topology.h"
 
 #include "shm/base.h"
 
-static void add_part(struct parts *parts, const cpu_set_t *cpus)
+#include <stdlib.h>
+
+void parts_add(struct parts *parts, const cpu_set_t *cpus)
 {
     parts->cpus = reallocate(parts->cpus, (size_t)(parts->count + 1) * sizeof *cpus);
     parts->cpus[parts->count++] = *cpus;
+}
+
+cpu_set_t parts_union(struct parts parts)
+{
+    cpu_set_t all;
+    CPU_ZERO(&all);
+    for (int i = 0; i < parts.count; i++)
+        CPU_OR(&all, &all, &parts.cpus[i]);
+    return all;
+}
+
+struct parts parts_within(struct parts parts, const cpu_set_t *cpus)
+{
+    struct parts inside = {0};
+    for (int i = 0; i < parts.count; i++) {
+        cpu_set_t both;
+        CPU_AND(&both, &parts.cpus[i], cpus);
+        if (CPU_COUNT(&both) > 0)
+            parts_add(&inside, &both);
+    }
+    return inside;
+}
+
+bool cpus_overlap(const cpu_set_t *one, const cpu_set_t *other)
+{
+    cpu_set_t both;
+    CPU_AND(&both, one, other);
+    return CPU_COUNT(&both) > 0;
+}
+
+const char *level_name(enum level level)
+{
+    static const char *const names[] = {
+        [LEVEL_NONE] = "machine",    [LEVEL_THREAD] = "hardware thread",
+        [LEVEL_CORE] = "core",       [LEVEL_L1] = "L1 cache",
+        [LEVEL_L2] = "L2 cache",     [LEVEL_L3] = "L3 cache",
+        [LEVEL_NUMA] = "NUMA node",  [LEVEL_PACKAGE] = "socket",
+        [LEVEL_MACHINE] = "machine",
+    };
+    return names[level];
 }
 
 #if __has_include(<hwloc.h>)
@@ -49,7 +91,7 @@ static void add_hwloc_parts(struct parts *parts, enum level level, const cpu_set
             if (CPU_ISSET(cpu, allowed) && contains(part->cpuset, cpu))
                 CPU_SET(cpu, &cpus);
         if (CPU_COUNT(&cpus) > 0)
-            add_part(parts, &cpus);
+            parts_add(parts, &cpus);
     }
 }
 #else
@@ -68,15 +110,21 @@ static void add_each_cpu(struct parts *parts, const cpu_set_t *allowed)
         CPU_ZERO(&one);
         CPU_SET(cpu, &one);
         if (CPU_ISSET(cpu, allowed))
-            add_part(parts, &one);
+            parts_add(parts, &one);
     }
 }
 
-struct parts topology_parts(enum level level)
+cpu_set_t topology_allowed_cpus(void)
 {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         die("cannot place ranks on a machine with more than %d CPUs", CPU_SETSIZE);
+    return allowed;
+}
+
+struct parts topology_parts(enum level level)
+{
+    cpu_set_t allowed = topology_allowed_cpus();
     struct parts parts = {0};
     bool is_a_part = level != LEVEL_NONE && level != LEVEL_MACHINE;
     if (is_a_part)
@@ -84,6 +132,13 @@ struct parts topology_parts(enum level level)
     if (parts.count == 0 && is_a_part && level < LEVEL_L3)
         add_each_cpu(&parts, &allowed);
     if (parts.count == 0)
-        add_part(&parts, &allowed);
+        parts_add(&parts, &allowed);
     return parts;
+}
+
+int topology_count(enum level level)
+{
+    struct parts parts = topology_parts(level);
+    free(parts.cpus);
+    return parts.count;
 }
