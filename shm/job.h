@@ -3,6 +3,7 @@
 
 #include "shm/doorbell.h"
 #include "shm/heap.h"
+#include "shm/settings.h"
 #include "shm/turns.h"
 
 #include <stdalign.h>
@@ -67,6 +68,8 @@ struct job {
     _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
+    _Atomic shm_offset depot;     /* see lib/collective/depot.h */
+    _Atomic shm_offset agreements[SETTING_COUNT];     /* see lib/runtime/agreement.h */
     alignas(LINE_PAIR) _Atomic int32_t dormant_count; /* see wait_count_dormant_in() */
     struct turns turns[TURNS_CPUS];                   /* further CPUs share these */
     struct process processes[];
