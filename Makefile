@@ -3,7 +3,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-ABIS ?= standard mpich
+ABIS ?= standard mpich openmpi
 CFLAGS ?= -O2 -g
 PYTHON ?= python3
 

@@ -6,12 +6,15 @@ LIB_SOURCES := $(filter-out lib/fortran/%,$(wildcard lib/*/*.c))
 
 header.standard := $(BUILD)/include/mpi.h
 header.mpich := $(BUILD)/include/ringmpi-mpich/mpi.h
+header.openmpi := $(BUILD)/include/ringmpi-openmpi/mpi.h
 library.standard := $(BUILD)/lib/libmpi_abi.so.1
-# Off the default path, so that installing RingMPI never displaces a system MPICH.
+# Off the default path, so that installing RingMPI never displaces a system MPI.
 library.mpich := $(BUILD)/lib/ringmpi/mpich/libmpi.so.12
+library.openmpi := $(BUILD)/lib/ringmpi/openmpi/libmpi.so.40
 links.standard := $(BUILD)/lib/libmpi_abi.so $(BUILD)/lib/libmpi.so
 # The second name is the one that Debian's programs ask for.
 links.mpich := $(addprefix $(BUILD)/lib/ringmpi/mpich/,libmpi.so libmpich.so.12)
+links.openmpi := $(BUILD)/lib/ringmpi/openmpi/libmpi.so
 
 define library_rules
 generated.$(1) := $(BUILD)/gen/$(1)/stamp
@@ -28,7 +31,7 @@ $(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;
 
 $(BUILD)/obj/$(1)/lib/%.o: lib/%.c | $$(generated.$(1))
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(BUILD)/gen/$(1)
+	$$(COMPILE) -I$(BUILD)/gen/$(1) -I$(dir $(header.$(1)))
 
 $(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c
 	@mkdir -p $$(@D)
@@ -53,4 +56,11 @@ $(CXX_LIBRARIES):
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F) -xc /dev/null -o $@
 
-all: $(if $(filter mpich,$(ABIS)),$(CXX_LIBRARIES))
+OPENMPI_CXX_LIBRARY := $(BUILD)/lib/ringmpi/openmpi/libmpi_cxx.so.40
+
+$(OPENMPI_CXX_LIBRARY): $(call objects,lib/abi/cxx) $(BUILD)/obj/shm/base.o
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F) $^ -o $@
+
+all: $(if $(filter mpich,$(ABIS)),$(CXX_LIBRARIES)) \
+     $(if $(filter openmpi,$(ABIS)),$(OPENMPI_CXX_LIBRARY))

@@ -21,7 +21,14 @@ ifneq ($(filter lint%,$(MAKECMDGOALS)),)
 lint-tidy: $(addprefix tidy/,$(call present,%.c))
 endif
 
+# These files are empty in the standard ABI.
+TIDY_ABI := standard
+tidy/lib/%/mpich.c: TIDY_ABI := mpich
+tidy/lib/abi/extensions.c: TIDY_ABI := mpich
+tidy/lib/%/openmpi.c: TIDY_ABI := openmpi
+tidy/lib/abi/fault_tolerance.c: TIDY_ABI := openmpi
+
 # The analyzer's default budget spends minutes on paths through the inline fast paths.
-tidy/%: $(generated.standard)
-	@clang-tidy --quiet $* -- $(LANGUAGE) -I$(BUILD)/gen/standard -I$(BUILD)/include \
+tidy/%: $(foreach abi,$(ABIS),$(generated.$(abi)))
+	@clang-tidy --quiet $* -- $(LANGUAGE) -I$(BUILD)/gen/$(TIDY_ABI) -I$(dir $(header.$(TIDY_ABI))) \
 		$(TIDY_FLAGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=5000

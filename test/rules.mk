@@ -5,25 +5,30 @@ CHECK_LIBS ?= $$(pkg-config --libs check)
 test_sources = $(filter $(addsuffix %,$(addprefix test/,$(or $(ONLY),$(1)))), \
                         $(wildcard test/$(1)/*/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call test_sources,unit))
-JOB_TESTS := $(patsubst %.c,$(BUILD)/%,$(call test_sources,jobs))
+JOB_ABI ?= standard
+JOB_FOLDER := test$(if $(filter-out standard,$(JOB_ABI)),-$(JOB_ABI))
+JOB_TESTS := $(patsubst test/%.c,$(BUILD)/$(JOB_FOLDER)/%,$(call test_sources,jobs))
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(CHECK_LIBS) -o $@
 
-$(BUILD)/obj/test/jobs/%.o: test/jobs/%.c $(header.standard)
+$(BUILD)/obj/$(JOB_FOLDER)/jobs/%.o: test/jobs/%.c $(header.$(JOB_ABI))
 	@mkdir -p $(@D)
-	$(COMPILE) -I$(BUILD)/include
+	$(COMPILE) -I$(dir $(header.$(JOB_ABI))) $(JOB_CFLAGS)
 
 $(JOB_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | all
 	@mkdir -p $(@D)
-	RINGMPI_CC="$(CC)" $(BUILD)/bin/mpicc $(CFLAGS) $(LDFLAGS) -pthread $< -lm -o $@
+	RINGMPI_CC="$(CC)" $(BUILD)/bin/mpicc --abi=$(JOB_ABI) $(CFLAGS) $(LDFLAGS) -pthread $< -lm -o $@
 
-.PHONY: test test-programs
+.PHONY: test test-programs test-openmpi
 test-programs: all $(BUILD)/test/benchmarks/copy $(UNIT_TESTS) $(JOB_TESTS)
 
 test: test-programs
-	BUILD=$(BUILD) $(PYTHON) test/run.py $(ONLY)
+	BUILD=$(BUILD) JOB_FOLDER=$(JOB_FOLDER) $(PYTHON) test/run.py $(ONLY)
+
+test-openmpi:
+	$(MAKE) test JOB_ABI=openmpi JOB_CFLAGS="-O1 -g1" ONLY="$(or $(ONLY),jobs)"
 
 # `make soak` runs the stress scenarios at full size; see test/README.md.
 SOAK_SECONDS ?= 600

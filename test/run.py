@@ -14,6 +14,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("BUILD", TESTS.parent / "build")).resolve()
+JOBS = BUILD / os.environ.get("JOB_FOLDER", "test")
 TIME_LIMIT = int(os.environ.get("TIME_LIMIT", 120))
 
 
@@ -42,7 +43,7 @@ def job_cases():
         for counts, assignments in runs:
             settings = dict(word.split("=", 1) for word in assignments.split())
             for count in counts.split():
-                command = [BUILD / "bin/mpiexec", "-n", count, BUILD / "test" / name]
+                command = [BUILD / "bin/mpiexec", "-n", count, JOBS / name]
                 yield Case(f"{name} -n {count} {assignments}".strip(), command, settings)
 
 

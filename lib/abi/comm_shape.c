@@ -4,11 +4,11 @@
 #include "lib/runtime/lock.h"
 #include "lib/topology/topology.h"
 
-struct comm_shape ringmpi_comm_shape(int comm)
+struct comm_shape ringmpi_comm_shape(intptr_t comm)
 {
     struct comm_shape shape = {0};
     lock_acquire();
-    const struct comm *object = (const struct comm *)object_find(OBJECT_COMM, (uint32_t)comm);
+    const struct comm *object = (const struct comm *)object_find(OBJECT_COMM, HANDLE_BITS(comm));
     if (object) {
         shape.rank = object->rank;
         shape.peer_count = object->peer_count;

@@ -1,18 +1,18 @@
-/* A handle's integer form is its 32 bits, and a status has one layout in every language. */
+/* Handles and statuses between languages. A status has one layout in all of them. */
 #include "impl/convert.h"
 
 #include "lib/abi/sentinels.h"
 
 #include <string.h>
 
-#define DEFINE_CONVERSIONS(prefix, type)                                                           \
+#define DEFINE_CONVERSIONS(prefix, type, kind)                                                     \
     int impl_##prefix##_toint(type handle)                                                         \
     {                                                                                              \
-        return (int)HANDLE_BITS(handle);                                                           \
+        return handle_for_fortran(HANDLE_BITS(handle));                                            \
     }                                                                                              \
     type impl_##prefix##_fromint(int number)                                                       \
     {                                                                                              \
-        return (type)(intptr_t)number;                                                             \
+        return (type)handle_for_c(handle_from_fortran(kind, number));                              \
     }                                                                                              \
     MPI_Fint impl_##prefix##_c2f(type handle)                                                      \
     {                                                                                              \
@@ -23,17 +23,17 @@
         return impl_##prefix##_fromint(number);                                                    \
     }
 
-DEFINE_CONVERSIONS(comm, MPI_Comm)
-DEFINE_CONVERSIONS(errhandler, MPI_Errhandler)
-DEFINE_CONVERSIONS(file, MPI_File)
-DEFINE_CONVERSIONS(group, MPI_Group)
-DEFINE_CONVERSIONS(info, MPI_Info)
-DEFINE_CONVERSIONS(message, MPI_Message)
-DEFINE_CONVERSIONS(op, MPI_Op)
-DEFINE_CONVERSIONS(request, MPI_Request)
-DEFINE_CONVERSIONS(session, MPI_Session)
-DEFINE_CONVERSIONS(type, MPI_Datatype)
-DEFINE_CONVERSIONS(win, MPI_Win)
+DEFINE_CONVERSIONS(comm, MPI_Comm, OBJECT_COMM)
+DEFINE_CONVERSIONS(errhandler, MPI_Errhandler, OBJECT_ERRHANDLER)
+DEFINE_CONVERSIONS(file, MPI_File, OBJECT_FILE)
+DEFINE_CONVERSIONS(group, MPI_Group, OBJECT_GROUP)
+DEFINE_CONVERSIONS(info, MPI_Info, OBJECT_INFO)
+DEFINE_CONVERSIONS(message, MPI_Message, OBJECT_MESSAGE)
+DEFINE_CONVERSIONS(op, MPI_Op, OBJECT_OP)
+DEFINE_CONVERSIONS(request, MPI_Request, OBJECT_REQUEST)
+DEFINE_CONVERSIONS(session, MPI_Session, OBJECT_SESSION)
+DEFINE_CONVERSIONS(type, MPI_Datatype, OBJECT_DATATYPE)
+DEFINE_CONVERSIONS(win, MPI_Win, OBJECT_WIN)
 
 static int copy_status(const void *from, void *to)
 {

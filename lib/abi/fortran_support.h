@@ -1,5 +1,5 @@
 /* What the library exports for the Fortran bindings, which are a library of their own.
- * Handles are in their integer form here, and 0 is none. */
+ * Handles are C's, cast to an intptr_t, and 0 is none. */
 #pragma once
 
 #include "lib/abi/export.h"
@@ -13,7 +13,7 @@ struct comm_shape {
     int rank, peer_count, indegree, outdegree;
 };
 
-EXPORT struct comm_shape ringmpi_comm_shape(int comm);
+EXPORT struct comm_shape ringmpi_comm_shape(intptr_t comm);
 
 enum { MAX_SECTION_RANK = 15 };
 
@@ -27,6 +27,7 @@ struct section {
 
 enum section_use {
     SECTION_READ,
+    SECTION_READ_LATER, /* once, though perhaps after the call */
     SECTION_WRITTEN,
     SECTION_WRITTEN_LATER, /* by a request, while the program may use the rest of the section */
     SECTION_KEPT,          /* used at times that no request tells, so no copy can stand in */
@@ -44,11 +45,16 @@ struct staging {
 /* Returns a copy of `section`, or sets staging->error. If `count` elements of `datatype` are all
  * that the call touches, they must fit, and only they are copied back. */
 EXPORT void *ringmpi_stage(struct staging *staging, const struct section *section,
-                           enum section_use use, int64_t count, int datatype);
+                           enum section_use use, int64_t count, intptr_t datatype);
+
+/* For a contiguous array that a request will read, but that may be gone once the call returns.
+ * Returns a copy of what `count` elements of `datatype` cover, or sets staging->error. */
+EXPORT void *ringmpi_preserve(struct staging *staging, const struct section *array, int64_t count,
+                              intptr_t datatype);
 
 /* Stands in for the call, and raises staging->error on `subject`. */
-EXPORT int ringmpi_staging_refuse(struct staging *staging, int subject);
+EXPORT int ringmpi_staging_refuse(struct staging *staging, intptr_t subject);
 
 /* Copies back and frees the copies once MPI is done with them. `operation` is the call's request,
  * or else its window, or else 0. */
-EXPORT void ringmpi_staging_end(struct staging *staging, int operation);
+EXPORT void ringmpi_staging_end(struct staging *staging, intptr_t operation);

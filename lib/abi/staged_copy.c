@@ -99,7 +99,7 @@ struct staged_copy *staged_copy_create(const struct section *section, enum secti
                                        struct buffer used, int64_t needed)
 {
     int64_t bytes = round_up(needed, section->element_bytes);
-    bool is_written = use != SECTION_READ;
+    bool is_written = use != SECTION_READ && use != SECTION_READ_LATER;
     bool compares = use == SECTION_WRITTEN_LATER && !used.type;
     bool has_holes = used.type && (!buffer_is_dense(used) || used.type->true_lb != 0);
     bool masked = compares || (is_written && has_holes);
@@ -117,5 +117,17 @@ struct staged_copy *staged_copy_create(const struct section *section, enum secti
     if (masked && !compares && bytes > 0)
         mark_written(used);
     fill(copy);
+    return copy;
+}
+
+struct staged_copy *staged_copy_preserve(struct buffer used, int64_t needed)
+{
+    struct staged_copy *copy = malloc(sizeof *copy + (size_t)needed);
+    if (!copy)
+        return NULL;
+    *copy = (struct staged_copy){.rider = {fill_all, copy_all_back, destroy_all}};
+    struct buffer kept = used;
+    kept.base = copy->data;
+    buffer_copy(kept, used);
     return copy;
 }

@@ -23,3 +23,6 @@ struct staged_copy {
  * has no type where the arguments do not tell. Returns NULL if memory runs out. */
 struct staged_copy *staged_copy_create(const struct section *section, enum section_use use,
                                        struct buffer used, int64_t needed);
+
+/* Copies only the data of `used`, which lies within `needed` bytes, and only this once. */
+struct staged_copy *staged_copy_preserve(struct buffer used, int64_t needed);

@@ -31,31 +31,49 @@ static int64_t reach(struct buffer used)
     return used.type->true_lb + min64(last, 0) < 0 ? INT64_MAX : end;
 }
 
-static void *stage(struct staging *staging, const struct section *section, enum section_use use,
-                   struct buffer used)
+static int64_t section_bytes(const struct section *section)
 {
     int64_t bytes = section->element_bytes;
     for (int i = 0; i < section->rank; i++)
         bytes *= section->extents[i];
+    return bytes;
+}
+
+/* `copy` is NULL if there was no memory for it. */
+static void *add_copy(struct staging *staging, struct staged_copy *copy, int64_t bytes)
+{
+    if (!copy)
+        return refuse(
+            staging, MPI_ERR_NO_MEM,
+            format_string("no memory to copy an array section of %" PRId64 " bytes", bytes));
+    copy->next = staging->copies;
+    staging->copies = copy;
+    return copy->data;
+}
+
+static void *stage(struct staging *staging, const struct section *section, enum section_use use,
+                   struct buffer used)
+{
+    int64_t bytes = section_bytes(section);
     int64_t needed = used.type ? reach(used) : bytes;
     if (needed > bytes)
         return refuse(staging, MPI_ERR_BUFFER,
                       format_string("the count and datatype reach outside the array section\n"
                                     "  They apply to a contiguous copy of its %" PRId64 " bytes.",
                                     bytes));
+    return add_copy(staging, staged_copy_create(section, use, used, needed), needed);
+}
 
-    struct staged_copy *copy = staged_copy_create(section, use, used, needed);
-    if (!copy)
-        return refuse(
-            staging, MPI_ERR_NO_MEM,
-            format_string("no memory to copy an array section of %" PRId64 " bytes", needed));
-    copy->next = staging->copies;
-    staging->copies = copy;
-    return copy->data;
+/* Has no type where the handle is of no use, which the call itself will report. */
+static struct buffer used_part(void *base, int64_t count, intptr_t datatype)
+{
+    struct datatype *object =
+        (struct datatype *)object_find(OBJECT_DATATYPE, HANDLE_BITS(datatype));
+    return object && object->committed ? buffer_of(base, count, object) : (struct buffer){0};
 }
 
 void *ringmpi_stage(struct staging *staging, const struct section *section, enum section_use use,
-                    int64_t count, int datatype)
+                    int64_t count, intptr_t datatype)
 {
     if (use == SECTION_KEPT)
         return refuse(
@@ -63,10 +81,21 @@ void *ringmpi_stage(struct staging *staging, const struct section *section, enum
             copy_string("the buffer is an array section with gaps\n"
                         "  This call keeps using its memory, so pass a contiguous array."));
     lock_acquire();
-    struct datatype *object = (struct datatype *)object_find(OBJECT_DATATYPE, (uint32_t)datatype);
-    struct buffer used =
-        object && object->committed ? buffer_of(NULL, count, object) : (struct buffer){0};
-    void *data = stage(staging, section, use, used);
+    void *data = stage(staging, section, use, used_part(NULL, count, datatype));
+    lock_release();
+    return data;
+}
+
+void *ringmpi_preserve(struct staging *staging, const struct section *array, int64_t count,
+                       intptr_t datatype)
+{
+    void *data = array->base;
+    lock_acquire();
+    struct buffer used = used_part(data, count, datatype);
+    int64_t needed = used.type ? reach(used) : 0;
+    /* What reaches outside the array can only be meant for the program's own memory. */
+    if (needed > 0 && needed <= section_bytes(array))
+        data = add_copy(staging, staged_copy_preserve(used, needed), needed);
     lock_release();
     return data;
 }
@@ -88,7 +117,7 @@ static int await_window(struct staging *staging, struct call *call)
 }
 
 /* Reports name the Fortran call while `work` runs. Observers see only real calls. */
-static int on_behalf(struct staging *staging, int subject,
+static int on_behalf(struct staging *staging, intptr_t subject,
                      int (*work)(struct staging *staging, struct call *call))
 {
     static const enum object_kind kinds[] = {OBJECT_COMM, OBJECT_WIN, OBJECT_FILE, OBJECT_SESSION};
@@ -99,7 +128,7 @@ static int on_behalf(struct staging *staging, int subject,
                         .from_fortran = true};
     lock_acquire();
     for (size_t i = 0; i < ARRAY_LENGTH(kinds) && !call.subject; i++)
-        call.subject = object_find(kinds[i], (uint32_t)subject);
+        call.subject = object_find(kinds[i], HANDLE_BITS(subject));
     current_call = &call;
     int error = work(staging, &call);
     current_call = call.outer;
@@ -107,21 +136,21 @@ static int on_behalf(struct staging *staging, int subject,
     return error;
 }
 
-int ringmpi_staging_refuse(struct staging *staging, int subject)
+int ringmpi_staging_refuse(struct staging *staging, intptr_t subject)
 {
     ringmpi_fortran_calls(NULL);
     return on_behalf(staging, subject, raise_refusal);
 }
 
-void ringmpi_staging_end(struct staging *staging, int operation)
+void ringmpi_staging_end(struct staging *staging, intptr_t operation)
 {
     lock_acquire();
-    struct request *request = (struct request *)object_find(OBJECT_REQUEST, (uint32_t)operation);
+    struct request *request = (struct request *)object_find(OBJECT_REQUEST, HANDLE_BITS(operation));
     if (request) {
         request->rider = &staging->copies->rider;
         for (struct staged_copy *copy = staging->copies; copy; copy = copy->next)
             copy->is_pending = request->active;
-    } else if (object_find(OBJECT_WIN, (uint32_t)operation)) {
+    } else if (object_find(OBJECT_WIN, HANDLE_BITS(operation))) {
         on_behalf(staging, operation, await_window);
     }
     lock_release();

@@ -37,9 +37,8 @@ int reject_handle(enum object_kind kind, uint32_t handle, const char *name)
         if (object_find(other, handle))
             return fail(error_class, "%s is an %s, not an %s\n  Check the order of the arguments.",
                         name, names_of(other).type, names.type);
-    return fail(error_class,
-                "%s is not a valid %s\n  Its value, 0x%" PRIx32 ", was freed or never created.",
-                name, names.type, handle);
+    return fail(error_class, "%s is not a valid %s\n  It was freed or never created.", name,
+                names.type);
 }
 
 struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 enum {
-    PREDEFINED_SLOTS = 1 << HANDLE_SLOT_BITS,
     FIRST_CAPACITY = 2 * PREDEFINED_SLOTS,
     MAX_CAPACITY = 1 << HANDLE_INDEX_BITS,
 };

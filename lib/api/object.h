@@ -1,34 +1,14 @@
 /* MPI objects and their handles.
  *
- * A handle is 32 bits in either ABI. A user's holds a slot of one table and a generation, and
- * the slot remembers the whole handle and the kind of object, so a stale or swapped handle finds
- * nothing. Predefined handles hash to the first slots. */
+ * The 32 bits of a user's handle hold a slot of one table and a generation. The slot remembers the
+ * whole handle and the kind of object, so a stale or swapped handle finds nothing. Predefined
+ * handles hash to the first slots. */
 #pragma once
 
-#include "mpi_definitions.h"
-#include "shm/base.h"
+#include "lib/api/handle.h"
 
 /* For functions that register predefined objects, some of which exist before MPI_Init. */
 #define AT_LOAD __attribute__((constructor))
-
-#define HANDLE_BITS(handle) ((uint32_t)(uintptr_t)(handle))
-
-/* X(kind, struct name, handle type, null handle) */
-#define OBJECT_KINDS(X)                                                                            \
-    X(OBJECT_COMM, comm, MPI_Comm, MPI_COMM_NULL)                                                  \
-    X(OBJECT_GROUP, group, MPI_Group, MPI_GROUP_NULL)                                              \
-    X(OBJECT_DATATYPE, datatype, MPI_Datatype, MPI_DATATYPE_NULL)                                  \
-    X(OBJECT_OP, op, MPI_Op, MPI_OP_NULL)                                                          \
-    X(OBJECT_INFO, info, MPI_Info, MPI_INFO_NULL)                                                  \
-    X(OBJECT_ERRHANDLER, errhandler, MPI_Errhandler, MPI_ERRHANDLER_NULL)                          \
-    X(OBJECT_REQUEST, request, MPI_Request, MPI_REQUEST_NULL)                                      \
-    X(OBJECT_WIN, win, MPI_Win, MPI_WIN_NULL)                                                      \
-    X(OBJECT_FILE, file, MPI_File, MPI_FILE_NULL)                                                  \
-    X(OBJECT_SESSION, session, MPI_Session, MPI_SESSION_NULL)                                      \
-    X(OBJECT_MESSAGE, message, MPI_Message, MPI_MESSAGE_NULL)
-
-#define OBJECT_ENUMERATOR(kind, name, type, null) kind,
-enum object_kind { OBJECT_NONE, OBJECT_KINDS(OBJECT_ENUMERATOR) OBJECT_KIND_COUNT };
 
 /* The first member of every MPI object. */
 struct object {
@@ -74,10 +54,7 @@ struct object *object_next(enum object_kind kind, uint32_t *position);
 /* How much of a name that the user gives an object is kept: what fits, less trailing spaces. */
 int object_name_length(const char *name);
 
-enum { HANDLE_SLOT_BITS = 10, HANDLE_INDEX_BITS = 24 };
-
-/* No predefined handle of either ABI has both top bits set. */
-#define HANDLE_USER_BITS 0xC0000000U
+enum { HANDLE_INDEX_BITS = 24 };
 
 struct handle_slot {
     uint32_t handle;
@@ -85,7 +62,7 @@ struct handle_slot {
     struct object *object;
 };
 
-extern struct handle_table {
+extern HIDDEN struct handle_table {
     struct handle_slot *slots;
     uint32_t capacity; /* a power of two */
 } handle_table;
@@ -122,6 +99,6 @@ static inline uint32_t object_handle(struct object *object)
     }                                                                                              \
     static inline type name##_to_handle(struct name *object)                                       \
     {                                                                                              \
-        return object ? (type)(intptr_t)(int32_t)object_handle((struct object *)object) : (null);  \
+        return object ? (type)handle_for_c(object_handle((struct object *)object)) : (null);       \
     }
 OBJECT_KINDS(OBJECT_CONVERSIONS)

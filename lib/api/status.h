@@ -1,5 +1,4 @@
-/* The hidden part of MPI_Status: a 63-bit byte count and the cancelled flag, in two ints.
- * The packing is MPICH's, so that its inline readers agree. */
+/* The hidden part of MPI_Status: a byte count and the cancelled flag. */
 #pragma once
 
 #include "lib/api/object.h"
@@ -9,6 +8,27 @@ static inline MPI_Status *status_or_null(MPI_Status *status)
     return status == MPI_STATUS_IGNORE ? NULL : status;
 }
 
+#ifdef RINGMPI_OPENMPI_ABI
+
+static inline int64_t status_bytes(const MPI_Status *status)
+{
+    return (int64_t)status->MPI_internal_bytes;
+}
+
+static inline bool status_is_cancelled(const MPI_Status *status)
+{
+    return status->MPI_internal_cancelled;
+}
+
+static inline void status_store(MPI_Status *status, int64_t bytes, bool cancelled)
+{
+    status->MPI_internal_bytes = (size_t)bytes;
+    status->MPI_internal_cancelled = cancelled;
+}
+
+#else
+
+/* The packing into two ints is MPICH's, so that its inline readers agree. */
 static inline int64_t status_bytes(const MPI_Status *status)
 {
     uint64_t high = (uint32_t)status->MPI_internal[1] >> 1;
@@ -25,6 +45,8 @@ static inline void status_store(MPI_Status *status, int64_t bytes, bool cancelle
     status->MPI_internal[0] = (int)(uint32_t)bytes;
     status->MPI_internal[1] = (int)((uint32_t)(bytes >> 32) << 1 | cancelled);
 }
+
+#endif
 
 /* `status` may be NULL. MPI_ERROR is left alone, as the standard asks. */
 static inline void status_fill(MPI_Status *status, int source, int tag, int64_t bytes)

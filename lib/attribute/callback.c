@@ -76,12 +76,12 @@ int keyval_copy_value(const struct keyval *keyval, struct object *owner,
     if (*keep || !keyval->copy)
         return MPI_SUCCESS;
 
-    int32_t handle = (int32_t)object_handle(owner);
+    uint32_t handle = object_handle(owner);
     int flag = false;
     int depth = lock_suspend();
     int code = keyval->language == LANGUAGE_C
-                   ? copy_in_c(keyval, handle, value, copy, &flag)
-                   : copy_in_fortran(keyval, handle, *value, copy, &flag);
+                   ? copy_in_c(keyval, handle_for_c(handle), value, copy, &flag)
+                   : copy_in_fortran(keyval, handle_for_fortran(handle), *value, copy, &flag);
     lock_resume(depth);
     *keep = flag && code == MPI_SUCCESS;
     return error_from_callback(code, "attribute's copy");
@@ -117,10 +117,11 @@ int keyval_delete_value(const struct keyval *keyval, struct object *owner,
 {
     if (!keyval->delete)
         return MPI_SUCCESS;
-    int32_t handle = (int32_t)object_handle(owner);
+    uint32_t handle = object_handle(owner);
     int depth = lock_suspend();
-    int code = keyval->language == LANGUAGE_C ? delete_in_c(keyval, handle, value_for_c(value))
-                                              : delete_in_fortran(keyval, handle, *value);
+    int code = keyval->language == LANGUAGE_C
+                   ? delete_in_c(keyval, handle_for_c(handle), value_for_c(value))
+                   : delete_in_fortran(keyval, handle_for_fortran(handle), *value);
     lock_resume(depth);
     return error_from_callback(code, "attribute's delete");
 }

@@ -80,7 +80,7 @@ void *call_pointer(const struct call *call, const char *name)
 
 struct datatype *call_datatype(const struct call *call, const char *name)
 {
-    return (struct datatype *)object_find(OBJECT_DATATYPE, (uint32_t)call_number(call, name));
+    return (struct datatype *)object_find(OBJECT_DATATYPE, HANDLE_BITS(call_number(call, name)));
 }
 
 void *call_object(const struct call *call, enum object_kind kind)
@@ -89,7 +89,7 @@ void *call_object(const struct call *call, enum object_kind kind)
     for (int i = 0; i < interface->count; i++) {
         const struct parameter *parameter = &interface->parameters[i];
         if (!parameter->is_indirect && parameter->object_kind == kind)
-            return object_find(kind, (uint32_t)call->arguments[i]);
+            return object_find(kind, HANDLE_BITS(call->arguments[i]));
     }
     return NULL;
 }

@@ -123,7 +123,7 @@ static void claim_plain_buffers(struct claims *claims, const struct visit *visit
         bool is_written = parameter->is_indirect;
         const char *peer = forms[i].peer ? forms[i].peer : is_written ? "source" : "dest";
         bool is_idle = call_has(call, peer) && call_number(call, peer) == MPI_PROC_NULL;
-        is_idle |= !is_written && (uint32_t)call_number(call, "op") == HANDLE_BITS(MPI_NO_OP);
+        is_idle |= !is_written && HANDLE_BITS(call_number(call, "op")) == HANDLE_BITS(MPI_NO_OP);
         /* MPI_Fetch_and_op and MPI_Compare_and_swap have one datatype and no count. */
         bool is_single = !call_has(call, forms[i].count);
         struct datatype *datatype = call_datatype(call, is_single ? "datatype" : forms[i].datatype);

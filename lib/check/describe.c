@@ -110,7 +110,7 @@ static bool is_number(const struct parameter *parameter)
 static void describe_value(struct text *text, const struct parameter *parameter, int64_t value)
 {
     enum object_kind kind = parameter->object_kind;
-    const void *object = kind ? object_find(kind, (uint32_t)value) : NULL;
+    const void *object = kind ? object_find(kind, HANDLE_BITS(value)) : NULL;
     if (constant_name(parameter, value)) {
         text_add(text, "%s", constant_name(parameter, value));
     } else if (is_number(parameter)) {
@@ -121,7 +121,7 @@ static void describe_value(struct text *text, const struct parameter *parameter,
         const char *name = ((const struct datatype *)object)->type->name;
         text_add(text, "%s", name ? name : "derived");
     } else if (object && kind == OBJECT_OP) {
-        text_add(text, "%s", op_handle_name((uint32_t)value));
+        text_add(text, "%s", op_handle_name(HANDLE_BITS(value)));
     }
 }
 

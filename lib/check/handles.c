@@ -60,14 +60,6 @@ static void remember_request(const struct request *request, const struct visit *
         claims_hold(&origin->claims, false);
 }
 
-/* Only the low half of a handle counts, and that comes first in memory. */
-static struct object *object_at(const void *handle, enum object_kind kind)
-{
-    uint32_t bits;
-    memcpy(&bits, handle, sizeof bits);
-    return object_find(kind, bits);
-}
-
 static void remember_new_handles(const struct visit *visit)
 {
     const struct call *call = visit->call;
@@ -77,7 +69,7 @@ static void remember_new_handles(const struct visit *visit)
         enum object_kind kind = parameter->is_indirect ? parameter->object_kind : 0;
         if (!kind || strstr(parameter->name, "types") || strstr(parameter->name, "array_of"))
             continue;
-        struct object *object = object_at((const void *)(intptr_t)call->arguments[i], kind);
+        struct object *object = object_find(kind, handle_at((const void *)call->arguments[i]));
         if (!object || object->predefined ||
             call_is(call, "Comm_get_parent Type_create_f90* Type_match_size Type_commit Cancel"))
             continue;
@@ -132,7 +124,7 @@ void handles_leave(const struct visit *visit, bool succeeded)
     if (!succeeded || visit->requests.count > 0)
         return;
     if (call_is(call, "Request_get_status")) {
-        settle_request((uint32_t)call_number(call, "request"), visit);
+        settle_request(HANDLE_BITS(call_number(call, "request")), visit);
     } else if (call_is(call, "Start Startall")) {
         start_requests(visit);
     } else {

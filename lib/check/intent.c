@@ -70,7 +70,7 @@ shm_offset intent_create(const struct visit *visit, const struct collective_form
     memcpy(intent->name, interface_of(call->procedure)->name, sizeof intent->name);
     if (call_has(call, "op") && !intent->is_aside)
         snprintf(intent->op, sizeof intent->op, "%s",
-                 op_handle_name((uint32_t)call_number(call, "op")));
+                 op_handle_name(HANDLE_BITS(call_number(call, "op"))));
     fill_amounts(intent->amounts, &sides.send);
     fill_amounts(intent->amounts + send_count, &sides.receive);
     return offset;

@@ -103,7 +103,8 @@ int impl_comm_get_info(struct comm *comm, struct info **info_used)
 {
     *info_used = info_create();
     for (unsigned i = 0; i < ARRAY_LENGTH(assertion_keys); i++)
-        info_set_flag(*info_used, assertion_keys[i], comm->assertions & 1U << i);
+        if (strlen(assertion_keys[i]) < MPI_MAX_INFO_KEY) /* which is short in Open MPI's ABI */
+            info_set_flag(*info_used, assertion_keys[i], comm->assertions & 1U << i);
     info_set(*info_used, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
     collective_report_hints(comm, *info_used);
     return MPI_SUCCESS;

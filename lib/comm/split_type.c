@@ -16,6 +16,21 @@ static int color_of_named_hardware(const struct info *info)
     return level == HARDWARE_LEVEL_COUNT ? MPI_UNDEFINED : hardware_part(level);
 }
 
+/* Open MPI has a split type for each level. Those above a package are the whole machine. */
+static enum hardware_level level_of_split_type(int split_type)
+{
+#ifdef RINGMPI_OPENMPI_ABI
+    static const enum hardware_level levels[OMPI_COMM_TYPE_CLUSTER + 1] = {
+        [OMPI_COMM_TYPE_HWTHREAD] = HARDWARE_THREAD,  [OMPI_COMM_TYPE_CORE] = HARDWARE_CORE,
+        [OMPI_COMM_TYPE_L1CACHE] = HARDWARE_L1_CACHE, [OMPI_COMM_TYPE_L2CACHE] = HARDWARE_L2_CACHE,
+        [OMPI_COMM_TYPE_L3CACHE] = HARDWARE_L3_CACHE, [OMPI_COMM_TYPE_SOCKET] = HARDWARE_PACKAGE,
+        [OMPI_COMM_TYPE_NUMA] = HARDWARE_NUMA_NODE};
+    if ((size_t)split_type < ARRAY_LENGTH(levels))
+        return levels[split_type];
+#endif
+    return split_type == MPI_COMM_TYPE_SHARED ? HARDWARE_MACHINE : HARDWARE_LEVEL_COUNT;
+}
+
 static int color_of_process_set(const struct comm *comm, const struct info *info)
 {
     if (comm->session && info_value_is(info, "mpi_pset_name", "mpi://SELF"))
@@ -65,12 +80,13 @@ int impl_comm_split_type(struct comm *comm, int split_type, int key, struct info
 {
     int color = MPI_UNDEFINED;
     int error = MPI_SUCCESS;
+    enum hardware_level level = level_of_split_type(split_type);
     /* A rank that passes MPI_UNDEFINED cannot tell by itself what the others are doing. */
     bool is_unguided = split_type == MPI_COMM_TYPE_HW_UNGUIDED;
     if (comm_max(comm_local(comm), is_unguided))
         color = color_of_largest_division(comm_local(comm), is_unguided, info);
-    else if (split_type == MPI_COMM_TYPE_SHARED)
-        color = 0;
+    else if (level != HARDWARE_LEVEL_COUNT)
+        color = hardware_part(level);
     else if (split_type == MPI_COMM_TYPE_RESOURCE_GUIDED && info_get(info, "mpi_pset_name"))
         color = color_of_process_set(comm, info);
     else if (split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED)

@@ -63,10 +63,11 @@ int op_check_accumulate(const struct op *op, const struct datatype *datatype)
 static void apply_user_function(const struct op *op, struct datatype *datatype, struct buffer in,
                                 struct buffer inout)
 {
+    intptr_t handle = handle_for_callback(object_handle(&datatype->object), op->is_fortran);
     for (int64_t done = 0; done < in.count;) {
         int64_t count = min64(in.count - done, op->largest_count);
         op->invoke(op, buffer_slice(in, done, count).base, buffer_slice(inout, done, count).base,
-                   count, datatype_to_handle(datatype));
+                   count, (MPI_Datatype)handle);
         done += count;
     }
 }
@@ -120,6 +121,7 @@ static int create_op(any_function *function, int commute, bool is_large, struct 
     **op = (struct op){.kind = REDUCE_USER,
                        .commutative = commute != 0,
                        .function = function,
+                       .is_fortran = call_is_from_fortran(),
                        .invoke = is_large ? invoke_with_count : invoke_with_int,
                        .largest_count = is_large ? INT64_MAX : INT_MAX};
     object_init(&(*op)->object, OBJECT_OP, destroy_op);

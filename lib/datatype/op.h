@@ -6,7 +6,7 @@
 
 struct op;
 
-/* Calls a user's function once. Fortran's reads the low half of the handle as its INTEGER. */
+/* Calls a user's function once. */
 typedef void op_invoker(const struct op *op, void *in, void *inout, int64_t count,
                         MPI_Datatype datatype);
 
@@ -17,6 +17,7 @@ struct op {
     const char *name; /* of a predefined one, such as "MPI_SUM" */
 
     any_function *function;
+    bool is_fortran;
     op_invoker *invoke;
     int64_t largest_count; /* that `function` can be given */
 };

@@ -72,6 +72,17 @@ _Static_assert(sizeof(long) == 8 && sizeof(wchar_t) == 4, "the formats below are
     X(MPI_LB, NONE, NONE, 0)                                                                       \
     X(MPI_UB, NONE, NONE, 0)
 
+#if defined(RINGMPI_OPENMPI_ABI)
+#define EXTENSION_TYPES(X)                                                                         \
+    X(MPIX_C_FLOAT16, REAL, HALF, 2)                                                               \
+    X(MPIX_C_SHORT_FLOAT_COMPLEX, COMPLEX, HALF, 4)                                                \
+    X(MPIX_CXX_SHORT_FLOAT_COMPLEX, COMPLEX, HALF, 4)
+#elif defined(RINGMPI_MPICH_ABI)
+#define EXTENSION_TYPES(X) X(MPIX_C_FLOAT16, REAL, HALF, 2)
+#else
+#define EXTENSION_TYPES(X)
+#endif
+
 #define BASIC_ROW(handle, family, format, external32_bytes)                                        \
     {handle, #handle, FAMILY_##family, FORMAT_##format, external32_bytes},
 
@@ -79,7 +90,7 @@ static const struct {
     MPI_Datatype handle;
     const char *name;
     uint8_t family, format, external32_bytes;
-} basic_rows[] = {BASIC_TYPES(BASIC_ROW)};
+} basic_rows[] = {BASIC_TYPES(BASIC_ROW) EXTENSION_TYPES(BASIC_ROW)};
 
 static const struct {
     MPI_Datatype handle, value, index;
@@ -94,6 +105,10 @@ static const struct {
     {MPI_2INTEGER, MPI_INTEGER, MPI_INTEGER, "MPI_2INTEGER"},
     {MPI_2REAL, MPI_REAL, MPI_REAL, "MPI_2REAL"},
     {MPI_2DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, "MPI_2DOUBLE_PRECISION"},
+#ifdef RINGMPI_OPENMPI_ABI
+    {MPI_2COMPLEX, MPI_COMPLEX, MPI_COMPLEX, "MPI_2COMPLEX"},
+    {MPI_2DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, "MPI_2DOUBLE_COMPLEX"},
+#endif
 };
 
 static struct datatype byte;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLASS(name, meaning) [name] = meaning " (" #name ")"
+#define CLASS(name, meaning) [name] = (meaning " (" #name ")")
 
 static const char *const class_meanings[] = {
     [MPI_SUCCESS] = "no error (MPI_SUCCESS)",
@@ -72,6 +72,29 @@ static const char *const class_meanings[] = {
     CLASS(MPI_ERR_SESSION, "invalid session"),
     CLASS(MPI_ERR_ERRHANDLER, "invalid error handler"),
     CLASS(MPI_ERR_ABI, "conflicting ABI settings"),
+    CLASS(MPI_T_ERR_CANNOT_INIT, "the tool interface cannot start"),
+    CLASS(MPI_T_ERR_NOT_ACCESSIBLE, "the tool information is not accessible now"),
+    CLASS(MPI_T_ERR_NOT_INITIALIZED, "the tool interface is not initialised"),
+    CLASS(MPI_T_ERR_NOT_SUPPORTED, "the tool interface does not support this"),
+    CLASS(MPI_T_ERR_MEMORY, "the tool interface is out of memory"),
+    CLASS(MPI_T_ERR_INVALID, "invalid use of the tool interface"),
+    CLASS(MPI_T_ERR_INVALID_INDEX, "invalid index"),
+    CLASS(MPI_T_ERR_INVALID_ITEM, "invalid item"),
+    CLASS(MPI_T_ERR_INVALID_SESSION, "invalid performance session"),
+    CLASS(MPI_T_ERR_INVALID_HANDLE, "invalid tool handle"),
+    CLASS(MPI_T_ERR_INVALID_NAME, "invalid name"),
+    CLASS(MPI_T_ERR_OUT_OF_HANDLES, "no tool handle is left"),
+    CLASS(MPI_T_ERR_OUT_OF_SESSIONS, "no performance session is left"),
+    CLASS(MPI_T_ERR_CVAR_SET_NOT_NOW, "the variable cannot be set now"),
+    CLASS(MPI_T_ERR_CVAR_SET_NEVER, "the variable can never be set"),
+    CLASS(MPI_T_ERR_PVAR_NO_WRITE, "the variable cannot be written"),
+    CLASS(MPI_T_ERR_PVAR_NO_STARTSTOP, "the variable cannot be started or stopped"),
+    CLASS(MPI_T_ERR_PVAR_NO_ATOMIC, "the variable cannot be read and reset at once"),
+#ifdef MPIX_ERR_REVOKED
+    CLASS(MPIX_ERR_PROC_FAILED, "a process has failed"),
+    CLASS(MPIX_ERR_PROC_FAILED_PENDING, "a possible sender has failed"),
+    CLASS(MPIX_ERR_REVOKED, "the communicator was revoked"),
+#endif
 };
 
 enum { FIRST_ADDED_CODE = MPI_ERR_LASTCODE + 1 };

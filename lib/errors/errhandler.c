@@ -43,8 +43,10 @@ int errhandler_create(enum object_kind serves, any_function *function,
     if (!function)
         return fail(MPI_ERR_ARG, "the error handler's function is a null pointer");
     *errhandler = allocate(sizeof **errhandler);
-    **errhandler =
-        (struct errhandler){.user_references = 1, .serves = serves, .function = function};
+    **errhandler = (struct errhandler){.user_references = 1,
+                                       .serves = serves,
+                                       .function = function,
+                                       .is_fortran = call_is_from_fortran()};
     object_init(&(*errhandler)->object, OBJECT_ERRHANDLER, free_object);
     return MPI_SUCCESS;
 }
@@ -117,19 +119,18 @@ int errhandler_blame(enum object_kind kind, struct errhandler *errhandler)
     return MPI_SUCCESS;
 }
 
-static int32_t handle_for_user(struct object *subject)
+static uint32_t handle_for_user(struct object *subject)
 {
     if (subject->kind != OBJECT_NONE)
-        return (int32_t)(subject->predefined ? subject->handle : object_handle(subject));
+        return subject->predefined ? subject->handle : object_handle(subject);
     bool is_session = subject->errhandler->serves == OBJECT_SESSION;
-    return (int32_t)(is_session ? HANDLE_BITS(MPI_SESSION_NULL) : HANDLE_BITS(MPI_COMM_NULL));
+    return is_session ? HANDLE_BITS(MPI_SESSION_NULL) : HANDLE_BITS(MPI_COMM_NULL);
 }
 
-/* A Fortran handler is called the same way: it reads the low half of the handle. */
-static int call_user_function(const struct errhandler *errhandler, int32_t handle, int code)
+static int call_user_function(const struct errhandler *errhandler, uint32_t handle, int code)
 {
     any_function *function = errhandler->function;
-    intptr_t bits = handle;
+    intptr_t bits = handle_for_callback(handle, errhandler->is_fortran);
     if (errhandler->serves == OBJECT_COMM)
         ((MPI_Comm_errhandler_function *)function)(&(MPI_Comm){(MPI_Comm)bits}, &code);
     else if (errhandler->serves == OBJECT_WIN)
@@ -145,7 +146,7 @@ static int call_user_function(const struct errhandler *errhandler, int32_t handl
 static int run_user_handler(const struct call *call, struct object *subject, int error_code)
 {
     struct errhandler errhandler = *subject->errhandler;
-    int32_t handle = handle_for_user(subject);
+    uint32_t handle = handle_for_user(subject);
     struct call *interrupted = current_call;
     failure_forget();
     current_call = call->outer;

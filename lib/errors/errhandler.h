@@ -8,6 +8,7 @@ struct errhandler {
     int64_t user_references; /* the handle lasts while the user has any */
     enum object_kind serves; /* OBJECT_NONE for a predefined one, which serves every kind */
     any_function *function;
+    bool is_fortran;
 };
 
 extern struct errhandler errors_are_fatal, errors_abort, errors_return;

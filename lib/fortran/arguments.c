@@ -7,16 +7,16 @@
 
 void *buffer_from_fortran(void *buffer)
 {
-    if (buffer == &mpipriv1_.bottom)
+    if (IS_SENTINEL(buffer, bottom))
         return MPI_BOTTOM;
-    if (buffer == &mpipriv1_.in_place)
+    if (IS_SENTINEL(buffer, in_place))
         return MPI_IN_PLACE;
-    return buffer == &fortran_buffer_automatic ? MPI_BUFFER_AUTOMATIC : buffer;
+    return IS_SENTINEL(buffer, buffer_automatic) ? MPI_BUFFER_AUTOMATIC : buffer;
 }
 
 void *buffer_to_fortran(void *buffer)
 {
-    return buffer == MPI_BUFFER_AUTOMATIC ? &fortran_buffer_automatic : buffer;
+    return buffer == MPI_BUFFER_AUTOMATIC ? SENTINEL(buffer_automatic) : buffer;
 }
 
 MPI_Status *status_from_fortran(MPI_Status *status)
@@ -26,14 +26,14 @@ MPI_Status *status_from_fortran(MPI_Status *status)
 
 int *weights_from_fortran(int *weights)
 {
-    if (weights == &fortran_unweighted)
+    if (IS_SENTINEL(weights, unweighted))
         return MPI_UNWEIGHTED;
-    return weights == &fortran_weights_empty ? MPI_WEIGHTS_EMPTY : weights;
+    return IS_SENTINEL(weights, weights_empty) ? MPI_WEIGHTS_EMPTY : weights;
 }
 
 int *errcodes_from_fortran(int *errcodes)
 {
-    return errcodes == &mpipriv2_.errcodes_ignore ? MPI_ERRCODES_IGNORE : errcodes;
+    return IS_SENTINEL(errcodes, errcodes_ignore) ? MPI_ERRCODES_IGNORE : errcodes;
 }
 
 int keyval_from_fortran(int keyval)
@@ -48,21 +48,25 @@ int keyval_from_fortran(int keyval)
     return keyval;
 }
 
-void *handles_from_fortran(struct scratch *scratch, MPI_Fint *handles, int64_t count)
-{
-    if (sizeof(MPI_Request) == sizeof(MPI_Fint) || count <= 0)
-        return handles;
-    MPI_Request *converted = scratch_take(scratch, (size_t)count * sizeof *converted);
-    for (int64_t i = 0; i < count; i++)
-        converted[i] = (MPI_Request)(intptr_t)handles[i];
-    return converted;
-}
+#define DEFINE_ARRAY_CONVERSIONS(name, type, prefix)                                               \
+    type *name##_from_fortran(struct scratch *scratch, MPI_Fint *handles, int64_t count)           \
+    {                                                                                              \
+        if (sizeof(type) == sizeof(MPI_Fint) || count <= 0)                                        \
+            return (type *)(void *)handles;                                                        \
+        type *converted = scratch_take(scratch, (size_t)count * sizeof *converted);                \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            converted[i] = HANDLE_FROM_FORTRAN(prefix, handles[i]);                                \
+        return converted;                                                                          \
+    }                                                                                              \
+    void name##_to_fortran(const type *converted, MPI_Fint *handles, int64_t count)                \
+    {                                                                                              \
+        for (int64_t i = 0; (const void *)converted != handles && i < count; i++)                  \
+            handles[i] = HANDLE_TO_FORTRAN(prefix, converted[i]);                                  \
+    }
 
-void handles_to_fortran(const void *converted, MPI_Fint *handles, int64_t count)
-{
-    for (int64_t i = 0; converted != handles && i < count; i++)
-        handles[i] = (MPI_Fint)(intptr_t)((const MPI_Request *)converted)[i];
-}
+DEFINE_ARRAY_CONVERSIONS(datatypes, MPI_Datatype, Type)
+DEFINE_ARRAY_CONVERSIONS(infos, MPI_Info, Info)
+DEFINE_ARRAY_CONVERSIONS(requests, MPI_Request, Request)
 
 void count_from_one(int *indexes, int count)
 {
@@ -71,9 +75,14 @@ void count_from_one(int *indexes, int count)
             indexes[i]++;
 }
 
+struct comm_shape shape_of(MPI_Fint comm)
+{
+    return ringmpi_comm_shape((intptr_t)HANDLE_FROM_FORTRAN(Comm, comm));
+}
+
 bool is_root(MPI_Fint comm, int root)
 {
-    return ringmpi_comm_shape(comm).rank == root;
+    return shape_of(comm).rank == root;
 }
 
 /* MPI_ADDRESS gives the low half of an address, which is enough for differences. Programs also

@@ -15,13 +15,28 @@ int *weights_from_fortran(int *weights);
 int *errcodes_from_fortran(int *errcodes);
 int keyval_from_fortran(int keyval);
 
-/* For handles of any kind. The result may be `handles` itself. */
-void *handles_from_fortran(struct scratch *scratch, MPI_Fint *handles, int64_t count);
-void handles_to_fortran(const void *converted, MPI_Fint *handles, int64_t count);
+/* `prefix` is that of the kind's functions, such as Comm or Type. */
+#ifdef RINGMPI_OPENMPI_ABI
+#define HANDLE_FROM_FORTRAN(prefix, number) PMPI_##prefix##_f2c(number)
+#define HANDLE_TO_FORTRAN(prefix, handle) PMPI_##prefix##_c2f(handle)
+#else
+#define HANDLE_FROM_FORTRAN(prefix, number) ((__typeof__(PMPI_##prefix##_f2c(0)))(intptr_t)(number))
+#define HANDLE_TO_FORTRAN(prefix, handle) ((MPI_Fint)(intptr_t)(handle))
+#endif
+
+/* The converted array may be `handles` itself. */
+#define DECLARE_ARRAY_CONVERSIONS(name, type)                                                      \
+    type *name##_from_fortran(struct scratch *scratch, MPI_Fint *handles, int64_t count);          \
+    void name##_to_fortran(const type *converted, MPI_Fint *handles, int64_t count)
+
+DECLARE_ARRAY_CONVERSIONS(datatypes, MPI_Datatype);
+DECLARE_ARRAY_CONVERSIONS(infos, MPI_Info);
+DECLARE_ARRAY_CONVERSIONS(requests, MPI_Request);
 
 /* `count` and each index may be MPI_UNDEFINED. */
 void count_from_one(int *indexes, int count);
 
+struct comm_shape shape_of(MPI_Fint comm);
 bool is_root(MPI_Fint comm, int root);
 
 /* For MPI-1's calls, which keep addresses and sizes in default INTEGERs. */

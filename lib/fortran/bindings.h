@@ -8,10 +8,6 @@
 
 #include <stdlib.h>
 
-/* Weak, so that a profiler can define the name itself. */
-#define ALIAS(name, original)                                                                      \
-    EXPORT __typeof__(original) name __attribute__((weak, alias(#original)))
-
 /* MPI_SIZEOF for the types that have this size. */
 #define DEFINE_SIZEOF(bytes)                                                                       \
     static void sizeof_##bytes(const void *variable, int *size, int *ierror)                       \

@@ -1,7 +1,6 @@
 /* C callbacks that call Fortran ones, which they find in a closure passed as their extra state.
  *
- * Operations and error handlers need none: they take pointers in both languages, and a Fortran
- * handle is the first half of a C one. The library calls attribute callbacks in their language. */
+ * The library itself calls operations, error handlers and attribute callbacks in their language. */
 #pragma once
 
 #include <mpi.h>

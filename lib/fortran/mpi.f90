@@ -7,5 +7,6 @@ module mpi
 
   include 'mpi_parameters.inc'
   include 'untyped.inc'
+  include 'commons.inc'
   include 'mpi_interfaces.inc'
 end module

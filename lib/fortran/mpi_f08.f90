@@ -6,20 +6,13 @@ module mpi_f08
   private c_ptr
 
   include 'mpi_f08_parameters.inc'
-  logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .true.
-  logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .true.
 
   ! The same storage as in untyped.inc, so the library has one address to know for each.
   integer :: MPI_BOTTOM, MPI_IN_PLACE, MPI_BUFFER_AUTOMATIC(1)
   integer :: MPI_ERRCODES_IGNORE(1), MPI_UNWEIGHTED(1), MPI_WEIGHTS_EMPTY(1)
   type(MPI_Status) :: MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE(1)
   character :: MPI_ARGVS_NULL(1, 1), MPI_ARGV_NULL(1)
-  common /mpipriv1/ MPI_BOTTOM, MPI_IN_PLACE, MPI_STATUS_IGNORE
-  common /mpipriv2/ MPI_STATUSES_IGNORE, MPI_ERRCODES_IGNORE
-  common /mpiprivc/ MPI_ARGVS_NULL, MPI_ARGV_NULL
-  common /mpifcmb5/ MPI_UNWEIGHTED
-  common /mpifcmb9/ MPI_WEIGHTS_EMPTY
-  common /mpifcmba/ MPI_BUFFER_AUTOMATIC
+  include 'commons.inc'
 
   include 'callbacks.inc'
   include 'mpi_f08_interfaces.inc'

@@ -1,5 +1,5 @@
 /* What programs built with MPICH's mpi module import beside MPI's procedures.
- * mpi_constants.f90.in has the comparisons of handles. */
+ * tools/bindgen/fortran_types.py writes the comparisons of handles. */
 #include "lib/fortran/bindings.h"
 
 #ifdef RINGMPI_MPICH_ABI

@@ -34,22 +34,29 @@ static void convert_nothing(void)
 {
 }
 
+/* MPICH and Open MPI keep the callbacks of mpi_f08 in a module of one and the same name. */
+#define WITH_MODULE_NAME(name, original)                                                           \
+    ALIAS(name##_, original);                                                                      \
+    ALIAS(__mpi_f08_callbacks_MOD_##name, original)
+
 ALIAS(mpi_dup_fn_, duplicate_integer);
-ALIAS(mpi_comm_dup_fn_, duplicate_address);
-ALIAS(mpi_type_dup_fn_, duplicate_address);
-ALIAS(mpi_win_dup_fn_, duplicate_address);
+WITH_MODULE_NAME(mpi_comm_dup_fn, duplicate_address);
+WITH_MODULE_NAME(mpi_type_dup_fn, duplicate_address);
+WITH_MODULE_NAME(mpi_win_dup_fn, duplicate_address);
 ALIAS(mpi_null_copy_fn_, copy_nothing);
-ALIAS(mpi_comm_null_copy_fn_, copy_nothing);
-ALIAS(mpi_type_null_copy_fn_, copy_nothing);
-ALIAS(mpi_win_null_copy_fn_, copy_nothing);
+WITH_MODULE_NAME(mpi_comm_null_copy_fn, copy_nothing);
+WITH_MODULE_NAME(mpi_type_null_copy_fn, copy_nothing);
+WITH_MODULE_NAME(mpi_win_null_copy_fn, copy_nothing);
 ALIAS(mpi_null_delete_fn_, delete_nothing);
-ALIAS(mpi_comm_null_delete_fn_, delete_nothing);
-ALIAS(mpi_type_null_delete_fn_, delete_nothing);
-ALIAS(mpi_win_null_delete_fn_, delete_nothing);
-ALIAS(mpi_conversion_fn_null_, convert_nothing);
-ALIAS(mpi_conversion_fn_null_c_, convert_nothing);
+WITH_MODULE_NAME(mpi_comm_null_delete_fn, delete_nothing);
+WITH_MODULE_NAME(mpi_type_null_delete_fn, delete_nothing);
+WITH_MODULE_NAME(mpi_win_null_delete_fn, delete_nothing);
+WITH_MODULE_NAME(mpi_conversion_fn_null, convert_nothing);
+WITH_MODULE_NAME(mpi_conversion_fn_null_c, convert_nothing);
 
 bool is_null_conversion(fortran_procedure *conversion)
 {
-    return conversion == mpi_conversion_fn_null_ || conversion == mpi_conversion_fn_null_c_;
+    return conversion == mpi_conversion_fn_null_ || conversion == mpi_conversion_fn_null_c_ ||
+           conversion == __mpi_f08_callbacks_MOD_mpi_conversion_fn_null ||
+           conversion == __mpi_f08_callbacks_MOD_mpi_conversion_fn_null_c;
 }

@@ -10,8 +10,12 @@ COMPILE_FORTRAN = $(FC) -Wall -Wno-c-binding-type $(WERROR) $(FFLAGS) -fPIC -Ili
 FORTRAN_TEMPLATES := $(wildcard lib/fortran/*.in lib/fortran/*.inc)
 fortran_library.standard := $(BUILD)/lib/libmpifort_abi.so.1
 fortran_library.mpich := $(BUILD)/lib/ringmpi/mpich/libmpifort.so.12
+# Open MPI has three, and its own library of this name loads the other two.
+fortran_library.openmpi := $(BUILD)/lib/ringmpi/openmpi/libmpi_usempif08.so.40
 fortran_links.standard := $(addprefix $(BUILD)/lib/,libmpifort_abi.so libmpifort.so)
 fortran_links.mpich := $(addprefix $(BUILD)/lib/ringmpi/mpich/,libmpifort.so libmpichfort.so.12)
+fortran_links.openmpi := $(addprefix $(BUILD)/lib/ringmpi/openmpi/,libmpifort.so \
+                           libmpi_mpifh.so.40 libmpi_usempi_ignore_tkr.so.40)
 
 # $(1) is the ABI, $(2) the folder for generated files, and $(3) that of the ABI's mpi.h.
 define fortran_rules
@@ -21,7 +25,7 @@ fortran_objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(wildcard lib/fort
 $(2)/stamp: $(GENERATOR) $(FORTRAN_TEMPLATES)
 	$(PYTHON) -m tools.bindgen fortran $(1) $(2) $(3)mpif.h
 	@touch $$@
-$(3)mpif.h $(2)/bindings.c $(2)/mpi_constants.f90: $(2)/stamp ;
+$(3)mpif.h $(2)/bindings.c $(2)/mpi_constants.f90 $(2)/peer_modules.f90 $(2)/commons.inc: $(2)/stamp ;
 $(foreach module,mpi mpi_f08,$(2)/$(module)_parameters.inc $(2)/$(module)_interfaces.inc): \
 		$(2)/stamp ;
 
@@ -34,7 +38,8 @@ $(BUILD)/obj/$(1)/fortran/bindings.o: $(2)/bindings.c | $(generated.$(1))
 	@mkdir -p $$(@D)
 	$$(COMPILE) -I$(3) -Wno-missing-prototypes -O1 -g1
 
-$(2)/mpi_constants.o: $(2)/mpi_constants.f90
+$(2)/peer_modules.o: $(2)/mpi_constants.o
+$(2)/mpi_constants.o $(2)/peer_modules.o: $(2)/%.o: $(2)/%.f90
 	$$(COMPILE_FORTRAN) -J$(2) -c $$< -o $$@
 
 # These modules hold no code. gfortran leaves a module's file alone if it has not changed.
@@ -43,9 +48,9 @@ $(3)%.mod: lib/fortran/%.f90 $(2)/%_parameters.inc $(2)/%_interfaces.inc $(2)/mp
 	$$(COMPILE_FORTRAN) -I$(2) -J$(3) -fsyntax-only $$<
 	@touch $$@
 
-$(fortran_library.$(1)): $$(fortran_objects.$(1)) $(2)/mpi_constants.o $(BUILD)/obj/shm/base.o \
-		$(library.$(1))
-	$$(LINK) -shared -Wl,-soname,$$(@F),--enable-new-dtags,-rpath,'$$$$ORIGIN' $$^ -o $$@
+$(fortran_library.$(1)): $$(fortran_objects.$(1)) $(2)/mpi_constants.o $(2)/peer_modules.o \
+		$(BUILD)/obj/shm/base.o $(library.$(1))
+	$$(LINK) -shared -Wl,-soname,$$(@F),-z,nodelete,--enable-new-dtags,-rpath,'$$$$ORIGIN' $$^ -o $$@
 
 $(fortran_links.$(1)): | $(fortran_library.$(1))
 	ln -sf $(notdir $(fortran_library.$(1))) $$@
@@ -56,6 +61,16 @@ endef
 ifneq ($(FC),)
 $(foreach abi,$(ABIS),\
 	$(eval $(call fortran_rules,$(abi),$(BUILD)/gen/$(abi)/fortran,$(dir $(header.$(abi))))))
+
+# What our modules call and Open MPI lacks goes into the program, which then runs there too.
+MODULE_CODE := $(BUILD)/lib/ringmpi/openmpi/libringmpi_modules.a
+
+$(MODULE_CODE): $(BUILD)/gen/openmpi/fortran/mpi_constants.o \
+		$(BUILD)/obj/openmpi/lib/fortran/variables.o
+	@mkdir -p $(@D)
+	$(AR) rcs $@ $^
+
+all: $(if $(filter openmpi,$(ABIS)),$(MODULE_CODE))
 else ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
 .PHONY: fortran-left-out
 all: fortran-left-out

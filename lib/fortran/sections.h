@@ -3,6 +3,8 @@
 
 #include "lib/abi/fortran_support.h"
 
+#include <mpi.h>
+
 /* For an ordinary procedure, since gfortran 8. */
 struct gfortran_descriptor {
     void *base;
@@ -31,6 +33,6 @@ struct c_descriptor {
 
 /* These return the buffer to give to C: the array if it is contiguous, else see ringmpi_stage(). */
 void *open_gfortran_descriptor(struct staging *staging, const struct gfortran_descriptor *array,
-                               enum section_use use, int64_t count, int datatype);
+                               enum section_use use, int64_t count, MPI_Datatype datatype);
 void *open_c_descriptor(struct staging *staging, const struct c_descriptor *array,
-                        enum section_use use, int64_t count, int datatype);
+                        enum section_use use, int64_t count, MPI_Datatype datatype);

@@ -52,14 +52,14 @@ char **words_from_fortran(struct scratch *scratch, const char *texts, size_t len
 
 char **argv_from_fortran(struct scratch *scratch, const char *list, size_t length)
 {
-    if (list == &mpiprivc_.argv_null)
+    if (IS_SENTINEL(list, argv_null))
         return MPI_ARGV_NULL;
     return take_arguments(scratch, list, length, length);
 }
 
 char ***argvs_from_fortran(struct scratch *scratch, const char *lists, size_t length, int count)
 {
-    if (lists == &mpiprivc_.argvs_null || count <= 0)
+    if (IS_SENTINEL(lists, argvs_null) || count <= 0)
         return MPI_ARGVS_NULL;
     char ***argvs = scratch_take(scratch, (size_t)count * sizeof *argvs);
     for (int i = 0; i < count; i++)

@@ -6,11 +6,14 @@ import unittest
 from .support import BIN, BUILD, Scenario
 
 MPICH = BUILD / "lib/ringmpi/mpich"
+OPENMPI = BUILD / "lib/ringmpi/openmpi"
 LIBRARIES = {abi: library for abi, library in (("standard", BUILD / "lib/libmpi_abi.so.1"),
-                                               ("mpich", MPICH / "libmpi.so.12"))
+                                               ("mpich", MPICH / "libmpi.so.12"),
+                                               ("openmpi", OPENMPI / "libmpi.so.40"))
              if library.exists()}
-# The common blocks, what the Fortran library calls, and MPICH's extensions.
-UNDECLARED = re.compile(r"mpipriv._|mpifcmb._|ringmpi_\w+|MPIX_\w+_(enqueue|support)")
+# Fortran's sentinels, what the Fortran library calls, and the peers' extensions.
+UNDECLARED = re.compile(r"mpipriv._|mpifcmb._|mpi_fortran_\w+|MPIR_F08_\w+|ringmpi_\w+|P?MPIX_\w+"
+                        r"|MPI_Session_set_info|ompi_mpi_(\w*short_float\w*|cxx_sfltcplex)")
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wundef", "-Wconversion", "-Werror"]
 
 PREBUILT = """
@@ -51,7 +54,7 @@ class Headers(Scenario):
         for abi, library in LIBRARIES.items():
             header = self.preprocess(abi, "-P")
             declared = {*re.findall(r"^\w+ (P?MPIR?_\w+)\(", header, re.M),
-                        *re.findall(r"^extern .*\b(MPI_\w+);", header, re.M)}
+                        *re.findall(r"^extern .*\b((?:MPIR?|ompi)_\w+);", header, re.M)}
             symbols = self.output_of("nm", "-Dj", "--defined-only", library).split()
             self.assertEqual({name for name in symbols if re.match("P?MPI|[a-z]", name)
                               and not UNDECLARED.fullmatch(name)}, declared, abi)
@@ -66,7 +69,7 @@ class Headers(Scenario):
         kinds = "Comm Errhandler Group Info Message Op Request Session Type Win".split()
         trips = " + ".join(f"MPI_{kind}_c2f(MPI_{kind}_f2c(n))" for kind in kinds)
         source = f"#include <mpi.h>\nint sum(MPI_Fint n) {{ return {trips}; }}\n"
-        for abi in LIBRARIES:
+        for abi in LIBRARIES.keys() - {"openmpi"}:
             assembly = self.output_of(BIN / "mpicc", f"--abi={abi}", *WARNINGS, "-S", "-o", "-",
                                       "-xc", "-", input=source)
             self.assertNotRegex(assembly, "_c2f|_f2c" if abi == "standard" else "MPI_")

@@ -7,8 +7,10 @@ import unittest
 from .support import BIN, BUILD, EXAMPLES, ROOT, Scenario
 
 PROGRAMS = ROOT / "test/scenarios/fortran"
-ABIS = [abi for abi, folder in (("standard", "include"), ("mpich", "include/ringmpi-mpich"))
-        if (BUILD / folder / "mpi_f08.mod").exists()]
+INCLUDES = {"standard": "", "mpich": "ringmpi-mpich", "openmpi": "ringmpi-openmpi"}
+ABIS = [abi for abi in INCLUDES if (BUILD / "include" / INCLUDES[abi] / "mpi_f08.mod").exists()]
+# Open MPI's mpi_f08 takes buffers by their address.
+SECTION_ABIS = [abi for abi in ABIS if abi != "openmpi"]
 C_ONLY = re.compile(r"^MPI_T_|_(toint|fromint|c2f|f2c|c2f08|f082c)$")
 BEFORE_F08 = re.compile(r"MPI_(Attr_.*|Keyval_.*|Address|Errhandler_(create|get|set)"
                         r"|Type_(extent|[lu]b|hvector|hindexed|struct))")
@@ -50,8 +52,8 @@ class Examples(FortranScenario):
 
 
 class Interfaces(FortranScenario):
-    def expect_pass(self, name, *words):
-        for abi in ABIS:
+    def expect_pass(self, name, *words, abis=ABIS):
+        for abi in abis:
             program = self.build(PROGRAMS / name, f"--abi={abi}", PROGRAMS / "expect.f90", *words)
             self.assertEqual(self.job_output("-n", 2, program), "passed\n", abi)
 
@@ -62,10 +64,12 @@ class Interfaces(FortranScenario):
         self.expect_pass("untyped.f90")
 
     def test_mpi_f08_module(self):
-        self.expect_pass("typed.f90", "-O1")
+        self.expect_pass("typed.f90", "-O1", abis=SECTION_ABIS)
 
     def test_mixed_with_c(self):
-        self.expect_pass("mixed.f90", PROGRAMS / "mixed.c", f"-I{ROOT}")
+        words = ["mixed.f90", PROGRAMS / "mixed.c", f"-I{ROOT}", "-cpp"]
+        self.expect_pass(*words, abis=SECTION_ABIS)
+        self.expect_pass(*words, "-DWITHOUT_SECTIONS", abis=set(ABIS) - set(SECTION_ABIS))
 
     def test_include_file_is_standard_free_form_and_may_come_through_two_modules(self):
         modules = "".join(f"module {name}\nimplicit none\ninclude 'mpif.h'\nend module\n"

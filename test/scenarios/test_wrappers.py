@@ -32,7 +32,8 @@ class Wrappers(Scenario):
         self.assertEqual(self.command(BIN / "mpicc", "-v").returncode, 0)
 
     def test_mistakes_are_named(self):
-        self.assertIn("must be standard or mpich", self.command(BIN / "mpicc", "--abi=x").stderr)
+        self.assertIn("must be standard, mpich or openmpi",
+                      self.command(BIN / "mpicc", "--abi=x").stderr)
         result = self.command(BIN / "mpicxx", RING, env={"RINGMPI_CXX": "no-such-compiler"})
         self.assertEqual(result.returncode, 1)
         self.assertIn("RINGMPI_CXX", result.stderr)

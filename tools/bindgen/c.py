@@ -13,10 +13,11 @@ TEMPLATES = Path("include")
 def c_files(subjects: dict[str, list[Procedure]], constants: list[Constant],
             abi: str) -> tuple[str, dict[str, str]]:
     """The text of mpi.h, and that of each other file by its name."""
-    base = definitions(TEMPLATES, abi, constants)
-    files = {"mpi_definitions.h": internal_header(base, constants)}
+    internal = definitions(TEMPLATES, abi, constants)
+    files = {"mpi_definitions.h": internal_header(internal, constants)}
     for subject, procedures in subjects.items():
         files[f"impl/{subject}.h"] = implementation_header(procedures)
-        files[f"{subject}.c"] = bindings_source(subject, procedures)
+        files[f"{subject}.c"] = bindings_source(subject, procedures, abi)
     everything = [procedure for procedures in subjects.values() for procedure in procedures]
-    return public_header(TEMPLATES, base, everything), files
+    public = definitions(TEMPLATES, abi, [each for each in constants if not each.is_extension])
+    return public_header(TEMPLATES, public, everything), files

@@ -2,6 +2,7 @@
 
 from .c_arguments import Passing, pass_as_is, plan_passing
 from .c_header import c_parameters, prototype
+from .extensions import extension_names
 from .kinds import HAS_ERROR_HANDLER
 from .output import c_function
 from .table import Parameter, Procedure
@@ -110,7 +111,8 @@ def quick_attempt(procedure: Procedure) -> list[str]:
     arguments = ", ".join(
         f"{each.kind.handle}_from_handle({each.name})" if each.kind.handle else each.name
         for each in procedure.parameters)
-    return [f"if (!calls_are(~0U) && likely(quick_{procedure.name.lower()}({arguments})))",
+    attempt = f"quick_{procedure.name.lower()}({arguments})"
+    return [f"if (call_enter_quickly() && call_leave_quickly({attempt}))",
             "    return MPI_SUCCESS;"]
 
 
@@ -137,7 +139,7 @@ def plain_binding(procedure: Procedure) -> str:
                       [f"return {implementation_name(procedure)}({arguments});"])
 
 
-def bindings_source(subject: str, procedures: list[Procedure]) -> str:
+def bindings_source(subject: str, procedures: list[Procedure], abi: str) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
              '#include "lib/api/checks.h"\n#include "lib/errors/errhandler.h"\n']
     if any("quick" in procedure.flags for procedure in procedures):
@@ -146,6 +148,7 @@ def bindings_source(subject: str, procedures: list[Procedure]) -> str:
         for large in procedure.forms:
             plain = "plain" in procedure.flags
             parts.append(plain_binding(procedure) if plain else checked_binding(procedure, large))
-            alias = f'__attribute__((weak, alias("P{procedure.c_name(large)}")))'
-            parts.append(f"EXPORT {prototype(procedure, large)} {alias};\n")
+            name = procedure.c_name(large)
+            parts += [f"ALIAS({alias}, P{name});\n"
+                      for alias in (name, *extension_names(procedure, large, abi))]
     return "\n".join(parts)

@@ -3,11 +3,11 @@
 import itertools
 from pathlib import Path
 
-from .constants import Constant
+from .constants import HANDLE_KINDS, Constant
 from .output import fill
 from .table import Parameter, Procedure
 
-HANDLE_SLOT_BITS = 10  # as in lib/api/object.h
+HANDLE_SLOT_BITS = 10  # as in lib/api/handle.h
 
 
 def declare(c_type: str, name: str) -> str:
@@ -42,16 +42,30 @@ def prototype(procedure: Procedure, large: bool, prefix: str = "") -> str:
 def definition(constant: Constant) -> str:
     if constant.value == "extern":
         return f"extern {constant.c_type} const {constant.name};"
+    if constant.symbol:
+        return f"#define {constant.name} (({constant.c_type})(void *)&{constant.symbol})"
     if constant.c_type != "int":
         return f"#define {constant.name} (({constant.c_type}){constant.value})"
     value = f"({constant.value})" if constant.value.startswith("-") else constant.value
     return f"#define {constant.name} {value}"
 
 
+def symbol_declarations(constants: list[Constant]) -> list[str]:
+    """Where constants share a symbol, the first gives its type."""
+    declarations: dict[str, str] = {}
+    for each in constants:
+        if each.symbol:
+            declarations.setdefault(each.symbol, f"RINGMPI_OBJECT {each.symbol};")
+        elif each.c_type.endswith("function*") and each.value.isidentifier():
+            declarations.setdefault(each.value, f"extern {each.c_type[:-1]} {each.value};")
+    return list(declarations.values())
+
+
 def definitions(include: Path, abi: str, constants: list[Constant]) -> str:
+    lines = [*symbol_declarations(constants), *(definition(each) for each in constants)]
     return fill(include / "definitions.h.in",
                 ABI_TYPES=(include / f"abi_{abi}.h.in").read_text(),
-                CONSTANTS="\n".join(definition(constant) for constant in constants))
+                CONSTANTS="\n".join(lines))
 
 
 def public_header(include: Path, base: str, procedures: list[Procedure]) -> str:
@@ -71,6 +85,13 @@ def slot_multiplier(constants: list[Constant]) -> int:
                 if len({value * multiplier % 2**32 >> shift for value in values}) == len(values))
 
 
+def exported_objects(constants: list[Constant]) -> str:
+    rows = dict.fromkeys(f"X({each.symbol}, {HANDLE_KINDS[each.c_type].upper()}, {each.value})"
+                         for each in constants if each.symbol)
+    return " \\\n    ".join(["#define EXPORTED_OBJECTS(X)", *rows])
+
+
 def internal_header(base: str, constants: list[Constant]) -> str:
-    multiplier = f"#define HANDLE_SLOT_MULTIPLIER {slot_multiplier(constants):#x}U"
-    return f"/* Generated: mpi.h without its functions. */\n#pragma once\n\n{base}\n{multiplier}\n"
+    return "\n".join(["/* Generated: mpi.h without its functions. */", "#pragma once", "", base,
+                      f"#define HANDLE_SLOT_MULTIPLIER {slot_multiplier(constants):#x}U",
+                      exported_objects(constants), ""])

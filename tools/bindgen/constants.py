@@ -5,8 +5,8 @@ from pathlib import Path
 
 from .kinds import KINDS
 
-ABIS = ("standard", "mpich")
-HANDLE_TYPES = {kind.c_type for kind in KINDS if kind.handle}
+ABIS = ("standard", "mpich", "openmpi")
+HANDLE_KINDS = {kind.c_type: kind.handle for kind in KINDS if kind.handle}
 
 
 @dataclass(frozen=True)
@@ -14,13 +14,25 @@ class Constant:
     name: str
     c_type: str
     value: str  # a number, the name of a symbol, or "extern" for a variable
+    symbol: str = ""  # of a handle that is an address in C, so that `value` is only Fortran's
 
     @property
     def is_handle(self) -> bool:
-        return self.c_type in HANDLE_TYPES
+        return self.c_type in HANDLE_KINDS
+
+    @property
+    def is_extension(self) -> bool:
+        """The library knows these, and the headers leave them out: programs test for them."""
+        return not self.name.startswith("MPI_")
+
+
+def parse_constant(name: str, c_type: str, cell: str) -> Constant:
+    symbol, _, value = cell.rpartition(":")
+    return Constant(name, c_type, value, symbol)
 
 
 def read_constants(path: Path, abi: str) -> list[Constant]:
     rows = [line.split("#")[0].split() for line in path.read_text().splitlines()]
     column = 2 + ABIS.index(abi)
-    return [Constant(row[0], row[1], row[column]) for row in rows if row and row[column] != "-"]
+    return [parse_constant(row[0], row[1], row[column])
+            for row in rows if row and row[column] != "-"]

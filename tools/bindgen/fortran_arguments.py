@@ -3,14 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from .fortran_forms import Form, is_callback, is_choice
+from .fortran_forms import ADDRESS_ONLY, KEEPS_BUFFER, Form, is_callback, is_choice, outlives_call
 from .table import Parameter
 
 SUCCEEDED = "outcome == MPI_SUCCESS"
-# These use only the address of their buffer.
-ADDRESS_ONLY = re.compile(r"^(Get_address|Free_mem|Win_detach|File_.*_end)$")
-# These use their buffer at times that no request tells.
-KEEPS_BUFFER = re.compile(r"^(Win_create|Psend_init|Precv_init)|attach")
 # Here a buffer may hold a block for each rank, or be of no use at all.
 COUNT_IS_NO_GUIDE = re.compile(r"gather|scatter|alltoall|^i?reduce(_init)?$", re.IGNORECASE)
 KEEPS_LEADING_BLANKS = {"comm_name", "type_name", "win_name", "string", "filename"}
@@ -44,15 +40,32 @@ def at_root(form: Form, value: str, otherwise: str) -> str:
     return f"(is_root(*comm, *root) ? {value} : {otherwise})" if form.find("root") else value
 
 
+def section_use(form: Form, parameter: Parameter) -> str:
+    if KEEPS_BUFFER.search(form.procedure.name):
+        return "KEPT"
+    if parameter.is_output:
+        return "WRITTEN_LATER" if form.find("request") else "WRITTEN"
+    # One-sided and split collective calls have read their buffer when they return.
+    is_later = outlives_call(parameter) and form.find("request") and not form.find("win")
+    return "READ_LATER" if is_later else "READ"
+
+
+def c_handle(parameter: Parameter) -> str:
+    return f"HANDLE_FROM_FORTRAN({conversion_prefix(parameter)}, *{parameter.name})"
+
+
+def conversion_prefix(parameter: Parameter) -> str:
+    return "Type" if parameter.kind.handle == "datatype" else parameter.kind.handle.capitalize()
+
+
 def pass_choice(form: Form, parameter: Parameter) -> Passing:
     name, procedure = parameter.name, form.procedure.name
-    if not form.f08:
+    if not form.takes_descriptors:
         return Passing("void", f"buffer_from_fortran({name})")
     descriptor = "c_descriptor" if form.is_bind_c else "gfortran_descriptor"
     if ADDRESS_ONLY.search(procedure):
         return Passing(f"struct {descriptor}", f"buffer_from_fortran({name}->base)")
-    written = "WRITTEN_LATER" if form.find("request") else "WRITTEN"
-    use = "KEPT" if KEEPS_BUFFER.search(procedure) else written if parameter.is_output else "READ"
+    use = section_use(form, parameter)
     opening = f"open_{descriptor}(&staging, {name}, SECTION_{use}, {contents(form, parameter)})"
     return Passing(f"struct {descriptor}", f"{name}_data", [f"void *{name}_data = {opening};"])
 
@@ -65,7 +78,7 @@ def contents(form: Form, buffer: Parameter) -> str:
         return "0, 0"
     if "unchecked" in following[0].modifiers:
         return "0, 0"
-    return ", ".join(f"*{each.name}" for each in following)
+    return f"*{following[0].name}, {c_handle(following[1])}"
 
 
 def handle_count(form: Form, parameter: Parameter) -> str:
@@ -73,26 +86,26 @@ def handle_count(form: Form, parameter: Parameter) -> str:
         return at_root(form, f"*{parameter.length}", "0")
     sends = parameter.name == "sendtypes"
     if "neighbor" in form.c_name.lower():
-        return f"ringmpi_comm_shape(*comm).{'outdegree' if sends else 'indegree'}"
-    peers = "ringmpi_comm_shape(*comm).peer_count"
-    sendbuf = "sendbuf_data" if form.f08 else "buffer_from_fortran(sendbuf)"
+        return f"shape_of(*comm).{'outdegree' if sends else 'indegree'}"
+    peers = "shape_of(*comm).peer_count"
+    sendbuf = "sendbuf_data" if form.takes_descriptors else "buffer_from_fortran(sendbuf)"
     return f"({sendbuf} == MPI_IN_PLACE ? 0 : {peers})" if sends else peers
 
 
 def pass_handle(form: Form, parameter: Parameter) -> Passing:
-    name, c_type = parameter.name, parameter.kind.c_type
+    name, c_type, prefix = parameter.name, parameter.kind.c_type, conversion_prefix(parameter)
     if parameter.is_array:
-        count = handle_count(form, parameter)
+        count, kind = handle_count(form, parameter), parameter.kind.handle
         return Passing(
             "MPI_Fint", f"{name}_handles",
-            [f"void *{name}_handles = handles_from_fortran(&scratch, {name}, {count});"],
-            [f"handles_to_fortran({name}_handles, {name}, {count});"] * parameter.is_output)
-    handle = f"({c_type})(intptr_t)*{name}"
+            [f"{c_type} *{name}_handles = {kind}s_from_fortran(&scratch, {name}, {count});"],
+            [f"{kind}s_to_fortran({name}_handles, {name}, {count});"] * parameter.is_output)
     if not parameter.is_output:
-        return Passing("MPI_Fint", handle)
-    store = f"*{name} = (MPI_Fint)(intptr_t){name}_handle;"
-    return Passing("MPI_Fint", f"&{name}_handle", [f"{c_type} {name}_handle = {handle};"],
-                   [] if form.procedure.name == "Cancel" else [store])
+        return Passing("MPI_Fint", c_handle(parameter))
+    return Passing("MPI_Fint", f"&{name}_handle",
+                   [f"{c_type} {name}_handle = {c_handle(parameter)};"],
+                   [f"*{name} = HANDLE_TO_FORTRAN({prefix}, {name}_handle);"]
+                   * (form.procedure.name != "Cancel"))
 
 
 def pass_string(form: Form, parameter: Parameter) -> Passing:

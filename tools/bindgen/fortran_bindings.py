@@ -1,6 +1,7 @@
 """Writes the C functions that Fortran programs call."""
 
-from .fortran_arguments import plan_passing
+from .extensions import extension_names
+from .fortran_arguments import c_handle, plan_passing
 from .fortran_forms import Form
 from .fortran_sizeof import sizeof_aliases
 from .kinds import HAS_ERROR_HANDLER
@@ -17,9 +18,11 @@ def c_call(form: Form, arguments: dict[str, str]) -> str:
 
 def staged_call(form: Form, call: str) -> tuple[str, str]:
     """The call of a procedure that may copy array sections, and the statement that ends them."""
-    subject = next((f"*{each.name}" for each in form.parameters
-                    if each.kind.handle in HAS_ERROR_HANDLER and each.is_input), "0")
-    operation = "*request" if form.find("request") else subject if subject == "*win" else "0"
+    owner = next((each for each in form.parameters
+                  if each.kind.handle in HAS_ERROR_HANDLER and each.is_input), None)
+    subject = f"(intptr_t){c_handle(owner)}" if owner else "0"
+    on_window = subject if owner and owner.kind.handle == "win" else "0"
+    operation = "(intptr_t)request_handle" if form.find("request") else on_window
     return (f"staging.error ? ringmpi_staging_refuse(&staging, {subject}) : {call}",
             "if (unlikely(staging.copies))"
             f" ringmpi_staging_end(&staging, outcome == MPI_SUCCESS ? {operation} : 0);")
@@ -50,7 +53,27 @@ def definition(form: Form) -> tuple[str, list[str]]:
     return ", ".join(parameters) or "void", before + ending_lines
 
 
-def bindings_source(forms: list[Form]) -> str:
+def mpich_f08_names(form: Form) -> list[str]:
+    """MPICH has another prefix for profiling, and up to 4.0 had another suffix for large counts."""
+    name = form.symbol("")
+    names = [name]
+    if form.large and form.procedure.has_large_form:
+        names.append(name.replace("_c_f08", "_f08") + "large_")
+    return [*names[1:], *(each.replace("mpi_", "pmpir_", 1) for each in names)]
+
+
+def other_names(form: Form, abi: str) -> list[str]:
+    names = [form.symbol("")]
+    if form.has_c_pointer_twin:
+        names += [f"{form.symbol(prefix)}cptr_" for prefix in ("", "P")]
+    if abi == "mpich" and form.f08 and not form.is_bind_c:
+        names += mpich_f08_names(form)
+    suffix = form.symbol("")[len(form.c_name):]
+    return names + [each.lower() + suffix
+                    for each in extension_names(form.procedure, form.large, abi)]
+
+
+def bindings_source(forms: list[Form], abi: str) -> str:
     """A form of mpi_f08 is often the same code as mpif.h's, and then only another name for it."""
     parts = ['/* Generated from the API table. */\n#include "lib/fortran/bindings.h"\n']
     written: dict[str, str] = {}
@@ -63,7 +86,5 @@ def bindings_source(forms: list[Form]) -> str:
             parts.append(c_function(f"EXPORT {result} {name}({parameters})", body))
         else:
             parts.append(f"ALIAS({name}, {original});")
-        parts.append(f"ALIAS({form.symbol('')}, {original});")
-        if form.has_c_pointer_twin:
-            parts += [f"ALIAS({form.symbol(prefix)}cptr_, {original});" for prefix in ("", "P")]
-    return "\n".join([*parts, *sizeof_aliases()]) + "\n"
+        parts += [f"ALIAS({alias}, {original});" for alias in other_names(form, abi)]
+    return "\n".join([*parts, *sizeof_aliases(abi)]) + "\n"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .constants import Constant
 from .fortran_sizeof import sizeof_interface
-from .kinds import HANDLES
+from .fortran_types import typed_constant
 from .output import fill
 
 FIXED_FORM_MARGIN = " " * 6
@@ -29,13 +29,13 @@ def fortran_constant(constant: Constant, abi: str) -> Constant:
 def fortran_constants(constants: list[Constant], abi: str) -> list[Constant]:
     return [fortran_constant(each, abi) for each in constants
             if (each.is_handle or each.c_type in ("int", "MPI_Offset"))
-            and not each.name.startswith("MPI_T_")]
+            and not each.name.startswith("MPI_T_") and not each.is_extension]
 
 
 def parameter_statements(constant: Constant, typed_handles: bool) -> list[str]:
     name, value = constant.name, constant.value
     if typed_handles and constant.is_handle:
-        return [f"type({constant.c_type}), parameter :: {name} = {constant.c_type}({value})"]
+        return [typed_constant(constant)]
     kind = "(KIND=8)" if constant.c_type == "MPI_Offset" else ""
     return [f"INTEGER{kind} {name}", f"PARAMETER ({name}={value})"]
 
@@ -51,27 +51,19 @@ def parameters(constants: list[Constant], typed_handles: bool) -> str:
                            for line in parameter_statements(constant, typed_handles)])
 
 
-def mpif_h(folder: Path, constants: list[Constant]) -> str:
-    return fill(folder / "mpif.h.in", PARAMETERS=parameters(constants, typed_handles=False),
-                UNTYPED=(folder / "untyped.inc").read_text(),
-                SIZEOF=in_either_form(sizeof_interface()))
+def subarray_support(is_supported: bool) -> str:
+    value = ".TRUE." if is_supported else ".FALSE."
+    names = ("MPI_SUBARRAYS_SUPPORTED", "MPI_ASYNC_PROTECTS_NONBLOCKING")
+    return in_either_form([line for name in names
+                           for line in (f"LOGICAL {name}", f"PARAMETER ({name}={value})")])
 
 
-def types_module(folder: Path, constants: list[Constant]) -> str:
-    """Programs built with MPICH's mpi module import the comparisons under these names."""
-    types, comparisons = [], []
-    for handle in HANDLES:
-        name = f"MPI_{handle.capitalize()}"
-        types += [f"type, bind(c) :: {name}", "  integer(c_int) :: MPI_VAL", "end type"]
-        for function, operator in ((f"{handle}eq", "=="), (f"{handle}neq", "/=")):
-            types += [f"interface operator({operator})", f"  module procedure {function}",
-                      "end interface", f"private {function}"]
-            comparisons += [f"elemental logical function {function}(a, b)",
-                            f"  type({name}), intent(in) :: a, b",
-                            f"  {function} = a%MPI_VAL {operator} b%MPI_VAL", "end function"]
-    values = {constant.name: int(constant.value) for constant in constants}
-    public = "integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR"
-    hidden = f"integer(c_int), private :: MPI_internal({values['MPI_STATUS_SIZE'] - 3})"
-    fields = [public, hidden] if values["MPI_SOURCE"] == 1 else [hidden, public]
-    return fill(folder / "mpi_constants.f90.in", HANDLES="\n".join(types),
-                STATUS_FIELDS="\n".join(fields), COMPARISONS="\n".join(comparisons))
+def common_blocks(folder: Path, abi: str) -> str:
+    return (folder / f"commons_{'openmpi' if abi == 'openmpi' else 'mpich'}.inc").read_text()
+
+
+def mpif_h(folder: Path, constants: list[Constant], abi: str) -> str:
+    return fill(folder / "mpif.h.in",
+                PARAMETERS=parameters(constants, typed_handles=False) + subarray_support(False),
+                UNTYPED=(folder / "untyped.inc").read_text(), COMMONS=common_blocks(folder, abi),
+                SIZEOF=in_either_form(sizeof_interface(abi)))

@@ -1,7 +1,8 @@
 """Which procedures Fortran has, and under which names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from .table import Parameter, Procedure
 
@@ -9,6 +10,20 @@ C_ONLY = re.compile(r"^T_|_(toint|fromint|c2f|f2c|c2f08|f082c)$")
 # lib/fortran/ has these, since their arguments have different types in one call.
 HAND_WRITTEN = {"Status_f082f", "Status_f2f08"}
 NOT_IN_F08 = re.compile(r"^(Attr|Keyval)_")
+# These use only the address of their buffer.
+ADDRESS_ONLY = re.compile(r"^(Get_address|Free_mem|Win_detach|File_.*_end)$")
+# These use their buffer at times that no request tells.
+KEEPS_BUFFER = re.compile(r"^(Win_create|Psend_init|Precv_init)|attach")
+# Open MPI's mpi_f08 has no procedures of its own for these.
+CLOCKS = ("Wtime", "Wtick")
+
+
+class Buffers(Enum):
+    """How a procedure gets its buffers."""
+
+    ADDRESS = auto()
+    DESCRIPTOR = auto()  # gfortran's own
+    C_DESCRIPTOR = auto()  # that of BIND(C)
 
 
 @dataclass(frozen=True)
@@ -18,6 +33,8 @@ class Form:
     procedure: Procedure
     f08: bool
     large: bool
+    buffers: Buffers = Buffers.ADDRESS
+    has_own_name: bool = True
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -41,12 +58,11 @@ class Form:
 
     @property
     def takes_descriptors(self) -> bool:
-        return self.f08 and any(is_choice(each) for each in self.parameters)
+        return self.buffers != Buffers.ADDRESS
 
     @property
     def is_bind_c(self) -> bool:
-        """Without BIND(C), gfortran would pass a temporary copy of a section such as a(:)%x."""
-        return self.f08 and any(outlives_call(each) for each in self.parameters)
+        return self.buffers == Buffers.C_DESCRIPTOR
 
     @property
     def c_name(self) -> str:
@@ -54,7 +70,7 @@ class Form:
 
     @property
     def specific_name(self) -> str:
-        if not self.f08:
+        if not (self.f08 and self.has_own_name):
             return self.c_name
         return self.c_name + ("_f08ts" if self.takes_descriptors else "_f08")
 
@@ -100,10 +116,45 @@ def outlives_call(parameter: Parameter) -> bool:
         "async" in parameter.modifiers or parameter.name in ("location", "base"))
 
 
-def forms_of(procedure: Procedure) -> list[Form]:
+def has_descriptors(abi: str) -> bool:
+    return abi != "openmpi"
+
+
+def only_reads_at_start(procedure: Procedure) -> bool:
+    """Whether a copy of the buffer, made during the call, serves as well as the buffer."""
+    name = procedure.name
+    if ADDRESS_ONLY.search(name) or KEEPS_BUFFER.search(name) or "_init" in name:
+        return False
+    return not any(each.is_output for each in procedure.parameters if is_choice(each))
+
+
+def choose_buffers(procedure: Procedure, abi: str) -> Buffers:
+    """For a component such as a(:)%x, gfortran passes an ordinary procedure a copy, which is gone
+    after the call. BIND(C) gets the real thing, but miscompiles `a%x` for an allocatable `a`. So it
+    is only for where no copy can do."""
+    if not has_descriptors(abi) or not any(is_choice(each) for each in procedure.parameters):
+        return Buffers.ADDRESS
+    outlives = any(outlives_call(each) for each in procedure.parameters)
+    needs_original = outlives and not only_reads_at_start(procedure)
+    return Buffers.C_DESCRIPTOR if needs_original else Buffers.DESCRIPTOR
+
+
+def declared_forms(procedure: Procedure, abi: str) -> list[Form]:
+    """Those that our mpif.h and modules call."""
     if C_ONLY.search(procedure.name) or procedure.name in HAND_WRITTEN:
         return []
     forms = [] if procedure.name.endswith("_c") else [Form(procedure, f08=False, large=False)]
     if "nonstandard" in procedure.flags or NOT_IN_F08.search(procedure.name):
         return forms
-    return forms + [Form(procedure, f08=True, large=large) for large in procedure.forms]
+    has_own_name = not (abi == "openmpi" and procedure.name in CLOCKS)
+    return forms + [Form(procedure, True, large, choose_buffers(procedure, abi), has_own_name)
+                    for large in procedure.forms]
+
+
+def defined_forms(procedure: Procedure, abi: str) -> list[Form]:
+    """Those, and the ones that MPICH's mpi_f08 and that of RingMPI 0.1.0 call."""
+    forms = [form for form in declared_forms(procedure, abi) if form.has_own_name]
+    outlives = any(outlives_call(each) for each in procedure.parameters)
+    kinds = [Buffers.C_DESCRIPTOR] * outlives + [Buffers.DESCRIPTOR] * (abi == "mpich")
+    return forms + [replace(form, buffers=kind) for form in forms for kind in kinds
+                    if form.takes_descriptors and kind != form.buffers]

@@ -51,7 +51,7 @@ def declare_choice(form: Form, parameter: Parameter) -> list[str]:
     else:
         attributes, is_read = "", not parameter.is_output
     attributes += ", intent(in)" * is_read
-    if form.f08:
+    if form.takes_descriptors:
         return [f"type(*){attributes} :: {name}(..)"]
     return [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}", f"type(*){attributes} :: {name}(*)"]
 

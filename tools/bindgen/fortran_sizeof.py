@@ -1,28 +1,49 @@
 """MPI_SIZEOF for mpif.h, which must do without assumed ranks: a procedure per type and rank."""
 
-TYPES = {
-    "CH": ("CHARACTER", 1), "L": ("LOGICAL", 4),
-    "I1": ("INTEGER(1)", 1), "I2": ("INTEGER(2)", 2),
-    "I4": ("INTEGER(4)", 4), "I8": ("INTEGER(8)", 8),
-    "R4": ("REAL(4)", 4), "R8": ("REAL(8)", 8),
-    "C4": ("COMPLEX(4)", 8), "C8": ("COMPLEX(8)", 16),
-}
+from typing import NamedTuple
+
+
+class Type(NamedTuple):
+    declaration: str
+    size: int
+    own_name: str
+    openmpi_name: str
+
+
+TYPES = [
+    Type("CHARACTER", 1, "CH", "CHARACTER"), Type("LOGICAL", 4, "L", "LOGICAL"),
+    Type("INTEGER(1)", 1, "I1", "INT8"), Type("INTEGER(2)", 2, "I2", "INT16"),
+    Type("INTEGER(4)", 4, "I4", "INT32"), Type("INTEGER(8)", 8, "I8", "INT64"),
+    Type("REAL(4)", 4, "R4", "REAL32"), Type("REAL(8)", 8, "R8", "REAL64"),
+    Type("COMPLEX(4)", 8, "C4", "COMPLEX32"), Type("COMPLEX(8)", 16, "C8", "COMPLEX64"),
+]
 # Each subroutine that includes mpif.h pays for compiling these.
 RANKS = range(4)
+# What programs built with Open MPI's own files may call besides.
+OPENMPI_TYPES = [*TYPES, Type("REAL(16)", 16, "", "REAL128"),
+                 Type("COMPLEX(16)", 32, "", "COMPLEX128")]
+OPENMPI_RANKS = range(16)
 
 
-def sizeof_interface() -> list[str]:
+def specific_name(each: Type, rank: int, abi: str) -> str:
+    if abi == "openmpi":
+        return f"MPI_SIZEOF_{each.openmpi_name}_{f'R{rank}' if rank else 'SCALAR'}"
+    return f"MPI_SIZEOF_{each.own_name}_{rank}"
+
+
+def sizeof_interface(abi: str) -> list[str]:
     lines = ["INTERFACE MPI_SIZEOF"]
-    for name, (fortran_type, _) in TYPES.items():
+    for each in TYPES:
         for rank in RANKS:
             shape = f"({'1,' * (rank - 1)}*)" if rank else ""
-            lines += [f"SUBROUTINE MPI_SIZEOF_{name}_{rank}(X, SIZE, IERROR)",
-                      f"{fortran_type} X{shape}", "INTEGER SIZE, IERROR", "END SUBROUTINE"]
+            lines += [f"SUBROUTINE {specific_name(each, rank, abi)}(X, SIZE, IERROR)",
+                      f"{each.declaration} X{shape}", "INTEGER SIZE, IERROR", "END SUBROUTINE"]
     return [*lines, "END INTERFACE"]
 
 
-def sizeof_aliases() -> list[str]:
-    sizes = sorted({size for _, size in TYPES.values()})
-    return [*(f"DEFINE_SIZEOF({size})" for size in sizes),
-            *(f"ALIAS(mpi_sizeof_{name.lower()}_{rank}_, sizeof_{size});"
-              for name, (_, size) in TYPES.items() for rank in RANKS)]
+def sizeof_aliases(abi: str) -> list[str]:
+    types, ranks, prefixes = ((OPENMPI_TYPES, OPENMPI_RANKS, ["", "p"]) if abi == "openmpi"
+                              else (TYPES, RANKS, [""]))
+    return [*(f"DEFINE_SIZEOF({size})" for size in sorted({each.size for each in types})),
+            *(f"ALIAS({prefix}{specific_name(each, rank, abi).lower()}_, sizeof_{each.size});"
+              for each in types for rank in ranks for prefix in prefixes)]

@@ -15,8 +15,12 @@ static void check_c_interface(void)
 {
     int major, minor;
     MPI_Abi_get_version(&major, &minor);
+#ifdef MPI_ABI_VERSION
     EXPECT_EQUAL(major, MPI_ABI_VERSION);
     EXPECT_EQUAL(minor, MPI_ABI_SUBVERSION);
+#else
+    EXPECT(major == -1 && minor == -1);
+#endif
 
     MPI_Info info;
     MPI_Abi_get_info(&info);

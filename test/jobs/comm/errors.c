@@ -158,8 +158,9 @@ int main(void)
 {
     for (int code = MPI_SUCCESS; code <= MPI_ERR_ABI; code++) {
         EXPECT_CLASS(code, code);
-        EXPECT(string_has(code, "(MPI_"));
+        EXPECT(string_has(code, "(MPI"));
     }
+    EXPECT_CLASS(MPI_T_ERR_INVALID_NAME, MPI_T_ERR_INVALID_NAME);
     int error_class;
     MPI_Add_error_class(&error_class);
     EXPECT(error_class > MPI_ERR_LASTCODE);

@@ -79,7 +79,7 @@ static int count_helper_threads(void)
         snprintf(path, sizeof path, "/proc/self/task/%s/comm", thread->d_name);
         FILE *file = fopen(path, "r");
         if (file) {
-            count += fgets(name, sizeof name, file) && strcmp(name, "ringmpi-rma\n") == 0;
+            count += fgets(name, sizeof name, file) && strcmp(name, "ringmpi/rma\n") == 0;
             fclose(file);
         }
     }

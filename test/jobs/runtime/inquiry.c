@@ -17,7 +17,7 @@ static void expect_stage(bool initialized, bool finalized)
     int version;
     int subversion;
     MPI_Get_version(&version, &subversion);
-    EXPECT(version == 5 && subversion == 0);
+    EXPECT(version == MPI_VERSION && subversion == MPI_SUBVERSION);
     char text[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(text, &length);

@@ -30,7 +30,15 @@ subroutine start_strided_receive(comm, row, request)
   type(MPI_Comm) :: comm
   integer, asynchronous :: row(4)
   type(MPI_Request) :: request
+#ifdef WITHOUT_SECTIONS
+  type(MPI_Datatype) :: every_other
+  call MPI_Type_vector(2, 1, 2, MPI_INTEGER, every_other)
+  call MPI_Type_commit(every_other)
+  call MPI_Irecv(row, 1, every_other, 0, 1, comm, request)
+  call MPI_Type_free(every_other)
+#else
   call MPI_Irecv(row(::2), 2, MPI_INTEGER, 0, 1, comm, request)
+#endif
 end subroutine
 
 subroutine count_integers(status, count)
