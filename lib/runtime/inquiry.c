@@ -1,6 +1,8 @@
 /* Versions, the processor's name and the clock. */
 #include "impl/runtime.h"
 
+#include "lib/runtime/runtime.h"
+
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -14,8 +16,10 @@ int impl_get_version(int *version, int *subversion)
 
 int impl_get_library_version(char *version, int *resultlen)
 {
-#ifdef RINGMPI_MPICH_ABI
+#if defined(RINGMPI_MPICH_ABI)
     const char *abi = "MPICH";
+#elif defined(RINGMPI_OPENMPI_ABI)
+    const char *abi = "openmpi"; /* programs take "Open MPI" for the vendor, and want its version */
 #else
     const char *abi = "standard";
 #endif
@@ -32,9 +36,22 @@ int impl_get_processor_name(char *name, int *resultlen)
     return MPI_SUCCESS;
 }
 
+/* Counts from the job's start, because programs keep times in single precision. The origin never
+ * changes, and nothing else is published with it. */
+static int64_t time_origin(void)
+{
+    static _Atomic int64_t origin;
+    int64_t known = atomic_load_explicit(&origin, memory_order_relaxed);
+    if (likely(known))
+        return known;
+    int64_t start = runtime.job ? runtime.job->started_at : clock_nanoseconds();
+    return atomic_compare_exchange_strong(&origin, &known, start) ? start : known;
+}
+
 double impl_wtime(void)
 {
-    return (double)clock_nanoseconds() * 1e-9;
+    int64_t origin = time_origin();
+    return (double)(clock_nanoseconds() - origin) * 1e-9;
 }
 
 double impl_wtick(void)

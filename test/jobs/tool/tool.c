@@ -148,7 +148,8 @@ static void test_start_was_seen(MPI_T_event_registration watch)
     OK(MPI_T_source_get_info(sources - 1, NULL, NULL, NULL, NULL, NULL, &ticks, NULL, NULL));
     OK(MPI_T_source_get_timestamp(0, &now));
     EXPECT(started[0] == world_rank && started[1] == world_size);
-    EXPECT(started_at > 0 && started_at <= now && (double)now / (double)ticks <= MPI_Wtime() + 1);
+    EXPECT(started_at > 0 && started_at <= now);
+    EXPECT((double)(now - started_at) / (double)ticks <= MPI_Wtime() + 1);
     OK(MPI_T_event_handle_free(watch, &freed_count, on_free));
     EXPECT_EQUAL(freed_count, 1);
 }
