@@ -3,11 +3,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_SEGMENTS = 64, MOST_TAGS = 256 };
@@ -50,12 +47,9 @@ static void read_dynamic_section(struct image *image, const struct elf *elf, uin
     for (int i = 0; i < count && tags[i].d_tag != DT_NULL; i++)
         if (tags[i].d_tag == DT_STRTAB)
             strings = file_offset(elf, tags[i].d_un.d_ptr);
-    for (int i = 0; i < count && tags[i].d_tag != DT_NULL; i++) {
-        if (tags[i].d_tag == DT_NEEDED)
-            words_take(&image->needed, read_string(elf->fd, strings + tags[i].d_un.d_val));
-        else if (tags[i].d_tag == DT_RUNPATH && !image->runpath)
+    for (int i = 0; i < count && tags[i].d_tag != DT_NULL; i++)
+        if (tags[i].d_tag == DT_RUNPATH && !image->runpath)
             image->runpath = read_string(elf->fd, strings + tags[i].d_un.d_val);
-    }
 }
 
 static void read_elf(struct image *image, int fd, const ElfW(Ehdr) * header)
@@ -63,12 +57,9 @@ static void read_elf(struct image *image, int fd, const ElfW(Ehdr) * header)
     struct elf elf = {.fd = fd};
     elf.segment_count = read_items(fd, elf.segments, sizeof *elf.segments,
                                    (size_t)min64(header->e_phnum, MOST_SEGMENTS), header->e_phoff);
-    for (int i = 0; i < elf.segment_count; i++) {
-        if (elf.segments[i].p_type == PT_INTERP && !image->loader)
-            image->loader = read_string(fd, elf.segments[i].p_offset);
-        else if (elf.segments[i].p_type == PT_DYNAMIC)
+    for (int i = 0; i < elf.segment_count; i++)
+        if (elf.segments[i].p_type == PT_DYNAMIC)
             read_dynamic_section(image, &elf, elf.segments[i].p_offset);
-    }
 }
 
 void image_read(struct image *image, const char *path)
@@ -88,40 +79,5 @@ void image_read(struct image *image, const char *path)
 
 void image_free(struct image *image)
 {
-    free(image->loader);
     free(image->runpath);
-    words_free(&image->needed);
-}
-
-static void read_lines(int fd, struct words *lines)
-{
-    FILE *listing = fdopen(fd, "r");
-    if (!listing)
-        die("out of memory");
-    char line[2 * PATH_MAX];
-    while (fgets(line, sizeof line, listing))
-        words_add(lines, line + strspn(line, "\t "));
-    fclose(listing);
-}
-
-void image_list_libraries(const struct image *image, const char *path, char *const *environment,
-                          struct words *lines)
-{
-    /* $ORIGIN is the folder of the file itself, not that of a link to it. */
-    char real_path[PATH_MAX];
-    int ends[2];
-    if (!image->loader || !realpath(path, real_path) || pipe2(ends, O_CLOEXEC) != 0)
-        return;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-    pid_t loader;
-    char *arguments[] = {image->loader, "--list", real_path, NULL};
-    int error = posix_spawn(&loader, image->loader, &actions, NULL, arguments, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    read_lines(ends[0], lines);
-    if (!error)
-        waitpid(loader, NULL, 0);
 }

@@ -1,16 +1,66 @@
 #include "tools/mpiexec/mismatch.h"
 
-#include "tools/mpiexec/output.h"
-#include "tools/mpiexec/redirect.h"
+#include "tools/mpiexec/environment.h"
+#include "tools/mpiexec/outcome.h"
+#include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/sonames.h"
-#include "tools/mpiexec/world.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
-enum { FIRST_LOOK = 10 * MILLISECOND, MOST_PROCESSES = 16 };
+enum { FIRST_LOOK = 5 * MILLISECOND, LONGEST_PAUSE = 250 * MILLISECOND, MOST_PROCESSES = 16 };
+
+/* Above the descriptors that shell scripts use by number. */
+enum { LOWEST_PMI_FD = 64 };
+
+/* Where MPICH and its relatives call their launcher from MPI_Init, however they were linked. */
+static struct watch pmi_line;
+static int pmi_fd = -1;
+
+static void fail_job(char *cause)
+{
+    outcome_fail(EXIT_CANNOT_EXECUTE, cause);
+    outcome_doom(0);
+}
+
+static void answer_pmi(struct watch *watch)
+{
+    events_remove(watch);
+    fail_job(copy_string("a rank started MPICH or a relative of it, and not RingMPI\n"
+                         "  " OTHER_MPI_CONSEQUENCE
+                         " Link the program to its MPI's shared library,\n"
+                         "  and let no script unset LD_AUDIT."));
+}
+
+void mismatch_expect(struct words *environment)
+{
+    int ends[2];
+    if (pmi_fd < 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
+        /* The copy stays open in the ranks. */
+        pmi_fd = fcntl(ends[1], F_DUPFD, LOWEST_PMI_FD);
+        pmi_line = (struct watch){ends[0], answer_pmi};
+        events_add(&pmi_line);
+    }
+    if (pmi_fd >= 0)
+        environment_set(environment, format_string("PMI_FD=%d", pmi_fd));
+}
+
+/* True for the libraries of any copy of RingMPI, which lie at or below its lib/. */
+static bool is_ringmpi(const char *path)
+{
+    int length = (int)(file_name_of(path) - path);
+    char *beside = format_string("%.*sringmpi/audit.so", length, path);
+    char *above = format_string("%.*s../audit.so", length, path);
+    bool found = access(beside, F_OK) == 0 || access(above, F_OK) == 0;
+    free(beside);
+    free(above);
+    return found;
+}
 
 static FILE *open_about(pid_t pid, const char *topic)
 {
@@ -30,8 +80,7 @@ static char *foreign_library_in(pid_t pid)
     while (!found && fgets(line, sizeof line, maps)) {
         line[strcspn(line, "\n")] = '\0';
         const char *path = strchr(line, '/');
-        if (path && library_kind_of(strrchr(path, '/') + 1) != LIBRARY_OTHER &&
-            !redirect_is_ringmpi(path))
+        if (path && strstr(line, " r-xp ") && names_an_mpi(file_name_of(path)) && !is_ringmpi(path))
             found = copy_string(path);
     }
     fclose(maps);
@@ -54,41 +103,45 @@ static char *foreign_library_below(pid_t root)
     return found;
 }
 
-static void warn(const struct rank *rank, const char *library)
+/* Takes turns among the ranks that have not started RingMPI. */
+static struct rank *next_suspect(void)
 {
-    bool is_open_mpi = library_kind_of(strrchr(library, '/') + 1) == LIBRARY_OPEN_MPI;
-    char *lines = format_string(
-        "%s: warning: rank %d (%s) loaded %s, %s\n", program_invocation_short_name, rank->number,
-        rank->name, library,
-        is_open_mpi ? OPEN_MPI_ADVICE
-                    : "which is not RingMPI.\n  Each rank will run alone as rank 0. Add "
-                      "`--abi mpich` or `--abi standard` before the program.");
-    output_say(lines);
-    free(lines);
+    static unsigned turn;
+    unsigned count = 0;
+    FOR_EACH_RANK (rank)
+        count += atomic_load(&rank_process(rank)->state) == PROCESS_UNCLAIMED;
+    unsigned skipped = count ? turn++ % count : 0;
+    FOR_EACH_RANK (rank)
+        if (atomic_load(&rank_process(rank)->state) == PROCESS_UNCLAIMED && skipped-- == 0)
+            return rank;
+    return NULL;
 }
 
-static bool may_run_alone(const struct rank *rank)
+static void look_at(const struct rank *rank)
 {
-    const struct world *world = rank->world;
-    return world->job->size > 1 && !world->shows_its_mpi &&
-           atomic_load(&rank_process(rank)->state) == PROCESS_UNCLAIMED;
+    char *library = foreign_library_below(rank->pid);
+    if (library)
+        fail_job(format_string("rank %d (%s) loaded %s, which is not RingMPI\n"
+                               "  " OTHER_MPI_CONSEQUENCE
+                               " mpiexec needs LD_AUDIT to reach the program,\n"
+                               "  so let no script or `env -i` clear the environment.",
+                               rank->number, rank->name, library));
+    free(library);
 }
 
 int64_t mismatch_look(void)
 {
-    static int64_t next_look;
-    struct rank *rank = rank_after(NULL);
-    if (!rank || !may_run_alone(rank))
+    static int64_t started_at, next_look;
+    if (pmi_fd < 0 || outcome.doomed)
         return NEVER;
     int64_t now = clock_nanoseconds();
     if (now < next_look)
         return next_look;
-    int64_t age = now - rank->world->job->started_at;
-    char *library = age >= FIRST_LOOK ? foreign_library_below(rank->pid) : NULL;
+    const struct rank *suspect = started_at ? next_suspect() : NULL;
+    if (suspect)
+        look_at(suspect);
+    started_at = started_at ? started_at : now;
     /* Ever longer pauses keep the cost down for programs that never use MPI. */
-    next_look = library ? NEVER : now + FIRST_LOOK + age / 8;
-    if (library)
-        warn(rank, library);
-    free(library);
+    next_look = now + min64(FIRST_LOOK + (now - started_at) / 8, LONGEST_PAUSE);
     return next_look;
 }

@@ -1,7 +1,11 @@
-/* Notices a script that loads another MPI, which no executable showed before the job started. */
+/* Fails a job whose ranks start another MPI where the audit module cannot stop them: in a static
+ * program, or behind a script that clears the environment. */
 #pragma once
 
-#include <stdint.h>
+#include "shm/words.h"
 
-/* Call on each turn of the event loop. Warns at most once. Returns when to call again. */
+/* Call for a program that might. Adds to its environment. */
+void mismatch_expect(struct words *environment);
+
+/* Call on each turn of the event loop. Returns when to call again. */
 int64_t mismatch_look(void);

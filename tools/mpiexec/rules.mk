@@ -7,18 +7,22 @@ $(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec tools/mpiexec/flags tools/mpi
 $(BUILD)/bin/mpirun: | $(BUILD)/bin/mpiexec
 	ln -sf mpiexec $@
 
-# The loader runs this before any sanitizer's or profiler's runtime is there.
-$(BUILD)/lib/ringmpi/audit.so: tools/mpiexec/audit/audit.c tools/mpiexec/sonames.h
+# The loader runs this before libc or any sanitizer's or profiler's runtime is there.
+$(BUILD)/lib/ringmpi/audit.so: $(wildcard tools/mpiexec/audit/*) tools/mpiexec/sonames.h
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) -O2 -shared $< -o $@
+	$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) -O2 -ffreestanding -fno-stack-protector \
+		-shared -nostdlib -Wl,-z,defs $(filter %.c,$^) -o $@
 
-# A folder for LD_LIBRARY_PATH that, unlike an installed lib/, holds nothing else.
+$(BUILD)/lib/ringmpi/audit.supp: tools/mpiexec/audit/audit.supp
+	install -D -m 644 $< $@
+
+# Each ABI has a folder that, unlike an installed lib/, holds nothing else.
 $(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1: | $(library.standard)
 	@mkdir -p $(@D)
 	ln -sf ../../$(@F) $@
 
-all: $(BUILD)/bin/mpiexec $(BUILD)/bin/mpirun $(BUILD)/lib/ringmpi/audit.so \
-     $(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1
+all: $(BUILD)/bin/mpiexec $(BUILD)/bin/mpirun $(addprefix $(BUILD)/lib/ringmpi/audit.,so supp) \
+     $(if $(filter standard,$(ABIS)),$(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1)
 
 COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,mpiexec mpirun)
 

@@ -1,37 +1,45 @@
-/* Tells MPI libraries apart by name. The launcher and the audit module share this. */
+/* Tells MPI libraries apart by name. The audit module shares this, so it uses nothing of libc. */
 #pragma once
 
 #include <stdbool.h>
-#include <string.h>
+#include <stddef.h>
 
-enum library_kind { LIBRARY_OTHER, LIBRARY_REPLACEABLE, LIBRARY_OPEN_MPI };
+#define OTHER_MPI_CONSEQUENCE "Each rank would run alone as rank 0."
 
-#define OPEN_MPI_ADVICE                                                                            \
-    "which has Open MPI's own binary interface.\n"                                                 \
-    "  Each rank would run alone as rank 0. Rebuild the program with RingMPI's mpicc, install\n"   \
-    "  its MPICH build, or start it with Open MPI's mpiexec."
-
-static inline bool name_starts_with(const char *name, const char *prefix)
+/* What follows `prefix` in `text`, or NULL if that starts otherwise. */
+static inline const char *after_prefix(const char *text, const char *prefix)
 {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
+    for (; *prefix; prefix++, text++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
 }
 
-/* `name` has no folder, and may go on with a minor version or other text. */
-static inline enum library_kind library_kind_of(const char *name)
+static inline const char *file_name_of(const char *path)
 {
-    static const char *const replaceable[] = {
-        "libmpi_abi.so.1", "libmpi.so.12",       "libmpifort.so.12",  "libmpicxx.so.12",
-        "libmpich.so.12",  "libmpichfort.so.12", "libmpichcxx.so.12", NULL,
-    };
-    static const char *const open_mpi[] = {
-        "libmpi.so.20",  "libmpi.so.40",  "libmpi.so.80", "libmpi_mpifh.so",
-        "libmpi_usempi", "libmpi_cxx.so", NULL,
-    };
-    for (const char *const *known = replaceable; *known; known++)
-        if (name_starts_with(name, *known))
-            return LIBRARY_REPLACEABLE;
-    for (const char *const *known = open_mpi; *known; known++)
-        if (name_starts_with(name, *known))
-            return LIBRARY_OPEN_MPI;
-    return LIBRARY_OTHER;
+    const char *name = path;
+    for (; *path; path++)
+        if (*path == '/')
+            name = path + 1;
+    return name;
+}
+
+/* The length of "libmpi" in libmpi.so.12, and in a bundled copy such as libmpi-4f1c.so.12.5.1. */
+static inline size_t stem_length(const char *name)
+{
+    size_t length = 0;
+    while (name[length] && name[length] != '.' && name[length] != '-')
+        length++;
+    return length;
+}
+
+static inline bool has_stem(const char *name, const char *stem)
+{
+    return after_prefix(name, stem) == name + stem_length(name);
+}
+
+/* Whether this is the library that holds an MPI's C functions. */
+static inline bool names_an_mpi(const char *name)
+{
+    return has_stem(name, "libmpi") || has_stem(name, "libmpich") || has_stem(name, "libmpi_abi");
 }
