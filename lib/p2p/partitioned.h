@@ -18,8 +18,8 @@ struct partitioned {
     int partitions;
     int peer_rank, tag;
     struct partition_plan plan;
-    struct transfer handshake;
-    struct transfer *parts; /* one for each of the sender's partitions */
+    struct transfer handshake; /* the receive of the plan */
+    struct transfer *parts;    /* one for each of the sender's partitions */
     int64_t unfinished_parts;
 };
 

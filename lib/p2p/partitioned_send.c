@@ -2,10 +2,12 @@
 #include "impl/partitioned.h"
 
 #include "lib/api/call.h"
+#include "lib/p2p/outbox.h"
 #include "lib/p2p/partitioned.h"
 #include "lib/p2p/transfer_request.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A part has no owner until it is ready. */
 static int start_round(struct request *request)
@@ -20,6 +22,8 @@ static int start_round(struct request *request)
 
 static const struct request_class class = {.start = start_round, .destroy = partitioned_destroy};
 
+/* It is one packet whatever the limits on sends, because no receive may ever come for it, and a
+ * send that waited for one would hold up the end of MPI. */
 static void send_plan(struct partitioned *operation, struct comm *comm)
 {
     static uint64_t plan_count;
@@ -28,11 +32,12 @@ static void send_plan(struct partitioned *operation, struct comm *comm)
         .partitions = operation->partitions,
         .partition_bytes = buffer_bytes(operation->first),
     };
-    request_init_internal(&operation->handshake.request, NULL, NULL);
-    send_prepare(&operation->handshake, comm->peers[operation->peer_rank],
-                 envelope_on(comm, CHANNEL_PARTITIONED, comm->rank, operation->tag),
-                 buffer_of_bytes(&operation->plan, sizeof operation->plan), false);
-    send_start(&operation->handshake);
+    struct peer *peer = comm->peers[operation->peer_rank];
+    size_t packet_bytes = sizeof(struct short_packet) + sizeof operation->plan;
+    struct short_packet *packet = outbox_reserve(peer, packet_bytes);
+    memcpy(packet->data, &operation->plan, sizeof operation->plan);
+    packet->envelope = envelope_on(comm, CHANNEL_PARTITIONED, comm->rank, operation->tag);
+    outbox_commit(peer, PACKET_SHORT, packet_bytes);
 }
 
 int impl_psend_init(const void *buf, int partitions, MPI_Count count, struct datatype *datatype,
