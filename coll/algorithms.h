@@ -34,6 +34,14 @@ static inline struct coll_args coll_stage(const struct coll_args *args, struct b
     };
 }
 
+/* Irregular collectives are often sparse, and their empty blocks need no message. */
+static inline bool coll_block_travels(const struct coll_args *args, struct buffer block)
+{
+    enum coll_kind kind = args->kind;
+    return (kind != COLL_ALLTOALLV && kind != COLL_GATHERV && kind != COLL_SCATTERV) ||
+           buffer_bytes(block) > 0;
+}
+
 /* Cuts a buffer into `count` nearly equal slices. The caller frees the array. */
 struct buffer *coll_slices(struct buffer whole, int count);
 

@@ -2,12 +2,6 @@
  * each rank sends P - 1 messages. Wins unless blocks are short and ranks are many. */
 #include "coll/algorithms.h"
 
-/* An irregular all-to-all is often sparse, and its empty blocks need no message. */
-static bool travels(const struct coll_args *args, struct buffer block)
-{
-    return args->kind != COLL_ALLTOALLV || buffer_bytes(block) > 0;
-}
-
 static void send_blocks(struct schedule *schedule, const struct coll_args *args)
 {
     bool overwrites_sends =
@@ -20,7 +14,7 @@ static void send_blocks(struct schedule *schedule, const struct coll_args *args)
     for (int turn = 1; turn <= count; turn++) {
         int rank = (args->rank + turn) % count;
         struct buffer block = block_at(&args->send, rank);
-        if (coll_partner(args, rank) == args->rank || !travels(args, block))
+        if (coll_partner(args, rank) == args->rank || !coll_block_travels(args, block))
             continue;
         if (overwrites_sends) {
             packed.count = buffer_bytes(block);
@@ -39,7 +33,7 @@ void exchange_direct(struct schedule *schedule, const struct coll_args *args)
         struct buffer block = block_at(&args->receive, rank);
         if (coll_partner(args, rank) == args->rank)
             schedule_copy(schedule, block, block_at(&args->send, rank));
-        else if (travels(args, block))
+        else if (coll_block_travels(args, block))
             schedule_receive(schedule, block, coll_partner(args, rank));
     }
 }

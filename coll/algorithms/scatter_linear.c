@@ -5,7 +5,8 @@
 void scatter_linear(struct schedule *schedule, const struct coll_args *args)
 {
     if (!coll_is_root(args)) {
-        schedule_receive(schedule, args->receive.first, coll_partner(args, args->root));
+        if (coll_block_travels(args, args->receive.first))
+            schedule_receive(schedule, args->receive.first, coll_partner(args, args->root));
         return;
     }
     /* The root's successors come first, since a root that moves usually moves to them. */
@@ -14,7 +15,7 @@ void scatter_linear(struct schedule *schedule, const struct coll_args *args)
         int rank = (args->rank + turn) % count;
         if (coll_partner(args, rank) == args->rank)
             schedule_copy(schedule, args->receive.first, block_at(&args->send, rank));
-        else
+        else if (coll_block_travels(args, block_at(&args->send, rank)))
             schedule_send(schedule, block_at(&args->send, rank), coll_partner(args, rank));
     }
 }

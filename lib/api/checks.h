@@ -5,6 +5,7 @@
 #include "lib/api/status.h"
 #include "lib/comm/comm.h"
 #include "lib/datatype/datatype.h"
+#include "shm/settings.h"
 
 #include <limits.h>
 
@@ -14,6 +15,12 @@ int reject_negative(int error_class, int64_t value, const char *name);
 int reject_rank(int error_class, const struct comm *comm, int rank, const char *name);
 int reject_uncommitted(const char *name);
 int reject_in_place(const char *name);
+
+/* Whether to let a harmless mistake pass that MPICH and Open MPI both accept. */
+static inline bool tolerates_habits(void)
+{
+    return !setting_number(SETTING_CHECK);
+}
 
 static inline int check_handle(const void *object, enum object_kind kind, uint32_t handle,
                                const char *name)
@@ -86,7 +93,7 @@ static inline int check_buffer(const void *data, int64_t count, const struct dat
                                const char *name)
 {
     if (unlikely(data == MPI_IN_PLACE))
-        return reject_in_place(name);
+        return count == 0 && tolerates_habits() ? MPI_SUCCESS : reject_in_place(name);
     if (likely(data) || count == 0 || datatype->type->size == 0 || datatype->type->true_lb != 0)
         return MPI_SUCCESS;
     return reject_null(MPI_ERR_BUFFER, name);

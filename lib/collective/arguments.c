@@ -65,8 +65,8 @@ static int read_block(struct buffer *block, const struct side *side, int index,
     /* A displacement from MPI_BOTTOM is an address, unless it is too small to be one. */
     int64_t offset = side->is_mixed ? displacement : displacement * block->type->extent;
     *block = buffer_shifted(buffer_of(side->data, count, datatype), offset);
-    bool is_in_first_page = !side->data && offset >= 0 && offset < 4 * KIB;
-    return is_in_first_page ? check_buffer(NULL, count, datatype, names->buffer) : MPI_SUCCESS;
+    bool is_address = !side->data && (offset < 0 || offset >= 4 * KIB);
+    return is_address ? MPI_SUCCESS : check_buffer(side->data, count, datatype, names->buffer);
 }
 
 int read_list(struct blocks *blocks, const struct side *side, int count,

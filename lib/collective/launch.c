@@ -128,10 +128,35 @@ static int launch_on_board(struct board *board, const struct collective *collect
     return MPI_SUCCESS;
 }
 
+/* Whether every rank can tell that there is no data at all. */
+static bool is_empty(const struct coll_args *args)
+{
+    if (likely(args->bytes > 0) || args->remote_size)
+        return false;
+    switch (args->kind) {
+    case COLL_BARRIER:
+    case COLL_GATHERV:
+    case COLL_SCATTERV:
+    case COLL_ALLTOALLV:
+    case COLL_NEIGHBOR:
+        return false;
+    default:
+        return blocks_bytes(&args->send, args->size) + blocks_bytes(&args->receive, args->size) ==
+               0;
+    }
+}
+
+/* MPICH and Open MPI let a rank that has no data skip a blocking call altogether, so such a call
+ * must not take a turn in the sequence. */
 int collective_launch(const struct collective *collective, struct form form)
 {
     struct comm *comm = collective->comm;
     struct coll_cache *cache = coll_cache_of(comm);
+    enum coll_kind kind = collective->args.kind;
+    if (!form.request && is_empty(&collective->args))
+        return MPI_SUCCESS;
+    if (!form.request && (kind == COLL_GATHERV || kind == COLL_SCATTERV))
+        return execution_launch(collective, catalog[kind].algorithms[0], form, 0);
     if (unlikely(cache->may_get_board) && form_index(form) == FORM_BLOCKING)
         consider_boards(comm, cache, collective->args.kind);
     if (form_index(form) == FORM_NONBLOCKING && unlikely(cache->promised_board))

@@ -47,8 +47,9 @@ static ALWAYS_INLINE int collective_launch_as(enum coll_kind kind,
 {
     const struct coll_cache *cache = collective->comm->coll_cache;
     struct board *board = cache ? cache->sequences[form_index(form)].board : NULL;
+    int64_t bytes = brief_posted_bytes(&collective->args, kind);
     if (board && board->brief_kinds >> kind & 1 &&
-        brief_posted_bytes(&collective->args, kind) <= NOTICE_DATA_BYTES &&
+        (kind == COLL_BARRIER || (bytes > 0 && bytes <= NOTICE_DATA_BYTES)) &&
         brief_can_start(board, collective, kind))
         return brief_launch(board, collective, kind, 0, form.request);
     return collective_launch(collective, form);

@@ -3,12 +3,29 @@
 
 #include "lib/collective/arguments.h"
 #include "lib/collective/forms.h"
+#include "lib/p2p/progress.h"
+#include "lib/p2p/queues.h"
+
+/* So that a sender that never stops cannot hold a barrier up. */
+enum { MOST_POLLS_AFTER_BARRIER = 1024 };
+
+/* Programs take a barrier to mean that what was sent before it has reached its receive, and go on
+ * to test or cancel that. It does where a barrier is made of messages, which a board overtakes. */
+static void deliver_earlier_messages(void)
+{
+    for (int polls = 0; queues.posted_count > 0 && polls < MOST_POLLS_AFTER_BARRIER; polls++)
+        if (!progress_poll())
+            return;
+}
 
 static ALWAYS_INLINE int barrier(struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    return collective_launch_as(COLL_BARRIER, &collective, form);
+    int error = collective_launch_as(COLL_BARRIER, &collective, form);
+    if (!form.request && unlikely(queues.posted_count > 0))
+        deliver_earlier_messages();
+    return error;
 }
 
 DEFINE_FORMS(barrier, ibarrier, (struct comm * comm), barrier(comm, form))

@@ -7,7 +7,7 @@
 
 static int check_array_form(int ndims, int order)
 {
-    if (ndims < 1)
+    if (ndims < 0 || (ndims == 0 && !tolerates_habits()))
         return fail(MPI_ERR_DIMS, "ndims is %d, but must be positive", ndims);
     if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
         return fail(MPI_ERR_ARG, "order is %d, and not MPI_ORDER_C or MPI_ORDER_FORTRAN", order);

@@ -98,10 +98,15 @@ int impl_type_free(struct datatype **datatype)
     if (object->predefined)
         return fail(MPI_ERR_TYPE, "%s is predefined and cannot be freed",
                     (*datatype)->recipe ? "datatype" : (*datatype)->type->name);
+    if ((*datatype)->is_freed)
+        return fail(MPI_ERR_TYPE, "datatype was already freed");
     int error = attributes_delete_all(object, &(*datatype)->attributes);
     if (error)
         return error;
-    object_retire_handle(object);
+    /* Programs go on using a copy of the handle while another datatype keeps this one alive. */
+    (*datatype)->is_freed = true;
+    if (!tolerates_habits())
+        object_retire_handle(object);
     object_release(object);
     *datatype = NULL;
     return MPI_SUCCESS;

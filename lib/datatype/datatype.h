@@ -8,6 +8,7 @@ struct datatype {
     struct object object;
     struct dtype *type;
     bool committed;
+    bool is_freed;
     char *name;            /* the user's, or NULL */
     struct recipe *recipe; /* how it was made; NULL for a named type */
     struct attributes attributes;

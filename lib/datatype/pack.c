@@ -76,6 +76,8 @@ int impl_unpack(const void *inbuf, int64_t insize, int64_t *position, void *outb
                 int64_t outcount, struct datatype *datatype, struct comm *comm)
 {
     (void)comm;
+    if (insize == 0 && tolerates_habits())
+        return MPI_SUCCESS;
     return transfer((struct package){UNPACKING, IN_BYTES, inbuf, insize, position},
                     buffer_of(outbuf, outcount, datatype));
 }

@@ -72,12 +72,8 @@ int order_run(struct file *file, struct order order, MPI_Status *status)
         run_alone(&access);
     PROGRESS_UNTIL(access.request.complete);
 
-    if (!error) {
-        /* At the end of the file, the pointer stops after what was really read. */
-        if (order.positioning == AT_OWN_POINTER)
-            file->pointer -= (access.bytes - access.moved) / file->view.etype_bytes;
+    if (!error)
         error = access_report(&access, status);
-    }
     access_end(&access);
     return error;
 }

@@ -191,8 +191,12 @@ int impl_request_get_status(struct request *request, int *flag, MPI_Status *stat
 int impl_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of_statuses)
 {
     int flag;
-    return complete_all((struct request_set){WAIT, count, array_of_requests}, &flag,
-                        array_of_statuses);
+    int error = complete_all((struct request_set){WAIT, count, array_of_requests}, &flag,
+                             array_of_statuses);
+    /* The standard leaves the field alone, but MPICH and Open MPI set it and programs read it. */
+    for (int i = 0; array_of_statuses && !error && i < count; i++)
+        array_of_statuses[i].MPI_ERROR = MPI_SUCCESS;
+    return error;
 }
 
 int impl_testall(int count, MPI_Request *array_of_requests, int *flag,

@@ -3,6 +3,7 @@
  * A target counts its posts to each origin, and the origin counts its completes beside them. The
  * target is exposed to that origin while the first count is ahead. */
 #include "impl/epoch.h"
+#include "lib/api/checks.h"
 #include "lib/check/watch.h"
 #include "lib/collective/internal.h"
 #include "lib/p2p/progress.h"
@@ -21,7 +22,7 @@ int impl_win_fence(int assert, struct win *win)
         error = epoch_check_not_exposed(win);
     if (error)
         return error;
-    if (unlikely(win->epoch == EPOCH_FENCE && (assert &MPI_MODE_NOPRECEDE)))
+    if (unlikely(win->epoch == EPOCH_FENCE && (assert &MPI_MODE_NOPRECEDE)) && !tolerates_habits())
         return fail(MPI_ERR_RMA_SYNC, "MPI_MODE_NOPRECEDE is asserted, but this fence completes "
                                       "operations\n  Leave the assertion out.");
     win_complete_operations(win);
@@ -57,11 +58,19 @@ static void count_one_more(_Atomic uint32_t *count)
     atomic_store_explicit(count, before + 1, memory_order_release);
 }
 
-/* An origin that accesses nothing does not wait for the post, so this can be negative. */
+/* An origin that accesses nothing may not have waited for the post, so this can be negative. */
 static int32_t posts_ahead(const struct visitor *visitor)
 {
     return (int32_t)(atomic_load_explicit(&visitor->posts, memory_order_acquire) -
                      atomic_load_explicit(&visitor->completes, memory_order_acquire));
+}
+
+/* A rank that reads the old value only leaves its wait to the first access. */
+static void clear_started_before_posting(struct win *win)
+{
+    _Atomic bool *flag = &win_own_target(win)->control->started_before_posting;
+    if (atomic_load_explicit(flag, memory_order_relaxed))
+        atomic_store_explicit(flag, false, memory_order_relaxed);
 }
 
 int impl_win_post(struct group *group, int assert, struct win *win)
@@ -76,26 +85,12 @@ int impl_win_post(struct group *group, int assert, struct win *win)
     if (error)
         return error;
     win->is_exposed = true;
+    clear_started_before_posting(win);
     for (int i = 0; i < win->posted.count; i++) {
         int origin = win->posted.ranks[i];
         count_one_more(&win_own_target(win)->control->visitors[origin].posts);
         win_ring(win, origin);
     }
-    return MPI_SUCCESS;
-}
-
-int impl_win_start(struct group *group, int assert, struct win *win)
-{
-    int error = epoch_check_assertion(assert, MPI_MODE_NOCHECK);
-    if (!error)
-        error = epoch_check_none(win);
-    if (!error)
-        error = find_partners(win, group, &win->started);
-    if (error)
-        return error;
-    win->epoch = EPOCH_START;
-    for (int i = 0; i < win->started.count; i++)
-        win->targets[win->started.ranks[i]].is_started = true;
     return MPI_SUCCESS;
 }
 
@@ -119,6 +114,38 @@ void epoch_await_post(struct win *win, int rank)
     target->is_open = true;
 }
 
+/* MPICH and Open MPI wait in MPI_Win_start, so programs go on to use a shared window's memory
+ * directly. Ranks that all start before they post would wait for each other, so for them the wait
+ * moves to the first access. Of two that each set their flag and then read the other's, at least
+ * one sees it, because both steps are sequentially consistent. */
+static void await_posts(struct win *win)
+{
+    if (!win->is_exposed)
+        atomic_store(&win_own_target(win)->control->started_before_posting, true);
+    for (int i = 0; i < win->started.count; i++) {
+        int rank = win->started.ranks[i];
+        if (win->is_exposed || !atomic_load(&win->targets[rank].control->started_before_posting))
+            epoch_await_post(win, rank);
+    }
+}
+
+int impl_win_start(struct group *group, int assert, struct win *win)
+{
+    int error = epoch_check_assertion(assert, MPI_MODE_NOCHECK);
+    if (!error)
+        error = epoch_check_none(win);
+    if (!error)
+        error = find_partners(win, group, &win->started);
+    if (error)
+        return error;
+    win->epoch = EPOCH_START;
+    for (int i = 0; i < win->started.count; i++)
+        win->targets[win->started.ranks[i]].is_started = true;
+    if (!(assert &MPI_MODE_NOCHECK) && setting_number(SETTING_SHUFFLE) < 0)
+        await_posts(win);
+    return MPI_SUCCESS;
+}
+
 int impl_win_complete(struct win *win)
 {
     if (win->epoch != EPOCH_START)
@@ -132,6 +159,7 @@ int impl_win_complete(struct win *win)
         win_ring(win, win->started.ranks[i]);
     }
     forget_partners(&win->started);
+    clear_started_before_posting(win);
     win->epoch = EPOCH_NONE;
     return MPI_SUCCESS;
 }

@@ -28,6 +28,7 @@ struct control {
     alignas(LINE_PAIR) _Atomic uint64_t lock_requests;
     _Atomic uint64_t lock_releases;
     _Atomic uint32_t lock_waiter_count;
+    _Atomic bool started_before_posting; /* until it posts or completes; see active.c */
 
     /* Memory is dealt into stripes by address. An accumulate guards those that it touches. */
     alignas(LINE_PAIR) struct guard stripes[STRIPE_COUNT];

@@ -1,12 +1,16 @@
 /* The request-based operations. No target can hold one up, so each is over when its call ends. */
 #include "impl/rma.h"
+#include "lib/api/checks.h"
 #include "lib/p2p/request.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
 
 static int check_epoch(const struct win *win, int rank)
 {
-    return rank == MPI_PROC_NULL ? MPI_SUCCESS : epoch_check_passive(win);
+    bool is_fenced = win->epoch == EPOCH_FENCE || win->epoch == EPOCH_AFTER_FENCE;
+    if (rank == MPI_PROC_NULL || (is_fenced && tolerates_habits()))
+        return MPI_SUCCESS;
+    return epoch_check_passive(win);
 }
 
 static int finish(int error, struct win *win, int rank, struct request **request)

@@ -1,4 +1,4 @@
-/* Cartesian grids, numbered in row-major order. No constructor sends a message. */
+/* Cartesian grids, numbered in row-major order. */
 #include "impl/topology.h"
 #include "lib/comm/create.h"
 #include "lib/topology/common.h"
@@ -45,7 +45,7 @@ static struct topology *grid_create(int ndims, const int *dims, const int *perio
         if (kept && !kept[dimension])
             continue;
         grid->cart.dims[grid->cart.ndims] = dims[dimension];
-        grid->cart.periods[grid->cart.ndims++] = periods[dimension] != 0;
+        grid->cart.periods[grid->cart.ndims++] = periods[dimension];
     }
     return grid;
 }
@@ -153,6 +153,14 @@ int impl_cartdim_get(struct comm *comm, int *ndims)
     return error;
 }
 
+static int check_room(const struct topology *grid, int maxdims)
+{
+    if (maxdims >= grid->cart.ndims)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_ARG, "maxdims is %d, and the grid has %d dimensions", maxdims,
+                grid->cart.ndims);
+}
+
 int impl_cart_coords(struct comm *comm, int rank, int maxdims, int *coords)
 {
     const struct topology *grid = comm->topology;
@@ -161,9 +169,8 @@ int impl_cart_coords(struct comm *comm, int rank, int maxdims, int *coords)
         return error;
     if (rank < 0 || rank >= comm->size)
         return reject_rank(MPI_ERR_RANK, comm, rank, "rank");
-    if (maxdims < grid->cart.ndims)
-        return fail(MPI_ERR_ARG, "maxdims is %d, and the grid has %d dimensions", maxdims,
-                    grid->cart.ndims);
+    if ((error = check_room(grid, maxdims)))
+        return error;
     for (int dimension = 0; dimension < grid->cart.ndims; dimension++)
         coords[dimension] = coordinate_of(grid, rank, dimension);
     return MPI_SUCCESS;
@@ -171,10 +178,14 @@ int impl_cart_coords(struct comm *comm, int rank, int maxdims, int *coords)
 
 int impl_cart_get(struct comm *comm, int maxdims, int *dims, int *periods, int *coords)
 {
-    int error = impl_cart_coords(comm, comm->rank, maxdims, coords);
+    const struct topology *grid = comm->topology;
+    int error = topology_check_kind(comm, MPI_CART);
+    if (!error && (maxdims < 0 || !tolerates_habits()))
+        error = check_room(grid, maxdims);
     if (error)
         return error;
-    const struct topology *grid = comm->topology;
+    for (int dimension = 0; dimension < min64(maxdims, grid->cart.ndims); dimension++)
+        coords[dimension] = coordinate_of(grid, comm->rank, dimension);
     ints_copy_out(dims, maxdims, grid->cart.dims, grid->cart.ndims);
     ints_copy_out(periods, maxdims, grid->cart.periods, grid->cart.ndims);
     return MPI_SUCCESS;

@@ -17,12 +17,14 @@ static bool is_weighted(const int *weights)
     return weights != MPI_UNWEIGHTED;
 }
 
-static int check_ranks(const struct comm *comm, int64_t count, const int *ranks, const char *name)
+/* `missing` is a value that may stand for no rank, or else 0. */
+static int check_ranks(const struct comm *comm, int64_t count, const int *ranks, int missing,
+                       const char *name)
 {
     if (count > 0 && !ranks)
         return reject_null(MPI_ERR_ARG, name);
     for (int64_t i = 0; i < count; i++)
-        if (ranks[i] < 0 || ranks[i] >= comm->size)
+        if ((ranks[i] < 0 || ranks[i] >= comm->size) && ranks[i] != missing)
             return fail(MPI_ERR_RANK, "%s[%d] is %d, and the communicator has ranks 0 to %d", name,
                         (int)i, ranks[i], comm->size - 1);
     return MPI_SUCCESS;
@@ -63,11 +65,12 @@ int impl_dist_graph_create_adjacent(struct comm *comm_old, int indegree, const i
                                     struct info *info, int reorder, struct comm **comm_dist_graph)
 {
     (void)reorder;
+    int missing = tolerates_habits() ? MPI_PROC_NULL : 0;
     int error = comm_check_intra(comm_old);
     if (error || (error = check_not_negative(indegree, "indegree")) ||
         (error = check_not_negative(outdegree, "outdegree")) ||
-        (error = check_ranks(comm_old, indegree, sources, "sources")) ||
-        (error = check_ranks(comm_old, outdegree, destinations, "destinations")) ||
+        (error = check_ranks(comm_old, indegree, sources, missing, "sources")) ||
+        (error = check_ranks(comm_old, outdegree, destinations, missing, "destinations")) ||
         (error = check_weights(indegree, sourceweights, "sourceweights")) ||
         (error = check_weights(outdegree, destweights, "destweights")))
         return error;
@@ -92,8 +95,8 @@ static int check_edge_list(const struct comm *comm, struct edge_list *edges)
         error = check_not_negative(edges->degrees[i], "an element of degrees");
         edges->count += edges->degrees[i];
     }
-    if (error || (error = check_ranks(comm, edges->source_count, edges->sources, "sources")) ||
-        (error = check_ranks(comm, edges->count, edges->destinations, "destinations")))
+    if (error || (error = check_ranks(comm, edges->source_count, edges->sources, 0, "sources")) ||
+        (error = check_ranks(comm, edges->count, edges->destinations, 0, "destinations")))
         return error;
     return check_weights(edges->count, edges->weights, "weights");
 }

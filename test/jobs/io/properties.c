@@ -72,7 +72,7 @@ static void check_sizes_and_seeking(MPI_File file)
     MPI_File_read(file, (int[5]){0}, 5, MPI_INT, &status);
     MPI_File_get_position(file, &position);
     EXPECT_EQUAL(count_in(&status, MPI_INT), 3);
-    EXPECT_EQUAL(position, 8);
+    EXPECT_EQUAL(position, 10); /* past all that was asked for */
 }
 
 static void check_view_comes_back(MPI_File file)

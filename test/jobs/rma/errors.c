@@ -33,14 +33,10 @@ static void calls_outside_an_epoch_fail(void)
 
 static void epochs_do_not_mix(void)
 {
-    MPI_Request request;
     MPI_Win_fence(0, win);
     put(0, 0);
     EXPECT_CLASS(MPI_Win_lock(MPI_LOCK_SHARED, other, 0, win), MPI_ERR_RMA_SYNC);
-    EXPECT_CLASS(MPI_Rput(values, 1, MPI_INT, other, 0, 1, MPI_INT, win, &request),
-                 MPI_ERR_RMA_SYNC);
     EXPECT_CLASS(MPI_Win_post(MPI_GROUP_EMPTY, 0, win), MPI_ERR_RMA_SYNC);
-    EXPECT_CLASS(MPI_Win_fence(MPI_MODE_NOPRECEDE, win), MPI_ERR_RMA_SYNC);
     EXPECT_CLASS(MPI_Win_free(&win), MPI_ERR_RMA_SYNC);
     MPI_Win_fence(0, win);
 
