@@ -1,9 +1,15 @@
 /* What ranks tell mpiexec and mpips about themselves. A running job touches almost none of it.
  *
- * A thread that is about to sleep with no time limit records the value of its armed bell. By then
- * it has fenced all wakers and looked for work once more, so whoever has work for it later must
- * change the bell. If two passes over all ranks find the same records and the same unrung bells,
- * then all slept at once with no wake-up on its way, and none will ever come.
+ * The argument for a deadlock report, which test/models/snapshot.pml and threads.pml check:
+ * 1. A thread that is about to sleep with no time limit records the value of its armed bell. By
+ *    then it has fenced all wakers and looked for work once more, so it cannot leave its wait until
+ *    somebody changes the bell.
+ * 2. Two passes over all ranks find the same records and the same unrung bells. So the recorded
+ *    threads were all held, for the whole time between the passes.
+ * 3. In that time, the kernel's count shows an instant for each rank at which its other threads
+ *    were only sleeping helpers, or could not use MPI (tools/diagnose/proc.h). Only a running
+ *    thread can start another or wake a helper, so this stays true.
+ * 4. No rank expects help from outside the job. So nobody is left to ring a bell.
  *
  * Only when someone wants to know more does a rank describe itself: the asker changes `question`
  * and rings the bells, and each rank that waits or polls writes its story. */

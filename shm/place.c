@@ -34,6 +34,20 @@ void code_address_find(struct code_address *code, const void *instruction)
     dl_iterate_phdr(claim_address, code);
 }
 
+static int count_changes(struct dl_phdr_info *module, size_t info_bytes, void *count)
+{
+    (void)info_bytes;
+    *(uint64_t *)count = module->dlpi_adds + module->dlpi_subs;
+    return true;
+}
+
+uint64_t code_layout_version(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(count_changes, &count);
+    return count + 1;
+}
+
 size_t places_search(const struct place *places, size_t count, uint64_t address)
 {
     size_t low = 0;
@@ -81,6 +95,8 @@ void place_describe(const struct place *place, const char *module, char text[PLA
         snprintf(text, PLACE_TEXT_BYTES, "%s:%d", place->file, place->line);
     else if (place->function[0])
         snprintf(text, PLACE_TEXT_BYTES, "%s+0x%" PRIx64, place->function, place->offset);
+    else if (!module[0])
+        snprintf(text, PLACE_TEXT_BYTES, "0x%" PRIx64 " (in no loaded library)", place->address);
     else
         snprintf(text, PLACE_TEXT_BYTES, "%.200s+0x%" PRIx64, basename(module), place->address);
 }

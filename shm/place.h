@@ -13,6 +13,9 @@ struct code_address {
 
 void code_address_find(struct code_address *code, const void *instruction);
 
+/* Never 0. It changes when a library is loaded or unloaded, and addresses may change meaning. */
+uint64_t code_layout_version(void);
+
 struct place {
     uint64_t address;
     uint64_t offset;    /* from the function's start */

@@ -10,6 +10,7 @@ enum { BUCKETS = 512 };
 struct shared {
     const void *first_key, *second_key;
     shm_offset offset;
+    uint64_t layout; /* in which a site's keys were last seen to mean it */
     struct shared *next;
 };
 
@@ -28,16 +29,35 @@ static struct shared *find_or_add(const void *first_key, const void *second_key)
     return *link;
 }
 
+static shm_offset share_site(const struct site *place)
+{
+    shm_offset offset = heap_allocate(&runtime.segment, sizeof(struct trace_site));
+    struct trace_site *site = segment_at(&runtime.segment, offset);
+    site->site = *place;
+    site->self = offset;
+    site->next = first_site;
+    first_site = offset;
+    return offset;
+}
+
+static bool is_at(shm_offset site, const struct code_address *code)
+{
+    const struct trace_site *known = segment_at(&runtime.segment, site);
+    return known->site.code.address == code->address &&
+           strcmp(known->site.code.module, code->module) == 0;
+}
+
+/* Another library may have come to lie where the caller's was. */
 struct trace_site *site_of(const struct call *call)
 {
     struct shared *shared = find_or_add(call->procedure, call->caller);
-    if (!shared->offset) {
-        shared->offset = heap_allocate(&runtime.segment, sizeof(struct trace_site));
-        struct trace_site *site = segment_at(&runtime.segment, shared->offset);
-        site_of_call(&site->site, call);
-        site->self = shared->offset;
-        site->next = first_site;
-        first_site = shared->offset;
+    uint64_t layout = code_layout_version();
+    if (shared->layout != layout) {
+        struct site place = {0};
+        site_of_call(&place, call);
+        if (!shared->offset || !is_at(shared->offset, &place.code))
+            shared->offset = share_site(&place);
+        shared->layout = layout;
     }
     return segment_at(&runtime.segment, shared->offset);
 }

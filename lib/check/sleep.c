@@ -1,10 +1,13 @@
 #include "lib/check/sleep.h"
 
+#include "lib/check/imports.h"
 #include "lib/check/own.h"
 #include "lib/check/report.h"
 #include "lib/check/shuffle.h"
 #include "lib/check/watch.h"
 #include "shm/settings.h"
+
+#include <sys/single_threaded.h>
 
 void watch_outside_help(int change)
 {
@@ -27,13 +30,19 @@ static void end_if_alone(const struct rank_diagnosis *own)
     runtime_abort(1);
 }
 
+/* Whatever the world's thread level, another thread may start a session of its own. */
+static bool other_threads_may_communicate(void)
+{
+    return calls_are(CALLS_THREADED) || (!__libc_single_threaded && program_may_start_sessions());
+}
+
 /* Threads that armed the bell before it last rang are about to wake, and do not count. */
 void sleep_begin(uint32_t armed)
 {
     struct rank_diagnosis *own = own_diagnosis();
     if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
         return;
-    own->threaded = calls_are(CALLS_THREADED);
+    own->threaded = other_threads_may_communicate();
     shuffle_publish_choice();
     uint64_t sleep = atomic_load(&own->sleep);
     if (sleep >> 32 != bell_part(armed))

@@ -15,6 +15,7 @@ enum { MAX_HOOKS = 48 };
 struct runtime runtime;
 
 static int references;
+static volatile sig_atomic_t abort_code;
 static int hook_count;
 static struct {
     enum runtime_event event;
@@ -95,18 +96,30 @@ static _Noreturn void exit_with(int code)
     _exit(code != 0 && code % 256 == 0 ? 1 : code);
 }
 
-void runtime_abort_job(int code)
+static _Noreturn void finish_abort(int signal)
 {
-    runtime_announce(RUNTIME_ABORTING);
-    fflush(NULL);
+    (void)signal;
     if (runtime.process) {
-        runtime.process->abort_code = code;
+        runtime.process->abort_code = abort_code;
         atomic_store(&runtime.process->state, PROCESS_ABORTED);
     }
     /* A child may have closed the descriptor, and another file's lock would name a stranger. */
     if (runtime.is_forked && job_is_behind(runtime.segment.fd, runtime.job->id))
         slot_signal(&runtime.segment, runtime.rank, SIGKILL);
-    exit_with(code);
+    exit_with(abort_code);
+}
+
+/* Flushing may crash on a stream of a library that was unloaded, and must not hide the abort. */
+void runtime_abort_job(int code)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL};
+    abort_code = code;
+    for (size_t i = 0; i < ARRAY_LENGTH(faults); i++)
+        sigaction(faults[i], &(struct sigaction){.sa_handler = finish_abort}, NULL);
+    runtime_announce(RUNTIME_ABORTING);
+    fflush(stdout);
+    fflush(NULL);
+    finish_abort(0);
 }
 
 void runtime_abort(int code)

@@ -33,3 +33,6 @@ class Models(Scenario):
 
     def test_snapshot(self):
         self.check("snapshot")
+
+    def test_threads(self):
+        self.check("threads")

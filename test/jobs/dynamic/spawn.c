@@ -78,6 +78,12 @@ static void play_descendant(MPI_Comm parent, bool is_child)
         MPI_Comm_disconnect(&grandchild);
 }
 
+static void expect_variable(const char *name, const char *expected)
+{
+    const char *value = getenv(name);
+    EXPECT(value && expected ? strcmp(value, expected) == 0 : value == expected);
+}
+
 static void report_surroundings(MPI_Comm parent, char **argv)
 {
     char text[PATH_MAX + 64];
@@ -87,6 +93,9 @@ static void report_surroundings(MPI_Comm parent, char **argv)
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &appnum, &found);
     snprintf(text, sizeof text, "%d of %d: %s in %s", *appnum, world_size, argv[2] ? argv[2] : "-",
              getcwd(folder, sizeof folder));
+    expect_variable("ONE", *appnum == 0 ? "1 = one" : "uno");
+    expect_variable("TWO", *appnum == 0 ? "" : NULL);
+    expect_variable("THREE", *appnum == 0 ? "3" : "inherited");
     expect_info(MPI_INFO_ENV, "mpi_initial_errhandler", "mpi_errors_return");
     EXPECT_CLASS(MPI_Send(text, -1, MPI_CHAR, 0, 0, parent), MPI_ERR_COUNT);
     MPI_Send(text, (int)strlen(text) + 1, MPI_CHAR, 0, 0, parent);
@@ -107,6 +116,11 @@ static void test_spawn_multiple(void)
     MPI_Info infos[] = {info_with("wdir", "/"), info_with("wdir", "/proc")};
     MPI_Info_set(infos[0], "mpi_initial_errhandler", "MPI_ERRORS_RETURN");
     MPI_Info_set(infos[1], "path", folder);
+    MPI_Info_set(infos[0], "env", "ONE=1 = one\r\n\r\nPATH\nTWO=\n");
+    MPI_Info_set(infos[0], "ompi_param", "THREE=3");
+    MPI_Info_set(infos[1], "PMIX_ENVAR", "ONE=uno");
+    unsetenv("TWO");
+    setenv("THREE", "inherited", true);
     char **arguments[] = {(char *[]){"report", "two words", NULL}, (char *[]){"report", NULL}};
     MPI_Comm children;
     int root = world_size - 1;

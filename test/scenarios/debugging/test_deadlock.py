@@ -24,6 +24,8 @@ STUCK = {
     "epochs_on_different_windows": ["call MPI_Win_complete", "rank 0 to call MPI_Win_post"],
     "receive_from_finalizing": ["Rank 1 went to MPI_Finalize without sending"],
     "threads_all_waiting": ["tag=1", "tag=2", "in another thread"],
+    "threads_without_the_first": ["cycle of waits", "tag=1"],
+    "beside_an_idle_thread": ["cycle of waits"],
 }
 
 
@@ -50,6 +52,12 @@ class Stuck(Debugging):
         self.assertNotEqual(result.returncode, 0)
         self.assertRegex(result.stderr, "rank 1.* without calling MPI_Init")
 
+    def test_program_named_like_a_helper_thread(self):
+        program = self.program("waits.c")
+        for name in "ringmpi-demo", "iou-demo":
+            shutil.copy(program, self.folder / name)
+            self.assert_says(self.mpiexec("-n", 2, f"./{name}", "probe"), 1, "deadlock")
+
     def test_program_without_mpiexec(self):
         self.assert_says(self.command(self.program("waits.c"), "probe"), 1, "deadlock")
 
@@ -61,9 +69,12 @@ class Stuck(Debugging):
 class NotStuck(Debugging):
     def test_rank_or_thread_outside_mpi(self):
         program = self.program("waits.c")
-        for act in "sleeping", "computing", "threads_one_outside":
+        for act in "sleeping", "computing", "threads_one_outside", "threads_relay":
             with self.subTest(act):
                 self.assert_ends_quietly(self.start("-n", 2, program, act))
+
+    def test_thread_that_has_yet_to_start_a_session(self):
+        self.assert_ends_quietly(self.start("-n", 2, self.program("late_session.c")))
 
     def test_reading_input(self):
         job = self.start("-n", 3, self.program("waits.c"), "reading")

@@ -1,6 +1,7 @@
 /* Jobs that are stuck, jobs that only look so, and jobs that crash. */
 #include "acts.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
@@ -117,6 +118,51 @@ static void threads_one_outside(void)
     pthread_join(thread, NULL);
 }
 
+static double relay_end;
+
+/* Each thread lives for less time than a look at the rank's threads takes. */
+static void *relay(void *unused)
+{
+    pthread_t next;
+    pthread_detach(pthread_self());
+    if (MPI_Wtime() < relay_end)
+        pthread_create(&next, NULL, relay, NULL);
+    else
+        send_int(1, 0);
+    return unused;
+}
+
+static void threads_relay(void)
+{
+    pthread_t first;
+    relay_end = MPI_Wtime() + 3 * DELAY_MICROSECONDS / 1e6;
+    if (world_rank == 0)
+        pthread_create(&first, NULL, relay, NULL);
+    else
+        receive_int(0, 0);
+    MPI_Barrier(WORLD);
+}
+
+static void threads_without_the_first(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, receive_in_thread, NULL);
+    pthread_exit(NULL);
+}
+
+static void *idle(void *unused)
+{
+    sleep(UINT_MAX);
+    return unused;
+}
+
+static void beside_an_idle_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    ring_of_receives();
+}
+
 static void sleeping(void)
 {
     if (world_rank == 0)
@@ -223,6 +269,9 @@ int main(int argc, char **argv)
         ACT(receive_from_finalizing),
         ACT(threads_all_waiting),
         ACT(threads_one_outside),
+        ACT(threads_relay),
+        ACT(threads_without_the_first),
+        ACT(beside_an_idle_thread),
         ACT(sleeping),
         ACT(computing),
         ACT(reading),
