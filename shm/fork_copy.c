@@ -92,7 +92,7 @@ static bool start_copier(void)
     pthread_t thread;
     /* In a new PID namespace our ids would mean nothing to the parent. */
     if (!has_report || __tsan_init || getppid() == 0 ||
-        thread_try_start(&thread, "ringmpi-fork", copy_in_background, &thread_id) != 0)
+        thread_try_start(&thread, "fork", copy_in_background, &thread_id) != 0)
         return false;
     pthread_detach(thread);
     while (!atomic_load(&thread_id))

@@ -205,6 +205,12 @@ void heap_free(struct segment *segment, shm_offset block, size_t bytes)
     release(segment, block, bytes, bytes <= LARGEST_DENSE_BLOCK);
 }
 
+void heap_forget(struct segment *segment, shm_offset block, size_t bytes)
+{
+    if (!heap_of(segment)->commits_blocks)
+        segment_discard(segment, block, bytes);
+}
+
 void heap_free_for_reuse(struct segment *segment, shm_offset block, size_t bytes)
 {
     release(segment, block, bytes, bytes <= LARGEST_WARM_BLOCK);

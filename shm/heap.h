@@ -43,6 +43,10 @@ shm_offset heap_allocate(struct segment *segment, size_t bytes);
 /* `bytes` is what was asked for. */
 void heap_free(struct segment *segment, shm_offset block, size_t bytes);
 
+/* For a block that stays allocated, and whose contents may turn into zeros: gives its pages back,
+ * unless they might not be had again. */
+void heap_forget(struct segment *segment, shm_offset block, size_t bytes);
+
 /* For blocks that are used from end to end, which stay warm up to a larger size. The first
  * function returns a warm block with its old contents, or 0 if none fits. */
 shm_offset heap_try_reuse(struct segment *segment, size_t bytes);

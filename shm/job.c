@@ -19,12 +19,12 @@ struct job *job_create(struct segment *segment, int size)
     uint64_t id;
     if (getrandom(&id, sizeof id, 0) != sizeof id || !segment_create(segment))
         return NULL;
-    if (segment->capacity < table_bytes) {
+    if (!heap_init(segment, table_bytes)) {
+        int cause = errno;
         segment_close(segment);
-        errno = EFBIG;
+        errno = cause;
         return NULL;
     }
-    heap_init(segment, table_bytes);
     struct job *job = job_of(segment);
     job->format = JOB_FORMAT;
     job->id = id;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shm/doorbell.h"
+#include "shm/entrance.h"
 #include "shm/heap.h"
 #include "shm/settings.h"
 #include "shm/turns.h"
@@ -17,7 +18,6 @@ enum {
     /* A lane leads from one sender to a process. Lane r is rank r's, and those from
      * JOB_MAX_RANKS on are for processes of other jobs. */
     JOB_MAX_LANES = 2 * JOB_MAX_RANKS,
-    JOB_KNOCK_GROUP = 64,
     JOB_MAX_CPUS = 1024,
     JOB_COMMAND_BYTES = 256,
 };
@@ -32,9 +32,9 @@ enum process_state {
 struct process {
     alignas(LINE_PAIR) struct doorbell bell;
 
-    /* A sender whose ring is not polled sets its lane's byte, then its group's, so an idle poll
-     * reads one line however many ranks there are. */
-    alignas(LINE_PAIR) _Atomic uint8_t knocked_groups[JOB_MAX_LANES / JOB_KNOCK_GROUP];
+    struct entrance entrance;
+    alignas(LINE_PAIR) _Atomic int64_t backlog_in; /* see lib/p2p/backlog.h */
+    _Atomic int64_t backlog_out;
 
     alignas(LINE_PAIR) _Atomic int32_t state;
     _Atomic bool was_claimed;   /* shm/slot.h tells by whom */
@@ -47,8 +47,8 @@ struct process {
     _Atomic shm_offset guests;    /* who owns the lanes of other jobs */
     _Atomic shm_offset diagnosis; /* what the process tells mpiexec and mpips about itself */
 
-    alignas(LINE_PAIR) _Atomic uint8_t knocks[JOB_MAX_LANES];
-    _Atomic shm_offset lanes[JOB_MAX_LANES]; /* each lane's first ring, in its sender's segment */
+    /* Each lane's first ring, in its sender's segment. */
+    alignas(LINE_PAIR) _Atomic shm_offset lanes[JOB_MAX_LANES];
 };
 
 struct job {
@@ -99,10 +99,7 @@ static inline struct job *job_of(struct segment *segment)
     return segment_at(segment, 0);
 }
 
-/* Call after writing to the lane's ring. The releases pair with the owner's exchanges. */
 static inline void process_knock(struct process *process, int lane)
 {
-    atomic_store_explicit(&process->knocks[lane], 1, memory_order_release);
-    atomic_store_explicit(&process->knocked_groups[lane / JOB_KNOCK_GROUP], 1,
-                          memory_order_release);
+    entrance_knock(&process->entrance, (unsigned)lane);
 }

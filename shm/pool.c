@@ -2,13 +2,15 @@
 
 #include "shm/heap.h"
 
-enum { SPILL_BATCH = 15, NO_CHUNK = -1 };
+enum { LARGEST_SPARE_BATCH = 16, NO_CHUNK = -1 };
 
-void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes)
+void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes,
+               int64_t spare_bytes)
 {
     *pool = (struct pool){
         .segment = segment,
         .working_count = (int)max64(working_bytes / POOL_CHUNK_BYTES, 2),
+        .most_spares = (int)(spare_bytes / POOL_CHUNK_BYTES),
         .current_used = POOL_CHUNK_BYTES,
     };
 }
@@ -34,7 +36,8 @@ static void add_chunks(struct pool *pool, int count)
 
 static bool chunk_is_free(const struct pool_chunk *chunk)
 {
-    /* The first test leaves the pages of an unused chunk untouched. */
+    /* The first test leaves the pages of an unused chunk untouched. The acquire pairs with
+     * the release in pool_return(). */
     return chunk->issued == 0 ||
            atomic_load_explicit(chunk->returned, memory_order_acquire) == chunk->issued;
 }
@@ -51,24 +54,26 @@ static int find_free(struct pool *pool, int first, int count, int *next)
     return NO_CHUNK;
 }
 
-static int find_spill_chunk(struct pool *pool, int64_t spill_bytes)
+static int find_spare_chunk(struct pool *pool)
 {
-    int spill_count = pool->chunk_count - pool->working_count;
-    int index = find_free(pool, pool->working_count, spill_count, &pool->next_spill);
-    if (index != NO_CHUNK || (int64_t)spill_count * POOL_CHUNK_BYTES >= spill_bytes)
+    int spare_count = pool->chunk_count - pool->working_count;
+    int index = find_free(pool, pool->working_count, spare_count, &pool->next_spare);
+    if (index != NO_CHUNK || spare_count == pool->most_spares)
         return index;
-    add_chunks(pool, SPILL_BATCH);
-    pool->next_spill = spill_count + 1;
-    return pool->working_count + spill_count;
+    int batch =
+        (int)min64(min64(spare_count + 1, LARGEST_SPARE_BATCH), pool->most_spares - spare_count);
+    add_chunks(pool, batch);
+    pool->next_spare = batch > 1 ? spare_count + 1 : 0;
+    return pool->working_count + spare_count;
 }
 
-static bool open_chunk(struct pool *pool, int64_t spill_bytes)
+static bool open_chunk(struct pool *pool, bool may_use_spares)
 {
     if (pool->chunk_count == 0)
         add_chunks(pool, pool->working_count);
     int index = find_free(pool, 0, pool->working_count, &pool->next_working);
-    if (index == NO_CHUNK && spill_bytes > 0)
-        index = find_spill_chunk(pool, spill_bytes);
+    if (index == NO_CHUNK && may_use_spares)
+        index = find_spare_chunk(pool);
     if (index == NO_CHUNK)
         return false;
     __builtin_prefetch(pool->chunks[pool->next_working].returned);
@@ -77,11 +82,11 @@ static bool open_chunk(struct pool *pool, int64_t spill_bytes)
     return true;
 }
 
-void *pool_take(struct pool *pool, uint32_t bytes, int64_t spill_bytes, struct piece *piece)
+void *pool_take(struct pool *pool, uint32_t bytes, bool may_use_spares, struct piece *piece)
 {
     if (bytes >= PREFETCH_PAGE)
         pool->current_used = (uint32_t)round_up(pool->current_used, PREFETCH_PAGE);
-    if (pool->current_used + bytes > POOL_CHUNK_BYTES && !open_chunk(pool, spill_bytes))
+    if (pool->current_used + bytes > POOL_CHUNK_BYTES && !open_chunk(pool, may_use_spares))
         return NULL;
     struct pool_chunk *chunk = &pool->chunks[pool->current];
     uint32_t distance = chunk->distance + pool->current_used;

@@ -2,8 +2,8 @@
  *
  * The sender cuts pieces from one chunk after another and counts them. Receivers count them back
  * in the chunk's counter, and a chunk is free when the counts agree. The working set is used
- * round robin, so that a chunk has left its reader's cache before it is written again. Spill
- * chunks are added, and used, only while the whole working set is taken. */
+ * round robin, so that a chunk has left its reader's cache before it is written again. A limited
+ * number of spare chunks are added, and used, only while the whole working set is taken. */
 #pragma once
 
 #include "shm/segment.h"
@@ -26,19 +26,20 @@ struct pool_chunk {
 
 struct pool {
     struct segment *segment;
-    struct pool_chunk *chunks; /* the working set, then spill chunks */
-    int working_count, chunk_count;
-    int next_working, next_spill;
+    struct pool_chunk *chunks; /* the working set, then spare chunks */
+    int working_count, chunk_count, most_spares;
+    int next_working, next_spare;
     int current;
     uint32_t current_used;
 };
 
 /* Takes no shared memory until the first piece. */
-void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes);
+void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes,
+               int64_t spare_bytes);
 
 /* Cuts a piece of at most POOL_CHUNK_BYTES, and returns where to write it. Returns NULL when
- * that would take more than `spill_bytes` beyond the working set. */
-void *pool_take(struct pool *pool, uint32_t bytes, int64_t spill_bytes, struct piece *piece);
+ * all chunks that it may use are taken. */
+void *pool_take(struct pool *pool, uint32_t bytes, bool may_use_spares, struct piece *piece);
 
 static inline _Atomic uint32_t *pool_counter_of(const void *data, const struct piece *piece)
 {

@@ -1,5 +1,6 @@
 #include "lib/p2p/inbox.h"
 
+#include "lib/p2p/backlog.h"
 #include "lib/p2p/direct.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
@@ -24,12 +25,14 @@ static void start_reading(struct peer *peer, shm_offset ring)
 static void follow_move(struct peer *peer, const struct move_packet *packet)
 {
     shm_offset old_ring = peer->reader_offset;
-    size_t old_bytes = ring_footprint(peer->reader.mask + 1);
+    uint32_t old_cells = peer->reader.mask + 1;
     start_reading(peer, packet->ring);
-    heap_free(peer->segment, old_ring, old_bytes);
+    backlog_remove_ring(peer, peer_self(), old_cells);
+    heap_free(peer->segment, old_ring, ring_footprint(old_cells));
 }
 
-static void dispatch(struct peer *peer, const struct ring_record *record)
+/* Returns false if the packet was a move, which has freed its ring. */
+static ALWAYS_INLINE bool dispatch(struct peer *peer, const struct ring_record *record)
 {
     const void *packet = record;
     switch ((enum packet_kind)record->kind) {
@@ -62,9 +65,15 @@ static void dispatch(struct peer *peer, const struct ring_record *record)
         break;
     case PACKET_MOVE:
         follow_move(peer, packet);
-        return;
+        return false;
     }
-    ring_consume(&peer->reader, record);
+    return true;
+}
+
+static void deliver_letter(struct peer *sender, const struct ring_record *packet)
+{
+    dispatch(sender, packet);
+    inbox_announce_room(sender);
 }
 
 /* Stops early when the last posted receive is matched: the next message's receive is probably
@@ -75,60 +84,52 @@ static void drain(struct peer *peer)
     for (int count = 0; count < MAX_PACKETS_PER_POLL && (record = ring_peek(&peer->reader));
          count++) {
         bool had_posted = queues.posted_count > 0 || peer->continued_receive;
-        dispatch(peer, record);
+        if (dispatch(peer, record))
+            ring_consume(&peer->reader, record);
         if (had_posted && queues.posted_count == 0 && !peer->continued_receive)
             break;
     }
     inbox_announce_room(peer);
 }
 
-static void open_lane(struct peer *peer, int lane)
+/* The sender's letters all came before its ring. */
+static void open_lane(struct peer *peer, int lane, shm_offset ring)
 {
+    letters_read(deliver_letter);
     if (watched_count < MAX_WATCHED && lane < JOB_MAX_RANKS) {
         watched[watched_count++] = peer;
         peer->notes |= NOTE_WATCHED;
     }
-    start_reading(peer, atomic_load(&runtime.process->lanes[lane]));
+    start_reading(peer, ring);
 }
 
+/* The knock may have been for another lane. */
 static void answer_knock(int lane)
 {
     struct peer *peer = peer_on_lane(lane);
-    if (!peer || (!peer->reader.ring && !atomic_load(&runtime.process->lanes[lane])))
+    if (peer && !peer->reader.ring) {
+        /* Pairs with the stores in outbox_open_ring() and link_leave(). */
+        shm_offset ring = atomic_load(&runtime.process->lanes[lane]);
+        if (ring)
+            open_lane(peer, lane, ring);
+    }
+    if (!peer || !peer->reader.ring || !ring_peek(&peer->reader))
         return;
-    if (!peer->reader.ring)
-        open_lane(peer, lane);
     drain(peer);
     if (ring_peek(&peer->reader))
         process_knock(runtime.process, lane);
 }
 
-/* The exchange pairs with the release in process_knock(). A later knock stays set. */
-static bool take_knock(_Atomic uint8_t *knock)
+static void answer_entrance(void)
 {
-    return atomic_load_explicit(knock, memory_order_relaxed) && atomic_exchange(knock, 0);
-}
-
-static void answer_knocks(void)
-{
-    struct process *self = runtime.process;
-    for (int group = 0; group < JOB_MAX_LANES / JOB_KNOCK_GROUP; group++) {
-        if (!take_knock(&self->knocked_groups[group]))
-            continue;
-        for (int lane = group * JOB_KNOCK_GROUP; lane < (group + 1) * JOB_KNOCK_GROUP; lane++)
-            if (take_knock(&self->knocks[lane]))
+    letters_read(deliver_letter);
+    for (int word = 0; word < ENTRANCE_WORDS; word++) {
+        uint64_t knocks = entrance_take(&runtime.process->entrance.knocks[word]);
+        for (; knocks; knocks &= knocks - 1)
+            for (int lane = 64 * word + __builtin_ctzll(knocks); lane < JOB_MAX_LANES;
+                 lane += ENTRANCE_KNOCKS)
                 answer_knock(lane);
     }
-}
-
-static bool anyone_knocked(void)
-{
-    typedef uint64_t eight_flags __attribute__((may_alias));
-    const eight_flags *words = (const void *)runtime.process->knocked_groups;
-    uint64_t any = 0;
-    for (size_t i = 0; i < sizeof runtime.process->knocked_groups / (sizeof *words); i++)
-        any |= __atomic_load_n(&words[i], __ATOMIC_RELAXED);
-    return any != 0;
 }
 
 bool inbox_poll(void)
@@ -140,8 +141,8 @@ bool inbox_poll(void)
             found = true;
         }
     }
-    if (unlikely(anyone_knocked())) {
-        answer_knocks();
+    if (unlikely(!entrance_is_quiet(&runtime.process->entrance))) {
+        answer_entrance();
         found = true;
     }
     return found;

@@ -1,4 +1,4 @@
-/* Reads the rings that lead to this process, and hands each packet to its protocol. */
+/* Reads the rings and letters that lead to this process, and hands each packet to its protocol. */
 #pragma once
 
 #include "lib/p2p/peer.h"

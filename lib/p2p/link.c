@@ -1,5 +1,7 @@
 #include "lib/p2p/link.h"
 
+#include "lib/p2p/backlog.h"
+
 enum { NO_LANE = -1 };
 
 struct link_end {
@@ -56,30 +58,31 @@ static int find_or_claim_lane(const struct peer *sender, const struct peer *rece
     return NO_LANE;
 }
 
-static void return_unread_piece(struct segment *segment, const struct ring_record *record)
+static const struct piece *piece_in(const struct ring_record *record)
 {
-    const struct piece *piece = NULL;
     if (record->kind == PACKET_START)
-        piece = &((const struct start_packet *)record)->piece;
-    else if (record->kind == PACKET_PIECE)
-        piece = &((const struct piece_packet *)record)->piece;
-    if (piece && piece->bytes > 0)
-        pool_return(segment_at(segment, piece->data), piece);
+        return &((const struct start_packet *)record)->piece;
+    return record->kind == PACKET_PIECE ? &((const struct piece_packet *)record)->piece : NULL;
 }
 
 /* Drops what is unread in a ring and frees it. Returns the ring that follows, or 0. */
-static shm_offset discard_ring(struct segment *segment, shm_offset ring)
+static shm_offset discard_ring(const struct peer *sender, const struct peer *receiver,
+                               shm_offset ring)
 {
-    struct ring_reader reader = ring_start_reading(segment_at(segment, ring));
+    struct ring_reader reader = ring_start_reading(segment_at(sender->segment, ring));
     shm_offset next = 0;
     const struct ring_record *record;
     while (!next && (record = ring_peek(&reader))) {
+        const struct piece *piece = piece_in(record);
+        if (piece && piece->bytes > 0)
+            piece_release(sender, receiver, piece);
         if (record->kind == PACKET_MOVE)
             next = ((const struct move_packet *)record)->ring;
-        return_unread_piece(segment, record);
         ring_consume(&reader, record);
     }
-    heap_free(segment, ring, ring_footprint(reader.mask + 1));
+    if (next)
+        backlog_remove_ring(sender, receiver, reader.mask + 1);
+    heap_free(sender->segment, ring, ring_footprint(reader.mask + 1));
     return next;
 }
 
@@ -89,7 +92,7 @@ static void free_lane(const struct peer *sender, const struct peer *receiver, in
         return;
     shm_offset ring = atomic_exchange(&receiver->process->lanes[lane], 0);
     while (ring)
-        ring = discard_ring(sender->segment, ring);
+        ring = discard_ring(sender, receiver, ring);
     atomic_store(&table_of(receiver)->senders[lane - JOB_MAX_RANKS], 0);
 }
 

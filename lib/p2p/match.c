@@ -20,3 +20,9 @@ void match_grow(struct match_table *table)
     }
     free(old.buckets);
 }
+
+void match_free_buckets(struct match_table *table)
+{
+    free(table->buckets);
+    *table = (struct match_table){0};
+}

@@ -38,7 +38,11 @@ static inline struct match_node *match_oldest(const struct match_table *table, s
     return table->key_count ? *match_link(table, key) : NULL;
 }
 
+/* A table with more buckets than this gives them up when it empties. */
+enum { MATCH_KEPT_BUCKET_BITS = 16 };
+
 void match_grow(struct match_table *table);
+void match_free_buckets(struct match_table *table);
 
 static inline void match_insert(struct match_table *table, struct match_node *node)
 {
@@ -60,7 +64,8 @@ static inline void match_remove(struct match_table *table, struct match_node *no
     struct match_node **link = match_link(table, node->key);
     if (list_is_empty(&node->same_key)) {
         *link = node->next_key;
-        table->key_count--;
+        if (--table->key_count == 0 && unlikely(table->bucket_bits > MATCH_KEPT_BUCKET_BITS))
+            match_free_buckets(table);
         return;
     }
     if (*link == node) {

@@ -1,8 +1,22 @@
 #include "lib/p2p/outbox.h"
 
+#include "lib/p2p/backlog.h"
 #include "lib/p2p/routes.h"
 
-enum { RING_GROWTH = 4, LONGEST_SHORT_MESSAGE = KIB };
+enum {
+    RING_GROWTH = 4,
+    LONGEST_SHORT_MESSAGE = KIB,
+    /* In a job of up to so many ranks, every pair may have a ring. */
+    MOST_RANKS_WITHOUT_LETTERS = 32,
+    /* Otherwise each ring that a sender has makes the next cost this many more letters, so a few
+     * neighbours get theirs at once, and all ranks only after many rounds. */
+    LETTERS_PER_RING = 8,
+    MOST_LETTERS = 1024,
+    /* A blocking send waits rather than leave more than this in full rings. */
+    MOST_BYTES_LEFT_BEHIND = MIB,
+};
+
+static int ring_count;
 
 static int64_t short_limit_of(const struct peer *peer)
 {
@@ -14,38 +28,78 @@ static int64_t short_limit_of(const struct peer *peer)
 static void set_short_limit(struct peer *peer, int64_t limit)
 {
     peer->ring_limit = limit;
-    peer->short_limit = routes.cancel ? 0 : limit;
+    peer->short_limit = routes.cancel || !peer->writer.ring ? 0 : limit;
 }
 
-/* The move goes in the cell that a full ring keeps free. The reader frees the old ring. */
-static void leave_ring(struct peer *peer, shm_offset next_ring)
+/* Makes a ring, and returns where. */
+static shm_offset start_ring(struct ring_writer *writer, uint32_t cells)
+{
+    shm_offset offset = heap_allocate(&runtime.segment, ring_footprint(cells));
+    *writer = ring_start_writing(segment_at(&runtime.segment, offset), cells);
+    return offset;
+}
+
+void outbox_open_ring(struct peer *peer)
+{
+    if (peer->writer.ring)
+        return;
+    ring_count++;
+    /* Pairs with the load in answer_knock(). The knock after the next packet tells the reader. */
+    atomic_store(&peer->process->lanes[peer->lane],
+                 start_ring(&peer->writer, transport.first_ring_cells));
+    set_short_limit(peer, short_limit_of(peer));
+}
+
+static bool open_ring_if_earned(struct peer *peer)
+{
+    if (runtime.size <= MOST_RANKS_WITHOUT_LETTERS || peer_is_foreign(peer) ||
+        peer->letter_count >= min64(LETTERS_PER_RING * (ring_count + 1), MOST_LETTERS))
+        outbox_open_ring(peer);
+    return peer->writer.ring;
+}
+
+/* The last ring stays when a burst is over, so only so much growth is allowed. Past that a burst
+ * runs through a chain of rings, which the reader frees one by one. */
+static uint32_t grow_within_budget(uint32_t cells)
+{
+    int64_t grown = min64((int64_t)cells * RING_GROWTH, transport.largest_ring_cells);
+    if (grown - cells > transport.spare_ring_cells)
+        return cells;
+    transport.spare_ring_cells -= grown - cells;
+    return (uint32_t)grown;
+}
+
+/* Those of full rings that the reader has yet to get through, as of the last look for room. */
+static int64_t bytes_left_behind(const struct peer *peer)
 {
     bool reader_is_on_this_ring = peer->writer.consumed != 0;
-    if (reader_is_on_this_ring)
-        peer->spilled_bytes = 0;
-    peer->spilled_bytes += ((int64_t)peer->writer.mask + 1) * RING_CELL;
-
-    struct move_packet *packet = ring_reserve(&peer->writer);
-    packet->ring = next_ring;
-    ring_commit(&peer->writer, PACKET_MOVE, sizeof *packet);
+    return reader_is_on_this_ring ? 0 : peer->spilled_bytes;
 }
 
-void outbox_add_ring(struct peer *peer)
+/* The move goes in the cell that a full ring keeps free. */
+static void move_to_next_ring(struct peer *peer)
 {
-    uint32_t cells = transport.first_ring_cells;
-    if (peer->writer.ring)
-        cells = (uint32_t)min64((int64_t)(peer->writer.mask + 1) * RING_GROWTH,
-                                transport.largest_ring_cells);
-    shm_offset offset = heap_allocate(&runtime.segment, ring_footprint(cells));
-    struct ring_writer writer = ring_start_writing(segment_at(&runtime.segment, offset), cells);
+    uint32_t cells = peer->writer.mask + 1;
+    peer->spilled_bytes = bytes_left_behind(peer) + (int64_t)cells * RING_CELL;
+    backlog_add_ring(peer, cells);
 
-    /* The knock that follows the next packet tells the reader. */
-    if (peer->writer.ring)
-        leave_ring(peer, offset);
-    else
-        atomic_store(&peer->process->lanes[peer->lane], offset);
-    peer->writer = writer;
-    set_short_limit(peer, peer->spilled_bytes > transport.spill_limit ? 0 : short_limit_of(peer));
+    struct ring_writer next;
+    struct move_packet *packet = ring_reserve(&peer->writer);
+    packet->ring = start_ring(&next, grow_within_budget(cells));
+    ring_commit(&peer->writer, PACKET_MOVE, sizeof *packet);
+    peer->writer = next;
+    set_short_limit(peer, backlog_has_room(peer) ? short_limit_of(peer) : 0);
+}
+
+void *outbox_reserve_elsewhere(struct peer *peer, size_t bytes)
+{
+    if (peer->writer.ring) {
+        move_to_next_ring(peer);
+    } else if (!open_ring_if_earned(peer)) {
+        peer->letter_count++;
+        return letter_reserve(peer, bytes);
+    }
+    return ring_reserve(&peer->writer);
 }
 
 void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
@@ -59,12 +113,15 @@ void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
 
 bool outbox_is_congested(struct peer *peer)
 {
-    outbox_open(peer);
+    /* A pair's letters are too few to congest anyone. */
+    if (unlikely(!peer->writer.ring) && !open_ring_if_earned(peer)) {
+        set_short_limit(peer, short_limit_of(peer));
+        return false;
+    }
     if (unlikely(peer->ring_limit == 0)) {
         bool reader_is_behind = ring_cells_in_use(&peer->writer) == peer->writer.position;
         if (reader_is_behind)
             return true;
-        peer->spilled_bytes = 0;
         set_short_limit(peer, short_limit_of(peer));
     }
     return outbox_notes(peer) & NOTE_CONGESTED;
@@ -73,6 +130,8 @@ bool outbox_is_congested(struct peer *peer)
 bool outbox_is_full(struct peer *peer)
 {
     uint32_t cells = peer->writer.mask + 1;
-    return peer->writer.ring && cells == transport.largest_ring_cells &&
-           !ring_has_room(&peer->writer, ring_longest_record(cells));
+    if (!peer->writer.ring || ring_has_room(&peer->writer, ring_longest_record(cells)))
+        return false;
+    return cells == transport.largest_ring_cells ||
+           bytes_left_behind(peer) >= MOST_BYTES_LEFT_BEHIND || !backlog_has_room(peer);
 }

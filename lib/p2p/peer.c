@@ -11,10 +11,15 @@ enum {
     SMALLEST_POOL = 256 * KIB,
     LARGEST_POOL = 2 * MIB,
     POOLS_BUDGET = 64 * MIB, /* for the job */
+    /* Every rank may map every pool, so with more ranks the page tables rival the pools. */
+    MOST_RANKS_WITH_WHOLE_POOLS = 128,
     /* Ranks that share a core empty its cache anyway, and all pools should fit the last one. */
     CROWDED_POOLS_BUDGET = 4 * MIB,
-    /* A one-cell message grows this much when it leaves the ring unreceived. */
-    CELLS_PER_ARRIVAL = 4,
+    /* What a job keeps after a burst, for the next one: so much in spare chunks for each rank that
+     * can run at once, and half as much in grown rings. */
+    SPARE_BYTES_PER_CPU = 4 * MIB,
+    LEAST_RING_GROWTH = 64 * KIB,
+    LETTER_BYTES_PER_RANK = 2 * LINE_PAIR,
 };
 
 struct peer *world_peers;
@@ -23,6 +28,17 @@ struct transport transport;
 static uint32_t ring_cells_within(int64_t bytes)
 {
     return (1U << floor_log2((uint64_t)max64(bytes, SMALLEST_RING))) / RING_CELL;
+}
+
+static int64_t pool_bytes(void)
+{
+    if (setting_number(SETTING_POOL_BYTES))
+        return setting_number(SETTING_POOL_BYTES);
+    bool is_crowded = runtime.size > runtime.job->cpu_count;
+    if (is_crowded && runtime.size > MOST_RANKS_WITH_WHOLE_POOLS)
+        return SMALLEST_POOL / 2;
+    int64_t budget = is_crowded ? CROWDED_POOLS_BUDGET : POOLS_BUDGET;
+    return max64(SMALLEST_POOL, min64(budget / runtime.size, LARGEST_POOL));
 }
 
 /* Rings and pools shrink as ranks grow, so that a job's memory grows slower than its pairs. */
@@ -35,14 +51,12 @@ static void configure_transport(void)
 
     transport.eager_limit = setting_number(SETTING_EAGER_LIMIT);
     transport.backlog_limit = setting_number(SETTING_BACKLOG_LIMIT);
-    transport.spill_limit =
-        max64(transport.backlog_limit / runtime.size / CELLS_PER_ARRIVAL, LARGEST_RING);
-
-    int64_t pool_bytes = setting_number(SETTING_POOL_BYTES);
-    int64_t budget = runtime.size > runtime.job->cpu_count ? CROWDED_POOLS_BUDGET : POOLS_BUDGET;
-    if (!pool_bytes)
-        pool_bytes = max64(SMALLEST_POOL, min64(budget / runtime.size, LARGEST_POOL));
-    pool_init(&transport.pool, &runtime.segment, pool_bytes);
+    int64_t running = min64(runtime.job->cpu_count, runtime.size);
+    int64_t spare_bytes = SPARE_BYTES_PER_CPU * running / runtime.size;
+    transport.spare_ring_cells = max64(spare_bytes / 2, LEAST_RING_GROWTH) / RING_CELL;
+    pool_init(&transport.pool, &runtime.segment, pool_bytes(),
+              min64(spare_bytes, transport.backlog_limit));
+    pool_init(&transport.letters, &runtime.segment, 0, runtime.size * LETTER_BYTES_PER_RANK);
 }
 
 void peer_init(struct peer *peer, struct segment *segment, int rank, int lane)
@@ -52,6 +66,7 @@ void peer_init(struct peer *peer, struct segment *segment, int rank, int lane)
         .process = &job_of(segment)->processes[rank],
         .rank = rank,
         .lane = lane,
+        .writer.mask = transport.first_ring_cells - 1,
     };
     list_init(&peer->matched_sends);
 }
@@ -66,7 +81,9 @@ void peers_init(void)
 
 struct peer *peer_on_lane(int lane)
 {
-    return lane < JOB_MAX_RANKS ? &world_peers[lane] : guest_on_lane(lane);
+    if (lane >= JOB_MAX_RANKS)
+        return guest_on_lane(lane);
+    return lane < runtime.size ? &world_peers[lane] : NULL;
 }
 
 void peer_release(struct peer *peer)

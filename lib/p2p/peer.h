@@ -13,12 +13,13 @@ struct peer {
     int lane;         /* that we send on, among the peer's lanes */
     int64_t holders;  /* groups and messages, which keep a guest alive */
     int scratch_rank; /* for group_translate() */
+    int letter_count; /* that we have sent */
 
-    /* Towards the peer. The ring is made on first use. */
+    /* Towards the peer. While letters do, the writer has a size and no ring. */
     struct ring_writer writer;
     int64_t ring_limit;    /* messages shorter than this go in the ring; 0 while it lags behind */
     int64_t short_limit;   /* the same for the fast path, which debugging closes too */
-    int64_t spilled_bytes; /* in full rings that the peer has not got through */
+    int64_t spilled_bytes; /* in full rings since the peer was last seen on the current one */
     struct list matched_sends;
     struct task pump;
 
@@ -37,16 +38,16 @@ extern struct peer *world_peers;
 /* The sizes that shape the protocols, fixed when MPI starts. */
 extern struct transport {
     int64_t eager_limit, backlog_limit;
-    int64_t spill_limit; /* for the rings to one peer */
+    int64_t spare_ring_cells; /* by which this process's rings may still grow */
     uint32_t first_ring_cells, largest_ring_cells;
-    struct pool pool;
+    struct pool pool, letters;
     struct handover handover; /* into the pool */
 } transport;
 
 void peers_init(void);
 void peer_init(struct peer *peer, struct segment *segment, int rank, int lane);
 
-/* The peer that sends on one of this process's lanes, or NULL if it was a guest and is gone. */
+/* The peer that sends on one of this process's lanes, or NULL if none does. */
 struct peer *peer_on_lane(int lane);
 
 static inline struct peer *peer_self(void)

@@ -1,7 +1,12 @@
 #include "lib/p2p/queues.h"
 
+#include <malloc.h>
+
 /* A peer with less than this in the backlog is not to blame for it. */
 enum { CONGESTING_BYTES = 256 * KIB };
+
+/* When a queue that reached this many bytes has drained, its memory goes back to the system. */
+enum { SWOLLEN_BYTES = 8 * MIB };
 
 struct queues queues = {
     .posted = LIST_INITIALIZER(queues.posted),
@@ -11,6 +16,7 @@ struct queues queues = {
 static struct match_table posted_tables[SHAPE_COUNT], unexpected_tables[SHAPE_COUNT];
 static int64_t posted_wildcard_count;
 static uint64_t posted_serial;
+static bool has_swollen;
 
 /* Arrivals are filed under a wildcard shape only once a pattern of that shape has asked. */
 static bool shape_is_filed[SHAPE_COUNT] = {true};
@@ -80,7 +86,8 @@ static void file_arrival(struct arrival *arrival, int shape)
     match_insert(&unexpected_tables[shape], &arrival->nodes[shape]);
 }
 
-void unexpected_charge(struct arrival *arrival, int64_t bytes)
+/* Past the backlog limit, senders are told to wait. */
+static void charge(struct arrival *arrival, int64_t bytes)
 {
     struct peer *peer = arrival->peer;
     arrival->footprint += bytes;
@@ -107,7 +114,8 @@ struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64
             file_arrival(arrival, shape);
     list_append(&queues.unexpected, &arrival->link);
     queues.unexpected_count++;
-    unexpected_charge(arrival, (int64_t)sizeof *arrival + short_bytes);
+    charge(arrival, (int64_t)sizeof *arrival + short_bytes);
+    has_swollen |= queues.unexpected_bytes > SWOLLEN_BYTES;
     return arrival;
 }
 
@@ -118,7 +126,12 @@ void unexpected_remove(struct arrival *arrival)
             match_remove(&unexpected_tables[shape], &arrival->nodes[shape]);
     list_remove(&arrival->link);
     queues.unexpected_count--;
-    unexpected_charge(arrival, -arrival->footprint);
+    charge(arrival, -arrival->footprint);
+    /* free() returns only what lies above the last live block. */
+    if (unlikely(has_swollen) && queues.unexpected_bytes < CONGESTING_BYTES) {
+        has_swollen = false;
+        malloc_trim(0);
+    }
 }
 
 struct arrival *unexpected_find(struct envelope pattern)

@@ -24,7 +24,7 @@ struct arrival {
     struct offer offer;
     enum arrival_form form;
     int64_t footprint;
-    struct held_piece *pieces, **pieces_end; /* still in the sender's pool */
+    struct held_piece *pieces, **pieces_end; /* still in shared memory */
     char data[];                             /* of a short message */
 };
 
@@ -84,9 +84,6 @@ static inline struct transfer *posted_find(struct envelope message)
 
 /* Files a new arrival with room for `short_bytes` of data. */
 struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t short_bytes);
-
-/* Counts more bytes against the backlog, past which senders are told to wait. */
-void unexpected_charge(struct arrival *arrival, int64_t bytes);
 
 void unexpected_remove(struct arrival *arrival);
 

@@ -1,6 +1,7 @@
 #include "lib/p2p/receive.h"
 
 #include "lib/api/status.h"
+#include "lib/p2p/backlog.h"
 #include "lib/p2p/direct.h"
 #include "lib/p2p/outbox.h"
 #include "lib/p2p/ticket.h"
@@ -60,9 +61,21 @@ static void prefetch_if_scattered(const struct transfer *receive, const char *da
             __builtin_prefetch(data + line);
 }
 
+__attribute__((noinline)) static void absorb_parcel(struct transfer *receive, struct peer *peer,
+                                                    struct piece parcel)
+{
+    if (receive)
+        absorb(receive, parcel_read(peer, &parcel), parcel.bytes);
+    piece_release(peer, peer_self(), &parcel);
+}
+
 /* With no receive, drops the piece. */
 static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece)
 {
+    if (unlikely(piece_is_parcel(piece))) {
+        absorb_parcel(receive, peer, *piece);
+        return;
+    }
     const void *data = segment_at(peer->segment, piece->data);
     prefetch_for_writing(pool_counter_of(data, piece));
     if (receive) {

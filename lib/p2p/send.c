@@ -1,5 +1,6 @@
 #include "lib/p2p/send.h"
 
+#include "lib/p2p/backlog.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/queues.h"
 #include "lib/p2p/ticket.h"
@@ -19,8 +20,8 @@ enum {
     LONGEST_COPIED_MESSAGE = 16 * KIB,
 };
 
-#define NO_SPILL 0
-#define ANY_SPILL INT64_MAX
+/* How far a piece may go when the pool's working set is taken. */
+enum spill { NO_SPILL, SPILL_WITHIN_BACKLOG, ANY_SPILL };
 
 struct list offered_sends = LIST_INITIALIZER(offered_sends);
 int64_t pending_send_count;
@@ -42,24 +43,39 @@ static int64_t piece_bytes_for(const struct transfer *send)
     return min64((int64_t)1 << floor_log2((uint64_t)share), POOL_CHUNK_BYTES);
 }
 
-/* Packs the next piece into the pool, unless that takes more than `spill_bytes` of spill. */
-static bool fill_piece(struct transfer *send, int64_t spill_bytes, struct piece *piece)
+static inline void pack_piece(struct transfer *send, void *data, int64_t bytes)
 {
-    int64_t bytes = min64(piece_bytes_for(send), send->bytes - send->moved);
-    void *data = pool_take(&transport.pool, (uint32_t)bytes, spill_bytes, piece);
-    if (!data)
-        return false;
     cursor_hand_over(&send->cursor, &transport.handover, data, bytes);
     send->moved += bytes;
+}
+
+__attribute__((noinline)) static bool fill_parcel(struct transfer *send, enum spill spill,
+                                                  struct piece *piece)
+{
+    if (spill == NO_SPILL || (spill == SPILL_WITHIN_BACKLOG && !backlog_has_room(send->peer)))
+        return false;
+    int64_t bytes = min64(POOL_CHUNK_BYTES, send->bytes - send->moved);
+    pack_piece(send, parcel_create(send->peer, (uint32_t)bytes, piece), bytes);
+    return true;
+}
+
+/* Packs the next piece, unless there is no place for it. */
+static bool fill_piece(struct transfer *send, enum spill spill, struct piece *piece)
+{
+    int64_t bytes = min64(piece_bytes_for(send), send->bytes - send->moved);
+    void *data = pool_take(&transport.pool, (uint32_t)bytes, spill != NO_SPILL, piece);
+    if (unlikely(!data))
+        return fill_parcel(send, spill, piece);
+    pack_piece(send, data, bytes);
     return true;
 }
 
 /* Pushes pieces until the message is out, `budget` bytes are, or the pool is full. */
-static void push_pieces(struct transfer *send, int64_t budget, int64_t spill_bytes)
+static void push_pieces(struct transfer *send, int64_t budget, enum spill spill)
 {
     int64_t end = send->moved + min64(budget, send->bytes - send->moved);
     struct piece piece;
-    while (send->moved < end && fill_piece(send, spill_bytes, &piece)) {
+    while (send->moved < end && fill_piece(send, spill, &piece)) {
         struct piece_packet *packet = outbox_reserve(send->peer, sizeof *packet);
         packet->receive = send->receive_token;
         packet->piece = piece;
@@ -116,7 +132,10 @@ static ALWAYS_INLINE bool try_eager(struct transfer *send, const struct note *no
     if (try_short(send, note))
         return true;
     struct piece first;
-    if (send->bytes > transport.eager_limit || !fill_piece(send, transport.backlog_limit, &first))
+    /* Room in the pool for the first piece of a long message says little about the rest. */
+    if (send->bytes > transport.eager_limit ||
+        (send->bytes > POOL_CHUNK_BYTES && !backlog_has_room(send->peer)) ||
+        !fill_piece(send, SPILL_WITHIN_BACKLOG, &first))
         return false;
     announce(send, first, note);
     push_pieces(send, send->bytes, ANY_SPILL);
@@ -200,6 +219,13 @@ void send_cancel(struct transfer *send)
     finish(send);
 }
 
+/* Only a ring shows how much the peer has left to read. */
+static bool is_starved(struct peer *peer)
+{
+    outbox_open_ring(peer);
+    return ring_cells_in_use(&peer->writer) < STARVED_PACKETS;
+}
+
 /* Moves a peer's oldest matched send on by one burst. */
 static bool pump(struct task *task)
 {
@@ -207,7 +233,7 @@ static bool pump(struct task *task)
     struct transfer *send = CONTAINER_OF(peer->matched_sends.next, struct transfer, link);
     int64_t before = send->moved;
     push_pieces(send, BURST_BYTES, NO_SPILL);
-    if (send->moved == before && ring_cells_in_use(&peer->writer) < STARVED_PACKETS)
+    if (send->moved == before && is_starved(peer))
         push_pieces(send, 1, ANY_SPILL);
 
     bool moved = send->moved > before;

@@ -1,7 +1,7 @@
 /* The sender's side of the four protocols.
  *
  *   short     The message is one packet in the ring.
- *   eager     Its pieces all go into the pool at once, and the send is complete.
+ *   eager     Its pieces all go into the pool or parcels at once, and the send is complete.
  *   pipeline  What fits the pool goes ahead, and the rest follows the match as chunks come back.
  *   direct    The data is in the segment already, so it is copied once, after the match. */
 #pragma once
@@ -31,7 +31,7 @@ static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope enve
     struct short_packet *packet = ring_reserve(&peer->writer);
     copy_bytes(packet->data, buffer_start(buffer), (size_t)bytes);
     packet->envelope = envelope;
-    outbox_commit(peer, PACKET_SHORT, packet_bytes);
+    outbox_commit_to_ring(peer, PACKET_SHORT, packet_bytes);
     count_message(PROTOCOL_SHORT, bytes);
     return true;
 }

@@ -142,7 +142,7 @@ void block_free(struct block *block)
         return;
     fork_copy_remove(&block->on_fork);
     memory_allow(segment_at(&runtime.segment, block->offset), (size_t)block->bytes);
-    if (!runtime.segment.is_private)
+    if (!runtime.is_forked)
         heap_free_for_reuse(&runtime.segment, block->offset, (size_t)block->bytes);
     block->offset = 0;
 }

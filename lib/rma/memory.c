@@ -29,7 +29,7 @@ static int compare_keys(const void *left, const void *right)
 static int obtain(struct block *block, int64_t bytes, int64_t alignment, void **memory)
 {
     /* Memory checkers find leaks and overruns only in what malloc() gave out. */
-    if (!memory_is_watched() && !runtime.segment.is_private) {
+    if (!memory_is_watched() && !runtime.is_forked) {
         int error = block_allocate(block, bytes, alignment);
         if (!error)
             *memory = segment_at(&runtime.segment, block->data);

@@ -162,15 +162,16 @@ START_TEST(a_pool_reuses_only_returned_chunks)
     struct pool pool;
     struct piece pieces[3];
     open_segment();
-    pool_init(&pool, &segment, 2 * POOL_CHUNK_BYTES);
-    void *first = pool_take(&pool, POOL_CHUNK_BYTES, 0, &pieces[0]);
-    void *second = pool_take(&pool, POOL_CHUNK_BYTES, 0, &pieces[1]);
+    pool_init(&pool, &segment, 2 * POOL_CHUNK_BYTES, POOL_CHUNK_BYTES);
+    void *first = pool_take(&pool, POOL_CHUNK_BYTES, false, &pieces[0]);
+    void *second = pool_take(&pool, POOL_CHUNK_BYTES, false, &pieces[1]);
     ck_assert(first && second && first != second);
-    ck_assert_ptr_null(pool_take(&pool, 1, 0, &pieces[2]));
+    ck_assert_ptr_null(pool_take(&pool, 1, false, &pieces[2]));
     pool_return(second, &pieces[1]);
-    ck_assert_ptr_eq(pool_take(&pool, POOL_CHUNK_BYTES, 0, &pieces[2]), second);
-    void *spilled = pool_take(&pool, 1, MIB, &pieces[2]);
-    ck_assert(spilled && spilled != first && spilled != second);
+    ck_assert_ptr_eq(pool_take(&pool, POOL_CHUNK_BYTES, false, &pieces[2]), second);
+    void *spare = pool_take(&pool, 1, true, &pieces[2]);
+    ck_assert(spare && spare != first && spare != second);
+    ck_assert_ptr_null(pool_take(&pool, POOL_CHUNK_BYTES, true, &pieces[2]));
     free(pool.chunks);
 }
 END_TEST

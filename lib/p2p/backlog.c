@@ -1,0 +1,59 @@
+#include "lib/p2p/backlog.h"
+
+/* A one-cell message grows this much when it leaves the ring unreceived. */
+enum { CELLS_PER_ARRIVAL = 4 };
+
+static void charge(const struct peer *sender, const struct peer *receiver, int64_t bytes)
+{
+    atomic_fetch_add_explicit(&sender->process->backlog_out, bytes, memory_order_relaxed);
+    atomic_fetch_add_explicit(&receiver->process->backlog_in, bytes, memory_order_relaxed);
+}
+
+static int64_t ring_weight(uint32_t cell_count)
+{
+    return (int64_t)cell_count * CELLS_PER_ARRIVAL * RING_CELL;
+}
+
+void backlog_add_ring(const struct peer *receiver, uint32_t cell_count)
+{
+    charge(peer_self(), receiver, ring_weight(cell_count));
+}
+
+void backlog_remove_ring(const struct peer *sender, const struct peer *receiver,
+                         uint32_t cell_count)
+{
+    charge(sender, receiver, -ring_weight(cell_count));
+}
+
+static int64_t parcel_weight(const struct piece *piece)
+{
+    return round_up(piece->bytes, LINE_PAIR);
+}
+
+void *parcel_create(const struct peer *receiver, uint32_t bytes, struct piece *piece)
+{
+    shm_offset block = heap_try_reuse(&runtime.segment, bytes);
+    if (!block)
+        block = heap_allocate(&runtime.segment, bytes);
+    *piece = (struct piece){.data = block, .bytes = bytes};
+    charge(peer_self(), receiver, parcel_weight(piece));
+    return segment_at(&runtime.segment, block);
+}
+
+const void *parcel_read(const struct peer *sender, const struct piece *piece)
+{
+    static alignas(CACHE_LINE) char copy[POOL_CHUNK_BYTES];
+    segment_read(sender->segment, piece->data, copy, piece->bytes);
+    return copy;
+}
+
+void piece_release(const struct peer *sender, const struct peer *receiver,
+                   const struct piece *piece)
+{
+    if (!piece_is_parcel(piece)) {
+        pool_return(segment_at(sender->segment, piece->data), piece);
+        return;
+    }
+    charge(sender, receiver, -parcel_weight(piece));
+    heap_free(sender->segment, piece->data, piece->bytes);
+}
