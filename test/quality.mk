@@ -1,6 +1,6 @@
 # Checks that each need a build of their own, in a folder beside $(BUILD). See test/README.md.
 
-.PHONY: sanitize sanitize-address sanitize-thread coverage test-aarch64 test-emulated growth
+.PHONY: sanitize sanitize-address sanitize-thread sanitize-order coverage test-aarch64 test-emulated growth
 
 C_ONLY := ABIS=standard FC=
 
@@ -12,6 +12,7 @@ THREAD_TESTS ?= $(patsubst test/%.c,%,$(shell grep -l pthread_create test/jobs/*
 sanitize:
 	$(MAKE) sanitize-address
 	$(MAKE) sanitize-thread
+	$(MAKE) sanitize-order
 
 sanitize-address:
 	ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
@@ -23,6 +24,25 @@ sanitize-address:
 sanitize-thread:
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(C_ONLY) BUILD=$(BUILD)-thread \
 		CFLAGS="-Og -g1 -fsanitize=thread -Wno-tsan" test ONLY="$(THREAD_TESTS)"
+
+# The linker drops whatever of the product's files the scenarios do not reach.
+ORDER_SOURCES := $(wildcard test/order/*.c) \
+                 $(patsubst %,shm/%.c,copy doorbell futex handover turns wait) \
+                 $(patsubst %,lib/%.c,collective/board collective/roles rma/guard rma/lock \
+                                      rma/passive runtime/lock)
+
+$(BUILD)/obj/order/%.o: override CFLAGS := -O1 -g1 -fsanitize=thread -Wno-tsan \
+                                             -ffunction-sections -fdata-sections
+$(BUILD)/obj/order/%.o: %.c | $(generated.standard)
+	@mkdir -p $(@D)
+	$(COMPILE) -I$(BUILD)/gen/standard -include test/order/weaken.h
+
+$(BUILD)/test/order: $(patsubst %.c,$(BUILD)/obj/order/%.o,$(ORDER_SOURCES)) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=thread -Wl,--gc-sections,--wrap=doorbell_fence_wakers $^ -o $@
+
+sanitize-order: $(BUILD)/test/order
+	TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0" $<
 
 GROWTH_SOURCES := $(wildcard test/growth/*.c)
 

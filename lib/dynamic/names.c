@@ -5,7 +5,7 @@
 #include "lib/dynamic/clerk.h"
 #include "lib/dynamic/stream.h"
 #include "lib/runtime/runtime.h"
-#include "shm/list.h"
+#include "shm/map.h"
 #include "shm/socket.h"
 
 #include <errno.h>
@@ -20,13 +20,13 @@
 enum { PUBLISHED_BYTES = 256 };
 
 struct service {
-    struct list link;
+    struct map_node node;
     char *name;
     char port[PUBLISHED_BYTES];
     struct clerk clerk;
 };
 
-static struct list services = LIST_INITIALIZER(services);
+static struct map services; /* by name */
 
 struct socket_name {
     char text[sizeof "service/4294967295/0123456789abcdef"];
@@ -59,12 +59,13 @@ int impl_publish_name(const char *service_name, struct info *info, const char *p
     *service = (struct service){.name = copy_string(service_name), .clerk = {listener, tell_port}};
     snprintf(service->port, sizeof service->port, "%s", port_name);
     clerk_start(&service->clerk);
-    list_append(&services, &service->link);
+    map_insert(&services, &service->node, text_key(service->name));
     return MPI_SUCCESS;
 }
 
 static void withdraw(struct service *service)
 {
+    map_remove(&services, &service->node);
     clerk_stop(&service->clerk);
     free(service->name);
     free(service);
@@ -73,13 +74,11 @@ static void withdraw(struct service *service)
 int impl_unpublish_name(const char *service_name, struct info *info, const char *port_name)
 {
     (void)info;
-    LIST_FOR_EACH (link, &services) {
-        struct service *service = CONTAINER_OF(link, struct service, link);
-        if (strcmp(service->name, service_name) == 0 && strcmp(service->port, port_name) == 0) {
-            list_remove(link);
-            withdraw(service);
-            return MPI_SUCCESS;
-        }
+    struct service *service =
+        MAP_ITEM(map_find(&services, text_key(service_name)), struct service, node);
+    if (service && strcmp(service->port, port_name) == 0) {
+        withdraw(service);
+        return MPI_SUCCESS;
     }
     return fail(MPI_ERR_SERVICE, "this process has not published \"%s\" for that port",
                 service_name);
@@ -104,20 +103,17 @@ int impl_lookup_name(const char *service_name, struct info *info, char *port_nam
 
 static int withdraw_all(void)
 {
-    for (struct list *link = services.next, *next; link != &services; link = next) {
-        next = link->next;
-        withdraw(CONTAINER_OF(link, struct service, link));
-    }
-    list_init(&services);
+    while (map_size(&services) > 0)
+        withdraw(CONTAINER_OF(map_last(&services), struct service, node));
     return MPI_SUCCESS;
 }
 
 /* A name stays taken for as long as any process has its socket. */
 static int leave_names_to_parent(void)
 {
-    LIST_FOR_EACH (link, &services)
-        close(CONTAINER_OF(link, struct service, link)->clerk.listener);
-    list_init(&services);
+    for (int64_t i = 0; i < map_size(&services); i++)
+        close(CONTAINER_OF(map_at(&services, i), struct service, node)->clerk.listener);
+    services = (struct map){0};
     return MPI_SUCCESS;
 }
 

@@ -3,7 +3,7 @@
 #include "impl/dynamic.h"
 #include "lib/dynamic/stream.h"
 #include "lib/runtime/runtime.h"
-#include "shm/list.h"
+#include "shm/map.h"
 #include "shm/socket.h"
 
 #include <errno.h>
@@ -17,12 +17,12 @@
 #include <unistd.h>
 
 struct port {
-    struct list link;
+    struct map_node node;
     int listener;
     char name[PORT_NAME_BYTES];
 };
 
-static struct list ports = LIST_INITIALIZER(ports);
+static struct map ports; /* by name */
 
 int port_open(char name[PORT_NAME_BYTES])
 {
@@ -33,17 +33,15 @@ int port_open(char name[PORT_NAME_BYTES])
     struct port *port = allocate(sizeof *port);
     port->listener = listener;
     memcpy(port->name, name, PORT_NAME_BYTES);
-    list_append(&ports, &port->link);
+    map_insert(&ports, &port->node, text_key(port->name));
     return MPI_SUCCESS;
 }
 
 static int find_port(const char *name, struct port **port)
 {
-    LIST_FOR_EACH (link, &ports) {
-        *port = CONTAINER_OF(link, struct port, link);
-        if (strcmp((*port)->name, name) == 0)
-            return MPI_SUCCESS;
-    }
+    *port = MAP_ITEM(map_find(&ports, text_key(name)), struct port, node);
+    if (*port)
+        return MPI_SUCCESS;
     return fail(MPI_ERR_PORT, "this process has no open port \"%s\"", name);
 }
 
@@ -56,7 +54,7 @@ int port_close(const char *name)
     /* Wakes a thread that is accepting on it. */
     shutdown(port->listener, SHUT_RDWR);
     close(port->listener);
-    list_remove(&port->link);
+    map_remove(&ports, &port->node);
     free(port);
     return MPI_SUCCESS;
 }
@@ -156,9 +154,9 @@ int impl_close_port(const char *port_name)
 /* Otherwise a port would outlast its rank, and keep clients waiting. */
 static int leave_ports_to_parent(void)
 {
-    LIST_FOR_EACH (link, &ports)
-        close(CONTAINER_OF(link, struct port, link)->listener);
-    list_init(&ports);
+    for (int64_t i = 0; i < map_size(&ports); i++)
+        close(CONTAINER_OF(map_at(&ports, i), struct port, node)->listener);
+    ports = (struct map){0};
     return MPI_SUCCESS;
 }
 

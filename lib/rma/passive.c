@@ -131,6 +131,7 @@ int impl_win_flush_local(int rank, struct win *win)
     if (error || rank == MPI_PROC_NULL)
         return error;
     courier_collect(win->targets[rank].courier);
+    passive_order_fetches();
     if (rank == win->rank)
         look_at_own_memory(win);
     poll_now_and_then();
@@ -152,6 +153,7 @@ int impl_win_flush_local_all(struct win *win)
     if (error)
         return error;
     win_collect_results(win);
+    passive_order_fetches();
     poll_now_and_then();
     return MPI_SUCCESS;
 }
@@ -159,7 +161,7 @@ int impl_win_flush_local_all(struct win *win)
 int impl_win_sync(struct win *win)
 {
     look_at_own_memory(win);
-    atomic_thread_fence(memory_order_seq_cst);
+    passive_publish_stores();
     poll_now_and_then();
     return MPI_SUCCESS;
 }

@@ -14,10 +14,18 @@ static inline bool passive_poll_is_due(void)
     return false;
 }
 
-/* Complete at the target means visible before any later load of ours. */
+/* Complete at the target means visible before any later load of ours. Pairs with this fence, and
+ * with passive_order_fetches(), in other origins. */
 static inline void passive_publish_stores(void)
 {
     atomic_thread_fence(memory_order_seq_cst);
+}
+
+/* A fetch that is locally complete has been read before any later access of ours, as a program that
+ * gets a flag and then the data expects. Pairs with the writer's passive_publish_stores(). */
+static inline void passive_order_fetches(void)
+{
+    atomic_thread_fence(memory_order_acquire);
 }
 
 static inline void passive_note_held(struct target *target, enum held_lock lock)

@@ -173,10 +173,3 @@ AT_LOAD static void prepare_lock(void)
     can_favour = threads_can_be_fenced() && pthread_key_create(&thread_exit, leave_for_good) == 0;
     pthread_atfork(lock_acquire, lock_release, release_in_child);
 }
-
-/* After dlclose(), a thread that ends must not call into the library. */
-__attribute__((destructor)) static void unload_lock(void)
-{
-    if (can_favour)
-        pthread_key_delete(thread_exit);
-}

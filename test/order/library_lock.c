@@ -1,0 +1,49 @@
+/* Each thread takes the library's lock often enough in a row to be favoured, so the next has to
+ * end that favour. */
+#include "lib/api/call.h"
+#include "lib/runtime/runtime.h"
+#include "test/order/order.h"
+
+enum { ROUNDS = 3, HOLDS_IN_A_ROW = 1100 };
+
+_Atomic unsigned call_detours;
+struct runtime runtime;
+
+static int counts[2];
+
+static void prepare(void)
+{
+    lock_allow_favour(true);
+}
+
+static void hold_often(void)
+{
+    for (int i = 0; i < HOLDS_IN_A_ROW; i++) {
+        lock_acquire();
+        expect(counts[0]++ == counts[1]++, "to be alone under the lock");
+        lock_release();
+    }
+}
+
+static void hold_briefly(void)
+{
+    if (lock_try_brief_hold()) {
+        expect(counts[0]++ == counts[1]++, "to be alone in a brief hold");
+        lock_end_brief_hold();
+    }
+}
+
+static void run(int rank)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        turn_begin();
+        hold_often();
+        if (rank == 1)
+            hold_briefly();
+        turn_end();
+    }
+}
+
+const struct scenario library_lock_scenario = {
+    "library lock", 2, prepare, run, {"lock_let_go", "lock_end_brief_hold", "is_holding"},
+};
