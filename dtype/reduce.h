@@ -36,6 +36,7 @@ typedef void reduce_kernel(void *out, const void *left, const void *right, int64
 /* NULL if the operation has no kernel or does not apply to the element. */
 reduce_kernel *reduce_kernel_at(enum simd_level level, enum reduce_op op, struct element element);
 
+/* Relaxed, because every thread would choose the same, and code needs no publishing. */
 extern _Atomic(reduce_kernel *) chosen_kernels[REDUCE_OP_COUNT][FAMILY_COUNT][FORMAT_COUNT];
 reduce_kernel *reduce_kernel_choose(enum reduce_op op, struct element element);
 

@@ -16,6 +16,7 @@ enum {
     DOORBELL_RING = 4,       /* the bits from here up count wake-ups */
 };
 
+/* The word publishes no data: an owner that wakes looks for work with acquires of its own. */
 struct doorbell {
     _Atomic uint32_t word;
 };
@@ -59,6 +60,8 @@ static inline void doorbell_ring_for_room(struct doorbell *bell)
 static inline uint32_t doorbell_arm(struct doorbell *bell, uint32_t wishes)
 {
     uint32_t armed = atomic_fetch_or(&bell->word, wishes) | wishes;
+    /* Pairs with the fence in doorbell_ring_if(), or the one that doorbell_fence_wakers() imposes.
+     */
     atomic_thread_fence(memory_order_seq_cst);
     return armed;
 }

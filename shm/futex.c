@@ -24,6 +24,7 @@ void futex_wake_all(_Atomic uint32_t *word)
 void futex_lock(struct futex_lock *lock)
 {
     uint32_t expected = UNLOCKED;
+    /* This and the exchange below pair with the exchange in futex_unlock(). */
     if (atomic_compare_exchange_strong(&lock->state, &expected, LOCKED))
         return;
     while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED)
@@ -32,6 +33,7 @@ void futex_lock(struct futex_lock *lock)
 
 void futex_unlock(struct futex_lock *lock)
 {
+    /* Pairs with the two in futex_lock(). */
     if (atomic_exchange(&lock->state, UNLOCKED) == CONTENDED)
         syscall(SYS_futex, &lock->state, FUTEX_WAKE, 1);
 }

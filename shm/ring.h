@@ -69,6 +69,7 @@ static inline struct ring_writer ring_start_writing(struct ring *ring, uint32_t 
 /* Goes on from where any earlier reader stopped. */
 static inline struct ring_reader ring_start_reading(struct ring *ring)
 {
+    /* Whatever handed the ring over has ordered that reader's store before this. */
     uint32_t position = atomic_load_explicit(&ring->consumed, memory_order_relaxed);
     return (struct ring_reader){ring, ring->cell_count - 1, position};
 }
@@ -104,7 +105,8 @@ static inline void ring_commit(struct ring_writer *writer, uint16_t kind, size_t
     writer->position += ring_cells_for(bytes);
     memcheck_mark_set(record, bytes);
 
-    /* The reader polls the following cell next. Old payload there must not pass for its mark. */
+    /* The reader polls the following cell next. Old payload there must not pass for its mark.
+     * The release below publishes the correction. */
     struct ring_record *next = ring_reserve(writer);
     if (unlikely(atomic_load_explicit(&next->mark, memory_order_relaxed) == writer->position + 1))
         atomic_store_explicit(&next->mark, writer->position, memory_order_relaxed);
@@ -124,6 +126,7 @@ static inline void ring_commit(struct ring_writer *writer, uint16_t kind, size_t
 static inline const struct ring_record *ring_peek(const struct ring_reader *reader)
 {
     struct ring_record *record = ring_cell(reader->ring, reader->position & reader->mask);
+    /* Pairs with the release in ring_commit(). */
     uint32_t mark = atomic_load_explicit(&record->mark, memory_order_acquire);
     return mark == reader->position + 1 ? record : NULL;
 }
@@ -131,5 +134,6 @@ static inline const struct ring_record *ring_peek(const struct ring_reader *read
 static inline void ring_consume(struct ring_reader *reader, const struct ring_record *record)
 {
     reader->position += ring_cells_for(record->bytes);
+    /* Pairs with the acquire in ring_cells_in_use(). */
     atomic_store_explicit(&reader->ring->consumed, reader->position, memory_order_release);
 }

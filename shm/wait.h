@@ -25,6 +25,8 @@ struct waiter {
     int64_t yield_deadline;
 };
 
+/* Threads wait without the library's lock, so what changes here has relaxed atomics. It only steers
+ * how to wait, and orders nothing. */
 struct wait_policy {
     bool crowded;  /* ranks outnumber CPUs */
     bool threaded; /* several threads may sleep on one bell */

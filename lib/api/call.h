@@ -33,7 +33,7 @@ struct call {
 /* NULL outside MPI. */
 extern THREAD_LOCAL struct call *current_call;
 
-/* The process's state, which changes under the lock. THREADED means that several threads may wait
+/* The process's state, which the lock orders. THREADED means that several threads may wait
  * at once. While NOT_READY or OBSERVED the lock favours nobody, so a call tests for neither. */
 enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4, CALLS_FROM_FORTRAN = 8 };
 extern HIDDEN _Atomic unsigned call_detours;

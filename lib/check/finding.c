@@ -22,6 +22,7 @@ void finding_fail(const struct site *site, const char *format, ...)
 bool finding_is_new(const struct site *site, enum warning warning)
 {
     uint64_t hash = mix64(site->code.address + mix64(warning)) | 1;
+    /* A slot publishes nothing but itself. */
     _Atomic uint64_t *given = job_diagnosis()->warnings;
     for (int i = 0; i < WARNING_SLOTS; i++) {
         uint64_t found = 0;

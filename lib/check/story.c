@@ -317,5 +317,6 @@ void story_tell(void)
     if (is_first)
         tell_arrivals(&telling);
     story->call_count++;
+    /* An atomic store. It publishes the story, and pairs with the asker's load. */
     own->answered = story_answered;
 }

@@ -10,6 +10,7 @@ void story_tell(void);
 
 static inline void story_tell_if_asked(void)
 {
+    /* Only a hint: story_tell() reads it again. */
     if (unlikely(atomic_load_explicit(story_question, memory_order_relaxed) != story_answered))
         story_tell();
 }

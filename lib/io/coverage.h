@@ -1,4 +1,5 @@
-/* A bitmap of the bytes in a window that some rank has written. Several ranks mark it at once. */
+/* A bitmap of the bytes in a window that some rank has written. Several ranks mark it at once.
+ * The marks are relaxed: leave_window() in staging.c publishes them. */
 #pragma once
 
 #include "shm/base.h"

@@ -8,7 +8,7 @@
 
 /* In the segment of the file's rank 0. */
 struct file_commons {
-    _Atomic int64_t shared_pointer;   /* in etypes */
+    _Atomic int64_t shared_pointer;   /* in etypes; publishes nothing else */
     struct futex_lock atomic_access;  /* held around each access in atomic mode */
     _Atomic shm_offset staging_block; /* made by the first access that is gathered */
 };

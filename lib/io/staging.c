@@ -9,7 +9,6 @@ enum {
     PAGE_BYTES = 4 * KIB,
 };
 
-/* The atomics here are sequentially consistent, and order the plain members. */
 struct window {
     alignas(LINE_PAIR) _Atomic int32_t visitors;
 
@@ -41,6 +40,7 @@ static struct window *window_at(struct staging *staging, uint64_t number)
 
 static bool has_slot(const struct staging *staging, uint64_t number)
 {
+    /* Pairs with the addition in retire_window(): nobody uses the slot's old contents any more. */
     return number < atomic_load(&staging->retired) + WINDOW_SLOTS;
 }
 
@@ -59,11 +59,13 @@ static void ring_everyone(const struct comm *comm)
 static bool leave_window(struct access *access, struct window *window)
 {
     access->windows.next++;
+    /* Pairs with later visitors' additions, and with the compare-and-exchange in try_to_write(). */
     return atomic_fetch_add(&window->visitors, 1) + 1 == access->file->comm->size;
 }
 
 static void retire_window(const struct access *access, struct staging *staging)
 {
+    /* Pairs with the loads in has_slot(), try_to_write() and staging_is_done(). */
     atomic_fetch_add(&staging->retired, 1);
     ring_everyone(access->file->comm);
 }
@@ -134,6 +136,7 @@ static bool try_to_pick(struct access *access, struct staging *staging)
 {
     uint64_t number = access->windows.next;
     struct window *window = window_at(staging, number);
+    /* Pairs with the store in load_window(). */
     if (atomic_load(&window->loaded) != number + 1)
         return false;
     access_pick(access, window->data, window_offset(access, number), window->loaded_bytes);
@@ -155,6 +158,7 @@ static void load_window(struct access *access, struct window *window, uint64_t n
     window->loaded_bytes = system_transfer(access->file->fd, DIRECTION_READ, window->data,
                                            min64(WINDOW_BYTES, access->windows.file_end - offset),
                                            offset, &window->load_error);
+    /* Pairs with the load in try_to_pick(). */
     atomic_store(&window->loaded, number + 1);
     ring_everyone(access->file->comm);
 }
@@ -180,6 +184,7 @@ static void provide_staging(struct file *file)
     if (atomic_load(&file->commons->staging_block))
         return;
     shm_offset block = heap_allocate(file_segment(file), sizeof(struct staging));
+    /* Pairs with the other ranks' loads, above and in staging_of(). */
     if (!atomic_compare_exchange_strong(&file->commons->staging_block, &none, block))
         heap_free(file_segment(file), block, sizeof(struct staging));
 }

@@ -66,6 +66,8 @@ bool uring_submit(int fd, enum io_direction direction, char *data, int64_t bytes
 
 void *uring_take_finished(int64_t *moved)
 {
+    /* The acquire in io_uring_cq_ready() and the release in io_uring_cq_advance() pair with the
+     * kernel's. */
     if (unfinished_count == 0 || io_uring_cq_ready(&queue) == 0)
         return NULL;
     const struct io_uring_cqe *result = &queue.cq.cqes[*queue.cq.khead & *queue.cq.kring_mask];

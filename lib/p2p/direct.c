@@ -23,6 +23,7 @@ static bool copy_chunk(struct ticket *ticket, char *target, const char *source,
     int64_t bytes = ticket->bytes;
     int64_t chunk_bytes = round_up(max64(bytes / CHUNKS_PER_COPY, SMALLEST_CHUNK), LINE_PAIR);
     int64_t chunk_count = (bytes + chunk_bytes - 1) / chunk_bytes;
+    /* This only deals out chunks. PACKET_HELPED and PACKET_FINISHED order the copies. */
     int64_t claimed = atomic_fetch_add(&ticket->claimed_chunks, 1);
     if (claimed >= chunk_count)
         return false;
@@ -89,6 +90,7 @@ void direct_start(struct transfer *receive, shm_offset target)
     struct ticket *ticket = receive->ticket;
     ticket->target = target;
     ticket->bytes = receive->bytes;
+    /* The packet publishes it. */
     atomic_store_explicit(&ticket->claimed_chunks, 0, memory_order_relaxed);
     outbox_reply(receive->peer, PACKET_HELP, ticket->send, token_of(receive));
     if (pending_send_count > 0) {

@@ -11,7 +11,7 @@
 
 struct mailbox {
     alignas(LINE_PAIR) _Atomic shm_offset new_conduits; /* a stack that origins push on */
-    _Atomic bool owner_is_away;                         /* the helper thread served last */
+    _Atomic bool owner_is_away;                         /* the helper served last; only a hint */
     alignas(LINE_PAIR) struct doorbell helper_bell;
 };
 

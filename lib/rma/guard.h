@@ -27,5 +27,6 @@ static inline void guard_enter(struct guard *guard)
 
 static inline void guard_leave(struct guard *guard)
 {
+    /* Pairs with the acquire in guard_try(). */
     atomic_store_explicit(&guard->taken, false, memory_order_release);
 }

@@ -47,6 +47,7 @@ static void *run_helper(void *unused)
         AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     for (;;) {
         uint32_t armed = doorbell_arm(bell, DOORBELL_ARMED);
+        /* Pairs with the store in helper_stop(): either we see it, or it sees the armed bell. */
         if (atomic_load(&helper.must_stop))
             break;
         if (!helper.serve())
@@ -80,6 +81,7 @@ void helper_stop(void)
 {
     if (!helper.is_running)
         return;
+    /* Pairs with the load in run_helper(). */
     atomic_store(&helper.must_stop, true);
     doorbell_wake(&helper.mailbox->helper_bell);
     pthread_join(helper.thread, NULL);

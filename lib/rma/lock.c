@@ -19,7 +19,9 @@ void win_lock_await(struct win *win, struct target *target, uint64_t ticket, boo
     struct control *control = target->control;
     struct visitor *self = win_visitor_at(win, target);
     atomic_store_explicit(&self->ticket, ticket, memory_order_relaxed);
+    /* Pairs with the load in win_lock_wake_waiters(), and publishes the ticket. */
     atomic_store(&self->claim, exclusive ? CLAIM_WANTS_EXCLUSIVE : CLAIM_WANTS_SHARED);
+    /* Pairs with the addition in win_lock_give_back(): either it sees us, or we see its release. */
     atomic_fetch_add(&control->lock_waiter_count, 1);
 
     struct awaited_holders holders = {{win->comm, is_holder, "release the lock"}, control};
@@ -33,6 +35,7 @@ void win_lock_wake_waiters(const struct win *win, const struct control *control)
 {
     for (int rank = 0; rank < win->size; rank++) {
         const struct visitor *visitor = &control->visitors[rank];
+        /* Pairs with the store in win_lock_await(). */
         uint32_t claim = atomic_load(&visitor->claim);
         bool exclusive = claim == CLAIM_WANTS_EXCLUSIVE;
         if ((exclusive || claim == CLAIM_WANTS_SHARED) &&

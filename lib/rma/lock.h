@@ -15,6 +15,8 @@ static inline uint64_t win_lock_increment(bool exclusive)
 
 static inline bool win_lock_is_due(const struct control *control, uint64_t ticket, bool exclusive)
 {
+    /* Pairs with the additions in win_lock_give_back(), which form one release sequence. So a
+     * writer follows every reader before it, and not only the last. */
     uint64_t releases = atomic_load(&control->lock_releases);
     return exclusive ? releases == ticket : (uint32_t)releases == (uint32_t)ticket;
 }
@@ -22,6 +24,7 @@ static inline bool win_lock_is_due(const struct control *control, uint64_t ticke
 void win_lock_await(struct win *win, struct target *target, uint64_t ticket, bool exclusive);
 void win_lock_wake_waiters(const struct win *win, const struct control *control);
 
+/* Only reports read these two claims, so they need no order. */
 static inline void win_lock_show_claim(const struct win *win, struct target *target,
                                        enum claim claim)
 {

@@ -54,6 +54,7 @@ static void wait_for_all_ranks(void)
 {
     struct job *job = runtime.job;
     job_note_finalizing(job, job->size, runtime.rank);
+    /* Pairs with the additions in job_note_finalizing(), so all that ranks sent before shows. */
     PROGRESS_UNTIL(atomic_load(&job->finalizing_count) == job->size);
     while (progress_poll())
         continue;

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct map handles; /* by address */
-static _Atomic int start_count;
+static struct map handles;      /* by address */
+static _Atomic int start_count; /* changes under the lock, and is read without it */
 static bool ever_started, came_first;
 
 int impl_t_init_thread(int required, int *provided)
