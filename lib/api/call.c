@@ -73,8 +73,6 @@ void ringmpi_fortran_calls(const void *caller)
 {
     fortran_caller = caller;
     lock_divert_this_thread();
-    if (!calls_are(CALLS_FROM_FORTRAN))
-        atomic_fetch_or(&call_detours, CALLS_FROM_FORTRAN);
 }
 
 int call_enter_slowly(struct call *call)

@@ -35,7 +35,7 @@ extern THREAD_LOCAL struct call *current_call;
 
 /* The process's state, which the lock orders. THREADED means that several threads may wait
  * at once. While NOT_READY or OBSERVED the lock favours nobody, so a call tests for neither. */
-enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4, CALLS_FROM_FORTRAN = 8 };
+enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4 };
 extern HIDDEN _Atomic unsigned call_detours;
 
 void calls_set(unsigned detour, bool applies);
@@ -75,8 +75,7 @@ static inline int call_leave(struct call *call, int outcome)
     return outcome;
 }
 
-/* These go around a quick form, which has no frame. The second passes on whether it did the call.
- */
+/* These go around a quick form, which has no frame. The second returns its argument. */
 static inline bool call_enter_quickly(void)
 {
     return lock_try_brief_hold();

@@ -1,6 +1,7 @@
 #include "lib/errors/codes.h"
 
 #include "impl/errors.h"
+#include "shm/map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,14 +102,15 @@ enum { FIRST_ADDED_CODE = MPI_ERR_LASTCODE + 1 };
 
 /* A class or code that the user added. */
 struct added_code {
-    bool in_use;
+    struct map_node node, class_node;
     int error_class;
+    int member_count; /* of a class: the codes in it, besides itself */
     char *string;
 };
 
 static char *latest_failures[ARRAY_LENGTH(class_meanings)];
-static struct added_code *added_codes;
-static int added_count;
+static struct map added_codes; /* classes included */
+static struct map added_classes;
 
 int error_last_used_class = MPI_ERR_LASTCODE;
 
@@ -119,10 +121,7 @@ static bool is_predefined(int code)
 
 static struct added_code *find_added(int code)
 {
-    if (code < FIRST_ADDED_CODE || code - FIRST_ADDED_CODE >= added_count)
-        return NULL;
-    struct added_code *added = &added_codes[code - FIRST_ADDED_CODE];
-    return added->in_use ? added : NULL;
+    return MAP_ITEM(map_find(&added_codes, number_key((uint64_t)code)), struct added_code, node);
 }
 
 static bool is_added_class(int code)
@@ -192,21 +191,33 @@ int impl_error_string(int errorcode, char *string, int *resultlen)
     return MPI_SUCCESS;
 }
 
-static int add_code(void)
+static struct added_code *add_code(int *code)
 {
-    int index = 0;
-    while (index < added_count && added_codes[index].in_use)
-        index++;
-    if (index == added_count)
-        added_codes = reallocate(added_codes, (size_t)++added_count * sizeof *added_codes);
-    added_codes[index] = (struct added_code){true, FIRST_ADDED_CODE + index, NULL};
-    return FIRST_ADDED_CODE + index;
+    *code = (int)map_unused_number(&added_codes, FIRST_ADDED_CODE);
+    struct added_code *added = allocate_zeroed(1, sizeof *added);
+    map_insert(&added_codes, &added->node, number_key((uint64_t)*code));
+    return added;
+}
+
+static void note_last_used_class(void)
+{
+    const struct map_node *last = map_last(&added_classes);
+    error_last_used_class = last ? (int)last->key.number : MPI_ERR_LASTCODE;
+}
+
+static void count_member(int error_class, int change)
+{
+    struct added_code *added = find_added(error_class);
+    if (added)
+        added->member_count += change;
 }
 
 int impl_add_error_class(int *errorclass)
 {
-    *errorclass = add_code();
-    error_last_used_class = (int)max64(error_last_used_class, *errorclass);
+    struct added_code *added = add_code(errorclass);
+    added->error_class = *errorclass;
+    map_insert(&added_classes, &added->class_node, added->node.key);
+    note_last_used_class();
     return MPI_SUCCESS;
 }
 
@@ -214,8 +225,8 @@ int impl_add_error_code(int errorclass, int *errorcode)
 {
     if (!is_added_class(errorclass) && (!is_predefined(errorclass) || errorclass == MPI_SUCCESS))
         return fail(MPI_ERR_ARG, "errorclass is %d, which is not an error class", errorclass);
-    *errorcode = add_code();
-    added_codes[*errorcode - FIRST_ADDED_CODE].error_class = errorclass;
+    add_code(errorcode)->error_class = errorclass;
+    count_member(errorclass, 1);
     return MPI_SUCCESS;
 }
 
@@ -244,38 +255,53 @@ int impl_remove_error_string(int errorcode)
     return MPI_SUCCESS;
 }
 
-static int remove_code(int code)
+static int remove_code(struct added_code *added)
 {
-    struct added_code *added = &added_codes[code - FIRST_ADDED_CODE];
+    int code = (int)added->node.key.number;
     if (added->string)
         return fail(MPI_ERR_ARG,
                     "error %d still has a string\n"
                     "  Call MPI_Remove_error_string first.",
                     code);
-    added->in_use = false;
-    while (error_last_used_class > MPI_ERR_LASTCODE && !is_added_class(error_last_used_class))
-        error_last_used_class--;
+    if (added->error_class == code)
+        map_remove(&added_classes, &added->class_node);
+    else
+        count_member(added->error_class, -1);
+    map_remove(&added_codes, &added->node);
+    free(added);
+    note_last_used_class();
     return MPI_SUCCESS;
 }
 
 int impl_remove_error_code(int errorcode)
 {
-    if (!find_added(errorcode) || is_added_class(errorcode))
+    struct added_code *added = find_added(errorcode);
+    if (!added || added->error_class == errorcode)
         return reject_not_added(errorcode, "code");
-    return remove_code(errorcode);
+    return remove_code(added);
+}
+
+/* The class must have one. */
+static int first_member(int error_class)
+{
+    for (int64_t i = 0;; i++) {
+        const struct added_code *added =
+            CONTAINER_OF(map_at(&added_codes, i), struct added_code, node);
+        int code = (int)added->node.key.number;
+        if (added->error_class == error_class && code != error_class)
+            return code;
+    }
 }
 
 int impl_remove_error_class(int errorclass)
 {
-    if (!is_added_class(errorclass))
+    struct added_code *added = find_added(errorclass);
+    if (!added || added->error_class != errorclass)
         return reject_not_added(errorclass, "class");
-    for (int code = FIRST_ADDED_CODE; code < FIRST_ADDED_CODE + added_count; code++) {
-        const struct added_code *added = find_added(code);
-        if (added && code != errorclass && added->error_class == errorclass)
-            return fail(MPI_ERR_ARG,
-                        "error class %d still has the code %d\n"
-                        "  Call MPI_Remove_error_code first.",
-                        errorclass, code);
-    }
-    return remove_code(errorclass);
+    if (added->member_count > 0)
+        return fail(MPI_ERR_ARG,
+                    "error class %d still has the code %d\n"
+                    "  Call MPI_Remove_error_code first.",
+                    errorclass, first_member(errorclass));
+    return remove_code(added);
 }

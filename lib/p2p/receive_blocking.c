@@ -9,7 +9,7 @@
 static bool may_bypass_queues(const struct peer *source, struct envelope pattern)
 {
     return source && source->reader.ring && queues.posted_count == 0 &&
-           list_is_empty(&scheduled_tasks) && !calls_are(~(unsigned)CALLS_FROM_FORTRAN) &&
+           list_is_empty(&scheduled_tasks) && !calls_are(CALLS_THREADED | CALLS_OBSERVED) &&
            (queues.unexpected_count == 0 || !unexpected_find(pattern));
 }
 

@@ -4,6 +4,7 @@
 #include "lib/p2p/request.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
+#include "lib/rma/passive.h"
 
 static int check_epoch(const struct win *win, int rank)
 {
@@ -19,6 +20,7 @@ static int finish(int error, struct win *win, int rank, struct request **request
         return error;
     if (rank != MPI_PROC_NULL)
         courier_collect(win->targets[rank].courier);
+    passive_order_fetches();
     *request = request_create_complete(&win->object);
     return MPI_SUCCESS;
 }
