@@ -22,7 +22,9 @@ struct policy {
 /* These return NULL, or an allocated message that says what is wrong with the text. */
 char *policy_force(struct policy *policy, const char *pairs);
 char *policy_parse_tuning(struct policy *policy, const char *text, size_t bytes);
-char *policy_read_tuning(struct policy *policy, const char *path);
+
+/* The same for a file, which it only checks. Sets `*text` to its allocated contents, or NULL. */
+char *policy_read_tuning(const char *path, char **text);
 
 void policy_free(struct policy *policy);
 

@@ -149,16 +149,19 @@ char *policy_parse_tuning(struct policy *policy, const char *text, size_t bytes)
     return mistake;
 }
 
-char *policy_read_tuning(struct policy *policy, const char *path)
+char *policy_read_tuning(const char *path, char **text)
 {
+    *text = NULL;
     FILE *file = fopen(path, "re");
     if (!file)
         return format_string("cannot open it: %s", strerror(errno));
-    char *text = allocate(LONGEST_FILE + 1);
-    size_t bytes = fread(text, 1, LONGEST_FILE + 1, file);
+    *text = allocate(LONGEST_FILE + 2);
+    size_t bytes = fread(*text, 1, LONGEST_FILE + 1, file);
+    (*text)[bytes] = '\0';
+    struct policy policy = {0};
     char *mistake = ferror(file) ? format_string("cannot read it: %s", strerror(errno))
-                                 : policy_parse_tuning(policy, text, bytes);
-    free(text);
+                                 : policy_parse_tuning(&policy, *text, bytes);
+    policy_free(&policy);
     fclose(file);
     return mistake;
 }

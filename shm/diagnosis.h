@@ -27,6 +27,9 @@ enum {
     STACK_TEXT_BYTES = 4 * KIB,
 };
 
+/* Unlike a bool, it means true or false whatever a stray pointer has written there. */
+typedef uint8_t shared_flag;
+
 /* A call in the program, in a form that outlives the process. */
 struct site {
     char call[NAME_BYTES];
@@ -62,9 +65,9 @@ enum item_kind { ITEM_RECEIVE, ITEM_SEND, ITEM_ARRIVAL, ITEM_OTHER };
 /* An unfinished operation, or a message that nothing matched. */
 struct story_item {
     int32_t kind;
-    bool awaited;  /* by a call of the story */
-    bool standard; /* a send that the standard allows to be buffered */
-    int32_t peer;  /* a rank of this world, or -1 */
+    shared_flag awaited;  /* by a call of the story */
+    shared_flag standard; /* a send that the standard allows to be buffered */
+    int32_t peer;         /* a rank of this world, or -1 */
     int32_t tag;
     uint64_t context;
     char text[200];
@@ -113,11 +116,11 @@ struct rank_diagnosis {
      * changes. Such a thread has fenced all wakers and found nothing to do since. */
     alignas(LINE_PAIR) _Atomic uint64_t sleep;
     _Atomic int32_t outside_help; /* see watch_outside_help() */
-    _Atomic bool threaded;
+    _Atomic shared_flag threaded;
     _Atomic uint32_t choice; /* 1 + the round in which --shuffle has a choice to make, or 0 */
-    _Atomic bool ended;
+    _Atomic shared_flag ended;
     _Atomic uint32_t answered; /* the latest question that `story` answers */
-    _Atomic bool gives_stack, has_stack;
+    _Atomic shared_flag gives_stack, has_stack;
     _Atomic shm_offset trace;
 
     struct roster roster;
@@ -126,11 +129,12 @@ struct rank_diagnosis {
 };
 
 struct job_diagnosis {
-    bool wants_stacks; /* on STACK_SIGNAL */
-    bool wants_trace;
-    _Atomic bool checking;
-    _Atomic bool crash_reported;
-    _Atomic bool chose_by_clock;
+    shared_flag wants_stacks; /* on STACK_SIGNAL */
+    shared_flag wants_trace;
+    _Atomic shared_flag checking, shuffling; /* some rank is */
+    _Atomic shared_flag allows_deadlock;     /* some rank has turned detection off */
+    _Atomic shared_flag crash_reported;
+    _Atomic shared_flag chose_by_clock;
     _Atomic int32_t errors_reported;
     _Atomic uint32_t question;                /* ranks tell their stories when this changes */
     _Atomic uint32_t choice_round;            /* ranks make a choice when this changes */
@@ -144,18 +148,32 @@ struct job_diagnosis {
 /* The job's diagnosis, made on first use. */
 struct job_diagnosis *diagnosis_of(struct segment *segment);
 
+static inline size_t diagnosis_bytes(int size)
+{
+    return sizeof(struct job_diagnosis) + (size_t)size * sizeof(struct rank_diagnosis);
+}
+
+/* Where a world's records are. mpiexec keeps its own, which no rank can overwrite. */
+struct diagnosis_view {
+    int size;
+    struct process *processes;
+    struct job_diagnosis *diagnosis;
+};
+
+struct diagnosis_view diagnosis_view_of(struct segment *segment);
+
 /* How many threads of the rank sleep with no wake-up pending. */
-int diagnosis_sleeper_count(struct segment *segment, int rank);
+int diagnosis_sleeper_count(struct diagnosis_view view, int rank);
 
 /* 0 unless every rank has ended or has a sleeper. If two calls give the same other value, then
  * that was true of all ranks at once, at some time between them. */
-uint64_t diagnosis_stillness(struct segment *segment);
+uint64_t diagnosis_stillness(struct diagnosis_view view);
 
-bool diagnosis_has_choices(struct segment *segment);
+bool diagnosis_has_choices(struct diagnosis_view view);
 
 /* Lets each rank with a choice make it, unless one has yet to act on the previous round's end.
  * Returns whether it did. */
-bool diagnosis_end_choice_round(struct segment *segment, uint32_t round);
+bool diagnosis_end_choice_round(struct diagnosis_view view, uint32_t round);
 
 /* Tells the user, once for the world, that a choice depended on timing. */
-void diagnosis_admit_timing(struct segment *segment);
+void diagnosis_admit_timing(struct diagnosis_view view);

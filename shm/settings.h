@@ -43,6 +43,13 @@ struct setting {
 
 extern const struct setting settings[SETTING_COUNT];
 
+/* Whether all ranks of a world need the same value. They need the same rules from
+ * RINGMPI_TUNING_FILE too, but may find them under different names. */
+static inline bool setting_is_world_wide(enum setting_id id)
+{
+    return id == SETTING_CHECK || id == SETTING_CORES || id == SETTING_ALGORITHM;
+}
+
 /* The environment is read on first use. A bad value leaves the initial one in force. */
 int64_t setting_number(enum setting_id id);
 const char *setting_text(enum setting_id id);

@@ -12,6 +12,11 @@ enum {
     TRACE_NAME_BYTES = 128,
 };
 
+static inline int64_t trace_capacity(int world_size)
+{
+    return max64(TRACE_WORLD_CAPACITY / world_size, TRACE_SMALLEST_CAPACITY);
+}
+
 /* A place that calls MPI. Its totals include the calls that the log had no room for. */
 struct trace_site {
     struct site site;
@@ -45,7 +50,7 @@ struct trace_comm {
     int32_t rank, size, remote_size;
     int32_t ndims; /* -1 unless it is Cartesian */
     int32_t dims[TRACE_DIMENSIONS];
-    bool periods[TRACE_DIMENSIONS];
+    uint8_t periods[TRACE_DIMENSIONS];
     char name[TRACE_NAME_BYTES];
 };
 

@@ -92,6 +92,8 @@ static int start_observing(void)
     debugging.checks = setting_number(SETTING_CHECK);
     debugging.shuffles = setting_number(SETTING_SHUFFLE) >= 0;
     debugging.traces = job_diagnosis()->wants_trace;
+    if (!setting_number(SETTING_DEADLOCK))
+        job_diagnosis()->allows_deadlock = true;
     if (!debugging.checks && !debugging.shuffles && !debugging.traces)
         return MPI_SUCCESS;
 

@@ -211,7 +211,7 @@ static void choose(void)
         waiting->may_choose = true;
     }
     if (calls_are(CALLS_THREADED))
-        diagnosis_admit_timing(&runtime.segment);
+        diagnosis_admit_timing(own_view());
 }
 
 static struct arrival *probe_for(struct envelope pattern, bool takes)
@@ -243,6 +243,7 @@ static struct arrival *take(struct envelope pattern)
 void shuffle_start(uint64_t seed)
 {
     random_state = mix64(mix64(seed) + (uint64_t)runtime.rank);
+    job_diagnosis()->shuffling = true;
     routes.peek = peek;
     routes.take = take;
     /* A round ends only when all sleep, so they go to sleep at once. */
@@ -258,12 +259,13 @@ void shuffle_publish_choice(void)
 
 void shuffle_end_round_if_last(void)
 {
-    if (!debugging.shuffles)
+    /* The last to stop may be a rank that does not shuffle. */
+    if (!job_diagnosis()->shuffling)
         return;
     uint32_t round = job_diagnosis()->choice_round;
-    uint64_t still = diagnosis_stillness(&runtime.segment);
-    if (still && still == diagnosis_stillness(&runtime.segment))
-        diagnosis_end_choice_round(&runtime.segment, round);
+    uint64_t still = diagnosis_stillness(own_view());
+    if (still && still == diagnosis_stillness(own_view()))
+        diagnosis_end_choice_round(own_view(), round);
 }
 
 void shuffle_choose_if_due(void)
@@ -302,7 +304,7 @@ void shuffle_enter(struct visit *visit)
     } else if (call_is(visit->call, "Testany Testsome")) {
         struct request_counts counts = count_requests(visit->requests);
         if (counts.pending > 0 && counts.complete + counts.pending > 1)
-            diagnosis_admit_timing(&runtime.segment);
+            diagnosis_admit_timing(own_view());
         if (call_is(visit->call, "Testany"))
             hide_requests(visit, false);
     }
@@ -317,10 +319,10 @@ static void choose_by_clock(void)
         return;
     next_tick = clock_nanoseconds() + POLL_NANOSECONDS;
     bool is_own = has_choice();
-    bool is_due = is_own || diagnosis_has_choices(&runtime.segment);
+    bool is_due = is_own || diagnosis_has_choices(own_view());
     if (was_due && is_due) {
-        diagnosis_admit_timing(&runtime.segment);
-        diagnosis_end_choice_round(&runtime.segment, job_diagnosis()->choice_round);
+        diagnosis_admit_timing(own_view());
+        diagnosis_end_choice_round(own_view(), job_diagnosis()->choice_round);
         choose();
     }
     was_due = is_due && !was_due;

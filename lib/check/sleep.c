@@ -23,7 +23,7 @@ static uint64_t bell_part(uint32_t word)
 static void end_if_alone(const struct rank_diagnosis *own)
 {
     if (runtime.job->launcher_id || own->threaded || own->outside_help || own->choice ||
-        !diagnosis_stillness(&runtime.segment) || !setting_number(SETTING_DEADLOCK))
+        !diagnosis_stillness(own_view()) || !setting_number(SETTING_DEADLOCK))
         return;
     report_on_call(current_call, "deadlock: the only rank waits for itself\n"
                                  "  If the program needs several ranks, start it with mpiexec -n.");

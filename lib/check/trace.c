@@ -40,7 +40,7 @@ void trace_start(void)
     shm_offset offset;
     own_log =
         allocate_shared(sizeof *own_log + (size_t)runtime.size * sizeof *own_log->sent, &offset);
-    own_log->capacity = max64(TRACE_WORLD_CAPACITY / runtime.size, TRACE_SMALLEST_CAPACITY);
+    own_log->capacity = trace_capacity(runtime.size);
     calls = allocate_shared((size_t)own_log->capacity * sizeof *calls, &own_log->calls);
     messages = allocate_shared((size_t)own_log->capacity * sizeof *messages, &own_log->messages);
     own_diagnosis()->trace = offset;

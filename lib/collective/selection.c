@@ -1,8 +1,10 @@
 #include "lib/collective/selection.h"
 
+#include "lib/runtime/agreement.h"
 #include "lib/runtime/runtime.h"
-#include "shm/settings.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { SECONDS_FOR_FIRST_RANK = 10 };
@@ -18,15 +20,26 @@ static _Noreturn void refuse(enum setting_id id, const char *mistake)
     die("%s=%s: %s", settings[id].name, setting_text(id), mistake);
 }
 
+static void follow_tuning_file(void)
+{
+    const char *path = setting_text(SETTING_TUNING_FILE);
+    char *own_rules = NULL;
+    const char *mistake = *path ? policy_read_tuning(path, &own_rules) : NULL;
+    if (!mistake) {
+        const char *rules = agree_on(SETTING_TUNING_FILE, own_rules ? own_rules : "");
+        mistake = *rules ? policy_parse_tuning(&job_policy, rules, strlen(rules)) : NULL;
+    }
+    if (mistake)
+        refuse(SETTING_TUNING_FILE, mistake);
+    free(own_rules);
+}
+
 static int read_policy(void)
 {
     const char *mistake = policy_force(&job_policy, setting_text(SETTING_ALGORITHM));
     if (mistake)
         refuse(SETTING_ALGORITHM, mistake);
-    const char *path = setting_text(SETTING_TUNING_FILE);
-    mistake = *path ? policy_read_tuning(&job_policy, path) : NULL;
-    if (mistake)
-        refuse(SETTING_TUNING_FILE, mistake);
+    follow_tuning_file();
     return MPI_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 
 #include "lib/api/call.h"
 #include "lib/p2p/peer.h"
+#include "lib/runtime/agreement.h"
 #include "shm/settings.h"
 #include "shm/slot.h"
 #include "shm/wait.h"
@@ -51,6 +52,7 @@ static int start_communication(void)
                    1000 * setting_number(SETTING_SPIN_MICROSECONDS));
     if (surplus_ranks > 0)
         wait_count_dormant_in(&runtime.job->dormant_count, surplus_ranks);
+    agree_on_settings();
     peers_init();
     if (runtime_announce(RUNTIME_ATTACHED) != MPI_SUCCESS)
         die("%s", failure_text());

@@ -1,11 +1,14 @@
-/* Takes the place of two library calls, so that no input reaches the machine's files or its
- * list of addresses. A config file can name any file. */
+/* Takes the place of three calls, so that no input reaches the machine's files or its
+ * list of addresses. A config file or a segment can name any file. */
+#include "shm/elf_file.h"
+
 #include <errno.h>
 #include <ifaddrs.h>
 #include <stdio.h>
 
 FILE *open_no_file(const char *path, const char *mode) __asm__("__wrap_fopen");
 int list_no_addresses(struct ifaddrs **interfaces) __asm__("__wrap_getifaddrs");
+bool open_no_module(struct elf_file *file, const char *path) __asm__("__wrap_elf_open");
 
 FILE *open_no_file(const char *path, const char *mode)
 {
@@ -20,4 +23,11 @@ int list_no_addresses(struct ifaddrs **interfaces)
     (void)interfaces;
     errno = ENOSYS;
     return -1;
+}
+
+bool open_no_module(struct elf_file *file, const char *path)
+{
+    (void)file;
+    (void)path;
+    return false;
 }

@@ -1,4 +1,5 @@
-# `make fuzz` runs libFuzzer on each parser of files that users write, for FUZZ_SECONDS each.
+# `make fuzz` runs libFuzzer on each parser of files that users write, and on the readers of a
+# segment that a rank has overwritten, for FUZZ_SECONDS each.
 # An input that fails is kept in $(BUILD)/fuzz/, and the program there takes it as an argument.
 
 FUZZ_SECONDS ?= 20
@@ -15,10 +16,14 @@ $(BUILD)/obj/fuzz/%.o: %.c
 	@mkdir -p $(@D)
 	clang $(LANGUAGE) $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
+$(BUILD)/fuzz/segment: $(BUILD)/obj/tools/diagnose/page.o $(patsubst %.c,$(BUILD)/obj/fuzz/%.o, \
+        shm/diagnosis.c shm/text.c shm/ties.c tools/mpips/table.c $(wildcard tools/diagnose/*.c))
+
 $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/test/fuzz/%.o \
         $(FUZZED:%=$(BUILD)/obj/fuzz/%.o) $(CORE)
 	@mkdir -p $(@D)
-	clang $(FUZZ_FLAGS) -Wl,--wrap=fopen,--wrap=getifaddrs $^ -o $@
+	clang $(FUZZ_FLAGS) -Wl,--wrap=fopen,--wrap=getifaddrs,--wrap=elf_open \
+		$(filter %.o,$^) $(CORE) -o $@
 
 .PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)

@@ -12,7 +12,7 @@ struct suspect {
 
 static bool is_in(const struct world *world, int rank, const char *call)
 {
-    const struct story *story = rank >= 0 ? world_story(world, rank) : NULL;
+    const struct story *story = world_story(world, rank);
     return story && strcmp(story->calls[0].site.call, call) == 0;
 }
 

@@ -45,17 +45,21 @@ void diagnose_add_world(struct segment *segment)
 
 void diagnose_rank_ended(struct segment *segment, int rank)
 {
-    diagnosis_of(segment)->ranks[rank].ended = true;
+    for (int i = 0; i < world_count; i++)
+        if (worlds[i].segment == segment)
+            worlds[i].diagnosis->ranks[rank].ended = true;
 }
 
 void diagnose_remove_world(struct segment *segment)
 {
     int kept = 0;
     for (int i = 0; i < world_count; i++) {
-        if (worlds[i].segment == segment)
-            files_take_world(&worlds[i]);
-        else
+        if (worlds[i].segment != segment) {
             worlds[kept++] = worlds[i];
+            continue;
+        }
+        files_take_world(&worlds[i]);
+        world_forget_stories(&worlds[i]);
     }
     world_count = kept;
 }
@@ -71,8 +75,8 @@ static uint64_t stillness(void)
 {
     uint64_t digest = 0;
     for (int i = 0; i < world_count; i++) {
-        uint64_t still = diagnosis_stillness(worlds[i].segment);
-        if (!still || diagnosis_has_choices(worlds[i].segment))
+        uint64_t still = diagnosis_stillness(world_view(&worlds[i]));
+        if (!still || diagnosis_has_choices(world_view(&worlds[i])))
             return 0;
         digest = mix64(digest + still) | 1;
     }
@@ -91,7 +95,7 @@ static bool is_deadlocked(void)
         for (int rank = 0; rank < worlds[i].size; rank++) {
             if (!world_rank_is_stuck(&worlds[i], rank))
                 return false;
-            any_sleeper |= diagnosis_sleeper_count(worlds[i].segment, rank) > 0;
+            any_sleeper |= diagnosis_sleeper_count(world_view(&worlds[i]), rank) > 0;
         }
     }
     return any_sleeper && stillness() == before;
@@ -103,17 +107,17 @@ static void help_with_choices(const struct world *world)
     static uint32_t overdue_round;
     static int overdue_looks;
     uint32_t round = world->diagnosis->choice_round;
-    if (!diagnosis_has_choices(world->segment))
+    if (!diagnosis_has_choices(world_view(world)))
         return;
     overdue_looks = round == overdue_round ? overdue_looks + 1 : 0;
     overdue_round = round;
 
-    uint64_t still = diagnosis_stillness(world->segment);
-    if (still && still == diagnosis_stillness(world->segment))
-        diagnosis_end_choice_round(world->segment, round);
+    uint64_t still = diagnosis_stillness(world_view(world));
+    if (still && still == diagnosis_stillness(world_view(world)))
+        diagnosis_end_choice_round(world_view(world), round);
     else if (overdue_looks >= CHOICE_PATIENCE_LOOKS && !options.under_debugger &&
-             diagnosis_end_choice_round(world->segment, round))
-        diagnosis_admit_timing(world->segment);
+             diagnosis_end_choice_round(world_view(world), round))
+        diagnosis_admit_timing(world_view(world));
 }
 
 static struct verdict report_deadlock(void)
@@ -161,8 +165,12 @@ struct verdict diagnose_look(void)
     if (now < next_look)
         return (struct verdict){0};
     next_look = now + (int64_t)LOOK_MILLISECONDS * MILLISECOND;
-    for (int i = 0; i < world_count && setting_number(SETTING_SHUFFLE) >= 0; i++)
-        help_with_choices(&worlds[i]);
+    for (int i = 0; i < world_count; i++) {
+        if (worlds[i].diagnosis->shuffling)
+            help_with_choices(&worlds[i]);
+        if (worlds[i].diagnosis->allows_deadlock)
+            looks_for_deadlock = false;
+    }
     return looks_for_deadlock && is_deadlocked() ? report_deadlock() : (struct verdict){0};
 }
 

@@ -2,14 +2,27 @@
 
 #include "shm/slot.h"
 #include "tools/diagnose/proc.h"
+#include "tools/diagnose/untrusted.h"
+
+void listing_read(struct listing *listing)
+{
+    listing->job = job_of(&listing->segment);
+    listing->size = untrusted_job_size(&listing->segment);
+    listing->is_spawned = untrusted_bool(&listing->job->spawned);
+    int64_t now = clock_nanoseconds();
+    listing->seconds = (now - min64(max64(listing->job->started_at, 0), now)) / 1000000000;
+    untrusted_text(listing->command, listing->job->command, sizeof listing->command);
+}
 
 bool listing_open(struct listing *listing, const struct job_address *address)
 {
     int parent = proc_parent(address->pid);
     listing->launcher = address->pid;
     listing->number = parent ? parent : address->pid;
-    listing->job = job_open(&listing->segment, proc_number(address->pid), address->fd, address->id);
-    return listing->job != NULL;
+    if (!job_open(&listing->segment, proc_number(address->pid), address->fd, address->id))
+        return false;
+    listing_read(listing);
+    return true;
 }
 
 int listing_rank_pid(const struct listing *listing, int rank)

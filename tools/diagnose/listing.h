@@ -7,12 +7,19 @@
 struct listing {
     struct segment segment;
     struct job *job;
+    int size; /* 0 if the job table was overwritten */
+    bool is_spawned;
+    int64_t seconds; /* since it started */
+    char command[JOB_COMMAND_BYTES];
     int launcher;
     int number; /* the launcher's parent, which is the process that the user started */
 };
 
 /* Returns false if the world is gone. Otherwise close its segment afterwards. */
 bool listing_open(struct listing *listing, const struct job_address *address);
+
+/* The part of listing_open() that follows the mapping of the segment. */
+void listing_read(struct listing *listing);
 
 /* These give 0 if there is none. The second is the process that mpiexec started, perhaps a script.
  */

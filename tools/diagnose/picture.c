@@ -167,8 +167,9 @@ static char *entry_of(const struct world *world, int rank)
         print_story(out, world, story);
     else
         fprintf(out, "%s\n", world_rank_state(world, rank));
-    if (world->diagnosis->ranks[rank].has_stack)
-        fprintf(out, "    stack:\n%s", world->diagnosis->ranks[rank].stack);
+    char stack[STACK_TEXT_BYTES];
+    if (world_stack(world, rank, stack))
+        fprintf(out, "    stack:\n%s", stack);
     string_close(out, &entry);
     return entry;
 }

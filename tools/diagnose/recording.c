@@ -1,11 +1,13 @@
 #include "tools/diagnose/recording.h"
 
 #include "shm/text.h"
+#include "tools/diagnose/log_copy.h"
 #include "tools/diagnose/places.h"
 
 #include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* However many worlds a job spawns, it keeps no more calls than this, and no more messages. */
@@ -14,9 +16,14 @@ enum { JOB_CAPACITY = 2 * TRACE_WORLD_CAPACITY };
 /* One rank's log, on its way into a track. */
 struct source {
     struct recording *recording;
-    struct segment *segment;
-    const struct trace_log *log;
+    struct log_copy log;
+    struct recorded_site **sites; /* for each of the log's */
 };
+
+static void add_to(int64_t *total, int64_t more)
+{
+    *total = min64(*total + more, LARGEST_TOTAL);
+}
 
 static int compare_sites(const void *left, const void *right)
 {
@@ -24,20 +31,17 @@ static int compare_sites(const void *left, const void *right)
     const struct site *b = right;
     if (a->code.address != b->code.address)
         return a->code.address < b->code.address ? -1 : 1;
-    int order = strncmp(a->call, b->call, sizeof a->call - 1);
-    return order ? order : strncmp(a->code.module, b->code.module, sizeof a->code.module);
+    int order = strcmp(a->call, b->call);
+    return order ? order : strcmp(a->code.module, b->code.module);
 }
 
-static struct recorded_site *site_at(const struct source *source, shm_offset offset)
+static struct recorded_site *record_site(struct recording *recording, const struct site *logged)
 {
-    struct recording *recording = source->recording;
-    const struct trace_site *logged = segment_at(source->segment, offset);
-    void **node = tfind(&logged->site, &recording->site_tree, compare_sites);
+    void **node = tfind(logged, &recording->site_tree, compare_sites);
     if (node)
         return *node;
     struct recorded_site *site = allocate(sizeof *site);
-    *site = (struct recorded_site){.site = logged->site, .index = recording->site_count++};
-    site->site.call[NAME_BYTES - 1] = '\0';
+    *site = (struct recorded_site){.site = *logged, .index = recording->site_count++};
     tsearch(site, &recording->site_tree, compare_sites);
     recording->sites = reallocate(recording->sites, (size_t)recording->site_count * sizeof site);
     recording->sites[site->index] = site;
@@ -45,22 +49,23 @@ static struct recorded_site *site_at(const struct source *source, shm_offset off
     return site;
 }
 
-static void add_totals(const struct source *source)
+static void add_totals(struct source *source)
 {
-    for (shm_offset offset = source->log->sites; offset;) {
-        const struct trace_site *logged = segment_at(source->segment, offset);
-        struct recorded_site *site = site_at(source, offset);
-        site->calls += logged->calls;
-        site->nanoseconds += logged->nanoseconds;
-        site->waiting += logged->waiting;
-        offset = logged->next;
+    source->sites = allocate_zeroed((size_t)source->log.site_count + 1, sizeof *source->sites);
+    for (int64_t i = 0; i < source->log.site_count; i++) {
+        const struct trace_site *logged = &source->log.sites[i];
+        struct recorded_site *site = record_site(source->recording, &logged->site);
+        add_to(&site->calls, logged->calls);
+        add_to(&site->nanoseconds, logged->nanoseconds);
+        add_to(&site->waiting, logged->waiting);
+        source->sites[i] = site;
     }
 }
 
 static struct recorded_call copy_call(const struct source *source, const struct trace_call *logged)
 {
     const struct recording *recording = source->recording;
-    struct recorded_site *site = site_at(source, logged->site);
+    struct recorded_site *site = source->sites[log_copy_find_site(&source->log, logged->site)];
     int64_t end = logged->end ? logged->end : recording->started_at + recording->duration;
     struct recorded_call call = {
         .start = logged->start - recording->started_at,
@@ -75,9 +80,9 @@ static struct recorded_call copy_call(const struct source *source, const struct 
         call.waiting += end - logged->idle_since;
     /* A rank adds a call to the totals only when it returns. */
     if (call.is_unfinished && call.repeats == 1) {
-        site->calls++;
-        site->nanoseconds += call.duration;
-        site->waiting += call.waiting;
+        add_to(&site->calls, 1);
+        add_to(&site->nanoseconds, call.duration);
+        add_to(&site->waiting, call.waiting);
     }
     return call;
 }
@@ -86,8 +91,8 @@ static struct recorded_call copy_call(const struct source *source, const struct 
 static void copy_calls(struct track *track, const struct source *source)
 {
     struct recording *recording = source->recording;
-    const struct trace_call *logged = segment_at(source->segment, source->log->calls);
-    int64_t present = min64(source->log->call_count, source->log->capacity);
+    const struct trace_call *logged = source->log.calls;
+    int64_t present = source->log.call_count;
     int64_t kept = min64(present, max64(JOB_CAPACITY - recording->kept_calls, 1));
     track->calls = allocate_zeroed((size_t)kept + 1, sizeof *track->calls);
     track->call_count = kept;
@@ -95,18 +100,18 @@ static void copy_calls(struct track *track, const struct source *source)
         track->calls[i] = copy_call(source, &logged[i == kept - 1 ? present - 1 : i]);
         track->thread_count = (uint32_t)max64(track->thread_count, track->calls[i].thread + 1);
     }
-    if (kept < source->log->call_count)
+    if (kept < source->log.calls_made)
         track->complete_until = kept > 1 ? track->calls[kept - 2].start : 0;
     recording->kept_calls += kept;
-    recording->dropped_calls += source->log->call_count - kept;
+    add_to(&recording->dropped_calls, source->log.calls_made - kept);
 }
 
 static void copy_messages(struct track *track, const struct source *source)
 {
     struct recording *recording = source->recording;
-    const struct trace_message *logged = segment_at(source->segment, source->log->messages);
-    int64_t present = min64(source->log->message_count, source->log->capacity);
-    track->message_count = min64(present, JOB_CAPACITY - recording->kept_messages);
+    const struct trace_message *logged = source->log.messages;
+    track->message_count =
+        min64(source->log.message_count, JOB_CAPACITY - recording->kept_messages);
     track->messages = allocate_zeroed((size_t)track->message_count + 1, sizeof *logged);
     for (int64_t i = 0; i < track->message_count; i++) {
         track->messages[i] = logged[i];
@@ -114,30 +119,37 @@ static void copy_messages(struct track *track, const struct source *source)
         track->messages[i].received_at -= recording->started_at;
     }
     recording->kept_messages += track->message_count;
-    recording->dropped_messages += source->log->message_count - track->message_count;
+    add_to(&recording->dropped_messages, source->log.messages_received - track->message_count);
 }
 
 static void copy_comms(struct track *track, const struct source *source)
 {
-    track->comm_count = min64(source->log->comm_count, TRACE_COMMS);
+    track->comm_count = source->log.comm_count;
     track->comms = allocate_zeroed((size_t)track->comm_count + 1, sizeof *track->comms);
     for (int64_t i = 0; i < track->comm_count; i++) {
-        struct recorded_comm *copy = &track->comms[i];
-        copy->comm = source->log->comms[i];
-        copy->comm.name[TRACE_NAME_BYTES - 1] = '\0';
-        copy->site = copy->comm.site ? site_at(source, copy->comm.site)->index : NO_SITE;
+        int64_t site = log_copy_find_site(&source->log, source->log.comms[i].site);
+        track->comms[i] = (struct recorded_comm){source->log.comms[i],
+                                                 site < 0 ? NO_SITE : source->sites[site]->index};
     }
-    source->recording->dropped_comms += source->log->comm_count - track->comm_count;
+    add_to(&source->recording->dropped_comms, source->log.comms_made - track->comm_count);
 }
 
-static void copy_log(struct track *track, const struct source *source)
+static void copy_log(struct recording *recording, struct track *track, const struct world *world,
+                     shm_offset offset)
 {
-    add_totals(source);
-    copy_calls(track, source);
-    copy_messages(track, source);
-    copy_comms(track, source);
-    size_t bytes = (size_t)track->world_size * sizeof *track->sent;
-    track->sent = memcpy(allocate(bytes), source->log->sent, bytes);
+    struct source source = {.recording = recording};
+    struct log_bounds bounds = {world->size, recording->started_at,
+                                recording->started_at + recording->duration};
+    log_copy_read(&source.log, world->segment, offset, bounds);
+    add_totals(&source);
+    copy_calls(track, &source);
+    copy_messages(track, &source);
+    copy_comms(track, &source);
+    track->sent = source.log.sent;
+    source.log.sent = NULL;
+    track->is_damaged = source.log.is_damaged;
+    log_copy_free(&source.log);
+    free(source.sites);
 }
 
 void recording_add_world(struct recording *recording, const struct world *world)
@@ -147,7 +159,7 @@ void recording_add_world(struct recording *recording, const struct world *world)
     recording->tracks = reallocate(recording->tracks, track_count * sizeof *recording->tracks);
     for (int rank = 0; rank < world->size; rank++) {
         struct track *track = &recording->tracks[recording->track_count++];
-        *track = (struct track){.job = job_of(world->segment)->id,
+        *track = (struct track){.job = world->id,
                                 .rank = rank,
                                 .world_size = world->size,
                                 .thread_count = 1,
@@ -159,8 +171,7 @@ void recording_add_world(struct recording *recording, const struct world *world)
 
         shm_offset log = world->diagnosis->ranks[rank].trace;
         if (log)
-            copy_log(track,
-                     &(struct source){recording, world->segment, segment_at(world->segment, log)});
+            copy_log(recording, track, world, log);
     }
 }
 
@@ -169,7 +180,8 @@ int recording_sender_of(const struct recording *recording, const struct trace_me
     for (int first = 0; first < recording->track_count;
          first += recording->tracks[first].world_size)
         if (recording->tracks[first].job == message->sender_job)
-            return first + message->sender;
+            return message->sender < recording->tracks[first].world_size ? first + message->sender
+                                                                         : -1;
     return -1;
 }
 
@@ -197,9 +209,22 @@ void recording_finish(struct recording *recording)
         drop_loose_messages(recording, &recording->tracks[i]);
 }
 
+static void describe_damage(struct text *text, const struct recording *recording, const char *gap)
+{
+    for (int i = 0; i < recording->track_count; i++) {
+        if (!recording->tracks[i].is_damaged)
+            continue;
+        text_add(text,
+                 "%sThe record of %s was overwritten, so parts of it are missing. Look for a write "
+                 "outside a window or a block from MPI_Alloc_mem, on any rank.",
+                 gap, recording->tracks[i].name);
+        return;
+    }
+}
+
 const char *recording_losses(const struct recording *recording)
 {
-    static char sentence[320];
+    static char sentence[640];
     struct text text = TEXT_IN(sentence);
     if (recording->dropped_calls || recording->dropped_messages)
         text_add(&text,
@@ -209,5 +234,6 @@ const char *recording_losses(const struct recording *recording)
     if (recording->dropped_comms)
         text_add(&text, "%sCommunicators past each rank's first %d were dropped.",
                  sentence[0] ? " " : "", TRACE_COMMS);
+    describe_damage(&text, recording, sentence[0] ? " " : "");
     return sentence[0] ? sentence : NULL;
 }

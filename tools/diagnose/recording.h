@@ -32,6 +32,7 @@ struct track {
     uint64_t job;
     int rank, world_size;
     uint32_t thread_count;
+    bool is_damaged;
     int64_t complete_until; /* calls are missing after this time */
     int64_t call_count, message_count, comm_count;
     struct recorded_call *calls;
@@ -59,7 +60,7 @@ void recording_add_world(struct recording *recording, const struct world *world)
 /* Call after the last world. Drops the messages whose calls were dropped. */
 void recording_finish(struct recording *recording);
 
-/* The index of the track that sent the message. */
+/* The index of the track that sent the message, or -1. */
 int recording_sender_of(const struct recording *recording, const struct trace_message *message);
 
 /* A sentence on what was dropped, or NULL. It lives until the next call. */

@@ -10,14 +10,15 @@
 enum { FIRST_PID = 10000 };
 
 struct lane {
-    int pid, tid;
+    int pid;
+    int64_t tid;
 };
 
 /* Viewers take thread ids to be unique across processes. */
 static struct lane lane_of(const struct recording *recording, int track, uint32_t thread)
 {
     int pid = FIRST_PID + track;
-    return (struct lane){pid, pid + (int)thread * recording->track_count};
+    return (struct lane){pid, pid + (int64_t)thread * recording->track_count};
 }
 
 static void write_microseconds(FILE *out, const char *key, int64_t nanoseconds)
@@ -30,7 +31,7 @@ static void begin_event(FILE *out, const char *name, char phase, struct lane lan
 {
     fputs("{\"name\":", out);
     json_string(out, name);
-    fprintf(out, ",\"ph\":\"%c\",\"pid\":%d,\"tid\":%d", phase, lane.pid, lane.tid);
+    fprintf(out, ",\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRId64, phase, lane.pid, lane.tid);
     write_microseconds(out, "ts", time);
 }
 

@@ -2,8 +2,10 @@
 
 #include "shm/slot.h"
 #include "tools/diagnose/proc.h"
+#include "tools/diagnose/untrusted.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -16,7 +18,18 @@ enum {
 struct world world_of(struct segment *segment, int number)
 {
     struct job *job = job_of(segment);
-    return (struct world){segment, number, job->size, job->processes, diagnosis_of(segment)};
+    return (struct world){
+        segment, number, job->size, job->id, job->processes, diagnosis_of(segment), NULL};
+}
+
+bool world_open(struct world *world, struct segment *segment)
+{
+    struct job *job = job_of(segment);
+    int size = untrusted_job_size(segment);
+    struct job_diagnosis *diagnosis =
+        untrusted_block(segment, atomic_load(&job->diagnosis), diagnosis_bytes(size));
+    *world = (struct world){segment, 0, size, job->id, job->processes, diagnosis, NULL};
+    return size > 0 && diagnosis;
 }
 
 static bool is_gone(const struct world *world, int rank)
@@ -42,7 +55,7 @@ static bool can_answer(const struct world *world, int rank)
 bool world_rank_is_stuck(const struct world *world, int rank)
 {
     const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
-    int sleepers = diagnosis_sleeper_count(world->segment, rank);
+    int sleepers = diagnosis_sleeper_count(world_view(world), rank);
     if (sleepers == 0)
         return diagnosis->ended && !runs_mpi(world, rank);
     if (diagnosis->outside_help)
@@ -51,11 +64,37 @@ bool world_rank_is_stuck(const struct world *world, int rank)
     return diagnosis->threaded ? threads == sleepers : threads > 0;
 }
 
-const struct story *world_story(const struct world *world, int rank)
+/* How many calls the rank has told of in answer to the latest question. */
+static int calls_told(const struct world *world, int rank)
 {
     const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
     bool is_current = diagnosis->answered == world->diagnosis->question;
-    return is_current && diagnosis->story.call_count > 0 ? &diagnosis->story : NULL;
+    return is_current ? (int)min64(max64(diagnosis->story.call_count, 0), STORY_CALLS) : 0;
+}
+
+const struct story *world_story(const struct world *world, int rank)
+{
+    return world->stories && rank >= 0 && rank < world->size ? world->stories[rank] : NULL;
+}
+
+void world_forget_stories(struct world *world)
+{
+    for (int rank = 0; world->stories && rank < world->size; rank++)
+        free(world->stories[rank]);
+    free(world->stories);
+    world->stories = NULL;
+}
+
+static void copy_stories(struct world *world)
+{
+    world_forget_stories(world);
+    world->stories = allocate_zeroed((size_t)world->size, sizeof *world->stories);
+    for (int rank = 0; rank < world->size; rank++) {
+        int call_count = calls_told(world, rank);
+        if (call_count > 0)
+            world->stories[rank] =
+                untrusted_story(&world->diagnosis->ranks[rank].story, call_count);
+    }
 }
 
 static bool wait_a_little(int64_t start, int milliseconds)
@@ -70,26 +109,27 @@ static void ask(const struct world *world, int64_t start, int milliseconds)
 {
     int sleepers[JOB_MAX_RANKS];
     for (int rank = 0; rank < world->size; rank++)
-        sleepers[rank] = diagnosis_sleeper_count(world->segment, rank);
+        sleepers[rank] = diagnosis_sleeper_count(world_view(world), rank);
     atomic_fetch_add(&world->diagnosis->question, 1);
     for (int rank = 0; rank < world->size; rank++)
         doorbell_wake(&world->processes[rank].bell);
 
     for (int rank = 0; rank < world->size; rank++) {
         int64_t wanted = min64(max64(sleepers[rank], 1), STORY_CALLS);
-        const struct story *story;
-        while (!((story = world_story(world, rank)) && story->call_count >= wanted) &&
-               can_answer(world, rank) &&
-               wait_a_little(start,
-                             sleepers[rank] && !story ? SURE_ANSWER_MILLISECONDS : milliseconds))
+        int told;
+        while (
+            (told = calls_told(world, rank)) < wanted && can_answer(world, rank) &&
+            wait_a_little(start, sleepers[rank] && !told ? SURE_ANSWER_MILLISECONDS : milliseconds))
             continue;
     }
 }
 
-void worlds_ask(const struct world *worlds, int count, int milliseconds)
+void worlds_ask(struct world *worlds, int count, int milliseconds)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         ask(&worlds[i], clock_nanoseconds(), milliseconds);
+        copy_stories(&worlds[i]);
+    }
 }
 
 static bool gives_stack(const struct world *world, int rank)
@@ -112,6 +152,15 @@ void worlds_gather_stacks(const struct world *worlds, int count)
             while (!world->diagnosis->ranks[rank].has_stack && gives_stack(world, rank) &&
                    wait_a_little(start, STACK_MILLISECONDS))
                 continue;
+}
+
+bool world_stack(const struct world *world, int rank, char stack[STACK_TEXT_BYTES])
+{
+    const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
+    if (!diagnosis->has_stack)
+        return false;
+    untrusted_lines(stack, diagnosis->stack, STACK_TEXT_BYTES);
+    return true;
 }
 
 const char *world_rank_state(const struct world *world, int rank)

@@ -92,16 +92,15 @@ static void print_ranks(const struct listing *world, void *selection)
 {
     if (!select_job(selection, world))
         return;
-    const struct job *job = world->job;
     const struct passwd *user = getpwuid(geteuid());
-    for (int rank = 0; rank < job->size; rank++) {
+    for (int rank = 0; rank < world->size; rank++) {
         int started = listing_started_pid(world, rank);
         int pid = started ? started : listing_rank_pid(world, rank);
         if (pid)
             printf("jobid    = %d@%s\nusername = %s\nhost     = %s\npid      = %d\nrank     = %d\n"
                    "pgm      = %s\n\n",
                    world->number, this_machine_name(), user ? user->pw_name : "",
-                   this_machine_name(), pid, rank, job->command);
+                   this_machine_name(), pid, rank, world->command);
     }
 }
 

@@ -3,7 +3,7 @@ MPD_LINKS := $(addprefix $(BUILD)/bin/,mpdtrace mpdlistjobs mpdkilljob mpdallexi
 $(BUILD)/bin/mpdboot: $(call objects,tools/mpd) \
         $(patsubst %,$(BUILD)/obj/tools/mpiexec/%.o,hosts refusal text this_machine) \
         $(BUILD)/obj/tools/mpiexec/placement/topology.o \
-        $(BUILD)/obj/tools/diagnose/listing.o $(BUILD)/obj/tools/diagnose/proc.o $(CORE)
+        $(patsubst %,$(BUILD)/obj/tools/diagnose/%.o,listing proc untrusted) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 

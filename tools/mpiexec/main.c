@@ -1,9 +1,9 @@
 /* mpiexec, also called mpirun: runs an MPI job on this machine. */
-#include "shm/settings.h"
 #include "shm/tether.h"
 #include "tools/mpiexec/command_line.h"
 #include "tools/mpiexec/display.h"
 #include "tools/mpiexec/help.h"
+#include "tools/mpiexec/job_settings.h"
 #include "tools/mpiexec/launcher.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"
@@ -25,24 +25,13 @@ static void fill_standard_descriptors(void)
             die("cannot open " _PATH_DEVNULL ": %s", strerror(errno));
 }
 
-/* The launcher obeys settings too, such as the one for deadlock detection. */
-static void adopt_settings(struct plan *plan)
-{
-    const struct words *variables = &plan->lineup.common.variables;
-    for (int i = 0; i < variables->count; i++)
-        if (strncmp(variables->items[i], "RINGMPI_", strlen("RINGMPI_")) == 0)
-            putenv(variables->items[i]);
-    if (!plan->has_abi)
-        plan->abi = (enum abi)setting_number(SETTING_ABI);
-}
-
 static int run(struct plan *plan)
 {
     if (!display_plan(plan))
         return refusal_report();
     if (plan->launches_nothing)
         return EXIT_SUCCESS;
-    adopt_settings(plan);
+    job_settings_adopt(plan);
     placement_confine(&plan->placement);
     return launcher_run(plan);
 }
@@ -58,7 +47,7 @@ int main(int argc, char **argv)
         text_to_number(argv[2], 0, INT_MAX, &listener) &&
         text_to_number(argv[3], 0, INT_MAX, &tether)) {
         plan.timeout_seconds = 0;
-        adopt_settings(&plan);
+        job_settings_adopt(&plan);
         return launcher_serve(&plan, listener, tether);
     }
 

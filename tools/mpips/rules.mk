@@ -1,6 +1,6 @@
 $(BUILD)/bin/mpips: $(call objects,tools/mpips) \
                     $(addprefix $(BUILD)/obj/tools/diagnose/,world.o picture.o places.o proc.o) \
-                    $(BUILD)/obj/tools/diagnose/listing.o $(CORE)
+                    $(addprefix $(BUILD)/obj/tools/diagnose/,listing.o untrusted.o) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 

@@ -108,8 +108,11 @@ START_TEST(bad_tuning_files_are_explained)
         policy_free(&policy);
     }
     expect_mistake(policy_parse_tuning(&policy, "\xFF\xFEr\0i\0", 6), "UTF-16");
-    expect_mistake(policy_read_tuning(&policy, "/dev/zero"), "at most");
-    expect_mistake(policy_read_tuning(&policy, "/"), "cannot read it");
+    char *text;
+    expect_mistake(policy_read_tuning("/dev/zero", &text), "at most");
+    free(text);
+    expect_mistake(policy_read_tuning("/", &text), "cannot read it");
+    free(text);
 }
 END_TEST
 
