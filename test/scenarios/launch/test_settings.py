@@ -39,8 +39,8 @@ class Disagreement(Launch):
         self.assert_one_line(result, 0, "RINGMPI_CORES=5 and another RINGMPI_CORES=7")
 
     def test_tuning_files_count_by_their_contents(self):
-        words = ("-genv", "RINGMPI_TUNING_FILE=tuning", "-n", 2, self.program, ":", "-wdir", "other",
-                 self.program)
+        words = ("-genv", "RINGMPI_TUNING_FILE=tuning", "-n", 2, self.program, ":", "-wdir",
+                 "other", self.program)
         self.write("tuning", TUNING.format("board"))
         self.write("other/tuning", TUNING.format("board"))
         self.assertEqual(self.warnings(*words), "")
