@@ -16,7 +16,6 @@ struct recipe {
     const char *origin_directory, *search_path;
     struct words arguments, environment;
     struct image image;
-    bool shows_its_mpi; /* set by redirect_libraries() */
 };
 
 /* Returns false with a refusal. Call recipe_free() either way. */

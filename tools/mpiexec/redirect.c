@@ -63,16 +63,15 @@ static void spare_valgrind(struct words *environment)
     free(option);
 }
 
-bool redirect_libraries(struct recipe *recipe, enum abi stated)
+void redirect_libraries(struct recipe *recipe, enum abi stated)
 {
     struct words *environment = &recipe->environment;
     if (stated != ABI_UNSTATED || environment_get(environment, "RINGMPI_ABI"))
         state_abi(environment, stated);
     /* The usual case, which must cost nothing. */
     if (was_built_here(&recipe->image) && !environment_get(environment, "LD_LIBRARY_PATH"))
-        return true;
+        return;
     prepend_own(environment, "LD_AUDIT", "audit.so");
     spare_valgrind(environment);
     mismatch_expect(environment);
-    return true;
 }

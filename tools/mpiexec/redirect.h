@@ -6,4 +6,4 @@
 #include "tools/mpiexec/recipe.h"
 
 /* Adjusts the recipe's environment. */
-bool redirect_libraries(struct recipe *recipe, enum abi stated);
+void redirect_libraries(struct recipe *recipe, enum abi stated);

@@ -45,9 +45,9 @@ static int no_input(void)
 static bool prepare_recipe(struct recipe *recipe, const struct plan *plan,
                            const struct lineup *lineup, int index, const struct origin *origin)
 {
-    if (!recipe_prepare(recipe, &lineup->programs[index], &lineup->common, origin) ||
-        !redirect_libraries(recipe, plan->abi))
+    if (!recipe_prepare(recipe, &lineup->programs[index], &lineup->common, origin))
         return false;
+    redirect_libraries(recipe, plan->abi);
     environment_describe_lineup(&recipe->environment, lineup, index);
     if (!recipe->image.is_plain_text)
         return true;
@@ -221,8 +221,6 @@ static struct world *start_ranks(const struct lineup *lineup, const struct launc
                                  uint64_t parent_id)
 {
     struct world *world = create_world(lineup, parent_id);
-    if (world)
-        world->shows_its_mpi = launch->recipes[0].shows_its_mpi;
     for (int appnum = 0; world && appnum < lineup->program_count; appnum++) {
         for (int i = 0; i < lineup->programs[appnum].count; i++) {
             if (!start_rank(world, launch, appnum)) {

@@ -46,7 +46,6 @@ struct world {
     struct fate fate;
     struct words names;
     int running;
-    bool shows_its_mpi; /* so rank 0 is known to load RingMPI */
     struct rank ranks[];
 };
 

@@ -125,6 +125,7 @@ static void *relay(void *unused)
 {
     pthread_t next;
     pthread_detach(pthread_self());
+    usleep(100);
     if (MPI_Wtime() < relay_end)
         pthread_create(&next, NULL, relay, NULL);
     else
@@ -132,15 +133,23 @@ static void *relay(void *unused)
     return unused;
 }
 
+/* The sleepers make that look take longer. */
 static void threads_relay(void)
 {
     pthread_t first;
-    relay_end = MPI_Wtime() + 3 * DELAY_MICROSECONDS / 1e6;
+    pthread_t sleepers[32];
+    for (int i = 0; i < LENGTH(sleepers); i++)
+        pthread_create(&sleepers[i], NULL, receive_in_thread, NULL);
+    relay_end = MPI_Wtime() + 2 * DELAY_MICROSECONDS / 1e6;
     if (world_rank == 0)
         pthread_create(&first, NULL, relay, NULL);
     else
         receive_int(0, 0);
     MPI_Barrier(WORLD);
+    for (int i = 0; i < LENGTH(sleepers); i++)
+        send_int(next_rank(), 1);
+    for (int i = 0; i < LENGTH(sleepers); i++)
+        pthread_join(sleepers[i], NULL);
 }
 
 static void threads_without_the_first(void)
