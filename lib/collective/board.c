@@ -1,15 +1,14 @@
 #include "lib/collective/board.h"
 
 #include "lib/api/call.h"
-#include "lib/collective/internal.h"
+#include "lib/collective/bundle.h"
 #include "lib/p2p/peer.h"
 #include "lib/p2p/progress.h"
-#include "shm/memcheck.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_BOARDS = 32, /* that one process sits at; a communicator takes two */
+    MOST_BOARDS = 32, /* that one process sits at; a communicator takes up to two */
     SMALLEST_STREAM = 128 * KIB,
     /* A long stream lets a piece leave its reader's cache before it is written again. */
     LARGEST_STREAM = 2 * MIB,
@@ -18,17 +17,12 @@ enum {
     CROWDED_STREAMS_BUDGET = 8 * MIB,
 };
 
-/* A rank's vote against a board, which outweighs any offset. */
-#define VETO (-((int64_t)1 << 52))
-
 struct shared_board {
-    _Atomic int32_t left_count;
-    struct seat seats[]; /* and then the streams */
+    struct deposit deposit; /* which stands alone for a board that was refused */
+    struct seat seats[];    /* and then the streams */
 };
 
-static int board_count;
-
-static int64_t stream_bytes_for(int size, bool crowded)
+int64_t board_stream_bytes(int size, bool crowded)
 {
     int64_t share = (crowded ? CROWDED_STREAMS_BUDGET : STREAMS_BUDGET) / size;
     return max64(SMALLEST_STREAM, min64((int64_t)1 << floor_log2((uint64_t)share), LARGEST_STREAM));
@@ -45,30 +39,55 @@ static size_t shared_bytes(int size, int64_t stream_bytes)
     return (size_t)(streams_start(size) + size * board_stream_footprint(stream_bytes));
 }
 
-/* Returns where rank 0 put the board, or 0. */
-static shm_offset agree_on_block(struct comm *comm, size_t bytes)
+static void count_board(int world_rank, int change)
 {
-    bool is_willing = board_count <= MOST_BOARDS;
-    shm_offset block = 0;
-    if (comm->rank == 0 && is_willing)
-        block = heap_try_allocate(&runtime.segment, bytes);
-    int64_t votes = comm_sum(comm, is_willing ? (int64_t)block : VETO);
-    if (votes < 0 && block)
-        heap_free(&runtime.segment, block, bytes);
-    return (shm_offset)max64(votes, 0);
+    atomic_fetch_add_explicit(&depot_of_job()->board_counts[world_rank], change,
+                              memory_order_relaxed);
 }
 
-struct board *board_create(struct comm *comm, bool crowded)
+static bool all_have_a_seat_to_spare(const struct comm *comm)
 {
-    int64_t stream_bytes = stream_bytes_for(comm->size, crowded);
-    board_count++;
-    shm_offset offset = agree_on_block(comm, shared_bytes(comm->size, stream_bytes));
-    if (!offset) {
-        board_count--;
-        return NULL;
-    }
+    const _Atomic int32_t *counts = depot_of_job()->board_counts;
+    for (int rank = 0; rank < comm->size; rank++)
+        if (atomic_load_explicit(&counts[comm->peers[rank]->rank], memory_order_relaxed) >=
+            MOST_BOARDS)
+            return false;
+    return true;
+}
 
-    struct shared_board *shared = segment_at(&runtime.segment, offset);
+static struct deposit *make_or_refuse(const struct comm *comm, uint64_t key, size_t bytes)
+{
+    struct deposit *board =
+        all_have_a_seat_to_spare(comm) ? deposit_try_create(key, bytes, comm->size) : NULL;
+    if (!board)
+        return deposit_create(key, sizeof(struct deposit), comm->size);
+    for (int rank = 0; rank < comm->size; rank++)
+        count_board(comm->peers[rank]->rank, 1);
+    return board;
+}
+
+static struct shared_board *find_shared(const struct comm *comm, uint64_t key, size_t bytes)
+{
+    struct shelf *shelf = shelf_open(key);
+    struct deposit *deposit = shelf_find(shelf, key);
+    if (!deposit) {
+        shelf_put(shelf, make_or_refuse(comm, key, bytes));
+        deposit = shelf_find(shelf, key);
+    }
+    shelf_close(shelf);
+    if (deposit->bytes == bytes)
+        return (struct shared_board *)deposit;
+    deposit_release(deposit);
+    return NULL;
+}
+
+struct board *board_join(const struct comm *comm, uint64_t key, bool crowded)
+{
+    int64_t stream_bytes = board_stream_bytes(comm->size, crowded);
+    struct shared_board *shared = find_shared(comm, key, shared_bytes(comm->size, stream_bytes));
+    if (!shared)
+        return NULL;
+
     struct board *board = allocate(sizeof *board + (size_t)comm->size * sizeof(struct doorbell *));
     *board = (struct board){
         .rank = comm->rank,
@@ -77,7 +96,7 @@ struct board *board_create(struct comm *comm, bool crowded)
         .seats = shared->seats,
         .streams = (char *)shared + streams_start(comm->size),
         .stream_bytes = stream_bytes,
-        .offset = offset,
+        .deposit = &shared->deposit,
     };
     list_init(&board->queue);
     for (int rank = 0; rank < comm->size; rank++)
@@ -87,25 +106,25 @@ struct board *board_create(struct comm *comm, bool crowded)
 
 void board_leave(struct board *board)
 {
-    struct shared_board *shared = segment_at(&runtime.segment, board->offset);
-    int size = board->size;
     task_cancel(&board->task);
-    size_t bytes = shared_bytes(size, board->stream_bytes);
-    memcheck_mark_set(shared, bytes);
-    if (atomic_fetch_add(&shared->left_count, 1) + 1 == size)
-        heap_free(&runtime.segment, board->offset, bytes);
-    board_count--;
+    bundles_release(board);
+    deposit_release(board->deposit);
+    count_board(runtime.rank, -1);
     free(board);
 }
 
-void board_await(const struct notice *notice, uint64_t operation)
+const struct notice *board_await(struct board *board, int rank, uint64_t operation)
 {
+    const struct notice *notice = board_notice(board, rank, operation);
     /* Watching one line for a moment notices it sooner than the progress loop does. */
     uint32_t steps = calls_are(CALLS_THREADED) ? 0 : wait_spin_steps() / 4;
-    for (; steps > 0 && !notice_is_for(notice, operation); steps--)
+    for (; steps > 0 && !bundle_vouches_for(board, rank, operation); steps--) {
+        if (notice_is_for(notice, operation))
+            return notice;
         cpu_relax();
-    if (steps == 0)
-        PROGRESS_UNTIL(notice_is_for(notice, operation));
+    }
+    PROGRESS_UNTIL(notice_is_for(notice, operation) || bundle_vouches_for(board, rank, operation));
+    return posted_notice(board, rank, operation);
 }
 
 /* Updates what we know of the other ranks, and returns the one that is furthest behind. */
@@ -128,8 +147,10 @@ static int look_at_readers(struct board *board)
     }
 
     board->finished_by_all = least_finished < board->opened ? least_finished : board->opened;
-    board->tail = board->head;
-    if (least_finished < board->opened) {
+    board->begun_by_all = least_finished + (least_taken > 0);
+    if (least_finished >= board->opened) {
+        board->tail = board->head;
+    } else if (board->opened - least_finished <= BOARD_NOTICES) { /* or the claim is forgotten */
         const struct stream_claim *claim = &board->claims[(least_finished + 1) % BOARD_NOTICES];
         board->tail =
             claim->position + (uint64_t)min64(least_taken, claim->piece_count) * claim->stride;
@@ -150,15 +171,27 @@ static bool ask_to_ring(struct board *board, int rank)
     return true;
 }
 
-bool board_look_for_readers(struct board *board, uint64_t operation, int64_t position)
+static bool readers_reached(struct board *board, uint64_t finished, uint64_t begun,
+                            int64_t position)
 {
     for (;;) {
         int slowest = look_at_readers(board);
-        if (board->finished_by_all >= operation && (int64_t)board->tail >= position)
+        if (board->finished_by_all >= finished && board->begun_by_all >= begun &&
+            (int64_t)board->tail >= position)
             return true;
         if (!ask_to_ring(board, slowest))
             return false;
     }
+}
+
+bool board_look_for_readers(struct board *board, uint64_t operation, int64_t position)
+{
+    return readers_reached(board, operation, 0, position);
+}
+
+bool board_readers_began(struct board *board, uint64_t operation)
+{
+    return readers_reached(board, 0, operation, 0);
 }
 
 void board_ring_waiters(struct board *board)

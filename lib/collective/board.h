@@ -4,10 +4,12 @@
  * Every rank has a seat, which only it writes: a notice for each of its latest operations, and a
  * circular stream for data that does not fit a notice. Operations are numbered, and each rank
  * runs them in order. It shows how far it has read, which tells the others what they may reuse.
- * This file manages that memory, and meeting.h runs operations on it. */
+ * This file manages that memory, bundle.h what overflows it, and meeting.h runs operations on it.
+ */
 #pragma once
 
 #include "coll/catalog.h"
+#include "lib/collective/depot.h"
 #include "lib/comm/comm.h"
 #include "lib/p2p/task.h"
 #include "shm/doorbell.h"
@@ -42,6 +44,7 @@ struct seat {
     alignas(LINE_PAIR) _Atomic uint64_t finished; /* the last operation that it reads no more of */
     _Atomic uint32_t taken;                       /* pieces that it has read of the next */
     _Atomic uint64_t waiters[COLL_BOARD_MAX_RANKS / 64]; /* a bit for each rank to ring then */
+    alignas(LINE_PAIR) _Atomic uint64_t bundled; /* the last operation that went in a bundle */
     alignas(LINE_PAIR) struct notice notices[BOARD_NOTICES];
 };
 
@@ -59,10 +62,13 @@ struct board {
     struct seat *seats;
     char *streams;
     int64_t stream_bytes; /* a power of two; a piece takes at most half, and may run over the end */
-    shm_offset offset;
+    struct deposit *deposit; /* the start of the shared memory */
+    struct bundle **bundles; /* each rank's that was opened last; NULL until there is one */
+    int64_t impatient_until; /* see await_room() */
 
     uint64_t opened;          /* the number of the latest operation to have started here */
     uint64_t finished_by_all; /* as last seen */
+    uint64_t begun_by_all;    /* the same, counting an operation of which they have read some */
     uint64_t head, tail;      /* in our stream: the end of all claims, and of what all have read */
     struct stream_claim claims[BOARD_NOTICES];
     struct handover handover; /* into our stream */
@@ -72,8 +78,11 @@ struct board {
     struct doorbell *bells[];
 };
 
-/* Collective. Returns NULL on all ranks if any of them has too many boards or no memory. */
-struct board *board_create(struct comm *comm, bool crowded);
+int64_t board_stream_bytes(int size, bool crowded);
+
+/* Every rank calls this with the same `key`, and none waits: the first makes the board. Returns
+ * NULL on all if it found that memory is short or that one of them has too many boards. */
+struct board *board_join(const struct comm *comm, uint64_t key, bool crowded);
 
 /* The last rank to leave frees the shared memory. */
 void board_leave(struct board *board);
@@ -94,8 +103,8 @@ static inline bool notice_is_for(const struct notice *notice, uint64_t operation
     return atomic_load_explicit(&notice->operation, memory_order_acquire) == operation;
 }
 
-/* Waits until notice_is_for(). */
-void board_await(const struct notice *notice, uint64_t operation);
+/* Waits for a rank's notice, which may come in a bundle. */
+const struct notice *board_await(struct board *board, int rank, uint64_t operation);
 
 static inline int64_t board_stream_footprint(int64_t stream_bytes)
 {
@@ -118,6 +127,9 @@ static inline bool board_readers_passed(struct board *board, uint64_t operation,
            board_look_for_readers(board, operation, position);
 }
 
+/* Whether all other ranks have got to `operation`. If not, our bell will ring likewise. */
+bool board_readers_began(struct board *board, uint64_t operation);
+
 /* False while a rank may still be reading the notice that is next in turn. */
 static inline bool board_has_free_notice(struct board *board)
 {
@@ -132,7 +144,7 @@ static inline uint64_t board_next_position(const struct board *board, uint32_t s
                                   : (uint64_t)round_up((int64_t)board->head, PREFETCH_PAGE);
 }
 
-/* Starts the next operation, which needs a free notice, and returns its number. */
+/* Starts the next operation, and returns its number. Only writing to our seat needs room. */
 static inline uint64_t board_open(struct board *board, uint32_t stride, uint32_t piece_count)
 {
     uint64_t operation = ++board->opened;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/collective/meeting.h"
+#include "lib/runtime/runtime.h"
 
 /* What is left to do once this rank has posted. */
 struct brief {
@@ -121,9 +122,10 @@ static ALWAYS_INLINE const char *brief_block_in(const struct brief *brief,
          notice->bytes > brief->bytes))
         return NULL;
     int block = pattern_of(brief->kind).has_block_per_reader ? brief->board->rank : 0;
-    const char *blocks = notice->piece_bytes == 0
-                             ? notice->data
-                             : board_stream_at(brief->board, rank, notice->position);
+    const char *blocks = notice->data;
+    if (notice->piece_bytes > 0)
+        blocks = notice->source ? segment_at(&runtime.segment, notice->source)
+                                : board_stream_at(brief->board, rank, notice->position);
     return blocks + block * notice->bytes;
 }
 
@@ -143,7 +145,7 @@ static ALWAYS_INLINE void brief_take(const struct brief *brief, bool waits,
         }
         const struct notice *notice = board_notice(board, rank, brief->number);
         if (waits && !notice_is_for(notice, brief->number))
-            board_await(notice, brief->number);
+            notice = board_await(board, rank, brief->number);
         operands[rank] = brief_block_in(brief, notice, rank, mismatch);
         if (!reduces && brief->kind != COLL_BARRIER && likely(operands[rank]))
             copy_bytes(brief->result + (rank - writers.first) * brief->bytes, operands[rank],

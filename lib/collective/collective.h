@@ -15,11 +15,12 @@ struct collective {
 struct form {
     struct request **request; /* NULL in a blocking call */
     bool is_persistent;
+    bool is_internal; /* so the ranks are sure to agree on its size */
 };
 
-#define BLOCKING ((struct form){NULL, false})
-#define NONBLOCKING(request) ((struct form){request, false})
-#define PERSISTENT(request) ((struct form){request, true})
+#define BLOCKING ((struct form){.request = NULL})
+#define NONBLOCKING(target) ((struct form){.request = (target)})
+#define PERSISTENT(target) ((struct form){.request = (target), .is_persistent = true})
 
 enum form_index { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORM_COUNT };
 

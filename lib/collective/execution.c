@@ -231,7 +231,7 @@ static void recycle(struct execution *execution)
 }
 
 static struct execution *prepare(const struct collective *collective,
-                                 const struct algorithm *algorithm, int tag)
+                                 const struct algorithm *algorithm, bool ends_with_barrier, int tag)
 {
     struct execution *execution =
         idle_count > 0 ? idle[--idle_count] : allocate_zeroed(1, sizeof *execution);
@@ -245,6 +245,10 @@ static struct execution *prepare(const struct collective *collective,
                       : collective->reducer.kernel               ? REDUCER_ANYWHERE
                                                                  : REDUCER_INTO_RIGHT;
     catalog_build(schedule, &collective->args, algorithm);
+    if (ends_with_barrier) {
+        schedule_wait(schedule);
+        barrier_dissemination(schedule, &collective->args);
+    }
     if (schedule->message_count > execution->message_capacity) {
         execution->message_capacity = schedule->message_count;
         free(execution->messages);
@@ -285,7 +289,7 @@ static int run_to_end(struct execution *execution)
 }
 
 int execution_launch(const struct collective *collective, const struct algorithm *algorithm,
-                     struct form form, uint64_t number)
+                     bool ends_with_barrier, struct form form, uint64_t number)
 {
     static const struct request_class nonblocking = {.report = report, .destroy = destroy};
     static const struct request_class persistent = {
@@ -293,7 +297,7 @@ int execution_launch(const struct collective *collective, const struct algorithm
 
     int tag = (int)(number << TAG_NUMBER_SHIFT & INT32_MAX) | (int)form_index(form)
                                                                   << TAG_FORM_SHIFT;
-    struct execution *execution = prepare(collective, algorithm, tag);
+    struct execution *execution = prepare(collective, algorithm, ends_with_barrier, tag);
     int64_t missing_bytes = execution->schedule.missing_bytes;
     if (unlikely(missing_bytes)) {
         recycle(execution);

@@ -6,4 +6,4 @@
 
 /* `number` tells it from the communicator's other schedules of the same form. */
 int execution_launch(const struct collective *collective, const struct algorithm *algorithm,
-                     struct form form, uint64_t number);
+                     bool ends_with_barrier, struct form form, uint64_t number);

@@ -44,7 +44,7 @@ void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
     struct collective collective;
     begin(&collective, COLL_BCAST, comm, data, data, bytes);
     collective_set_root(&collective, root);
-    insist(collective_launch(&collective, BLOCKING));
+    insist(collective_launch(&collective, (struct form){.is_internal = true}));
 }
 
 static void allgather(struct comm *comm, const void *mine, void *all, int64_t bytes,

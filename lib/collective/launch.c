@@ -5,16 +5,15 @@
 
 #include <stdlib.h>
 
-/* A board costs a collective and some page faults, so it is for communicators in steady use.
- * Making one waits for all ranks, which we would rather do in a call that waits for them anyway. */
-enum { CALLS_BEFORE_BOARD = 4, CALLS_BEFORE_BOARD_IN_ANY = 64, CALLS_AFTER_REFUSAL = 4096 };
+/* A board costs some page faults, so it is for communicators in steady use. */
+enum { CALLS_BEFORE_BOARD = 4, CALLS_AFTER_REFUSAL = 4096 };
 
 struct coll_cache *coll_cache_of(struct comm *comm)
 {
     if (unlikely(!comm->coll_cache)) {
         comm->coll_cache = allocate(sizeof *comm->coll_cache);
         *comm->coll_cache = (struct coll_cache){.selection = selection_for(comm),
-                                                .may_get_board = comm_suits_board(comm)};
+                                                .suits_board = comm_suits_board(comm)};
     }
     return comm->coll_cache;
 }
@@ -27,33 +26,29 @@ void comm_free_coll_cache(struct comm *comm)
     for (int form = 0; form < FORM_COUNT; form++)
         if (cache->sequences[form].board)
             board_leave(cache->sequences[form].board);
-    if (cache->promised_board)
-        board_leave(cache->promised_board);
     free(cache->hinted_policy);
     free(cache);
     comm->coll_cache = NULL;
 }
 
-static bool waits_for_all(enum coll_kind kind)
-{
-    return kind == COLL_BARRIER || kind == COLL_ALLREDUCE || kind == COLL_ALLGATHER ||
-           kind == COLL_ALLTOALL;
-}
-
-/* The answer depends on no count, so that ranks agree on it even if they disagree on those. */
-static uint32_t calls_before_board(const struct coll_cache *cache, enum coll_kind kind)
+/* The answer depends on no count, so that ranks agree on it even if they disagree on those. What
+ * stands in for a one-way meeting does depend on them, and would hang where the board reports. */
+static uint32_t calls_before_board(const struct coll_cache *cache, enum coll_kind kind,
+                                   struct form form)
 {
     const struct algorithm *forced = cache->selection.policy->kinds[kind].forced;
-    if (forced && !forced->build)
-        return 0;
-    return waits_for_all(kind) ? CALLS_BEFORE_BOARD : CALLS_BEFORE_BOARD_IN_ANY;
+    bool is_urgent = goes_one_way(kind) && !form.request && !form.is_internal;
+    return is_urgent || (forced && !forced->build) ? 0 : CALLS_BEFORE_BOARD;
 }
 
 /* A bit for each kind of which every call that fits a notice is a plain meeting. */
-static uint32_t find_brief_kinds(const struct comm *comm, struct selection selection)
+static uint32_t find_brief_kinds(const struct comm *comm, struct selection selection,
+                                 enum form_index form)
 {
     uint32_t kinds = 0;
     for (enum coll_kind kind = 0; kind < COLL_KIND_COUNT; kind++) {
+        if (form == FORM_NONBLOCKING && goes_one_way(kind))
+            continue;
         struct coll_args args = {.kind = kind, .size = comm->size};
         for (; args.bytes <= NOTICE_DATA_BYTES; args.bytes++) {
             const struct algorithm *algorithm =
@@ -69,39 +64,24 @@ static uint32_t find_brief_kinds(const struct comm *comm, struct selection selec
 void coll_cache_follow_policy(struct comm *comm)
 {
     struct coll_cache *cache = comm->coll_cache;
-    for (int form = 0; form < FORM_COUNT; form++)
+    for (enum form_index form = 0; form < FORM_COUNT; form++)
         if (cache->sequences[form].board)
-            cache->sequences[form].board->brief_kinds = find_brief_kinds(comm, cache->selection);
+            cache->sequences[form].board->brief_kinds =
+                find_brief_kinds(comm, cache->selection, form);
 }
 
-/* Only a blocking call can wait for a vote, so it gets the board for nonblocking calls too. */
-static void consider_boards(struct comm *comm, struct coll_cache *cache, enum coll_kind kind)
+static void consider_board(struct comm *comm, enum coll_kind kind, struct form form)
 {
-    struct sequence *blocking = &cache->sequences[FORM_BLOCKING];
-    if (blocking->schedule_count < cache->counting_since + calls_before_board(cache, kind))
+    struct coll_cache *cache = comm->coll_cache;
+    struct sequence *sequence = &cache->sequences[form_index(form)];
+    if (sequence->schedule_count < sequence->counting_since + calls_before_board(cache, kind, form))
         return;
-    bool crowded = cache->selection.crowding == SHARED_CORES;
-    cache->may_get_board = false; /* the vote is a collective too */
-    blocking->board = board_create(comm, crowded);
-    if (!blocking->board) {
-        cache->may_get_board = true;
-        cache->counting_since = blocking->schedule_count + CALLS_AFTER_REFUSAL;
-        return;
-    }
-    coll_cache_follow_policy(comm);
-    int64_t started = (int64_t)cache->sequences[FORM_NONBLOCKING].schedule_count;
-    cache->promised_count = (uint64_t)comm_max(comm, started);
-    cache->promised_board = board_create(comm, crowded);
-}
-
-static void take_promised_board(struct comm *comm, struct coll_cache *cache)
-{
-    struct sequence *nonblocking = &cache->sequences[FORM_NONBLOCKING];
-    if (nonblocking->schedule_count < cache->promised_count)
-        return;
-    nonblocking->board = cache->promised_board;
-    cache->promised_board = NULL;
-    coll_cache_follow_policy(comm);
+    uint64_t key = context_derive(comm->context + form_index(form), sequence->schedule_count);
+    sequence->board = board_join(comm, key, cache->selection.crowding == SHARED_CORES);
+    if (sequence->board)
+        coll_cache_follow_policy(comm);
+    else
+        sequence->counting_since = sequence->schedule_count + CALLS_AFTER_REFUSAL;
 }
 
 /* Whether the data is one piece for which the stream has room now. */
@@ -146,28 +126,60 @@ static bool is_empty(const struct coll_args *args)
     }
 }
 
-/* MPICH and Open MPI let a rank that has no data skip a blocking call altogether, so such a call
- * must not take a turn in the sequence. */
+static inline const struct algorithm *choose(const struct collective *collective, bool has_board)
+{
+    struct selection selection = collective->comm->coll_cache->selection;
+    return policy_choose(selection.policy, &collective->args, selection.crowding, has_board);
+}
+
+static int launch_schedule(const struct collective *collective, const struct algorithm *algorithm,
+                           bool ends_with_barrier, struct form form)
+{
+    struct sequence *sequence = &collective->comm->coll_cache->sequences[form_index(form)];
+    return execution_launch(collective, algorithm, ends_with_barrier, form,
+                            sequence->schedule_count++);
+}
+
+static int launch_meeting(const struct collective *collective, bool splits, struct form form)
+{
+    const struct coll_args *args = &collective->args;
+    const struct coll_cache *cache = collective->comm->coll_cache;
+    const struct sequence *sequence = &cache->sequences[form_index(form)];
+    if (likely(sequence->board) && !(form.request && goes_one_way(args->kind)))
+        return launch_on_board(sequence->board, collective, splits, form.request);
+
+    bool crowded = cache->selection.crowding == SHARED_CORES;
+    bool writers_go = lets_writers_go(args, splits, board_stream_bytes(args->size, crowded));
+    /* A board finishes its operations in order, so this one would wait for earlier ones. */
+    if (writers_go && form.request)
+        return launch_schedule(collective, choose(collective, false), false, form);
+    if (!sequence->board)
+        consider_board(collective->comm, args->kind, form);
+    if (sequence->board)
+        return launch_on_board(sequence->board, collective, splits, form.request);
+    if (!writers_go)
+        return launch_schedule(collective, choose(collective, false), goes_one_way(args->kind),
+                               form);
+    /* In a tree, a rank would also wait for those that only pass the data on. */
+    struct algorithm linear = {.build = catalog[args->kind].between_groups};
+    return launch_schedule(collective, &linear, false, form);
+}
+
 int collective_launch(const struct collective *collective, struct form form)
 {
-    struct comm *comm = collective->comm;
-    struct coll_cache *cache = coll_cache_of(comm);
+    const struct coll_cache *cache = coll_cache_of(collective->comm);
     enum coll_kind kind = collective->args.kind;
+    /* MPICH and Open MPI let a rank that has no data skip a blocking call altogether, so these
+     * take no turn in the sequence. */
     if (!form.request && is_empty(&collective->args))
         return MPI_SUCCESS;
     if (!form.request && (kind == COLL_GATHERV || kind == COLL_SCATTERV))
-        return execution_launch(collective, catalog[kind].algorithms[0], form, 0);
-    if (unlikely(cache->may_get_board) && form_index(form) == FORM_BLOCKING)
-        consider_boards(comm, cache, collective->args.kind);
-    if (form_index(form) == FORM_NONBLOCKING && unlikely(cache->promised_board))
-        take_promised_board(comm, cache);
+        return execution_launch(collective, choose(collective, false), false, form, 0);
 
-    struct sequence *sequence = &cache->sequences[form_index(form)];
-    bool has_board =
-        sequence->board && (!collective->reducer.op || reducer_takes_pieces(&collective->reducer));
-    const struct algorithm *algorithm = policy_choose(cache->selection.policy, &collective->args,
-                                                      cache->selection.crowding, has_board);
+    bool may_meet = cache->suits_board && !form.is_persistent &&
+                    (!collective->reducer.op || reducer_takes_pieces(&collective->reducer));
+    const struct algorithm *algorithm = choose(collective, may_meet);
     if (algorithm->build)
-        return execution_launch(collective, algorithm, form, sequence->schedule_count++);
-    return launch_on_board(sequence->board, collective, algorithm->splits, form.request);
+        return launch_schedule(collective, algorithm, false, form);
+    return launch_meeting(collective, algorithm->splits, form);
 }

@@ -1,4 +1,7 @@
-/* Where every collective starts, whatever its form, and is given to an algorithm. */
+/* Where every collective starts, whatever its form, and is given to an algorithm.
+ *
+ * Whether a communicator has a board depends on its history. Whom a rank waits for must not, so a
+ * call that would run on the board and has none gets a schedule that waits for the same ranks. */
 #pragma once
 
 #include "lib/collective/brief.h"
@@ -9,6 +12,7 @@
 struct sequence {
     uint64_t schedule_count; /* started so far, which gives each its tag */
     struct board *board;     /* never for persistent calls, which may be started in any order */
+    uint64_t counting_since; /* a `schedule_count` */
 };
 
 /* What a communicator remembers between collectives. */
@@ -17,12 +21,7 @@ struct coll_cache {
     struct selection selection;
     struct policy *hinted_policy; /* if not NULL, what `selection` points to; see hints.h */
     uint32_t hinted_kinds;        /* a bit for each */
-    bool may_get_board;
-    uint64_t counting_since; /* a blocking `schedule_count` */
-
-    /* Nonblocking calls get this at a `schedule_count` that no rank had passed when it was made. */
-    struct board *promised_board;
-    uint64_t promised_count;
+    bool suits_board;
 };
 
 /* Makes it on first use. */

@@ -4,6 +4,8 @@
 #include "lib/api/call.h"
 #include "lib/p2p/progress.h"
 
+enum { IMPATIENT_NAPS = 10 };
+
 void meeting_init(struct meeting *meeting, struct board *board, const struct collective *collective,
                   bool splits)
 {
@@ -16,6 +18,7 @@ void meeting_init(struct meeting *meeting, struct board *board, const struct col
     meeting->writers = party_range(pattern.writers, args->size, args->root);
     meeting->readers = party_range(pattern.readers, args->size, args->root);
     meeting->splits = splits;
+    meeting->lets_writers_go = lets_writers_go(args, splits, board->stream_bytes);
     meeting->mismatch = (struct mismatch){0};
     meeting->block_count = pattern.has_block_per_reader ? args->size : 1;
     meeting->posted = party_has(pattern.writers, args->rank, args->root) ? 0 : ALL_PIECES;
@@ -23,6 +26,7 @@ void meeting_init(struct meeting *meeting, struct board *board, const struct col
     meeting->reduced = 0;
     meeting->has_own_block = copies_own_block(pattern, args);
     meeting->is_over = false;
+    meeting_plan(meeting);
     dtype_retain(args->send.first.type);
     dtype_retain(args->receive.first.type);
 }
@@ -48,6 +52,17 @@ static void copy_own_block(struct meeting *meeting)
     meeting->has_own_block = false;
 }
 
+static bool may_leave(const struct meeting *meeting)
+{
+    /* Those who use the user's buffers must be done before the user has them back. */
+    if (meeting->source || meeting->target)
+        return board_readers_passed(meeting->board, meeting->number, 0);
+    /* Long data might not have fitted the stream, so it waits for all even when it did. */
+    bool heard_from_all = meeting->splits || !goes_one_way(meeting->collective->args.kind);
+    return meeting->lets_writers_go || heard_from_all ||
+           board_readers_began(meeting->board, meeting->number);
+}
+
 bool meeting_advance(struct meeting *meeting)
 {
     bool moved = false;
@@ -64,10 +79,7 @@ bool meeting_advance(struct meeting *meeting)
         copy_own_block(meeting);
         moved = true;
     }
-    /* Those who use the user's buffers must be done before the user has them back. */
-    bool has_lent = meeting->source || meeting->target;
-    meeting->is_over =
-        is_through && (!has_lent || board_readers_passed(meeting->board, meeting->number, 0));
+    meeting->is_over = is_through && may_leave(meeting);
     return moved || meeting->is_over;
 }
 
@@ -81,10 +93,30 @@ static void glance(const struct meeting *meeting)
         cpu_relax();
 }
 
+/* Readers that are merely slower soon make room, and waiting for them is cheaper than bundles.
+ * Those that stay away may be waiting for this rank. So it waits for less than one nap, which ends
+ * by itself, and after a wait in vain it does not wait at all for a while. */
+static bool await_room(const struct meeting *meeting)
+{
+    struct board *board = meeting->board;
+    int64_t now = clock_nanoseconds();
+    if (now < board->impatient_until)
+        return false;
+    int64_t deadline = now + wait_policy.nap_nanoseconds / 2;
+    PROGRESS_UNTIL(meeting_has_room(meeting) || clock_nanoseconds() >= deadline);
+    if (meeting_has_room(meeting))
+        return true;
+    board->impatient_until = deadline + IMPATIENT_NAPS * wait_policy.nap_nanoseconds;
+    return false;
+}
+
 int meeting_run(struct board *board, const struct collective *collective, bool splits)
 {
     struct meeting meeting;
     meeting_init(&meeting, board, collective, splits);
+    if (meeting.lets_writers_go && meeting.posted != ALL_PIECES && !meeting_has_room(&meeting) &&
+        !await_room(&meeting))
+        meeting_post_bundle(&meeting);
     while (!meeting.is_over) {
         if (meeting.posted == ALL_PIECES && !meeting.has_own_block)
             glance(&meeting);

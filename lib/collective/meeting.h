@@ -18,6 +18,7 @@ struct meeting {
     uint64_t number; /* 0 until it is opened */
     struct rank_range writers, readers;
     bool splits;
+    bool lets_writers_go;
     struct mismatch mismatch;
 
     /* Writing. */
@@ -49,6 +50,14 @@ void meeting_release(struct meeting *meeting);
 /* Does what can be done now, and returns whether that was anything. Only a board's oldest
  * unfinished meeting may advance. */
 bool meeting_advance(struct meeting *meeting);
+
+/* Cuts this rank's input into pieces, before the meeting is opened. */
+void meeting_plan(struct meeting *meeting);
+
+/* For a writer that reads nothing. The first says whether all its pieces fit the seat now. The
+ * second opens the meeting and posts them in a bundle instead, if it can get one. */
+bool meeting_has_room(const struct meeting *meeting);
+void meeting_post_bundle(struct meeting *meeting);
 
 /* Its two halves, which each return whether they got anywhere. */
 bool meeting_post(struct meeting *meeting);

@@ -14,9 +14,7 @@ static uint32_t piece_bytes_for(const struct meeting *meeting)
 {
     const struct board *board = meeting->board;
     int64_t bytes = LARGEST_PIECE;
-    bool goes_one_way =
-        !meeting->splits && pattern_of(meeting->collective->args.kind).writers != EVERYONE;
-    if (goes_one_way && !board->crowded) {
+    if (goes_one_way(meeting->collective->args.kind) && !meeting->splits && !board->crowded) {
         int64_t share = max64(SMALLEST_PIECE, meeting->block_bytes / PIECES_ONE_WAY);
         bytes = min64(bytes, (int64_t)1 << floor_log2((uint64_t)share));
     }
@@ -55,16 +53,12 @@ static void plan_pieces(struct meeting *meeting)
             (uint32_t)round_up((int64_t)meeting->block_count * meeting->piece_bytes, LINE_PAIR);
 }
 
-static bool open_meeting(struct meeting *meeting)
+void meeting_plan(struct meeting *meeting)
 {
-    struct board *board = meeting->board;
-    if (!board_has_free_notice(board))
-        return false;
-
     const struct coll_args *args = &meeting->collective->args;
     meeting->block_bytes = buffer_bytes(args->send.first);
     if (meeting->splits)
-        meeting->block_bytes = round_up(args->bytes / board->size + 1, CACHE_LINE);
+        meeting->block_bytes = round_up(args->bytes / args->size + 1, CACHE_LINE);
     meeting->piece_bytes = 0;
     meeting->piece_count = 1;
     meeting->stride = 0;
@@ -72,12 +66,15 @@ static bool open_meeting(struct meeting *meeting)
     meeting->target = 0;
     if (meeting->block_count * meeting->block_bytes > NOTICE_DATA_BYTES)
         plan_pieces(meeting);
+}
 
+static void open_meeting(struct meeting *meeting)
+{
+    struct board *board = meeting->board;
     meeting->position = board_next_position(board, meeting->stride);
     meeting->number = board_open(board, meeting->stride, meeting->piece_count);
     if (meeting->taken == ALL_PIECES)
         board_show_progress(board, meeting->number, 0);
-    return true;
 }
 
 /* A block for this rank itself is left out. */
@@ -138,8 +135,10 @@ static bool awaits_verdict(const struct meeting *meeting)
 bool meeting_post(struct meeting *meeting)
 {
     bool opens = meeting->number == 0;
-    if (opens && !open_meeting(meeting))
+    if (opens && meeting->posted != ALL_PIECES && !board_has_free_notice(meeting->board))
         return false;
+    if (opens)
+        open_meeting(meeting);
     uint32_t piece = meeting->posted;
     if (piece == ALL_PIECES || awaits_verdict(meeting) ||
         (meeting->stride > 0 && !fill_piece(meeting, piece)))
@@ -154,4 +153,37 @@ bool meeting_post(struct meeting *meeting)
     wake_readers(meeting->board, meeting->writers, meeting->readers,
                  (struct milestone){meeting->number, STAGE_POSTED, piece});
     return true;
+}
+
+bool meeting_has_room(const struct meeting *meeting)
+{
+    struct board *board = meeting->board;
+    uint64_t end = board_next_position(board, meeting->stride) +
+                   (uint64_t)meeting->piece_count * meeting->stride;
+    return board_has_free_notice(board) &&
+           board_readers_passed(board, 0, (int64_t)end - board->stream_bytes);
+}
+
+/* To its readers a bundle looks like a lent buffer. */
+void meeting_post_bundle(struct meeting *meeting)
+{
+    struct board *board = meeting->board;
+    int reader_count = meeting->readers.absent < 0 ? 1 : board->size - 1;
+    int64_t bytes = meeting->piece_bytes > 0 ? meeting->block_count * meeting->block_bytes : 0;
+    struct bundle *bundle = bundle_create(board, bytes, reader_count);
+    if (!bundle)
+        return;
+    meeting->stride = 0;
+    open_meeting(meeting);
+    describe(meeting, &bundle->notice);
+    if (bytes > 0) {
+        for (uint32_t piece = 0; piece < meeting->piece_count; piece++)
+            pack_piece(meeting, piece, bundle->data + (int64_t)piece * meeting->piece_bytes,
+                       meeting->block_bytes);
+        bundle->notice.source = bundle->deposit.self + offsetof(struct bundle, data);
+    }
+    bundle_publish(board, bundle, meeting->number);
+    meeting->posted = ALL_PIECES;
+    wake_readers(board, meeting->writers, meeting->readers,
+                 (struct milestone){meeting->number, STAGE_POSTED, 0});
 }

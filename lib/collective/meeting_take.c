@@ -8,7 +8,7 @@ enum { SHARED_WORK_BYTES = 8 * KIB };
 
 static const struct notice *notice_of(const struct meeting *meeting, int rank)
 {
-    return board_notice(meeting->board, rank, meeting->number);
+    return posted_notice(meeting->board, rank, meeting->number);
 }
 
 static char *in_stream(const struct meeting *meeting, int rank, int block, uint32_t piece)

@@ -1,7 +1,7 @@
 /* Who writes and who reads in a collective on a board. */
 #pragma once
 
-#include "lib/collective/board.h"
+#include "lib/collective/bundle.h"
 #include "lib/collective/mismatch.h"
 
 enum party { EVERYONE, THE_ROOT, ALL_BUT_ROOT };
@@ -26,6 +26,23 @@ static inline struct pattern pattern_of(enum coll_kind kind)
         [COLL_REDUCE_SCATTER_BLOCK] = {EVERYONE, EVERYONE, true, false},
     };
     return patterns[kind];
+}
+
+static inline bool goes_one_way(enum coll_kind kind)
+{
+    return pattern_of(kind).writers != EVERYONE;
+}
+
+/* The default eager limit, so that the same goes for messages. */
+enum { LONGEST_UNAWAITED_BLOCK = 64 * KIB };
+
+/* Whether each rank waits only for those whose data it needs. In every other meeting, all wait for
+ * all. The answer depends on the call alone, and never on what came before. */
+static inline bool lets_writers_go(const struct coll_args *args, bool splits, int64_t stream_bytes)
+{
+    int block_count = pattern_of(args->kind).has_block_per_reader ? args->size : 1;
+    return goes_one_way(args->kind) && !splits && args->bytes <= LONGEST_UNAWAITED_BLOCK &&
+           args->bytes * block_count <= stream_bytes / 2;
 }
 
 static inline bool party_has(enum party party, int rank, int root)
@@ -74,10 +91,11 @@ static inline bool writers_reached(const struct board *board, struct rank_range 
             continue;
         const struct notice *notice = board_notice(board, rank, milestone.operation);
         /* These pair with the releases in notice_publish() and reduce_slice(). */
-        if (atomic_load_explicit(&notice->operation, memory_order_acquire) != milestone.operation ||
-            atomic_load_explicit(milestone.stage == STAGE_POSTED ? &notice->posted
-                                                                 : &notice->reduced,
-                                 memory_order_acquire) <= milestone.piece)
+        const _Atomic uint32_t *count =
+            milestone.stage == STAGE_POSTED ? &notice->posted : &notice->reduced;
+        if (notice_is_for(notice, milestone.operation)
+                ? atomic_load_explicit(count, memory_order_acquire) <= milestone.piece
+                : !bundle_vouches_for(board, rank, milestone.operation))
             return false;
     }
     return true;

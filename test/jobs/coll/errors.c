@@ -111,7 +111,7 @@ int main(void)
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     test_bad_arguments(comm);
     for (int round = 0; round < 3; round++)
-        test_mismatched_sizes(comm); /* by the last, the communicator has a board */
+        test_mismatched_sizes(comm);
     test_aliases(comm);
     test_lack_of_memory(comm);
     test_bad_on_intercomm();

@@ -1,7 +1,7 @@
 /* Collectives that overlap, run ahead of each other, or outgrow the board's streams.
  *
  * Ranks: 2 4
- * Ranks: 3 with RINGMPI_CORES=64
+ * Ranks: 3 with RINGMPI_CORES=64 RINGMPI_BACKLOG_LIMIT=1M
  */
 #include "test/jobs/job.h"
 
@@ -30,8 +30,7 @@ static void test_many_outstanding(void)
         else
             MPI_Iallreduce(MPI_IN_PLACE, values[i], 3, MPI_INT, MPI_SUM, comm, &requests[i]);
         MPI_Type_free(&ends);
-        /* Enough blocking calls to get the later ones a board. */
-        if (i >= CALLS / 3 && i < CALLS / 3 + 8)
+        if (i == CALLS / 3)
             MPI_Barrier(comm);
     }
     MPI_Comm_free(&comm);
@@ -62,7 +61,7 @@ static void test_persistent_in_any_order(void)
     MPI_Request_free(&requests[1]);
 }
 
-/* A writer must stop for a late reader, and be woken by it. */
+/* A writer waits for a late reader, or leaves bundles for it, or stops at the backlog limit. */
 static void test_running_ahead(int bytes, int calls)
 {
     unsigned char *data = job_allocate((size_t)bytes);
@@ -89,7 +88,6 @@ static void test_long_reduction(void)
     free(values);
 }
 
-/* Rank 0 runs out of boards before the others do, and gets them back. */
 /* Each rank's input and result may or may not be where the others can reach them. */
 static void reduce_in_some_lent_buffers(int *lent, int *own, int count, int trial)
 {
@@ -120,9 +118,10 @@ static void test_lent_buffers(void)
     free(own);
 }
 
+/* Rank 0 runs out of boards before the others do, and gets them back. */
 static void test_more_communicators_than_boards(void)
 {
-    MPI_Comm comms[24];
+    MPI_Comm comms[40];
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < LENGTH(comms); i++) {
             MPI_Comm_split(MPI_COMM_WORLD, i < 8 && world_rank > 1, -world_rank, &comms[i]);

@@ -6,7 +6,7 @@
 enum {
     HELD = 100000,
     WARM_UP = 100,
-    PASSING_ON_BOTH = 20000,
+    PASSING_ON_BOTH = 5000,
     PASSING = 1000000,
     GROWTH_LIMIT_KIB = 1024
 };

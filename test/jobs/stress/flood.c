@@ -53,7 +53,7 @@ static void by_isend(long *numbers, int count)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-/* Nonblocking collectives make no board, so this one travels as messages. */
+/* A short nonblocking broadcast travels as messages. */
 static void by_broadcast(long *numbers, int count)
 {
     MPI_Request request;
