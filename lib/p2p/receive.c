@@ -122,7 +122,8 @@ static void answer(struct transfer *receive, const struct offer *offer)
     if (!offer->ticket)
         return;
     struct ticket *ticket = ticket_of(receive->peer, offer);
-    if (ticket->source)
+    /* Under `ulimit -v` we may be unable to map the data. The pipeline needs no mapping of it. */
+    if (ticket->source && segment_try_at(receive->peer->segment, ticket->source))
         copy_directly(receive, ticket);
     else
         outbox_reply(receive->peer, PACKET_MATCHED, ticket->send, token_of(receive));

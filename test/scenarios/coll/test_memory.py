@@ -17,7 +17,7 @@ class Memory(Scenario):
         output = self.job_output("-n", 256, self.program("footprint.c"))
         for line in output.splitlines():
             shared, own = map(int, line.split())
-            self.assertLess(shared, 400 * MIB)
+            self.assertLess(shared, 100 * MIB)
             self.assertLess(own, 2 * MIB)
         self.assertEqual(len(output.splitlines()), 2)
 

@@ -20,9 +20,31 @@ static int64_t changing_sizes(int64_t largest)
     return segment_bytes();
 }
 
-/* As realloc() would, this holds the old and the new buffer at once. Gives the last size. */
+enum { SAMPLE_BYTES = 100000 };
+
+static void receive_samples(void)
+{
+    static char sample[SAMPLE_BYTES];
+    for (MPI_Status status = {.MPI_TAG = 1}; status.MPI_TAG > 0;) {
+        MPI_Recv(sample, SAMPLE_BYTES, MPI_BYTE, 0, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+        EXPECT(status.MPI_TAG == 0 || has_pattern(sample, SAMPLE_BYTES, status.MPI_TAG));
+    }
+}
+
+static void send_sample(char *buffer, int seed)
+{
+    fill_pattern(buffer, SAMPLE_BYTES, seed);
+    MPI_Send(buffer, SAMPLE_BYTES, MPI_BYTE, 1, seed, MPI_COMM_WORLD);
+}
+
+/* As realloc() would, rank 0 holds the old and the new buffer at once. It sends from each to rank
+ * 1, which never allocates. Gives the last size. */
 static int64_t growing_buffer(int64_t largest)
 {
+    if (world_rank == 1) {
+        receive_samples();
+        return 0;
+    }
     void *buffer = NULL;
     int64_t bytes = largest >> 6;
     for (void *next; bytes < largest; buffer = next) {
@@ -31,7 +53,9 @@ static int64_t growing_buffer(int64_t largest)
             break;
         MPI_Free_mem(buffer);
         bytes = wanted;
+        send_sample(next, (int)(bytes / MIB));
     }
+    MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
     return bytes;
 }
 

@@ -15,9 +15,9 @@ class Heap(MemoryScenario):
         def limit():
             resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 
-        output = self.output_of(self.build("blocks.c"), "growing_buffer", 256 * MIB,
-                                preexec_fn=limit)
-        self.assertEqual(int(output), 256)
+        output = self.job_output("-n", 2, self.build("blocks.c"), "growing_buffer", 256 * MIB,
+                                 preexec_fn=limit)
+        self.assertEqual(max(map(int, output.split())), 256)
 
 
 class Shortages(MemoryScenario):
