@@ -1,4 +1,4 @@
-"""Runs the applications on 2 and 4 ranks and checks their results, or times them on 4."""
+"""Runs the applications and checks their results, or times them beside their native MPIs."""
 
 import argparse
 import os
@@ -6,104 +6,123 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import groupby
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...scenarios.support import BIN
-from ..support import downloaded, mpich_launcher, search_path
-from .catalog import applications
+from .catalog import PROGRAMS
+from .program import Job
 
 TIME_LIMIT = int(os.environ.get("TIME_LIMIT", 120))
 TIMED_OUT = 124
+SETTINGS = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1",
+            "GFORTRAN_UNBUFFERED_PRECONNECTED": "y"}
 
 
-def ringmpi_command(application, folder):
-    return [BIN / "mpiexec", *application.launcher_flags]
+@dataclass
+class Outcome:
+    verdict: str
+    seconds: float
+    figures: list
+    details: str
 
 
-def mpich_command(application, folder):
-    """Debian names MPICH's libraries differently, and IMB's own path leads to Intel's."""
-    lib = downloaded("MPICH_PREFIX") / "lib"
-    if application.name.startswith("IMB"):
-        return [*mpich_launcher(), "-genv", "LD_PRELOAD", lib / "libmpi.so.12"]
-    if not application.libraries:
-        return mpich_launcher()
-    (folder / "libmpich.so.12").symlink_to(lib / "libmpi.so.12")
-    (folder / "libmpichfort.so.12").symlink_to(lib / "libmpifort.so.12")
-    path = search_path(*application.libraries, folder, lib)
-    return [*mpich_launcher(), "-genv", "LD_LIBRARY_PATH", path]
-
-
-LAUNCHERS = {"RingMPI": ringmpi_command, "MPICH": mpich_command}
-
-
-def run(application, ranks, mpi, seconds_allowed=TIME_LIMIT):
-    """Returns the seconds taken, the verdict and the output."""
+def run(program, case, ranks, native, seconds_allowed=TIME_LIMIT):
+    launcher = program.build.launcher(program.packages) if native else [BIN / "mpiexec"]
+    command = ["timeout", "-k", 5, seconds_allowed, *launcher, "-n", ranks, *case.command]
+    env = {**os.environ, **SETTINGS, **program.packages.environment(), **case.environment}
     with tempfile.TemporaryDirectory(prefix="ringmpi-application-") as name:
         folder = Path(name)
-        application.prepare(folder, ranks)
-        command = ["timeout", "-k", 5, seconds_allowed, *LAUNCHERS[mpi](application, folder),
-                   "-n", ranks, *application.command]
-        env = {**os.environ, "LD_LIBRARY_PATH": search_path(*application.libraries),
-               "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1",
-               "GFORTRAN_UNBUFFERED_PRECONNECTED": "y"}
+        case.prepare(folder, ranks, env)
         started = time.monotonic()
         result = subprocess.run([str(word) for word in command], cwd=folder, env=env, text=True,
-                                errors="replace", stdin=subprocess.DEVNULL, capture_output=True)
+                                errors="replace", input=case.stdin, capture_output=True)
         seconds = time.monotonic() - started
 
-    output = f"{result.stdout[-3000:]}{result.stderr[-3000:]}exit status {result.returncode}"
-    if result.returncode == TIMED_OUT:
-        return seconds, "SLOW", output
-    passed = ((result.returncode != 0) == application.ends_by_aborting
-              and application.check(result.stdout, ranks, mpi))
-    return seconds, "ok" if passed else "FAIL", output
+        details = f"{result.stdout[-3000:]}{result.stderr[-3000:]}exit status {result.returncode}"
+        job = Job(folder, ranks, program.build.library if native else "RingMPI",
+                  result.stdout + result.stderr)
+        if result.returncode == TIMED_OUT:
+            return Outcome("SLOW", seconds, [], details)
+        if (result.returncode != 0) != case.ends_by_aborting or not case.check(job):
+            return Outcome("FAIL", seconds, [], details)
+        return Outcome("ok", seconds, case.figures(job) if case.figures else [], details)
 
 
-def check_all(chosen):
+def run_and_compare(program, case, ranks, native):
+    outcome = run(program, case, ranks, native)
+    if outcome.verdict == "ok" and case.figures:
+        reference = run(program, case, ranks, native=True)
+        if reference.verdict != "ok":
+            outcome.verdict = "FAIL"
+            outcome.details = f"The run on the native MPI failed:\n{reference.details}"
+        elif not case.agree(outcome.figures, reference.figures):
+            outcome.verdict = "FAIL"
+            outcome.details = f"got    {outcome.figures[:50]}\nnative {reference.figures[:50]}"
+    return outcome
+
+
+def full_name(program, case):
+    return f"{program}/{case.name}".rstrip("/")
+
+
+def check_all(chosen, native):
     verdicts = []
-    for application in chosen:
-        for ranks in application.ranks:
-            seconds, verdict, output = run(application, ranks, "RingMPI")
-            print(f"{verdict:4} {seconds:5.1f} s  {application.name} -n {ranks}", flush=True)
-            if verdict != "ok":
-                print(output)
-            verdicts.append(verdict == "ok")
+    for program, cases in chosen:
+        for case in cases:
+            for ranks in case.ranks:
+                outcome = run_and_compare(program, case, ranks, native)
+                print(f"{outcome.verdict:4} {outcome.seconds:5.1f} s  {full_name(program, case)}"
+                      f" -n {ranks}", flush=True)
+                if outcome.verdict != "ok":
+                    print(outcome.details, flush=True)
+                verdicts.append(outcome.verdict == "ok")
     print(f"{verdicts.count(True)} passed, {verdicts.count(False)} failed")
     return verdicts and all(verdicts)
 
 
-def time_suite(members, mpi):
-    """The whole suite shares one time limit."""
+def time_program(program, cases, native):
+    """Its cases share one time limit, and each runs on the most ranks that it takes."""
     total, failures = 0, 0
-    for finished, application in enumerate(members):
-        seconds, verdict, _ = run(application, 4, mpi, max(TIME_LIMIT - total, 0.01))
-        if verdict == "SLOW":
-            return f"over {TIME_LIMIT} s ({finished} of {len(members)} finished)"
-        total += seconds
-        failures += verdict != "ok"
+    for finished, case in enumerate(cases):
+        outcome = run(program, case, max(case.ranks), native, max(TIME_LIMIT - total, 0.01))
+        if outcome.verdict == "SLOW":
+            return f"over {TIME_LIMIT} s ({finished} of {len(cases)} finished)"
+        total += outcome.seconds
+        failures += outcome.verdict != "ok"
     return f"{total:.1f} s" + (f" ({failures} failed)" if failures else "")
 
 
-def compare(chosen):
-    print("| On 4 ranks | Programs | RingMPI | MPICH |\n|---|---|---|---|")
-    for suite, group in groupby(chosen, lambda application: application.suite):
-        members = list(group)
-        times = " | ".join(time_suite(members, mpi) for mpi in LAUNCHERS)
-        print(f"| {suite} | {len(members)} | {times} |", flush=True)
+def print_times(chosen):
+    print("| Program | Cases | Its native MPI | RingMPI |\n|---|--:|--:|--:|")
+    for program, cases in chosen:
+        times = " | ".join(time_program(program, cases, native) for native in (True, False))
+        print(f"| {program} | {len(cases)} | {times} |", flush=True)
+
+
+def choose(names, quick):
+    """Yields each wanted program with its wanted cases, and downloads only those programs."""
+    for program in PROGRAMS:
+        wanted = any(str(program).startswith(name) or name.startswith(f"{program}/")
+                     for name in names)
+        if wanted and (program.quick or not quick):
+            program.packages.download()
+            yield program, [case for case in program.cases(program) if case.quick or not quick
+                            if full_name(program, case).startswith(names)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="only a few of each kind")
-    parser.add_argument("--beside-mpich", action="store_true", help="print a table of wall times")
-    parser.add_argument("names", nargs="*", help="only these suites or programs")
+    parser.add_argument("--quick", action="store_true", help="only the few that CI runs")
+    parser.add_argument("--native", action="store_true", help="on the MPI that each was built with")
+    parser.add_argument("--times", action="store_true", help="print a table of wall times")
+    parser.add_argument("names", nargs="*", default=[""],
+                        help="only the cases whose PROGRAM/BUILD/CASE starts like this")
     options = parser.parse_args()
-    chosen = [each for each in applications() if each.quick or not options.quick
-              if not options.names or {each.suite, each.name} & set(options.names)]
-    if options.beside_mpich:
-        compare(chosen)
-    elif not check_all(chosen):
+    chosen = list(choose(tuple(options.names), options.quick))
+    if options.times:
+        print_times(chosen)
+    elif not check_all(chosen, options.native):
         sys.exit(1)
 
 
