@@ -22,6 +22,8 @@ static uintptr_t dynamic_entry(const struct dl_phdr_info *module, int64_t tag)
 static bool has_symbol_with(const struct dl_phdr_info *module, const char *text)
 {
     uintptr_t names = dynamic_entry(module, DT_STRTAB);
+    if (!names)
+        return false;
     /* The loader makes this address absolute only where it can write. */
     if (names < module->dlpi_addr)
         names += module->dlpi_addr;

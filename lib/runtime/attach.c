@@ -5,6 +5,7 @@
  * unless the job has one rank anyway: that is how a notebook restarts its kernel. */
 #include "lib/runtime/runtime.h"
 
+#include "shm/diagnosis.h"
 #include "shm/directory.h"
 #include "shm/lending.h"
 #include "shm/settings.h"
@@ -104,6 +105,22 @@ static void spread_out(struct job *job)
     }
 }
 
+static void exit_as_if_killed(int signal)
+{
+    (void)signal;
+    _exit(128 + SIGKILL);
+}
+
+/* The first process of a PID namespace gets only the signals that it handles. */
+static int deadly_signal(void)
+{
+    if (getpid() != 1)
+        return SIGKILL;
+    int unused_elsewhere = STACK_SIGNAL - 1;
+    signal(unused_elsewhere, exit_as_if_killed);
+    return unused_elsewhere;
+}
+
 /* The launcher's own children die with it. One behind a script has the kernel kill it when a
  * connection to the launcher closes, in case nothing of mpiexec is left to do so. */
 static void die_with_launcher(const struct job *job)
@@ -114,7 +131,7 @@ static void die_with_launcher(const struct job *job)
     if (lifeline < 0)
         return;
     fcntl(lifeline, F_SETOWN, getpid());
-    fcntl(lifeline, F_SETSIG, SIGKILL);
+    fcntl(lifeline, F_SETSIG, deadly_signal());
     fcntl(lifeline, F_SETFL, O_ASYNC);
 }
 
@@ -170,7 +187,8 @@ static int join(const char *description)
     if (!job || rank < 0 || rank >= job->size)
         return fail(MPI_ERR_OTHER,
                     "cannot join the job that " JOB_VARIABLE " names: %s\n"
-                    "  The job may be over, or its mpiexec be from another version of RingMPI.",
+                    "  The job may be over, or its mpiexec be from another version of RingMPI.\n"
+                    "  A wrapper that changes the network namespace must keep descriptors open.",
                     strerror(job ? EINVAL : errno));
     if (!slot_claim(&runtime.segment, rank))
         return errno == EAGAIN

@@ -130,6 +130,9 @@ static void identify(struct world *world, uint64_t parent_id)
     job->launcher_pid = getpid();
     job->parent_id = parent_id;
     job->spawned = parent_id != 0;
+    FOR_EACH_WORLD (other)
+        if (other->id == parent_id)
+            world->fate.kill_at = other->fate.kill_at;
 }
 
 static struct world *create_world(const struct lineup *lineup, uint64_t parent_id)

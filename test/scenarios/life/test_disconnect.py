@@ -42,6 +42,11 @@ class Families(Life):
                     ([MPIEXEC], "sx w", 3, "", "code 3"),
                     ([MPIEXEC], "s xw", 3, "", "code 3"))
 
+    def test_survivors_finalize_without_a_rank_that_failed(self):
+        result = self.mpiexec("-disable-auto-cleanup", "-n", 2, self.program("family.c"), "xo")
+        self.assert_one_line(result, 3, "rank 1")
+        self.assertEqual(result.stdout, "xo outlived\n")
+
     def test_children_outlive_a_parent_that_had_no_mpiexec(self):
         parent = self.start(self.program("family.c"), "sck", "po")
         self.assertEqual((parent.wait(), parent.stdout.read()), (-9, "po outlived\n" * 2))

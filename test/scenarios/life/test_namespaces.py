@@ -1,5 +1,7 @@
 """Ranks and launchers in PID namespaces of their own, where the same number names others."""
 
+import os
+import signal
 import subprocess
 import unittest
 
@@ -48,6 +50,16 @@ class Namespaces(Life):
             if result.stderr.count("pausing at") == 2:
                 break
         self.assertEqual(result.stderr.count("pausing at"), 2, result.stderr)
+
+    def test_the_first_process_of_a_namespace_ends_with_the_launcher(self):
+        job, _ = self.start_hanging(*UNSHARE[:-1], self.actor, "hang", ranks=1)
+        launcher, = children_of(job.pid)
+        ranks = children_of(*children_of(launcher))
+        job.send_signal(signal.SIGSTOP)
+        self.addCleanup(job.wait)
+        self.addCleanup(job.send_signal, signal.SIGCONT)
+        os.kill(launcher, signal.SIGKILL)
+        self.assert_all_end(ranks)
 
     def test_listings_give_the_numbers_that_hold_for_their_user(self):
         ring = {"MPD_CON_EXT": self.folder.name, "MPD_TMPDIR": str(self.folder)}
