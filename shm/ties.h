@@ -13,6 +13,11 @@ enum { TIES_PER_PROCESS = JOB_MAX_LANES - JOB_MAX_RANKS };
 void ties_add(struct segment *own, int rank, uint64_t job_id);
 void ties_remove(struct segment *own, int rank, uint64_t job_id);
 
+/* These go around a disconnect from another job, during which the rank's ties are out of date. */
+void ties_begin_parting(struct segment *own, int rank);
+void ties_end_parting(struct segment *own, int rank);
+bool ties_are_parting(struct segment *segment, int rank);
+
 /* Call when members of both jobs have finished MPI_Comm_disconnect. */
 void ties_part(struct job *one, struct job *other);
 

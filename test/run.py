@@ -81,7 +81,8 @@ def run(case):
     """Returns whether the case passed."""
     started = time.monotonic()
     status, output = execute(case)
-    passed = status == 0
+    # The failure of a child that has disconnected does not show in the status.
+    passed = status == 0 and "after it had disconnected" not in output
     verdict = "ok  " if passed else "FAIL"
     details = "" if passed else f"{output[-8000:]}exit status {status}\n"
     print(f"{verdict} {time.monotonic() - started:5.1f} s  {case.name}\n{details}", end="",

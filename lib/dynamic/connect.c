@@ -116,13 +116,8 @@ static void part_from(const struct group *group)
 }
 
 /* Each rank's part in the barrier follows the last of its messages, which are then all here. */
-int impl_comm_disconnect(struct comm **comm)
+static int finish_and_free(struct comm **comm)
 {
-    if ((*comm)->object.predefined)
-        return impl_comm_free(comm);
-    int error = attributes_delete_all(&(*comm)->object, &(*comm)->attributes);
-    if (error)
-        return error;
     PROGRESS_UNTIL(!has_pending_send(*comm));
     comm_barrier(*comm);
     while (progress_poll())
@@ -130,4 +125,24 @@ int impl_comm_disconnect(struct comm **comm)
     part_from((*comm)->group);
     part_from((*comm)->remote_group);
     return impl_comm_free(comm);
+}
+
+static bool spans_jobs(const struct comm *comm)
+{
+    return comm->group->spans_jobs || (comm_is_inter(comm) && comm->remote_group->spans_jobs);
+}
+
+int impl_comm_disconnect(struct comm **comm)
+{
+    if ((*comm)->object.predefined)
+        return impl_comm_free(comm);
+    int error = attributes_delete_all(&(*comm)->object, &(*comm)->attributes);
+    if (error)
+        return error;
+    if (!spans_jobs(*comm))
+        return finish_and_free(comm);
+    ties_begin_parting(&runtime.segment, runtime.rank);
+    error = finish_and_free(comm);
+    ties_end_parting(&runtime.segment, runtime.rank);
+    return error;
 }

@@ -50,6 +50,14 @@ void diagnose_rank_ended(struct segment *segment, int rank)
             worlds[i].diagnosis->ranks[rank].ended = true;
 }
 
+bool diagnose_rank_sleeps(const struct segment *segment, int rank)
+{
+    for (int i = 0; i < world_count; i++)
+        if (worlds[i].segment == segment)
+            return diagnosis_sleeper_count(world_view(&worlds[i]), rank) > 0;
+    return false;
+}
+
 void diagnose_remove_world(struct segment *segment)
 {
     int kept = 0;

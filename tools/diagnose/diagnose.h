@@ -29,6 +29,9 @@ void diagnose_add_world(struct segment *segment);
 /* Call when a rank's process has ended and the job goes on. */
 void diagnose_rank_ended(struct segment *segment, int rank);
 
+/* Whether the rank sleeps in MPI with no wake-up on its way. */
+bool diagnose_rank_sleeps(const struct segment *segment, int rank);
+
 /* Call before closing the segment of a world that ended ahead of the job. */
 void diagnose_remove_world(struct segment *segment);
 

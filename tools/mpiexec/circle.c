@@ -53,18 +53,21 @@ void circle_free(struct circle *circle)
     free(circle->job_ids);
 }
 
-bool job_has_kin(uint64_t job_id)
+/* One that sleeps there waits for another that is awake, or for one that will never come. */
+static bool has_parting_rank(void)
 {
-    FOR_EACH_WORLD (world) {
-        uint64_t parent_id = atomic_load(&world->job->parent_id);
-        if (parent_id && (parent_id == job_id || world->id == job_id))
+    FOR_EACH_RANK (rank)
+        if (!diagnose_rank_sleeps(&rank->world->segment, rank->number) &&
+            ties_are_parting(&rank->world->segment, rank->number))
             return true;
-    }
     return false;
 }
 
-bool rank_has_ties(const struct rank *rank)
+/* The second look finds a rank that was woken during the first. */
+bool circles_are_changing(void)
 {
-    uint64_t others[TIES_PER_PROCESS];
-    return ties_read(&rank->world->segment, rank->number, others) > 0;
+    for (int look = 0; look < 2; look++)
+        if (has_parting_rank())
+            return true;
+    return false;
 }

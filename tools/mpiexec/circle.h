@@ -13,7 +13,5 @@ struct circle circle_of(uint64_t job_id);
 bool circle_has(const struct circle *circle, uint64_t job_id);
 void circle_free(struct circle *circle);
 
-/* Whether the job has a parent or child, and nobody has finished disconnecting from that one. */
-bool job_has_kin(uint64_t job_id);
-
-bool rank_has_ties(const struct rank *rank);
+/* Whether a rank is on its way through MPI_Comm_disconnect, which a failed one may have left. */
+bool circles_are_changing(void);

@@ -19,8 +19,8 @@ enum {
     FAILURE_GRACE = 200 * MILLISECOND,
     /* When all ranks skip MPI_Finalize, none needs another. */
     DESERTION_GRACE = 500 * MILLISECOND,
-    /* Lets a disconnect that the failed rank has finished end for the others too. */
-    PARTING_GRACE = 1000 * MILLISECOND,
+    /* The most that a failure waits for others to leave a disconnect, since they may be stopped. */
+    PARTING_SECONDS = 5,
     /* A script that is about to exit with its program's status tells us more than we can see. */
     TICKS_FOR_A_SCRIPT = 2,
 };
@@ -30,7 +30,7 @@ struct outcome outcome = {.kill_at = NEVER};
 static const struct plan *asked;
 static char *desertion; /* the first, which is a warning unless somebody needed the rank */
 static bool is_desertion_mended;
-static int64_t tether_judged_at = NEVER;
+static int64_t tether_broke_at = NEVER;
 
 void outcome_start(const struct plan *plan)
 {
@@ -103,16 +103,19 @@ static void carry_out(const struct failure *failure, const struct circle *circle
         doom_worlds(circle, NULL);
 }
 
+static bool can_judge(int64_t failed_at, int64_t now)
+{
+    return (now - failed_at) / MILLISECOND / 1000 >= PARTING_SECONDS || !circles_are_changing();
+}
+
 static void judge(struct world *world, int64_t now)
 {
     struct failure *failure = &world->fate.failure;
-    if (!failure->cause)
+    if (!failure->cause || !can_judge(failure->noted_at, now))
         return;
     struct circle circle = circle_of(world->id);
-    if (circle.count == 1 || now >= failure->judge_at) {
-        carry_out(failure, &circle);
-        *failure = (struct failure){0};
-    }
+    carry_out(failure, &circle);
+    *failure = (struct failure){0};
     circle_free(&circle);
 }
 
@@ -125,10 +128,8 @@ static void note_failure(const struct rank *rank, int exit_status, char *deed, b
     if (failure->cause)
         free(deed);
     else
-        *failure = (struct failure){blame(rank, deed), exit_status, false, now + PARTING_GRACE};
+        *failure = (struct failure){blame(rank, deed), exit_status, false, now};
     failure->is_fatal |= is_fatal;
-    if (job_has_kin(world->id) || rank_has_ties(rank))
-        failure->judge_at = now;
     judge(world, now);
 }
 
@@ -265,22 +266,23 @@ static void kill_if_due(const struct rank *rank, int64_t now)
     slot_signal(&rank->world->segment, rank->number, SIGKILL);
 }
 
-static void end_with_tether(void)
+static void judge_tether(int64_t now)
 {
+    if (tether_broke_at == NEVER || !can_judge(tether_broke_at, now))
+        return;
     struct circle circle = circle_of(root_job_id);
     if (has_every_rank(&circle))
         outcome_doom(0);
     else
         doom_worlds(&circle, NULL);
     circle_free(&circle);
-    tether_judged_at = NEVER;
+    tether_broke_at = NEVER;
 }
 
 void outcome_tether_broke(void)
 {
-    tether_judged_at = clock_nanoseconds() + PARTING_GRACE;
-    if (job_has_kin(root_job_id))
-        end_with_tether();
+    tether_broke_at = clock_nanoseconds();
+    judge_tether(tether_broke_at);
 }
 
 void outcome_tick(void)
@@ -294,8 +296,7 @@ void outcome_tick(void)
         look_at_desertion(&world->fate, now);
         judge(world, now);
     }
-    if (now >= tether_judged_at)
-        end_with_tether();
+    judge_tether(now);
 }
 
 bool outcome_is_open_for(const struct world *world)

@@ -23,7 +23,7 @@ struct failure {
     char *cause; /* NULL if there is none */
     int exit_status;
     bool is_fatal; /* to the connected ranks */
-    int64_t judge_at;
+    int64_t noted_at;
 };
 
 /* What outcome.c knows about a world. */

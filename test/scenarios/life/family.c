@@ -2,7 +2,9 @@
  * letter for each step that its ranks take, from the table in take_step(). */
 #include "../../jobs/job.h"
 
+#include <poll.h>
 #include <signal.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 static MPI_Comm parent, child;
@@ -42,6 +44,19 @@ static void outlive(void)
     usleep(600 * 1000);
 }
 
+static void doze(int signal)
+{
+    (void)signal;
+    poll(NULL, 0, 1200);
+}
+
+/* Holds the rank up in the middle of its next call, as a busy machine may. */
+static void doze_soon(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = doze}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50000}, NULL);
+}
+
 static void take_step(char step)
 {
     switch (step) {
@@ -60,6 +75,12 @@ static void take_step(char step)
     case 'o':
         outlive();
         printf("%s outlived\n", scripts[0]);
+        break;
+    case 'd':
+        doze_soon();
+        break;
+    case 'l':
+        usleep(150 * 1000);
         break;
     case 'w':
         pause();

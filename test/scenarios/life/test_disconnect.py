@@ -28,6 +28,7 @@ class Families(Life):
                     ([MPIEXEC], "sco paw", 0, "sco", "code 4 after it had disconnected"),
                     ([MPIEXEC, "-n", 2], "sco pkw", 0, "sco sco", "SIGKILL"),
                     ([MPIEXEC], "sco pzw", 0, "sco", "without calling MPI_Finalize"),
+                    ([MPIEXEC], "sdco lpxw", 0, "sdco", "after it had disconnected"),
                     ([], "sco pxw", 0, "sco", "after it had disconnected"),
                     ([MPIEXEC, "--check"], "sco pxw", 3, "sco", "code 3"))
 
@@ -39,6 +40,7 @@ class Families(Life):
         self.expect(([MPIEXEC], "sco psw xw", 0, "sco", "spawned world 2"),
                     ([MPIEXEC], "sw sw xw", 3, "", "spawned world 2"),
                     ([MPIEXEC], "sfw fxw", 3, "", "code 3"),
+                    ([MPIEXEC], "scw lxw", 3, "", "code 3"),
                     ([MPIEXEC], "sx w", 3, "", "code 3"),
                     ([MPIEXEC], "s xw", 3, "", "code 3"))
 
