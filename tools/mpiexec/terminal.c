@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -53,11 +54,13 @@ bool terminal_open(int model, int ends[2])
     if (ends[0] < 0)
         return false;
     const char *path = unlockpt(ends[0]) == 0 ? ptsname(ends[0]) : NULL;
-    ends[1] = path ? open(path, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
+    ends[1] = path ? open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC) : -1;
     if (ends[1] < 0) {
         close(ends[0]);
         return false;
     }
+    /* No key is ever typed here. A pager that cannot read it turns to /dev/tty. */
+    fchmod(ends[1], S_IWUSR);
     /* The user's terminal adds the carriage returns. */
     modes.c_oflag &= ~(tcflag_t)OPOST;
     tcsetattr(ends[1], TCSANOW, &modes);

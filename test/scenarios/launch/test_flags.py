@@ -101,6 +101,14 @@ class Failures(Launch):
         self.assertEqual(result.stdout, "survived\n")
         self.assert_one_line(result, 3, "rank 0 (sh) exited with code 3")
 
+    def test_survivors_can_finalize_and_an_abort_still_ends_them(self):
+        result = self.mpiexec("-disable-auto-cleanup", "-print-all-exitcodes", "-n", 2, self.actor,
+                              "hello", ":", *self.FAIL)
+        self.assert_one_line(result, 3, "rank 2 (sh) exited with code 3")
+        self.assertIn(" 0,0,768\n", result.stdout)
+        result = self.mpiexec("-disable-auto-cleanup", "-n", 2, self.actor, "fail", "abort", 5)
+        self.assert_one_line(result, 5, "aborted the job")
+
     def test_runtime_options(self):
         self.assertEqual(self.mpiexec("--runtime-options", "Get-Stack-Traces,TIMEOUT=0:0:0.1",
                                       "sleep", 100).returncode, 124)

@@ -59,6 +59,10 @@ class Terminal(Launch):
         self.resize(20, 70)
         self.assertEqual(self.read(), "20 70\r\n" * 2)
 
+    def test_nothing_waits_for_keys_from_a_ranks_terminal(self):
+        script = "cat <&2 2>/dev/null || stat -L -c %a /dev/stdout; echo reopened >/dev/stderr"
+        self.assertEqual(self.screen(MPIEXEC, "sh", "-c", script).split(), ["200", "reopened"])
+
     def test_colours_and_progress_bars_pass_unchanged(self):
         bar = "\x1b[32m 1%\r\t99%\x1b[0m"
         self.assertEqual(self.screen(MPIEXEC, "printf", "%s\n", bar), bar + "\r\n")
