@@ -73,7 +73,7 @@ static void make_rank(int rank)
 {
     struct process *process = &world.processes[rank];
     struct rank_diagnosis *own = &world.diagnosis->ranks[rank];
-    expose(process, offsetof(struct process, knocks));
+    expose(process, offsetof(struct process, lanes));
     expose(own, offsetof(struct rank_diagnosis, roster.entries[1]));
     expose(&own->story, offsetof(struct story, calls[1]));
     expose(own->story.items, sizeof *own->story.items);
