@@ -111,6 +111,9 @@ struct roster {
     struct roster_entry entries[ROSTER_LENGTH];
 };
 
+/* The atomics here and in job_diagnosis are sequentially consistent, which the deadlock argument
+ * needs. A rank's store to `answered`, `has_stack` or `trace` pairs with the launcher's load, and
+ * publishes `story`, `stack` or the log. The others publish nothing. */
 struct rank_diagnosis {
     /* The bell's value in the upper half, and in the lower how many threads sleep until it
      * changes. Such a thread has fenced all wakers and found nothing to do since. */

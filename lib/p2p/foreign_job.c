@@ -22,7 +22,7 @@ struct foreign_job {
     struct segment segment;
     struct list link;
     int64_t references;
-    _Atomic uint32_t is_watched;
+    _Atomic uint32_t is_watched; /* publishes nothing: the watcher is started and joined */
     pthread_t watcher;
 };
 

@@ -24,6 +24,7 @@ struct guest_table {
 
 static struct guest_table *table_of(const struct peer *peer)
 {
+    /* Pairs with the exchange below, in whichever process won it. */
     shm_offset offset = atomic_load(&peer->process->guests);
     if (!offset) {
         shm_offset fresh = heap_allocate(peer->segment, sizeof(struct guest_table));
@@ -53,6 +54,7 @@ static int find_or_claim_lane(const struct peer *sender, const struct peer *rece
         if (atomic_load(&senders[index]) == identity)
             return JOB_MAX_RANKS + index;
     for (int index = 0; index < LINK_MAX_GUESTS; index++)
+        /* Pairs with the store that freed the lane, whose old ring is gone by then. */
         if (atomic_compare_exchange_strong(&senders[index], &(uint64_t){0}, identity))
             return JOB_MAX_RANKS + index;
     return NO_LANE;
@@ -93,6 +95,7 @@ static void free_lane(const struct peer *sender, const struct peer *receiver, in
     shm_offset ring = atomic_exchange(&receiver->process->lanes[lane], 0);
     while (ring)
         ring = discard_ring(sender, receiver, ring);
+    /* Pairs with the exchange in find_or_claim_lane(). */
     atomic_store(&table_of(receiver)->senders[lane - JOB_MAX_RANKS], 0);
 }
 
@@ -130,6 +133,7 @@ void link_leave(struct link *link, struct peer *peer, int lane)
     bool we_keep = we_keep_link_to(peer);
     futex_lock(lock_of_link_to(peer));
     if (peer->reader.ring)
+        /* Pairs with the load in answer_knock(), and with the exchange that discards the ring. */
         atomic_store(&runtime.process->lanes[lane], peer->reader_offset);
     link->ends[!we_keep] = (struct link_end){
         .write_position = peer->writer.position,

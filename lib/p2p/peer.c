@@ -95,6 +95,7 @@ void peer_release(struct peer *peer)
 void peer_note(struct peer *peer, uint32_t note, bool set)
 {
     peer->notes = set ? peer->notes | note : peer->notes & ~note;
+    /* Read in outbox_notes(). A note publishes nothing. */
     if (peer->reader.ring)
         atomic_store_explicit(&peer->reader.ring->notes, peer->notes, memory_order_relaxed);
 }

@@ -29,7 +29,7 @@ static inline struct ticket *ticket_of(const struct peer *sender, const struct o
     return segment_at(sender->segment, offer->ticket);
 }
 
-/* True for the first of the two sides to ask. */
+/* True for the first of the two sides to ask. It publishes nothing: packets order the rest. */
 static inline bool ticket_claim(struct ticket *ticket, uint64_t serial)
 {
     return atomic_compare_exchange_strong(&ticket->serial, &serial, 0);

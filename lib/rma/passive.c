@@ -8,7 +8,7 @@
 
 enum { CALLS_PER_POLL = 64 };
 
-int passive_calls_before_poll;
+int64_t passive_calls_before_poll;
 
 /* Programs wait for each other in loops of flushes or unlocks. Such a loop must move messages
  * along, and leave the CPU to the rank that it waits for. */

@@ -3,15 +3,12 @@
 
 #include "lib/rma/lock.h"
 
-extern int passive_calls_before_poll HIDDEN;
+extern int64_t passive_calls_before_poll HIDDEN;
 
 /* Counts a call. Once true, it stays so until poll_now_and_then() has polled. */
 static inline bool passive_poll_is_due(void)
 {
-    if (unlikely(passive_calls_before_poll == 0))
-        return true;
-    passive_calls_before_poll--;
-    return false;
+    return unlikely(--passive_calls_before_poll < 0);
 }
 
 /* Complete at the target means visible before any later load of ours. Pairs with this fence, and

@@ -103,6 +103,7 @@ static _Noreturn void finish_abort(int signal)
     (void)signal;
     if (runtime.process) {
         runtime.process->abort_code = abort_code;
+        /* Pairs with the launcher's loads of the state, and publishes the code. */
         atomic_store(&runtime.process->state, PROCESS_ABORTED);
     }
     /* A child may have closed the descriptor, and another file's lock would name a stranger. */

@@ -9,6 +9,12 @@ enum { ROUNDS = 3 * BOARD_NOTICES, LONG_BYTES = 2 * CACHE_LINE, STREAM_BYTES = 8
 
 static struct board *boards[MOST_RANKS];
 
+const struct notice *bundle_open(struct board *board, int rank, uint64_t operation)
+{
+    expect(false, "no bundle, since the root waits for room");
+    return board_notice(board, rank, operation);
+}
+
 static void prepare(void)
 {
     static struct seat seats[MOST_RANKS];
@@ -62,6 +68,5 @@ const struct scenario board_scenario = {
     MOST_RANKS,
     prepare,
     run,
-    {"notice_publish", "notice_is_for", "writers_reached", "board_show_progress",
-     "look_at_readers"},
+    {"notice_publish", "notice_is_for", "board_show_progress", "look_at_readers"},
 };

@@ -19,8 +19,9 @@ struct scenario {
     const char *weakenings[MOST_WEAKENINGS];
 };
 
-extern const struct scenario ring_scenario, fenced_wake_scenario, unfenced_wake_scenario,
-    window_lock_scenario, guard_scenario, flush_scenario, board_scenario, library_lock_scenario;
+extern const struct scenario ring_scenario, entrance_scenario, fenced_wake_scenario,
+    unfenced_wake_scenario, window_lock_scenario, guard_scenario, flush_scenario, board_scenario,
+    library_lock_scenario;
 
 extern struct process processes[MOST_RANKS];
 extern bool takes_turns;

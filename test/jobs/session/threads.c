@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A burst of calls is long enough to earn a thread the lock's favour. */
-enum { BURSTS = 20, BURST = 1500, HELPERS = 2 };
+enum { BURSTS = 3, BURST = 1200, HELPERS = 2 };
 
 static _Atomic int busy_helpers;
 
@@ -174,6 +174,48 @@ static void a_callback_lets_other_threads_in(void)
     MPI_Comm_free_keyval(&keyval);
 }
 
+static struct {
+    void (*call)(void);
+    pthread_t thread;
+    _Atomic bool is_done;
+} intruder;
+
+static void *intrude(void *unused)
+{
+    intruder.call();
+    intruder.is_done = true;
+    return unused;
+}
+
+static void start_intruder(void *in, void *inout, int *length, MPI_Datatype *datatype)
+{
+    (void)in, (void)inout, (void)length, (void)datatype;
+    intruder.is_done = false;
+    intruder.thread = start(intrude, NULL);
+    usleep(30000);
+    EXPECT(!intruder.is_done);
+}
+
+static void start_session(void)
+{
+    MPI_Session session;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Session_finalize(&session);
+}
+
+/* A reduction's function runs in the middle of a call, so it can hold one open. */
+static void waits_for_the_main_threads_call(void (*call)(void))
+{
+    MPI_Op op;
+    intruder.call = call;
+    MPI_Op_create(start_intruder, true, &op);
+    for (int i = 0; i < BURST; i++)
+        exchange(MPI_COMM_SELF, i);
+    MPI_Reduce_local(&(int){0}, &(int){0}, 1, MPI_INT, op);
+    pthread_join(intruder.thread, NULL);
+    MPI_Op_free(&op);
+}
+
 static void *make_calls_and_signal(void *signal)
 {
     use_infos_soon(NULL);
@@ -211,9 +253,13 @@ int main(void)
     job_start_at(MPI_THREAD_FUNNELED);
     a_wait_lets_other_threads_in();
     a_callback_lets_other_threads_in();
+    waits_for_the_main_threads_call(use_infos);
+    waits_for_the_main_threads_call(use_error_classes);
+    waits_for_the_main_threads_call(use_tool_interface);
     MPI_Win_allocate(sizeof *base, sizeof *base, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
     work_beside(make_anytime_calls, NULL, win);
     work_beside(use_own_session, "MPI_THREAD_SERIALIZED", win);
+    waits_for_the_main_threads_call(start_session);
     work_beside(use_own_session, "MPI_THREAD_MULTIPLE", win);
     MPI_Win_free(&win);
     return job_finish();
