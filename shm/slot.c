@@ -17,6 +17,7 @@ bool slot_claim(struct segment *segment, int rank)
     if (!atomic_load(was_claimed) && fcntl(segment->fd, F_SETLK, &lock) != 0)
         return false;
     errno = EAGAIN;
+    /* Pairs with the loads of `was_claimed`: whoever sees it set can ask for the holder. */
     return !atomic_exchange(was_claimed, true);
 }
 

@@ -10,6 +10,7 @@ enum { LIST_BYTES = TIES_PER_PROCESS * sizeof(uint64_t) };
 static void replace(struct segment *own, int rank, uint64_t old_id, uint64_t new_id)
 {
     _Atomic shm_offset *list = &job_of(own)->processes[rank].ties;
+    /* The store pairs with the load in read_list(). The entries publish nothing. */
     if (!atomic_load(list))
         atomic_store(list, heap_allocate(own, LIST_BYTES));
     _Atomic uint64_t *ids = segment_at(own, atomic_load(list));

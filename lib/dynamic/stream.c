@@ -27,6 +27,7 @@ static void *keep_vigil(void *argument)
     struct vigil *vigil = argument;
     while (poll(&vigil->wish, 1, vigil->milliseconds) < 0 && errno == EINTR)
         continue;
+    /* Pairs with the load in stream_await(). */
     atomic_store(&vigil->is_over, true);
     doorbell_ring(&runtime.process->bell);
     return NULL;
