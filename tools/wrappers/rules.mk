@@ -10,4 +10,7 @@ $(BUILD)/bin/mpicc: tools/wrappers/mpicc Makefile
 $(WRAPPER_LINKS): | $(BUILD)/bin/mpicc
 	ln -sf mpicc $@
 
-all: $(BUILD)/bin/mpicc $(WRAPPER_LINKS)
+$(BUILD)/lib/ringmpi/fortran-guard: tools/wrappers/fortran-guard
+	install -D $< $@
+
+all: $(BUILD)/bin/mpicc $(WRAPPER_LINKS) $(BUILD)/lib/ringmpi/fortran-guard
