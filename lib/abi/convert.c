@@ -8,7 +8,7 @@
 #define DEFINE_CONVERSIONS(prefix, type, kind)                                                     \
     int impl_##prefix##_toint(type handle)                                                         \
     {                                                                                              \
-        return handle_for_fortran(HANDLE_BITS(handle));                                            \
+        return handle_for_fortran(kind, HANDLE_BITS(handle));                                      \
     }                                                                                              \
     type impl_##prefix##_fromint(int number)                                                       \
     {                                                                                              \

@@ -1,8 +1,9 @@
 /* The three forms of a handle: the 32 bits that the library works with, the value in C, and the
  * integer in Fortran.
  *
- * They are the same number, except for the predefined handles of Open MPI's ABI. Those are
- * addresses in C, and count from 0 for each kind in Fortran. */
+ * In the standard ABI they are one number. In Open MPI's, a predefined handle is an address in C,
+ * and counts from 0 for each kind in Fortran. Programs take a negative integer for "none" where
+ * their own MPI gives none such: for any kind in Open MPI's ABI, and for files in MPICH's. */
 #pragma once
 
 #include "mpi_definitions.h"
@@ -29,8 +30,14 @@ enum object_kind { OBJECT_NONE, OBJECT_KINDS(OBJECT_ENUMERATOR) OBJECT_KIND_COUN
 
 enum { HANDLE_SLOT_BITS = 10, PREDEFINED_SLOTS = 1 << HANDLE_SLOT_BITS };
 
-/* No predefined handle of any ABI has both top bits set. */
+/* The top bits of a user's handle. MPICH's predefined ones leave only the highest value free, and
+ * no address is negative. */
+#ifdef MPI_ABI_VERSION
+#define HANDLE_USER_BITS 0x40000000U
+#else
 #define HANDLE_USER_BITS 0xC0000000U
+#endif
+#define HANDLE_SIGN_BIT 0x80000000U
 
 #define HANDLE_BITS(handle) handle_from_c((intptr_t)(handle))
 
@@ -68,16 +75,18 @@ static inline intptr_t handle_for_c(uint32_t bits)
 
 static inline uint32_t handle_from_fortran(enum object_kind kind, MPI_Fint number)
 {
-    if (number < 0)
-        return (uint32_t)number;
-    return number < PREDEFINED_SLOTS / OBJECT_KIND_COUNT ? PREDEFINED_BITS(kind, number) : 0;
+    if (number >= 0 && number < PREDEFINED_SLOTS / OBJECT_KIND_COUNT)
+        return PREDEFINED_BITS(kind, number);
+    uint32_t bits = (uint32_t)number ^ HANDLE_SIGN_BIT;
+    return bits >= HANDLE_USER_BITS ? bits : 0;
 }
 
-static inline MPI_Fint handle_for_fortran(uint32_t bits)
+static inline MPI_Fint handle_for_fortran(enum object_kind kind, uint32_t bits)
 {
-    if (bits >= PREDEFINED_SLOTS)
-        return (MPI_Fint)bits;
-    return bits ? (MPI_Fint)bits / OBJECT_KIND_COUNT : -1;
+    (void)kind;
+    if (bits >= HANDLE_USER_BITS)
+        return (MPI_Fint)(bits ^ HANDLE_SIGN_BIT);
+    return bits && bits < PREDEFINED_SLOTS ? (MPI_Fint)bits / OBJECT_KIND_COUNT : -1;
 }
 
 #else
@@ -92,23 +101,24 @@ static inline intptr_t handle_for_c(uint32_t bits)
     return (int32_t)bits;
 }
 
+/* MPICH's null file is 0 in both languages. */
 static inline uint32_t handle_from_fortran(enum object_kind kind, MPI_Fint number)
 {
-    (void)kind;
-    return (uint32_t)number;
+    bool changes_sign = kind == OBJECT_FILE && number != 0;
+    return (uint32_t)number ^ (changes_sign ? HANDLE_USER_BITS & HANDLE_SIGN_BIT : 0);
 }
 
-static inline MPI_Fint handle_for_fortran(uint32_t bits)
+static inline MPI_Fint handle_for_fortran(enum object_kind kind, uint32_t bits)
 {
-    return (MPI_Fint)bits;
+    return (MPI_Fint)handle_from_fortran(kind, (MPI_Fint)bits);
 }
 
 #endif
 
-/* For a callback that takes a pointer to the handle. Fortran reads the low half. */
+/* For an operation, which takes a pointer to its datatype. Fortran reads the low half. */
 static inline intptr_t handle_for_callback(uint32_t bits, bool is_fortran)
 {
-    return is_fortran ? handle_for_fortran(bits) : handle_for_c(bits);
+    return is_fortran ? handle_for_fortran(OBJECT_DATATYPE, bits) : handle_for_c(bits);
 }
 
 /* Reads a C handle of any kind. A file's may be wider than the others, by bits that do not count.

@@ -52,7 +52,7 @@ void object_assign_handle(struct object *object)
 {
     struct handle_slot *slot = take_slot();
     uint32_t next_generation = slot->handle + (1U << HANDLE_INDEX_BITS);
-    object->handle = next_generation | HANDLE_USER_BITS;
+    object->handle = (next_generation & ~HANDLE_SIGN_BIT) | HANDLE_USER_BITS;
     *slot = (struct handle_slot){object->handle, object->kind, object};
 }
 

@@ -79,9 +79,10 @@ int keyval_copy_value(const struct keyval *keyval, struct object *owner,
     uint32_t handle = object_handle(owner);
     int flag = false;
     int depth = lock_suspend();
-    int code = keyval->language == LANGUAGE_C
-                   ? copy_in_c(keyval, handle_for_c(handle), value, copy, &flag)
-                   : copy_in_fortran(keyval, handle_for_fortran(handle), *value, copy, &flag);
+    int code =
+        keyval->language == LANGUAGE_C
+            ? copy_in_c(keyval, handle_for_c(handle), value, copy, &flag)
+            : copy_in_fortran(keyval, handle_for_fortran(owner->kind, handle), *value, copy, &flag);
     lock_resume(depth);
     *keep = flag && code == MPI_SUCCESS;
     return error_from_callback(code, "attribute's copy");
@@ -121,7 +122,7 @@ int keyval_delete_value(const struct keyval *keyval, struct object *owner,
     int depth = lock_suspend();
     int code = keyval->language == LANGUAGE_C
                    ? delete_in_c(keyval, handle_for_c(handle), value_for_c(value))
-                   : delete_in_fortran(keyval, handle_for_fortran(handle), *value);
+                   : delete_in_fortran(keyval, handle_for_fortran(owner->kind, handle), *value);
     lock_resume(depth);
     return error_from_callback(code, "attribute's delete");
 }

@@ -71,7 +71,9 @@ static const char *const class_meanings[] = {
     CLASS(MPI_ERR_PROC_ABORTED, "a peer has aborted"),
     CLASS(MPI_ERR_VALUE_TOO_LARGE, "value too large to store"),
     CLASS(MPI_ERR_SESSION, "invalid session"),
+#if MPI_ERR_ERRHANDLER != MPI_ERR_ARG
     CLASS(MPI_ERR_ERRHANDLER, "invalid error handler"),
+#endif
     CLASS(MPI_ERR_ABI, "conflicting ABI settings"),
     CLASS(MPI_T_ERR_CANNOT_INIT, "the tool interface cannot start"),
     CLASS(MPI_T_ERR_NOT_ACCESSIBLE, "the tool information is not accessible now"),

@@ -127,10 +127,12 @@ static uint32_t handle_for_user(struct object *subject)
     return is_session ? HANDLE_BITS(MPI_SESSION_NULL) : HANDLE_BITS(MPI_COMM_NULL);
 }
 
+/* A Fortran handler is called the same way: it reads the low half of the handle. */
 static int call_user_function(const struct errhandler *errhandler, uint32_t handle, int code)
 {
     any_function *function = errhandler->function;
-    intptr_t bits = handle_for_callback(handle, errhandler->is_fortran);
+    intptr_t bits = errhandler->is_fortran ? handle_for_fortran(errhandler->serves, handle)
+                                           : handle_for_c(handle);
     if (errhandler->serves == OBJECT_COMM)
         ((MPI_Comm_errhandler_function *)function)(&(MPI_Comm){(MPI_Comm)bits}, &code);
     else if (errhandler->serves == OBJECT_WIN)

@@ -15,14 +15,21 @@ int *weights_from_fortran(int *weights);
 int *errcodes_from_fortran(int *errcodes);
 int keyval_from_fortran(int keyval);
 
-/* `prefix` is that of the kind's functions, such as Comm or Type. */
-#ifdef RINGMPI_OPENMPI_ABI
-#define HANDLE_FROM_FORTRAN(prefix, number) PMPI_##prefix##_f2c(number)
-#define HANDLE_TO_FORTRAN(prefix, handle) PMPI_##prefix##_c2f(handle)
+/* `prefix` is that of the kind's functions, such as Comm or Type. Where a handle is the same number
+ * in both languages (see lib/api/handle.h), a cast saves the call. */
+#define C_HANDLE_TYPE(prefix) __typeof__(PMPI_##prefix##_f2c(0))
+#if defined(RINGMPI_OPENMPI_ABI)
+#define IS_SAME_NUMBER(prefix) false
+#elif defined(RINGMPI_MPICH_ABI)
+#define IS_SAME_NUMBER(prefix) (sizeof(C_HANDLE_TYPE(prefix)) == sizeof(MPI_Fint))
 #else
-#define HANDLE_FROM_FORTRAN(prefix, number) ((__typeof__(PMPI_##prefix##_f2c(0)))(intptr_t)(number))
-#define HANDLE_TO_FORTRAN(prefix, handle) ((MPI_Fint)(intptr_t)(handle))
+#define IS_SAME_NUMBER(prefix) true
 #endif
+#define HANDLE_FROM_FORTRAN(prefix, number)                                                        \
+    (IS_SAME_NUMBER(prefix) ? (C_HANDLE_TYPE(prefix))(intptr_t)(number)                            \
+                            : PMPI_##prefix##_f2c(number))
+#define HANDLE_TO_FORTRAN(prefix, handle)                                                          \
+    (IS_SAME_NUMBER(prefix) ? (MPI_Fint)(intptr_t)(handle) : PMPI_##prefix##_c2f(handle))
 
 /* The converted array may be `handles` itself. */
 #define DECLARE_ARRAY_CONVERSIONS(name, type)                                                      \

@@ -52,6 +52,24 @@ static void convert_with_functions(const MPI_Status *status)
     expect_message(&second_back);
 }
 
+/* CP2K, for one, takes a negative integer for no file. */
+static void expect_positive_integers(void)
+{
+    MPI_File file;
+    MPI_File_open(MPI_COMM_SELF, "/dev/null", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
+    EXPECT_ROUND_TRIPS(File, file);
+    EXPECT(MPI_File_c2f(file) > 0);
+    MPI_File_close(&file);
+#ifndef RINGMPI_MPICH_ABI
+    for (int generation = 0; generation < 300; generation++) {
+        MPI_Info info;
+        MPI_Info_create(&info);
+        EXPECT(MPI_Info_c2f(info) > 0 && MPI_Info_f2c(MPI_Info_c2f(info)) == info);
+        MPI_Info_free(&info);
+    }
+#endif
+}
+
 int main(void)
 {
     job_start();
@@ -75,5 +93,6 @@ int main(void)
     MPI_Wait(&request, &status);
     convert_with_macros(&status);
     convert_with_functions(&status);
+    expect_positive_integers();
     return job_finish();
 }
