@@ -143,8 +143,11 @@ class Foreign(Launch):
                          library, "-Wl,-z,now")
         self.assertEqual(self.job_output(idle), "")
         self.assertIn("uses MPI's C++ bindings", self.mpiexec(idle, "use").stderr)
-        user = self.link("user", f"extern int {data}; int main(void) {{ return {data}; }}", library)
-        self.expect_failure("uses MPI's C++ bindings", user)
+        user = self.link("libuser.so", f"extern int {data}; int use(void) {{ return {data}; }}",
+                         "-shared", library)
+        program = self.link("program", "int main(void) { return 0; }", "-Wl,--no-as-needed",
+                            library, user)
+        self.expect_failure("libuser.so uses MPI's C++ bindings", program)
 
     def test_a_program_without_mpi_loads_what_it_would_alone(self):
         self.assertEqual(self.job_output("sh", "-c", 'echo "$LD_LIBRARY_PATH"',

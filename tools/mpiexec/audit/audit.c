@@ -108,18 +108,7 @@ static const char *stand_in_for_link(const char *path, unsigned place)
     return stand_in_for(has_stem(name, "libmpi_abi") ? "libmpi_abi.so.1" : abis->library);
 }
 
-/* Without this the loader would report an undefined symbol, by its mangled name. */
-static void refuse_cxx_bindings(const char *name, const struct link_map *user)
-{
-    bool holds_them = has_stem(name, "libmpi_cxx") || has_stem(name, "libmpicxx") ||
-                      has_stem(name, "libmpichcxx");
-    if (holds_them && object_mentions(user, "_ZN3MPI10COMM_WORLDE"))
-        stop("ringmpi: ", *user->l_name ? user->l_name : "the program",
-             " uses MPI's C++ bindings, which MPI 3 removed and RingMPI lacks\n"
-             "  Change it to call the C functions, or start it with its own MPI's mpiexec.\n");
-}
-
-static const char *redirect(const char *path, const struct link_map *user, unsigned place)
+static const char *redirect(const char *path, unsigned place)
 {
     const char *name = file_name_of(path);
     if (!after_prefix(name, "libmpi") || !version_of(name))
@@ -129,19 +118,35 @@ static const char *redirect(const char *path, const struct link_map *user, unsig
     /* Programs try several paths to learn which MPI they are to use. */
     if (place != LA_SER_ORIG || (name != path && !current_abi && !file_exists(path)))
         return NULL;
-    refuse_cxx_bindings(name, user);
     return stand_in_for(name);
 }
 
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
-    const char *ours = redirect(name, (const struct link_map *)*cookie, flag);
+    (void)cookie;
+    const char *ours = redirect(name, flag);
     return (char *)(ours ? ours : name);
+}
+
+static bool holds_cxx_bindings(const char *name)
+{
+    return has_stem(name, "libmpi_cxx") || has_stem(name, "libmpicxx") ||
+           has_stem(name, "libmpichcxx");
+}
+
+/* Without this the loader would report an undefined symbol, by its mangled name. */
+static void refuse_cxx_bindings(const struct link_map *object)
+{
+    if (object_needs(object, holds_cxx_bindings) && object_mentions(object, "_ZN3MPI10COMM_WORLDE"))
+        stop("ringmpi: ", *object->l_name ? object->l_name : "the program",
+             " uses MPI's C++ bindings, which MPI 3 removed and RingMPI lacks\n"
+             "  Change it to call the C functions, or start it with its own MPI's mpiexec.\n");
 }
 
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
     (void)lmid, (void)cookie;
+    refuse_cxx_bindings(map);
     const char *soname = object_soname(map);
     if (soname && names_an_mpi(soname) && !object_mentions(map, "ringmpi_"))
         stop("ringmpi: the program loads ", map->l_name,

@@ -24,6 +24,8 @@ void file_final_name(const char *path, struct line *name);
 /* NULL if the object has none. */
 const char *object_soname(const struct link_map *object);
 
+bool object_needs(const struct link_map *object, bool (*is_wanted)(const char *library));
+
 /* Whether the object imports or exports a symbol whose name starts like this. */
 bool object_mentions(const struct link_map *object, const char *prefix);
 

@@ -68,6 +68,15 @@ const char *object_soname(const struct link_map *object)
     return offset ? strings_of(object) + offset : NULL;
 }
 
+bool object_needs(const struct link_map *object, bool (*is_wanted)(const char *library))
+{
+    const char *strings = strings_of(object);
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && is_wanted(strings + entry->d_un.d_val))
+            return true;
+    return false;
+}
+
 bool object_mentions(const struct link_map *object, const char *prefix)
 {
     const char *strings = strings_of(object);
