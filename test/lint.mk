@@ -26,7 +26,7 @@ TIDY_ABI := standard
 tidy/lib/%/mpich.c: TIDY_ABI := mpich
 tidy/lib/abi/extensions.c: TIDY_ABI := mpich
 tidy/lib/%/openmpi.c: TIDY_ABI := openmpi
-tidy/lib/abi/fault_tolerance.c: TIDY_ABI := openmpi
+tidy/lib/%/fault_tolerance.c: TIDY_ABI := openmpi
 
 # The analyzer's default budget spends minutes on paths through the inline fast paths.
 tidy/%: $(foreach abi,$(ABIS),$(generated.$(abi)))

@@ -16,12 +16,13 @@ static int refuse(const char *name, atomic_flag *has_warned)
 }
 
 #define LACKING(name)                                                                              \
-    EXPORT int name(void);                                                                         \
-    int name(void)                                                                                 \
+    static int refuse_##name(void)                                                                 \
     {                                                                                              \
         static atomic_flag has_warned = ATOMIC_FLAG_INIT;                                          \
         return refuse(#name, &has_warned);                                                         \
-    }
+    }                                                                                              \
+    ALIAS(name, refuse_##name);                                                                    \
+    ALIAS(P##name, refuse_##name);
 
 /* For the questions whose answer is no, such as whether MPI takes GPU memory. */
 static int deny(void)

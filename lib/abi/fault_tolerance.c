@@ -70,13 +70,17 @@ static int agree(MPI_Comm comm, int *flag)
     return PMPI_Allreduce(&(int){*flag}, flag, 1, MPI_INT, MPI_BAND, comm);
 }
 
-ALIAS(MPIX_Comm_ack_failed, acknowledge);
-ALIAS(MPIX_Comm_agree, agree);
-ALIAS(MPIX_Comm_failure_ack, check_comm);
-ALIAS(MPIX_Comm_failure_get_acked, get_failed);
-ALIAS(MPIX_Comm_get_failed, get_failed);
-ALIAS(MPIX_Comm_iagree, start_agreement);
-ALIAS(MPIX_Comm_is_revoked, answer_zero);
-ALIAS(MPIX_Comm_shrink, shrink);
+#define NAMES(name, original)                                                                      \
+    ALIAS(MPIX_Comm_##name, original);                                                             \
+    ALIAS(PMPIX_Comm_##name, original)
+
+NAMES(ack_failed, acknowledge);
+NAMES(agree, agree);
+NAMES(failure_ack, check_comm);
+NAMES(failure_get_acked, get_failed);
+NAMES(get_failed, get_failed);
+NAMES(iagree, start_agreement);
+NAMES(is_revoked, answer_zero);
+NAMES(shrink, shrink);
 
 #endif

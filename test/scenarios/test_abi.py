@@ -2,8 +2,9 @@
 
 import re
 import unittest
+from fnmatch import fnmatchcase
 
-from .support import BIN, BUILD, Scenario
+from .support import BIN, BUILD, ROOT, Scenario
 
 MPICH = BUILD / "lib/ringmpi/mpich"
 OPENMPI = BUILD / "lib/ringmpi/openmpi"
@@ -13,7 +14,7 @@ LIBRARIES = {abi: library for abi, library in (("standard", BUILD / "lib/libmpi_
              if library.exists()}
 # Fortran's sentinels, what the Fortran library calls, and the peers' extensions.
 UNDECLARED = re.compile(r"mpipriv._|mpifcmb._|mpi_fortran_\w+|MPIR_F08_\w+|ringmpi_\w+|P?MPIX_\w+"
-                        r"|MPI_Session_set_info|ompi_mpi_(\w*short_float\w*|cxx_sfltcplex)")
+                        r"|P?MPI_Session_set_info|ompi_mpi_(\w*short_float\w*|cxx_sfltcplex)")
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wundef", "-Wconversion", "-Werror"]
 
 PREBUILT = """
@@ -77,6 +78,24 @@ class Headers(Scenario):
     def preprocess(self, abi, flag):
         return self.output_of(BIN / "mpicc", f"--abi={abi}", "-E", flag, "-xc", "-",
                               input="#include <mpi.h>\n")
+
+
+class Extensions(Scenario):
+    def test_those_that_we_have_work_and_the_others_say_so(self):
+        for abi in LIBRARIES.keys() - {"standard"}:
+            program = self.compile(ROOT / "test/scenarios/programs/extensions.c", f"--abi={abi}",
+                                   f"-I{ROOT}")
+            result = self.mpiexec("-n", 3, program)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertIn("MPIX_Comm_revoke is an extension that RingMPI lacks", result.stderr)
+
+    def test_the_manual_lists_each_one_that_we_lack(self):
+        lacking = re.findall(r"^LACKING\w*\((\w+)\)", (ROOT / "lib/abi/extensions.c").read_text(),
+                             re.M)
+        listed = re.findall(r"`(\w+\*?)`", (ROOT / "docs/abi.md").read_text())
+        self.assertGreater(len(lacking), 30)
+        self.assertEqual([name for name in lacking
+                          if not any(fnmatchcase(name, pattern) for pattern in listed)], [])
 
 
 @unittest.skipUnless("mpich" in LIBRARIES, "MPICH's interface was not built")

@@ -66,6 +66,9 @@ class Interfaces(FortranScenario):
     def test_mpi_f08_module(self):
         self.expect_pass("typed.f90", "-O1", abis=SECTION_ABIS)
 
+    def test_mpi_f08_module_without_sections(self):
+        self.expect_pass("portable.f90")
+
     def test_mixed_with_c(self):
         words = ["mixed.f90", PROGRAMS / "mixed.c", f"-I{ROOT}", "-cpp"]
         self.expect_pass(*words, abis=SECTION_ABIS)

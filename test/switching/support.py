@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent / "project"
+FORTRAN = PROJECT.parents[1] / "scenarios/fortran"
 
 
 def downloaded(variable):
@@ -15,6 +16,12 @@ def mpich_launcher():
     """Starts ranks on this machine, even where its own name does not resolve."""
     return [downloaded("MPICH_PREFIX") / "bin/mpiexec", "-launcher", "fork",
             "-localhost", "127.0.0.1"]
+
+
+def openmpi_launcher():
+    """Keeps to shared memory, for any user and any number of cores."""
+    return [downloaded("OPENMPI_PREFIX") / "bin/mpiexec", "--allow-run-as-root", "--oversubscribe",
+            "--mca", "pml", "ob1", "--mca", "btl", "self,sm"]
 
 
 def search_path(*folders):

@@ -57,7 +57,7 @@ def mpich_f08_names(form: Form) -> list[str]:
     """MPICH has another prefix for profiling, and up to 4.0 had another suffix for large counts."""
     name = form.symbol("")
     names = [name]
-    if form.large and form.procedure.has_large_form:
+    if form.large:
         names.append(name.replace("_c_f08", "_f08") + "large_")
     return [*names[1:], *(each.replace("mpi_", "pmpir_", 1) for each in names)]
 
