@@ -3,8 +3,7 @@
  * a folder for each binary interface. See rtld-audit(7). */
 #include "tools/mpiexec/audit/audit.h"
 
-#include "lib/abi/export.h"
-
+#define EXPORT __attribute__((visibility("default")))
 #define OWN_NAME "audit.so"
 
 static const struct abi {
