@@ -6,7 +6,6 @@
 #include "lib/runtime/lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,15 +80,10 @@ int impl_file_get_size(struct file *fh, MPI_Offset *size)
     return error;
 }
 
-/* These return an errno value, or 0. */
+/* Returns an errno value, or 0. */
 static int truncate_to(int fd, int64_t size)
 {
     return ftruncate(fd, size) == 0 ? 0 : errno;
-}
-
-static int reserve(int fd, int64_t size)
-{
-    return size > 0 ? posix_fallocate(fd, 0, size) : 0;
 }
 
 /* Rank 0 makes the change, after every rank's earlier accesses and before any later one. */
@@ -117,7 +111,7 @@ int impl_file_set_size(struct file *fh, MPI_Offset size)
 
 int impl_file_preallocate(struct file *fh, MPI_Offset size)
 {
-    return resize(fh, size, reserve);
+    return resize(fh, size, system_reserve);
 }
 
 /* All ranks share one page cache, so this only has to make the data durable. */

@@ -1,6 +1,7 @@
 #include "lib/io/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,6 +25,42 @@ int64_t system_transfer(int fd, enum io_direction direction, char *data, int64_t
         }
     }
     return moved;
+}
+
+static int write_zeros(int fd, int64_t start, int64_t end)
+{
+    static char zeros[64 * KIB];
+    int system_error = 0;
+    while (start < end && !system_error)
+        start += system_transfer(fd, DIRECTION_WRITE, zeros, min64(end - start, sizeof zeros),
+                                 start, &system_error);
+    return system_error;
+}
+
+/* A seek fails at the end of the file, and all that follows is one hole. */
+static int fill_holes(int fd, int64_t size)
+{
+    int system_error = 0;
+    for (int64_t done = 0; done < size && !system_error;) {
+        int64_t hole = lseek(fd, done, SEEK_HOLE);
+        if (hole < 0 && errno != ENXIO)
+            return errno;
+        hole = max64(hole, done);
+        int64_t data = lseek(fd, hole, SEEK_DATA);
+        if (data < 0 && errno != ENXIO)
+            return errno;
+        done = data < 0 ? size : min64(data, size);
+        system_error = write_zeros(fd, hole, done);
+    }
+    return system_error;
+}
+
+/* Without fallocate(), posix_fallocate() would read the file, which may be open only to write. */
+int system_reserve(int fd, int64_t size)
+{
+    if (size == 0 || fallocate(fd, 0, 0, size) == 0)
+        return 0;
+    return errno == EOPNOTSUPP || errno == ENOSYS ? fill_holes(fd, size) : errno;
 }
 
 static int error_class_of(int system_error)
