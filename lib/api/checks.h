@@ -16,10 +16,22 @@ int reject_rank(int error_class, const struct comm *comm, int rank, const char *
 int reject_uncommitted(const char *name);
 int reject_in_place(const char *name);
 
+#ifdef RINGMPI_OPENMPI_ABI
+#define IS_OPENMPI_ABI true
+#else
+#define IS_OPENMPI_ABI false
+#endif
+
 /* Whether to let a harmless mistake pass that MPICH and Open MPI both accept. */
 static inline bool tolerates_habits(void)
 {
     return !setting_number(SETTING_CHECK);
+}
+
+/* The same for one that Open MPI alone accepts, which programs that were built for it may make. */
+static inline bool tolerates_openmpi_habits(void)
+{
+    return IS_OPENMPI_ABI && tolerates_habits();
 }
 
 static inline int check_handle(const void *object, enum object_kind kind, uint32_t handle,

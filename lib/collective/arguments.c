@@ -23,9 +23,12 @@ int reject_elements(struct buffer *buffer, int64_t count, const struct datatype 
                 names->datatype);
 }
 
-int reject_alias(const struct collective *collective)
+int resolve_alias(struct collective *collective)
 {
     enum coll_kind kind = collective->args.kind;
+    collective->args.in_place = tolerates_openmpi_habits() && !collective->args.remote_size;
+    if (collective->args.in_place)
+        return MPI_SUCCESS;
     return fail(MPI_ERR_BUFFER,
                 "sendbuf and recvbuf are the same memory\n"
                 "  Use separate buffers, or pass MPI_IN_PLACE as %s.",

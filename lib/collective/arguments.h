@@ -28,7 +28,7 @@ struct side {
 /* Says what is wrong with a count or a datatype, and leaves `buffer` empty. */
 int reject_elements(struct buffer *buffer, int64_t count, const struct datatype *datatype,
                     const struct side_names *names);
-int reject_alias(const struct collective *collective);
+int resolve_alias(struct collective *collective);
 int reject_count_at(const char *name, int index, int64_t count);
 
 static inline int read_buffer(struct buffer *buffer, const void *data, int64_t count,
@@ -84,12 +84,12 @@ static inline bool take_in_place(struct collective *collective, const void *data
     return collective->args.in_place;
 }
 
-/* Rejects blocks that are the very same memory, which is what forgetting MPI_IN_PLACE gives. */
-static inline int check_alias(const struct collective *collective, struct buffer sent,
+/* Catches blocks that are the very same memory, which is what forgetting MPI_IN_PLACE gives. */
+static inline int check_alias(struct collective *collective, struct buffer sent,
                               struct buffer received)
 {
     if (likely(sent.base != received.base) || collective->args.in_place ||
         sent.type != received.type || buffer_bytes(sent) == 0 || buffer_bytes(received) == 0)
         return MPI_SUCCESS;
-    return reject_alias(collective);
+    return resolve_alias(collective);
 }

@@ -1,6 +1,6 @@
 #include "lib/collective/execution.h"
 
-#include "lib/api/status.h"
+#include "lib/api/checks.h"
 #include "lib/collective/mismatch.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
@@ -245,6 +245,8 @@ static struct execution *prepare(const struct collective *collective,
                       : collective->reducer.kernel               ? REDUCER_ANYWHERE
                                                                  : REDUCER_INTO_RIGHT;
     catalog_build(schedule, &collective->args, algorithm);
+    if (collective->args.kind == COLL_BCAST && tolerates_openmpi_habits())
+        schedule->needs_whole_messages = false;
     if (ends_with_barrier) {
         schedule_wait(schedule);
         barrier_dissemination(schedule, &collective->args);

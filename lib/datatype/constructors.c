@@ -29,8 +29,11 @@ int impl_type_create_resized(struct datatype *oldtype, int64_t lb, int64_t exten
                                    {unless_large(ADDRESSES), SCALAR(extent), 1}};
     struct dtype_block block = {0, 1, oldtype->type};
     struct shape shape = {&block, 1, .repeat = 1, .resized = true, .lb = lb, .extent = extent};
-    return construct((struct construction){MPI_COMBINER_RESIZED, arguments, 2, &oldtype, 1}, shape,
-                     newtype);
+    int error = construct((struct construction){MPI_COMBINER_RESIZED, arguments, 2, &oldtype, 1},
+                          shape, newtype);
+    if (!error && oldtype->committed && tolerates_openmpi_habits())
+        error = impl_type_commit(newtype);
+    return error;
 }
 
 static bool counts_in_extents(int combiner)

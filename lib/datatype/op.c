@@ -162,7 +162,7 @@ int impl_reduce_local(const void *inbuf, void *inoutbuf, int64_t count, struct d
         error = check_kernel(op, datatype->type);
     if (error)
         return error;
-    if (inbuf == inoutbuf && inbuf != MPI_BOTTOM && count > 0)
+    if (inbuf == inoutbuf && inbuf != MPI_BOTTOM && count > 0 && !tolerates_openmpi_habits())
         return fail(MPI_ERR_BUFFER, "inbuf and inoutbuf are the same buffer");
     op_apply(op, datatype, inbuf, inoutbuf, count);
     return MPI_SUCCESS;

@@ -1,5 +1,5 @@
 /* The named datatypes. Fortran's have the sizes of gfortran's default kinds. */
-#include "lib/datatype/datatype.h"
+#include "lib/api/checks.h"
 
 #include <limits.h>
 
@@ -140,6 +140,11 @@ AT_LOAD static void predefine_datatypes(void)
     datatype_from_handle(MPI_PACKED)->type->holds_packed = true;
     datatype_from_handle(MPI_LB)->type->has_lb = true;
     datatype_from_handle(MPI_UB)->type->has_ub = true;
+    /* Open MPI does arithmetic on these. */
+    if (IS_OPENMPI_ABI) {
+        dtype_byte.element.family = FAMILY_INTEGER;
+        datatype_from_handle(MPI_CHARACTER)->type->element.family = FAMILY_INTEGER;
+    }
 
     for (size_t i = 0; i < ARRAY_LENGTH(pairs); i++) {
         dtype_init_pair(&pairs[i].map, pair_rows[i].name,

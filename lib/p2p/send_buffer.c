@@ -1,5 +1,6 @@
 #include "lib/p2p/send_buffer.h"
 
+#include "lib/api/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
 #include "lib/p2p/transfer_request.h"
@@ -120,10 +121,19 @@ static int check_room(struct send_buffer *space, int64_t bytes)
                 bytes, space->capacity - space->used, space->capacity);
 }
 
+/* Open MPI sends so much at once, and never looks at the attached buffer for it. */
+enum { LONGEST_UNBUFFERED = 4 * KIB };
+
 int send_buffer_send(struct send_buffer *space, struct comm *comm, int dest, int tag,
                      struct buffer buffer)
 {
     int64_t bytes = buffer_bytes(buffer);
+    bool needs_no_room = bytes <= LONGEST_UNBUFFERED && tolerates_openmpi_habits();
+    if (needs_no_room && (!space || bytes > space->capacity - space->used)) {
+        send_blocking(comm->peers[dest], envelope_on(comm, CHANNEL_P2P, comm->rank, tag), buffer,
+                      false);
+        return MPI_SUCCESS;
+    }
     int error = check_room(space, bytes);
     if (error ||
         send_try_short(comm->peers[dest], envelope_on(comm, CHANNEL_P2P, comm->rank, tag), buffer))

@@ -2,6 +2,7 @@
 #include "lib/rma/window.h"
 
 #include "impl/window.h"
+#include "lib/api/checks.h"
 #include "lib/collective/internal.h"
 #include "lib/errors/errhandler.h"
 #include "lib/rma/courier.h"
@@ -96,6 +97,10 @@ void win_dismantle(struct win *win)
 int impl_win_free(struct win **win)
 {
     call_blame(&(*win)->object);
+    if ((*win)->epoch == EPOCH_FENCE && tolerates_openmpi_habits()) {
+        win_complete_operations(*win);
+        (*win)->epoch = EPOCH_NONE;
+    }
     int error = epoch_check_none(*win);
     if (!error)
         error = epoch_check_not_exposed(*win);

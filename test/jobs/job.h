@@ -10,6 +10,13 @@
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* Whether mistakes pass that only Open MPI accepts. */
+#ifdef RINGMPI_OPENMPI_ABI
+#define IS_OPENMPI_ABI true
+#else
+#define IS_OPENMPI_ABI false
+#endif
+
 static int world_rank __attribute__((unused)), world_size __attribute__((unused));
 
 static inline void expect_equal(int64_t actual, int64_t expected, const char *text,

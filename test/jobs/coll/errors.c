@@ -79,7 +79,8 @@ static void test_mismatched_sizes(MPI_Comm comm)
 {
     bool is_root = world_rank == 0;
     EXPECT_EQUAL(bcast_mismatched(comm, 1000000, 3), is_root ? MPI_SUCCESS : MPI_ERR_TRUNCATE);
-    EXPECT_EQUAL(bcast_mismatched(comm, 1, 50000), is_root ? MPI_SUCCESS : MPI_ERR_OTHER);
+    EXPECT_EQUAL(bcast_mismatched(comm, 1, 50000),
+                 is_root || IS_OPENMPI_ABI ? MPI_SUCCESS : MPI_ERR_OTHER);
 
     out[world_size] = UNTOUCHED;
     EXPECT_EQUAL(MPI_Gather(in, is_root ? 1 : 20, MPI_INT, out, 1, MPI_INT, 0, comm),
@@ -112,7 +113,8 @@ int main(void)
     test_bad_arguments(comm);
     for (int round = 0; round < 3; round++)
         test_mismatched_sizes(comm);
-    test_aliases(comm);
+    if (!IS_OPENMPI_ABI)
+        test_aliases(comm);
     test_lack_of_memory(comm);
     test_bad_on_intercomm();
     MPI_Comm_free(&comm);

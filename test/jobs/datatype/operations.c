@@ -140,7 +140,8 @@ static void refusals(void)
     EXPECT_EQUAL(MPI_Reduce_local(in, inout, 1, MPI_DOUBLE, MPI_MAXLOC), MPI_ERR_OP);
     EXPECT_EQUAL(MPI_Reduce_local(in, inout, 1, MPI_C_COMPLEX, MPI_MAX), MPI_ERR_OP);
     EXPECT_EQUAL(MPI_Reduce_local(in, inout, 1, MPI_2INT, MPI_SUM), MPI_ERR_OP);
-    EXPECT_EQUAL(MPI_Reduce_local(in, in, 1, MPI_DOUBLE, MPI_SUM), MPI_ERR_BUFFER);
+    if (!IS_OPENMPI_ABI)
+        EXPECT_EQUAL(MPI_Reduce_local(in, in, 1, MPI_DOUBLE, MPI_SUM), MPI_ERR_BUFFER);
     EXPECT_EQUAL(MPI_Op_free(&op), MPI_ERR_OP);
     EXPECT_EQUAL(MPI_Op_create(NULL, true, &op), MPI_ERR_ARG);
     MPI_Type_free(&mixed);

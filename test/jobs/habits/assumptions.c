@@ -100,6 +100,8 @@ static void test_waitall_sets_the_error_field(void)
 int main(void)
 {
     job_start();
+    /* The clock starts with the job, which the time limit ends sooner than this. */
+    EXPECT(MPI_Wtime() < 1000);
     test_ranks_with_no_data_may_stay_away();
     test_barrier_delivers_earlier_messages();
     test_start_waits_for_post();

@@ -37,7 +37,8 @@ static void epochs_do_not_mix(void)
     put(0, 0);
     EXPECT_CLASS(MPI_Win_lock(MPI_LOCK_SHARED, other, 0, win), MPI_ERR_RMA_SYNC);
     EXPECT_CLASS(MPI_Win_post(MPI_GROUP_EMPTY, 0, win), MPI_ERR_RMA_SYNC);
-    EXPECT_CLASS(MPI_Win_free(&win), MPI_ERR_RMA_SYNC);
+    if (!IS_OPENMPI_ABI)
+        EXPECT_CLASS(MPI_Win_free(&win), MPI_ERR_RMA_SYNC);
     MPI_Win_fence(0, win);
 
     MPI_Win_lock(MPI_LOCK_SHARED, world_rank, 0, win);
@@ -89,7 +90,7 @@ static void arguments_must_agree(void)
                  MPI_ERR_TYPE);
     EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_FLOAT, other, at, 1, MPI_FLOAT, MPI_BOR, win),
                  MPI_ERR_OP);
-    EXPECT_CLASS(MPI_Accumulate(values, 0, MPI_BYTE, other, at, 0, MPI_BYTE, MPI_SUM, win),
+    EXPECT_CLASS(MPI_Accumulate(values, 0, MPI_WCHAR, other, at, 0, MPI_WCHAR, MPI_SUM, win),
                  MPI_SUCCESS);
     EXPECT_CLASS(MPI_Accumulate(values, 1, MPI_INT, other, at, 1, MPI_INT, MPI_NO_OP, win),
                  MPI_ERR_OP);
