@@ -1,6 +1,7 @@
 """Fortran programs compile with the wrappers and run. The programs are in fortran/."""
 
 import re
+import shutil
 import subprocess
 import unittest
 
@@ -100,6 +101,14 @@ class Interfaces(FortranScenario):
 
         symbols = self.output_of("nm", "-Dj", "--defined-only", BUILD / "lib/libmpifort.so").split()
         self.assertEqual({name.lower() + "_" for name in names} - set(symbols), set())
+
+    def test_a_program_from_another_copy_of_ringmpi_gets_both_of_our_libraries(self):
+        for name in ("libmpifort_abi.so.1", "libmpi_abi.so.1"):
+            shutil.copy(BUILD / "lib" / name, self.folder)
+        program = self.build(PROGRAMS / "portable.f90", PROGRAMS / "expect.f90",
+                             f"-Wl,-rpath,{self.folder}")
+        self.assertIn(str(self.folder / "libmpifort"), self.output_of("ldd", program))
+        self.assertNotIn(str(self.folder / "libmpi"), self.job_output("ldd", program))
 
     def test_c_library_does_not_load_fortran(self):
         self.assertNotIn("fort", self.output_of("readelf", "-d", BUILD / "lib/libmpi.so")

@@ -17,12 +17,15 @@ $(BUILD)/lib/ringmpi/audit.supp: tools/mpiexec/audit/audit.supp
 	install -D -m 644 $< $@
 
 # Each ABI has a folder that, unlike an installed lib/, holds nothing else.
-$(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1: | $(library.standard)
+STANDARD_LINKS := $(addprefix $(BUILD)/lib/ringmpi/standard/,libmpi_abi.so.1 \
+                    $(if $(FC),libmpifort_abi.so.1))
+
+$(STANDARD_LINKS): $(BUILD)/lib/ringmpi/standard/%: | $(BUILD)/lib/%
 	@mkdir -p $(@D)
 	ln -sf ../../$(@F) $@
 
 all: $(BUILD)/bin/mpiexec $(BUILD)/bin/mpirun $(addprefix $(BUILD)/lib/ringmpi/audit.,so supp) \
-     $(if $(filter standard,$(ABIS)),$(BUILD)/lib/ringmpi/standard/libmpi_abi.so.1)
+     $(if $(filter standard,$(ABIS)),$(STANDARD_LINKS))
 
 COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,mpiexec mpirun)
 
