@@ -106,6 +106,21 @@ static bool yield_again(struct waiter *waiter)
     return after < waiter->yield_deadline;
 }
 
+void wait_yield_between_polls(void)
+{
+    if (wait_policy.crowded) {
+        sched_yield();
+        return;
+    }
+    int64_t before = clock_nanoseconds();
+    if (__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED)) {
+        sched_yield();
+        note_turn(before, clock_nanoseconds());
+    } else {
+        note_turn(before, before);
+    }
+}
+
 static void enter_stage(struct waiter *waiter, enum wait_stage stage)
 {
     waiter->stage = stage;

@@ -53,6 +53,10 @@ void wait_count_dormant_in(_Atomic int32_t *count, int surplus_ranks);
  * no count, so only a run of yields that kept the CPU shows that spinning would harm nobody. */
 void wait_note_crowded_yield(bool kept_cpu);
 
+/* For a caller that polls and may not sleep. Gives the CPU away, unless ranks have CPUs enough and
+ * yields keep losing whole time slices to a busy process. */
+void wait_yield_between_polls(void);
+
 static inline void cpu_relax(void)
 {
 #if defined(__x86_64__)

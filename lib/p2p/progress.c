@@ -7,8 +7,6 @@
 #include "lib/p2p/inbox.h"
 #include "lib/runtime/lock.h"
 
-#include <sched.h>
-
 struct list scheduled_tasks = LIST_INITIALIZER(scheduled_tasks);
 int progress_room_wishes;
 
@@ -48,7 +46,7 @@ void progress_test(void)
         fruitless_polls = 0;
         story_tell_if_asked();
         int depth = lock_suspend();
-        sched_yield();
+        wait_yield_between_polls();
         lock_resume(depth);
     }
 }

@@ -1,10 +1,13 @@
-/* A crowded job's waiters keep their CPUs only while enough other ranks are dormant. */
+/* A crowded job's waiters keep their CPUs only while enough other ranks are dormant, and pollers
+ * keep theirs while yields are barred. */
 #include "shm/wait.h"
 #include "shm/futex.h"
 #include "test/unit/unit.h"
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { MANY_PAUSES = 8 };
 
@@ -83,5 +86,38 @@ START_TEST(a_nap_counts_as_dormant)
 }
 END_TEST
 
+static atomic_int yields;
+
+int sched_yield(void)
+{
+    yields++;
+    return (int)syscall(SYS_sched_yield);
+}
+
+/* The first poll learns of the bar, or of its end. */
+static bool poller_yields(int64_t barred_until)
+{
+    for (int poll = 0; poll < 2; poll++) {
+        for (int cpu = 0; cpu < TURNS_CPUS; cpu++)
+            turns[cpu].barred_until = barred_until;
+        yields = 0;
+        wait_yield_between_polls();
+    }
+    return yields > 0;
+}
+
+START_TEST(a_poller_gives_no_slices_to_a_busy_process)
+{
+    wait_configure(turns, false, INT64_MAX / 2);
+    wait_policy.yielding_pays = false;
+    ck_assert(!poller_yields(INT64_MAX / 2));
+    ck_assert(poller_yields(0));
+
+    wait_configure(turns, true, INT64_MAX / 2);
+    wait_policy.yielding_pays = false;
+    ck_assert(poller_yields(INT64_MAX / 2));
+}
+END_TEST
+
 UNIT_MAIN(dormant_ranks_need_no_cpu, a_cpu_that_nobody_takes_may_be_spun_on,
-          a_nap_counts_as_dormant)
+          a_nap_counts_as_dormant, a_poller_gives_no_slices_to_a_busy_process)
