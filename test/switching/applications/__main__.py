@@ -30,9 +30,10 @@ class Outcome:
 def run(program, case, ranks, native, seconds_allowed=TIME_LIMIT):
     launcher = program.build.launcher(program.packages) if native else [BIN / "mpiexec"]
     command = ["timeout", "-k", 5, seconds_allowed, *launcher, "-n", ranks, *case.command]
-    env = {**os.environ, **SETTINGS, **program.packages.environment(), **case.environment}
     with tempfile.TemporaryDirectory(prefix="ringmpi-application-") as name:
         folder = Path(name)
+        env = {**os.environ, **SETTINGS, "XDG_CACHE_HOME": folder,
+               **program.packages.environment(), **case.environment}
         case.prepare(folder, ranks, env)
         started = time.monotonic()
         result = subprocess.run([str(word) for word in command], cwd=folder, env=env, text=True,

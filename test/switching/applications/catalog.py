@@ -16,6 +16,8 @@ FIT_FOR_MPI4PY_3 = """attributes cco_*_inter cco_vec cco_nb_vec cco_ngh_* cco_ob
                       io mpimem msgzero p2p_obj* pack pickle threads"""
 # This build has the headers of MPICH 3.4, and these tests expect a library as old.
 FAIL_ON_MPICH_4 = ("TestExcErrhandlerNull", "testCreateEnv", "TestMPIAPI", "testISendrecv")
+# RingMPI lacks MPIX_Comm_revoke.
+NEED_REVOKING = ("testRevoke",)
 
 
 def conda_programs(build, mpi):
@@ -54,7 +56,7 @@ PROGRAMS = [
     Program("mpi4py-suite", DEBIAN_OPENMPI, DEBIAN_MPI4PY, python.mpi4py_suite(FIT_FOR_MPI4PY_3)),
     Program("mpi4py-suite", CONDA_OPENMPI,
             Conda("mpi4py-4.0-openmpi", "openmpi=5", "mpi4py=4.0.3", "numpy", "python=3.12"),
-            python.mpi4py_suite()),
+            python.mpi4py_suite(left_out=NEED_REVOKING)),
     Program("mpi4py-suite", CONDA_MPICH,
             Conda("mpi4py-4.0-mpich", "mpich", "mpi4py=4.0.3", "numpy", "python=3.12"),
             python.mpi4py_suite(left_out=FAIL_ON_MPICH_4)),
