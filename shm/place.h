@@ -20,7 +20,7 @@ struct place {
     uint64_t address;
     uint64_t offset;    /* from the function's start */
     int line;           /* 0 without debug information */
-    char function[120]; /* empty without symbols */
+    char function[232]; /* empty without symbols */
     char file[96];
 };
 

@@ -2,9 +2,13 @@
 
 #include "shm/text.h"
 
+#include <dlfcn.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define ANONYMOUS "(anonymous namespace)"
 
 struct known_place {
     struct code_address code;
@@ -48,6 +52,26 @@ void places_expect(const struct code_address *code)
     remember(code);
 }
 
+/* Leaves out the parameters, which can fill many lines. */
+static void demangle(struct place *place)
+{
+    static char *(*demangler)(const char *name, char *buffer, size_t *length, int *status);
+    if (place->line || strncmp(place->function, "_Z", 2) != 0)
+        return;
+    void *runtime = demangler ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+    if (runtime)
+        *(void **)&demangler = dlsym(runtime, "__cxa_demangle");
+    char *name = demangler ? demangler(place->function, NULL, NULL, NULL) : NULL;
+    if (!name)
+        return;
+    const char *parameters = strchr(name, '(');
+    while (parameters && strncmp(parameters, ANONYMOUS, strlen(ANONYMOUS)) == 0)
+        parameters = strchr(parameters + 1, '(');
+    int length = parameters ? (int)(parameters - name) : (int)strlen(name);
+    snprintf(place->function, sizeof place->function, "%.*s", length, name);
+    free(name);
+}
+
 static void look_up_in_one_module(struct known_place **known, size_t count)
 {
     const char *module = known[0]->code.module;
@@ -57,6 +81,7 @@ static void look_up_in_one_module(struct known_place **known, size_t count)
     places_look_up(module, places, count);
     for (size_t i = 0; i < count; i++) {
         char raw[PLACE_TEXT_BYTES];
+        demangle(&places[i]);
         place_describe(&places[i], module, raw);
         struct text text = TEXT_IN(known[i]->text);
         text_add_name(&text, raw);

@@ -65,6 +65,11 @@ class Stuck(Debugging):
         self.output_of(BIN / "mpicc", WRONG / "receive_first.c", "-o", "bare")
         self.assert_says(self.mpiexec("-n", 2, "./bare"), 1, "at main+0x")
 
+    def test_cxx_function_without_debug_information(self):
+        self.output_of(BIN / "mpicxx", HERE / "unanswered.cpp", "-o", "bare")
+        self.assert_says(self.mpiexec("-n", 2, "./bare"), 1,
+                         "at mesh::(anonymous namespace)::Halo<int>::fetch+0x")
+
 
 class NotStuck(Debugging):
     def test_rank_or_thread_outside_mpi(self):
