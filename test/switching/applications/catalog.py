@@ -11,7 +11,7 @@ DEBIAN_MPI4PY = Debian("python3-mpi4py", "python3-numpy")
 # This CP2K stops at once with libxc 7.1.
 CP2K = Conda("cp2k", "cp2k=2026.1=mpi_mpich*", "libxc=7.0", "sysroot_linux-64=2.39")
 
-# Debian 12 has mpi4py 3.1. The suite's other modules use what came with 4.0.
+# Debian 12 has mpi4py 3.1. The suite's other modules, and one test of these, need 4.0.
 FIT_FOR_MPI4PY_3 = """attributes cco_*_inter cco_vec cco_nb_vec cco_ngh_* cco_obj comm_topo ctypes
                       io mpimem msgzero p2p_obj* pack pickle threads"""
 # This build has the headers of MPICH 3.4, and these tests expect a library as old.
@@ -53,7 +53,8 @@ PROGRAMS = [
             python.script("use_mpi4py.py"), quick=True),
     Program("mpi4py", CONDA_MPICH, Conda("mpi4py-mpich", "mpich=5", "mpi4py", "numpy"),
             python.script("use_mpi4py.py")),
-    Program("mpi4py-suite", DEBIAN_OPENMPI, DEBIAN_MPI4PY, python.mpi4py_suite(FIT_FOR_MPI4PY_3)),
+    Program("mpi4py-suite", DEBIAN_OPENMPI, DEBIAN_MPI4PY,
+            python.mpi4py_suite(FIT_FOR_MPI4PY_3, left_out=["testAttrDeleteException"])),
     Program("mpi4py-suite", CONDA_OPENMPI,
             Conda("mpi4py-4.0-openmpi", "openmpi=5", "mpi4py=4.0.3", "numpy", "python=3.12"),
             python.mpi4py_suite(left_out=NEED_REVOKING)),
