@@ -6,14 +6,16 @@
 #include <ifaddrs.h>
 #include <stdio.h>
 
+FILE *open_any_file(const char *path, const char *mode) __asm__("__real_fopen");
 FILE *open_no_file(const char *path, const char *mode) __asm__("__wrap_fopen");
 int list_no_addresses(struct ifaddrs **interfaces) __asm__("__wrap_getifaddrs");
 bool open_no_module(struct elf_file *file, const char *path) __asm__("__wrap_elf_open");
 
+/* Only libFuzzer writes, to keep its corpus and the inputs that fail. */
 FILE *open_no_file(const char *path, const char *mode)
 {
-    (void)path;
-    (void)mode;
+    if (*mode == 'w')
+        return open_any_file(path, mode);
     errno = ENOENT;
     return NULL;
 }
