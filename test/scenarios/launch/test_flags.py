@@ -73,8 +73,8 @@ class Flags(Launch):
     def test_wrapper_scripts_learn_their_rank(self):
         script = "echo $PMI_RANK $MPI_LOCALRANKID $OMPI_COMM_WORLD_RANK " \
                  "$OMPI_COMM_WORLD_LOCAL_RANK $PMI_SIZE $MPI_LOCALNRANKS $OMPI_COMM_WORLD_SIZE " \
-                 "$OMPI_COMM_WORLD_LOCAL_SIZE $PMI_FD"
-        self.assertEqual(self.lines("-n", 2, "sh", "-c", script, env={"PMI_FD": "9"}),
+                 "$OMPI_COMM_WORLD_LOCAL_SIZE $PMI_PORT"
+        self.assertEqual(self.lines("-n", 2, "sh", "-c", script, env={"PMI_PORT": "9"}),
                          ["0 0 0 0 2 2 2 2", "1 1 1 1 2 2 2 2"])
 
     def test_wrapper_scripts_learn_the_lineup(self):
