@@ -3,6 +3,16 @@
 /* No subtree weighs more than MOST_SKEW times its sibling. */
 enum { MOST_SKEW = 3, SKEW_FOR_DOUBLE_ROTATION = 2 };
 
+/* Each step down leaves at most three quarters of the nodes, and fewer than 2^52 fit in memory. */
+enum { MOST_DEPTH = 128 };
+
+/* The way down from the root: the link to each node that it passes, and the side taken there. */
+struct path {
+    int length;
+    uintptr_t *links[MOST_DEPTH];
+    uint8_t sides[MOST_DEPTH];
+};
+
 static struct map_node *node_at(const struct map *map, uintptr_t link)
 {
     return (struct map_node *)(map->base + link);
@@ -38,7 +48,7 @@ static void lift_child(const struct map *map, uintptr_t *link, int side)
 
 /* Mends a subtree whose `side` has gained a node, or whose other side has lost one. `weight` is
  * that side's. */
-static void rebalance(const struct map *map, uintptr_t *link, int side, int64_t weight)
+static inline void rebalance(const struct map *map, uintptr_t *link, int side, int64_t weight)
 {
     struct map_node *node = node_at(map, *link);
     if (weight <= MOST_SKEW * (node->size + 1 - weight))
@@ -49,86 +59,90 @@ static void rebalance(const struct map *map, uintptr_t *link, int side, int64_t 
     lift_child(map, link, side);
 }
 
-static void insert_below(const struct map *map, uintptr_t *link, struct map_node *added)
+/* Returns the link to the child. */
+static uintptr_t *step_down(const struct map *map, struct path *path, uintptr_t *link, int side)
 {
-    if (!*link) {
-        *link = (uintptr_t)added - map->base;
-        return;
+    path->links[path->length] = link;
+    path->sides[path->length++] = (uint8_t)side;
+    return &node_at(map, *link)->children[side];
+}
+
+/* Goes back up a path at whose end a node has come or gone. Nodes off the path may not be in the
+ * cache, so their weights are worked out instead of read. */
+static inline void retrace(const struct map *map, const struct path *path, int change)
+{
+    for (int i = path->length - 1; i >= 0; i--) {
+        struct map_node *node = node_at(map, *path->links[i]);
+        int side = path->sides[i];
+        int64_t weight = weight_of(map, node, side);
+        node->size += change;
+        if (change > 0)
+            rebalance(map, path->links[i], side, weight);
+        else
+            rebalance(map, path->links[i], !side, node->size + 1 - weight);
     }
-    struct map_node *node = node_at(map, *link);
-    int side = key_is_before(added->key, node->key) ? MAP_LEFT : MAP_RIGHT;
-    node->size++;
-    insert_below(map, &node->children[side], added);
-    rebalance(map, link, side, weight_of(map, node, side));
+}
+
+static int side_for(struct map_key key, const struct map_node *node)
+{
+    return key_is_before(key, node->key) ? MAP_LEFT : MAP_RIGHT;
 }
 
 void map_insert(struct map *map, struct map_node *node, struct map_key key)
 {
+    struct path path;
+    path.length = 0;
+    uintptr_t *link = &map->root;
+    while (*link)
+        link = step_down(map, &path, link, side_for(key, node_at(map, *link)));
     *node = (struct map_node){.size = 1, .key = key};
-    insert_below(map, &map->root, node);
+    *link = (uintptr_t)node - map->base;
+    retrace(map, &path, 1);
 }
 
-/* Uses the weight of the side that shrank, whose nodes are in the cache already. */
-static void note_loss(const struct map *map, uintptr_t *link, int side)
+/* Returns the link to the node. Where keys are equal it tries the right side, and then the left. */
+static uintptr_t *find_path(struct map *map, struct path *path, const struct map_node *node)
 {
-    struct map_node *node = node_at(map, *link);
-    node->size--;
-    rebalance(map, link, !side, node->size + 1 - weight_of(map, node, side));
-}
-
-/* Returns the link to the node that it took out. */
-static uintptr_t remove_first(const struct map *map, uintptr_t *link)
-{
-    uintptr_t first = *link;
-    struct map_node *node = node_at(map, first);
-    if (!node->children[MAP_LEFT]) {
-        *link = node->children[MAP_RIGHT];
-        return first;
+    uintptr_t *link = &map->root;
+    path->length = 0;
+    for (;;) {
+        while (*link && node_at(map, *link) != node)
+            link = step_down(map, path, link, side_for(node->key, node_at(map, *link)));
+        if (*link)
+            return link;
+        while (path->length > 0 && path->sides[path->length - 1] == MAP_LEFT)
+            path->length--;
+        if (path->length == 0)
+            die("internal error: a node is missing from its map");
+        link = step_down(map, path, path->links[--path->length], MAP_LEFT);
     }
-    first = remove_first(map, &node->children[MAP_LEFT]);
-    note_loss(map, link, MAP_LEFT);
-    return first;
 }
 
-static void remove_top(const struct map *map, uintptr_t *link)
+/* Puts the next node in the place of the one at `link`, and extends the path to where that was. */
+static void replace_by_next(const struct map *map, struct path *path, uintptr_t *link)
 {
-    struct map_node *node = node_at(map, *link);
-    if (!node->children[MAP_RIGHT]) {
+    const struct map_node *node = node_at(map, *link);
+    int depth = path->length;
+    uintptr_t *next_link = step_down(map, path, link, MAP_RIGHT);
+    while (node_at(map, *next_link)->children[MAP_LEFT])
+        next_link = step_down(map, path, next_link, MAP_LEFT);
+    struct map_node *next = node_at(map, *next_link);
+    *link = *next_link;
+    *next_link = next->children[MAP_RIGHT];
+    memcpy(next->children, node->children, sizeof next->children);
+    next->size = node->size;
+    path->links[depth + 1] = &next->children[MAP_RIGHT];
+}
+
+void map_remove(struct map *map, struct map_node *node)
+{
+    struct path path;
+    uintptr_t *link = find_path(map, &path, node);
+    if (node->children[MAP_RIGHT])
+        replace_by_next(map, &path, link);
+    else
         *link = node->children[MAP_LEFT];
-        return;
-    }
-    *link = remove_first(map, &node->children[MAP_RIGHT]);
-    struct map_node *heir = node_at(map, *link);
-    memcpy(heir->children, node->children, sizeof heir->children);
-    heir->size = node->size;
-    note_loss(map, link, MAP_RIGHT);
-}
-
-static bool remove_below(const struct map *map, uintptr_t *link, const struct map_node *removed)
-{
-    if (!*link)
-        return false;
-    struct map_node *node = node_at(map, *link);
-    if (node == removed) {
-        remove_top(map, link);
-        return true;
-    }
-    /* A node with an equal key may lie on either side. */
-    int side = MAP_RIGHT;
-    if (key_is_before(removed->key, node->key) ||
-        !remove_below(map, &node->children[MAP_RIGHT], removed)) {
-        side = MAP_LEFT;
-        if (key_is_before(node->key, removed->key) ||
-            !remove_below(map, &node->children[MAP_LEFT], removed))
-            return false;
-    }
-    note_loss(map, link, side);
-    return true;
-}
-
-void map_remove(struct map *map, const struct map_node *node)
-{
-    remove_below(map, &map->root, node);
+    retrace(map, &path, -1);
 }
 
 struct map_node *map_at(const struct map *map, int64_t position)

@@ -59,7 +59,7 @@ int64_t map_size(const struct map *map);
 void map_insert(struct map *map, struct map_node *node, struct map_key key);
 
 /* Also takes time in the number of newer nodes with the same key. */
-void map_remove(struct map *map, const struct map_node *node);
+void map_remove(struct map *map, struct map_node *node);
 
 /* These return NULL if there is no such node. */
 

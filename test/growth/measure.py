@@ -1,17 +1,18 @@
 """Usage: measure.py BUILD [CASE...]
 
 Fails unless ten times the entries cost at most 15 times the CPU time, in every case, with and
-without --check. Other programs only ever add to a time, so the least of several runs counts."""
+without --check. The median of several runs counts, and a case that fails gets more runs."""
 
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 SMALL, LARGE = 10_000, 100_000
 MOST_RATIO = 15
-LEAST_RUNS, MOST_RUNS = int(os.environ.get("RUNS", 3)), 10
+LEAST_RUNS, MOST_RUNS = 3, 9
 TIME_LIMIT = os.environ.get("TIME_LIMIT", "120")
 
 
@@ -30,10 +31,10 @@ def cpu_seconds(build, case, flags, count):
 
 
 def measure(build, case, flags):
-    small = large = float("inf")
+    runs = []
     for run in range(1, MOST_RUNS + 1):
-        small = min(small, cpu_seconds(build, case, flags, SMALL))
-        large = min(large, cpu_seconds(build, case, flags, LARGE))
+        runs.append([cpu_seconds(build, case, flags, count) for count in (SMALL, LARGE)])
+        small, large = map(median, zip(*runs))
         is_hopeless = large > 3 * MOST_RATIO * small
         if is_hopeless or (run >= LEAST_RUNS and large <= MOST_RATIO * small):
             break

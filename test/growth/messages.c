@@ -101,6 +101,20 @@ static void buffered_sends(int count)
     MPI_Buffer_detach(&buffer, &(int){0});
 }
 
+/* These are too long for a ring. */
+static void long_buffered_sends(int count)
+{
+    static char data[1500];
+    void *buffer;
+    MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+    for (int i = 0; i < count; i++)
+        MPI_Bsend(data, sizeof data, MPI_BYTE, 0, i, MPI_COMM_SELF);
+    for (int i = 0; i < count; i++)
+        MPI_Recv(data, sizeof data, MPI_BYTE, 0, from_both_ends(i, count), MPI_COMM_SELF,
+                 MPI_STATUS_IGNORE);
+    MPI_Buffer_detach(&buffer, &(int){0});
+}
+
 static void start_persistent(int count)
 {
     MPI_Startall(count, receives);
@@ -210,11 +224,9 @@ static void pair_communicators(int count)
 }
 
 const struct growth_case message_cases[] = {
-    CASE(posted_receives),      CASE(cancelled_receives),
-    CASE(unexpected_messages),  CASE(matched_messages),
-    CASE(synchronous_sends),    CASE(cancelled_sends),
-    CASE(buffered_sends),       CASE(persistent_requests),
-    CASE(partitioned_requests), CASE(partitions),
-    CASE(generalized_requests), CASE(pair_collectives),
-    CASE(pair_communicators),   {0},
+    CASE(posted_receives),      CASE(cancelled_receives),  CASE(unexpected_messages),
+    CASE(matched_messages),     CASE(synchronous_sends),   CASE(cancelled_sends),
+    CASE(buffered_sends),       CASE(long_buffered_sends), CASE(persistent_requests),
+    CASE(partitioned_requests), CASE(partitions),          CASE(generalized_requests),
+    CASE(pair_collectives),     CASE(pair_communicators),  {0},
 };

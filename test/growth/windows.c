@@ -27,6 +27,15 @@ static void windows(int count)
     }
 }
 
+static void pair_private_windows(int count)
+{
+    static MPI_Win made[MOST_ENTRIES];
+    for (int i = 0; i < count; i++)
+        MPI_Win_create(&memory[i], sizeof *memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &made[i]);
+    for (int i = 0; i < count; i++)
+        MPI_Win_free(&made[from_both_ends(i, count)]);
+}
+
 /* Only the first has bytes if `others_are_empty`, and the others lie above it. */
 static void attach_and_detach(int count, bool others_are_empty)
 {
@@ -90,11 +99,8 @@ static void file_requests(int count)
 }
 
 const struct growth_case window_cases[] = {
-    CASE(allocations),
-    CASE(windows),
-    CASE(attached_regions),
-    CASE(empty_regions),
-    CASE(pair_open_operations),
-    CASE(file_requests),
-    {0},
+    CASE(allocations),          CASE(windows),
+    CASE(pair_private_windows), CASE(attached_regions),
+    CASE(empty_regions),        CASE(pair_open_operations),
+    CASE(file_requests),        {0},
 };
