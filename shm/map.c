@@ -158,16 +158,3 @@ struct map_node *map_at(const struct map *map, int64_t position)
     }
     return NULL;
 }
-
-uint64_t map_unused_number(const struct map *map, uint64_t first)
-{
-    for (uintptr_t link = map->root; link;) {
-        const struct map_node *node = node_at(map, link);
-        bool has_gap_before =
-            first + (uint64_t)size_at(map, node->children[MAP_LEFT]) < node->key.number;
-        if (!has_gap_before)
-            first = node->key.number + 1;
-        link = node->children[has_gap_before ? MAP_LEFT : MAP_RIGHT];
-    }
-    return first;
-}

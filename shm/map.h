@@ -93,6 +93,3 @@ static inline struct map_node *map_last(const struct map *map)
 {
     return map_at(map, map_size(map) - 1);
 }
-
-/* The least number from `first` up that is no key. Keys must differ, and none be below `first`. */
-uint64_t map_unused_number(const struct map *map, uint64_t first);

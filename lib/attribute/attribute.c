@@ -25,7 +25,7 @@ static void add(struct attributes *attributes, struct keyval *keyval, struct att
     if (attribute->older)
         attribute->older->newer = attribute;
     attributes->newest = attribute;
-    map_insert(&attributes->by_keyval, &attribute->node, keyval->node.key);
+    map_insert(&attributes->by_keyval, &attribute->node, number_key((uint64_t)keyval->number));
     keyval->references++;
 }
 

@@ -1,17 +1,19 @@
 #include "lib/attribute/keyval.h"
 
+#include "shm/numbering.h"
+
 #include <stdlib.h>
 
 /* Above the standard ABI's predefined keys, and far below MPICH's. */
 enum { FIRST_KEYVAL = 1024 };
 
-static struct map keyvals;
+static struct numbering keyvals;
 
 int keyval_create(enum object_kind serves, any_function *copy, any_function *delete, int *keyval,
                   void *extra_state)
 {
-    *keyval = (int)map_unused_number(&keyvals, FIRST_KEYVAL);
     struct keyval *created = allocate(sizeof *created);
+    *keyval = FIRST_KEYVAL + numbering_add(&keyvals, created);
     *created = (struct keyval){
         .number = *keyval,
         .references = 1,
@@ -21,7 +23,6 @@ int keyval_create(enum object_kind serves, any_function *copy, any_function *del
         .delete = delete,
         .extra_state = extra_state,
     };
-    map_insert(&keyvals, &created->node, number_key((uint64_t)*keyval));
     return MPI_SUCCESS;
 }
 
@@ -34,7 +35,7 @@ static const char *plural_of(enum object_kind kind)
 
 int keyval_find(int number, enum object_kind serves, struct keyval **keyval)
 {
-    *keyval = MAP_ITEM(map_find(&keyvals, number_key((uint64_t)number)), struct keyval, node);
+    *keyval = numbering_find(&keyvals, (int64_t)number - FIRST_KEYVAL);
     if (number == MPI_KEYVAL_INVALID)
         return fail(MPI_ERR_KEYVAL, "the key is MPI_KEYVAL_INVALID");
     if (!*keyval)
@@ -50,7 +51,7 @@ void keyval_release(struct keyval *keyval)
 {
     if (--keyval->references > 0)
         return;
-    map_remove(&keyvals, &keyval->node);
+    numbering_remove(&keyvals, keyval->number - FIRST_KEYVAL);
     free(keyval);
 }
 

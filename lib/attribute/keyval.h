@@ -13,7 +13,6 @@ enum language {
 enum language caller_language(void);
 
 struct keyval {
-    struct map_node node;
     int number;
     int64_t references; /* the user's, and one for each attribute */
     bool freed;

@@ -2,6 +2,7 @@
 
 #include "impl/errors.h"
 #include "shm/map.h"
+#include "shm/numbering.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,14 +105,14 @@ enum { FIRST_ADDED_CODE = MPI_ERR_LASTCODE + 1 };
 
 /* A class or code that the user added. */
 struct added_code {
-    struct map_node node, class_node;
-    int error_class;
+    struct map_node class_node;
+    int code, error_class;
     int member_count; /* of a class: the codes in it, besides itself */
     char *string;
 };
 
 static char *latest_failures[ARRAY_LENGTH(class_meanings)];
-static struct map added_codes; /* classes included */
+static struct numbering added_codes; /* classes included */
 static struct map added_classes;
 
 int error_last_used_class = MPI_ERR_LASTCODE;
@@ -123,7 +124,7 @@ static bool is_predefined(int code)
 
 static struct added_code *find_added(int code)
 {
-    return MAP_ITEM(map_find(&added_codes, number_key((uint64_t)code)), struct added_code, node);
+    return numbering_find(&added_codes, (int64_t)code - FIRST_ADDED_CODE);
 }
 
 static bool is_added_class(int code)
@@ -195,9 +196,8 @@ int impl_error_string(int errorcode, char *string, int *resultlen)
 
 static struct added_code *add_code(int *code)
 {
-    *code = (int)map_unused_number(&added_codes, FIRST_ADDED_CODE);
     struct added_code *added = allocate_zeroed(1, sizeof *added);
-    map_insert(&added_codes, &added->node, number_key((uint64_t)*code));
+    *code = added->code = FIRST_ADDED_CODE + numbering_add(&added_codes, added);
     return added;
 }
 
@@ -218,7 +218,7 @@ int impl_add_error_class(int *errorclass)
 {
     struct added_code *added = add_code(errorclass);
     added->error_class = *errorclass;
-    map_insert(&added_classes, &added->class_node, added->node.key);
+    map_insert(&added_classes, &added->class_node, number_key((uint64_t)added->code));
     note_last_used_class();
     return MPI_SUCCESS;
 }
@@ -259,7 +259,7 @@ int impl_remove_error_string(int errorcode)
 
 static int remove_code(struct added_code *added)
 {
-    int code = (int)added->node.key.number;
+    int code = added->code;
     if (added->string)
         return fail(MPI_ERR_ARG,
                     "error %d still has a string\n"
@@ -269,7 +269,7 @@ static int remove_code(struct added_code *added)
         map_remove(&added_classes, &added->class_node);
     else
         count_member(added->error_class, -1);
-    map_remove(&added_codes, &added->node);
+    numbering_remove(&added_codes, code - FIRST_ADDED_CODE);
     free(added);
     note_last_used_class();
     return MPI_SUCCESS;
@@ -286,11 +286,9 @@ int impl_remove_error_code(int errorcode)
 /* The class must have one. */
 static int first_member(int error_class)
 {
-    for (int64_t i = 0;; i++) {
-        const struct added_code *added =
-            CONTAINER_OF(map_at(&added_codes, i), struct added_code, node);
-        int code = (int)added->node.key.number;
-        if (added->error_class == error_class && code != error_class)
+    for (int code = FIRST_ADDED_CODE;; code++) {
+        const struct added_code *added = find_added(code);
+        if (added && added->error_class == error_class && code != error_class)
             return code;
     }
 }

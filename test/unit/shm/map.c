@@ -1,4 +1,5 @@
 #include "shm/map.h"
+#include "shm/numbering.h"
 #include "test/unit/unit.h"
 
 #include <string.h>
@@ -108,19 +109,22 @@ START_TEST(finds_text)
     ck_assert_ptr_eq(map_last(&map), &nodes[3]);
 }
 
-START_TEST(finds_the_least_unused_number)
+START_TEST(a_numbering_uses_freed_numbers_again)
 {
-    enum { FIRST = 7 };
-    struct map map = {0};
-    for (uint64_t i = 0; i < NODES; i++) {
-        ck_assert_uint_eq(map_unused_number(&map, FIRST), FIRST + i);
-        map_insert(&map, &nodes[i], number_key(FIRST + i));
-    }
-    for (int number = FIRST + NODES - 1; number >= FIRST; number -= 13) {
-        map_remove(&map, &nodes[number - FIRST]);
-        ck_assert_uint_eq(map_unused_number(&map, FIRST), number);
-    }
+    struct numbering numbering = {0};
+    for (int i = 0; i < NODES; i++)
+        ck_assert_int_eq(numbering_add(&numbering, &nodes[i]), i);
+    numbering_remove(&numbering, 3);
+    numbering_remove(&numbering, 9);
+    ck_assert_ptr_null(numbering_find(&numbering, 3));
+    ck_assert_ptr_null(numbering_find(&numbering, -1));
+    ck_assert_ptr_null(numbering_find(&numbering, NODES));
+    ck_assert_ptr_eq(numbering_find(&numbering, 4), &nodes[4]);
+    ck_assert_int_eq(numbering_add(&numbering, nodes), 9);
+    ck_assert_int_eq(numbering_add(&numbering, nodes), 3);
+    ck_assert_int_eq(numbering_add(&numbering, nodes), NODES);
+    free(numbering.places);
 }
 
 UNIT_MAIN(behaves_as_a_sorted_array_and_stays_balanced, works_in_a_block_that_has_moved, finds_text,
-          finds_the_least_unused_number)
+          a_numbering_uses_freed_numbers_again)
