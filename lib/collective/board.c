@@ -137,6 +137,7 @@ static int look_at_readers(struct board *board)
         if (rank == board->rank)
             continue;
         const struct seat *seat = &board->seats[rank];
+        /* These pair with the releases in board_show_progress(). */
         uint64_t finished = atomic_load_explicit(&seat->finished, memory_order_acquire);
         uint32_t taken = atomic_load_explicit(&seat->taken, memory_order_acquire);
         if (finished < least_finished || (finished == least_finished && taken < least_taken)) {

@@ -92,12 +92,14 @@ static inline struct notice *board_notice(const struct board *board, int rank, u
     return &board->seats[rank].notices[operation % BOARD_NOTICES];
 }
 
+/* The releases pair with the acquires in notice_is_for() and writers_reached(). */
 static inline void notice_publish(struct notice *notice, uint64_t operation, uint32_t posted)
 {
     atomic_store_explicit(&notice->posted, posted, memory_order_release);
     atomic_store_explicit(&notice->operation, operation, memory_order_release);
 }
 
+/* Pairs with the release in notice_publish(). */
 static inline bool notice_is_for(const struct notice *notice, uint64_t operation)
 {
     return atomic_load_explicit(&notice->operation, memory_order_acquire) == operation;

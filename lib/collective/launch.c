@@ -32,12 +32,12 @@ void comm_free_coll_cache(struct comm *comm)
 }
 
 /* The answer depends on no count, so that ranks agree on it even if they disagree on those. What
- * stands in for a one-way meeting does depend on them, and would hang where the board reports. */
-static uint32_t calls_before_board(const struct coll_cache *cache, enum coll_kind kind,
-                                   struct form form)
+ * stands in for a one-way meeting of more than two ranks does depend on them, and would hang where
+ * the board reports the mismatch. */
+static uint32_t calls_before_board(const struct comm *comm, enum coll_kind kind, struct form form)
 {
-    const struct algorithm *forced = cache->selection.policy->kinds[kind].forced;
-    bool is_urgent = goes_one_way(kind) && !form.request && !form.is_internal;
+    const struct algorithm *forced = comm->coll_cache->selection.policy->kinds[kind].forced;
+    bool is_urgent = goes_one_way(kind) && comm->size > 2 && !form.request && !form.is_internal;
     return is_urgent || (forced && !forced->build) ? 0 : CALLS_BEFORE_BOARD;
 }
 
@@ -74,7 +74,7 @@ static void consider_board(struct comm *comm, enum coll_kind kind, struct form f
 {
     struct coll_cache *cache = comm->coll_cache;
     struct sequence *sequence = &cache->sequences[form_index(form)];
-    if (sequence->schedule_count < sequence->counting_since + calls_before_board(cache, kind, form))
+    if (sequence->schedule_count < sequence->counting_since + calls_before_board(comm, kind, form))
         return;
     uint64_t key = context_derive(comm->context + form_index(form), sequence->schedule_count);
     sequence->board = board_join(comm, key, cache->selection.crowding == SHARED_CORES);
@@ -121,8 +121,7 @@ static bool is_empty(const struct coll_args *args)
     case COLL_NEIGHBOR:
         return false;
     default:
-        return blocks_bytes(&args->send, args->size) + blocks_bytes(&args->receive, args->size) ==
-               0;
+        return !blocks_bytes(&args->send, args->size) && !blocks_bytes(&args->receive, args->size);
     }
 }
 
@@ -157,9 +156,11 @@ static int launch_meeting(const struct collective *collective, bool splits, stru
         consider_board(collective->comm, args->kind, form);
     if (sequence->board)
         return launch_on_board(sequence->board, collective, splits, form.request);
-    if (!writers_go)
-        return launch_schedule(collective, choose(collective, false), goes_one_way(args->kind),
-                               form);
+    if (!goes_one_way(args->kind))
+        return launch_schedule(collective, choose(collective, false), false, form);
+    /* Between two ranks, a long message by itself makes both wait. */
+    if (!writers_go && args->size > 2)
+        return launch_schedule(collective, choose(collective, false), true, form);
     /* In a tree, a rank would also wait for those that only pass the data on. */
     struct algorithm linear = {.build = catalog[args->kind].between_groups};
     return launch_schedule(collective, &linear, false, form);

@@ -185,6 +185,7 @@ static bool reduce_slice(struct meeting *meeting)
         return true;
     }
     reduce_piece(meeting, piece, in_stream(meeting, args->rank, args->rank, piece));
+    /* Pairs with the acquire in writers_reached(). */
     atomic_store_explicit(&board_notice(meeting->board, args->rank, meeting->number)->reduced,
                           ++meeting->reduced, memory_order_release);
     wake_readers(
