@@ -1,10 +1,10 @@
 /* Holds many objects of a kind, and prints the bytes that they took. Callgrind counts the
- * instructions of each measure(). Usage: growth SUBJECT COUNT [SUBJECT COUNT]... */
+ * instructions of each measure_growth(). Usage: growth SUBJECT COUNT [SUBJECT COUNT]... */
 #include "test/jobs/job.h"
 
 #include <malloc.h>
 
-enum { MOST = 10000, CALLS_FOR_A_BOARD = 8 };
+enum { MOST = 10000 };
 
 static int numbers[MOST];
 static MPI_Request requests[MOST];
@@ -51,20 +51,14 @@ static void unmatched_sends(int count)
 /* Half of them are schedules, and half meet on a board. */
 static void pending_collectives(int count)
 {
-    MPI_Comm comms[2];
-    MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
-    MPI_Comm_dup(MPI_COMM_WORLD, &comms[1]);
-    for (int i = 0; i < CALLS_FOR_A_BOARD; i++)
-        MPI_Barrier(comms[1]);
     for (int i = 0; i < count; i++) {
         numbers[i] = i;
-        MPI_Iallreduce(MPI_IN_PLACE, &numbers[i], 1, MPI_INT, MPI_SUM, comms[i % 2], &requests[i]);
+        (i % 2 ? MPI_Iallreduce : MPI_Iscan)(MPI_IN_PLACE, &numbers[i], 1, MPI_INT, MPI_SUM,
+                                             MPI_COMM_WORLD, &requests[i]);
     }
     held_bytes = bytes_in_use();
     MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
     EXPECT_EQUAL(numbers[count - 1], (count - 1) * world_size);
-    MPI_Comm_free(&comms[0]);
-    MPI_Comm_free(&comms[1]);
 }
 
 static void communicators(int count)
@@ -118,7 +112,7 @@ static void windows(int count)
         MPI_Win_free(&wins[i]);
 }
 
-static void measure(void (*hold)(int count), int count)
+static void measure_growth(void (*hold)(int count), int count)
 {
     int64_t before = bytes_in_use();
     hold(count);
@@ -143,6 +137,6 @@ int main(int argc, char **argv)
     for (int word = 1; word + 1 < argc; word += 2)
         for (int i = 0; i < LENGTH(subjects); i++)
             if (strcmp(argv[word], subjects[i].name) == 0)
-                measure(subjects[i].hold, (int)strtol(argv[word + 1], NULL, 10));
+                measure_growth(subjects[i].hold, (int)strtol(argv[word + 1], NULL, 10));
     return job_finish();
 }

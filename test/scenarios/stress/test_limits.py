@@ -109,7 +109,8 @@ class Growth(StressScenario):
     def test_instructions_of_one_rank(self):
         orders = [word for pair in itertools.product(self.SUBJECTS, self.COUNTS) for word in pair]
         self.output_of("valgrind", "--tool=callgrind", "--callgrind-out-file=counts",
-                       "--zero-before=measure", "--dump-after=measure", self.program, *orders)
+                       "--zero-before=measure_growth", "--dump-after=measure_growth",
+                       self.program, *orders)
         for index, subject in enumerate(self.SUBJECTS):
             usual, tenfold = (self.instructions_in(2 * index + dump) for dump in (1, 2))
             self.assertGreater(usual, self.COUNTS[0], subject)
