@@ -105,15 +105,22 @@ enum { FIRST_ADDED_CODE = MPI_ERR_LASTCODE + 1 };
 
 /* A class or code that the user added. */
 struct added_code {
-    struct map_node class_node;
     int code, error_class;
     int member_count; /* of a class: the codes in it, besides itself */
     char *string;
 };
 
+/* The added classes among CLASS_BLOCK consecutive codes. These keep track of the highest class. */
+enum { CLASS_BLOCK = 64 };
+
+struct class_block {
+    struct map_node node; /* by first code */
+    uint64_t classes;     /* a bit for each code, and never 0 */
+};
+
 static char *latest_failures[ARRAY_LENGTH(class_meanings)];
 static struct numbering added_codes; /* classes included */
-static struct map added_classes;
+static struct map class_blocks;
 
 int error_last_used_class = MPI_ERR_LASTCODE;
 
@@ -201,10 +208,23 @@ static struct added_code *add_code(int *code)
     return added;
 }
 
-static void note_last_used_class(void)
+/* Notes that a class has come or gone. */
+static void toggle_class(int code)
 {
-    const struct map_node *last = map_last(&added_classes);
-    error_last_used_class = last ? (int)last->key.number : MPI_ERR_LASTCODE;
+    struct map_key key = number_key((uint64_t)(code - code % CLASS_BLOCK));
+    struct class_block *block = MAP_ITEM(map_find(&class_blocks, key), struct class_block, node);
+    if (!block) {
+        block = allocate_zeroed(1, sizeof *block);
+        map_insert(&class_blocks, &block->node, key);
+    }
+    block->classes ^= (uint64_t)1 << code % CLASS_BLOCK;
+    if (!block->classes) {
+        map_remove(&class_blocks, &block->node);
+        free(block);
+    }
+    const struct class_block *last = MAP_ITEM(map_last(&class_blocks), struct class_block, node);
+    error_last_used_class =
+        last ? (int)last->node.key.number + floor_log2(last->classes) : MPI_ERR_LASTCODE;
 }
 
 static void count_member(int error_class, int change)
@@ -218,8 +238,7 @@ int impl_add_error_class(int *errorclass)
 {
     struct added_code *added = add_code(errorclass);
     added->error_class = *errorclass;
-    map_insert(&added_classes, &added->class_node, number_key((uint64_t)added->code));
-    note_last_used_class();
+    toggle_class(*errorclass);
     return MPI_SUCCESS;
 }
 
@@ -266,12 +285,11 @@ static int remove_code(struct added_code *added)
                     "  Call MPI_Remove_error_string first.",
                     code);
     if (added->error_class == code)
-        map_remove(&added_classes, &added->class_node);
+        toggle_class(code);
     else
         count_member(added->error_class, -1);
     numbering_remove(&added_codes, code - FIRST_ADDED_CODE);
     free(added);
-    note_last_used_class();
     return MPI_SUCCESS;
 }
 

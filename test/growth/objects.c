@@ -166,8 +166,12 @@ static void error_classes(int count)
 {
     for (int i = 0; i < count; i++)
         MPI_Add_error_class(&numbers[i]);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        int *last_used;
+        MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last_used, &(int){0});
+        EXPECT_EQUAL(*last_used, numbers[count - 1 - i / 2]);
         MPI_Remove_error_class(numbers[from_both_ends(i, count)]);
+    }
 }
 
 /* A class comes and goes above each code. */
