@@ -80,10 +80,10 @@ def comparison_function(comparison: Comparison, kind: str) -> list[str]:
 
 def module_source(module: Module, constants: list[Constant]) -> str:
     pairs = [(comparison, kind) for kind in HANDLES for comparison in module.comparisons]
-    lines = ["use, intrinsic :: iso_c_binding, only: c_int",
-             *([] if module.has_types else [f"use {OWN_MODULE.name}"]),
-             "implicit none", "private c_int",
-             *(type_definitions(constants) if module.has_types else []),
+    imports = [f"use {OWN_MODULE.name}"] * (not module.has_types)
+    types = type_definitions(constants) * module.has_types
+    lines = ["use, intrinsic :: iso_c_binding, only: c_int", *imports, "implicit none",
+             "private c_int", *types,
              *(typed_constant(each) for each in constants
                if module.has_constants and each.is_handle),
              *(line for pair in pairs for line in comparison_interface(*pair)),
