@@ -36,7 +36,7 @@ MPICH_COMPARISONS = tuple(
                        Comparison("mpi_{kind}_f08_" + word + "_f", operator, right=PLAIN),
                        Comparison("mpi_{kind}_f_" + word + "_f08", operator, left=PLAIN)))
 OPENMPI_COMPARISONS = (Comparison("ompi_{kind}_op_eq", "=="), Comparison("ompi_{kind}_op_ne", "/="))
-PEER_MODULES = {
+PEER_MODULES: dict[str, list[Module]] = {
     "standard": [],
     "mpich": [Module("mpi_f08_types", MPICH_COMPARISONS),
               Module("mpi_f08_compile_constants", has_types=False, has_constants=True)],
@@ -80,10 +80,10 @@ def comparison_function(comparison: Comparison, kind: str) -> list[str]:
 
 def module_source(module: Module, constants: list[Constant]) -> str:
     pairs = [(comparison, kind) for kind in HANDLES for comparison in module.comparisons]
-    imports = [f"use {OWN_MODULE.name}"] * (not module.has_types)
-    types = type_definitions(constants) * module.has_types
-    lines = ["use, intrinsic :: iso_c_binding, only: c_int", *imports, "implicit none",
-             "private c_int", *types,
+    lines = ["use, intrinsic :: iso_c_binding, only: c_int",
+             *([] if module.has_types else [f"use {OWN_MODULE.name}"]),
+             "implicit none", "private c_int",
+             *(type_definitions(constants) if module.has_types else []),
              *(typed_constant(each) for each in constants
                if module.has_constants and each.is_handle),
              *(line for pair in pairs for line in comparison_interface(*pair)),
