@@ -15,7 +15,7 @@ CP2K = Conda("cp2k", "cp2k=2026.1=mpi_mpich*", "libxc=7.0", "sysroot_linux-64=2.
 FIT_FOR_MPI4PY_3 = """attributes cco_*_inter cco_vec cco_nb_vec cco_ngh_* cco_obj comm_topo ctypes
                       io mpimem msgzero p2p_obj* pack pickle threads"""
 # This build has the headers of MPICH 3.4, and these tests expect a library as old.
-FAIL_ON_MPICH_4 = ("TestExcErrhandlerNull", "testCreateEnv", "TestMPIAPI", "testISendrecv")
+FAIL_ON_MPICH_4 = ("TestExcErrhandlerNull", "testCreateEnv", "testISendrecv", "test_mpiapi")
 # RingMPI lacks MPIX_Comm_revoke.
 NEED_REVOKING = ("testRevoke",)
 

@@ -16,7 +16,7 @@ def script(name):
 
 
 def mpi4py_suite(modules="*", left_out=()):
-    """The suite of mpi4py 4.0.3, a job for each module. `left_out` has patterns of test names."""
+    """The suite of mpi4py 4.0.3, a job for each module. `left_out` names tests or modules."""
     def check(job):
         return (f"[{job.ranks - 1}@" in job.output and "FAILED" not in job.output
                 and len(re.findall(r"\bOK\b", job.output)) == job.ranks)
@@ -27,5 +27,6 @@ def mpi4py_suite(modules="*", left_out=()):
                   *(f"-x{pattern}" for pattern in left_out)]
         for pattern in modules.split():
             for path in sorted(tests.glob(f"test_{pattern}.py")):
-                yield Case([*runner, path.stem], check, name=path.stem, ranks=(2,))
+                if path.stem not in left_out:
+                    yield Case([*runner, path.stem], check, name=path.stem, ranks=(2,))
     return cases
