@@ -35,7 +35,7 @@ __attribute__((constructor(101))) static void index_addresses(void)
     for (uint32_t bits = 0; bits < PREDEFINED_SLOTS; bits++) {
         intptr_t address = (intptr_t)predefined_addresses[bits];
         if (address)
-            *address_bucket(address) = (struct address_bucket){address, bits};
+            *address_bucket(address) = (struct address_bucket){.address = address, .bits = bits};
     }
 }
 

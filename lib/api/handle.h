@@ -30,8 +30,8 @@ enum object_kind { OBJECT_NONE, OBJECT_KINDS(OBJECT_ENUMERATOR) OBJECT_KIND_COUN
 
 enum { HANDLE_SLOT_BITS = 10, PREDEFINED_SLOTS = 1 << HANDLE_SLOT_BITS };
 
-/* The top bits of a user's handle. MPICH's predefined ones leave only the highest value free, and
- * no address is negative. */
+/* The top bits of a user's handle. MPICH's predefined ones leave only the highest value free. No
+ * exported object lies that high in the first 4 GiB, where a program's data ends below 2 GiB. */
 #ifdef MPI_ABI_VERSION
 #define HANDLE_USER_BITS 0x40000000U
 #else
@@ -48,6 +48,8 @@ enum { HANDLE_SLOT_BITS = 10, PREDEFINED_SLOTS = 1 << HANDLE_SLOT_BITS };
 extern HIDDEN struct address_bucket {
     intptr_t address;
     uint32_t bits; /* 0 in an empty bucket */
+    uint32_t kind; /* with `object`, what the handle table has for `bits` */
+    struct object *object;
 } address_buckets[PREDEFINED_SLOTS];
 
 extern HIDDEN const void *const predefined_addresses[PREDEFINED_SLOTS];
@@ -55,22 +57,28 @@ extern HIDDEN const void *const predefined_addresses[PREDEFINED_SLOTS];
 #define PREDEFINED_BITS(kind, number) ((number)*OBJECT_KIND_COUNT + (kind))
 
 /* The objects are at least 256 bytes apart, so neighbours never collide. */
+static inline size_t first_bucket_of(intptr_t address)
+{
+    return (size_t)address / 256 % PREDEFINED_SLOTS;
+}
+
 static inline struct address_bucket *address_bucket(intptr_t address)
 {
-    size_t index = (size_t)address / 256 % PREDEFINED_SLOTS;
-    while (unlikely(address_buckets[index].address != address) && address_buckets[index].bits)
+    size_t index = first_bucket_of(address);
+    while (address_buckets[index].address != address && address_buckets[index].bits)
         index = (index + 1) % PREDEFINED_SLOTS;
     return &address_buckets[index];
 }
 
 static inline uint32_t handle_from_c(intptr_t handle)
 {
-    return handle < 0 ? (uint32_t)handle : address_bucket(handle)->bits;
+    bool is_users = (uintptr_t)handle - HANDLE_USER_BITS <= ~HANDLE_USER_BITS;
+    return is_users ? (uint32_t)handle : address_bucket(handle)->bits;
 }
 
 static inline intptr_t handle_for_c(uint32_t bits)
 {
-    return bits < PREDEFINED_SLOTS ? (intptr_t)predefined_addresses[bits] : (int32_t)bits;
+    return bits < PREDEFINED_SLOTS ? (intptr_t)predefined_addresses[bits] : (intptr_t)bits;
 }
 
 static inline uint32_t handle_from_fortran(enum object_kind kind, MPI_Fint number)

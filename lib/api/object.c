@@ -20,6 +20,11 @@ void object_predefine(struct object *object, enum object_kind kind, uint32_t han
     object->kind = (uint8_t)kind;
     object->predefined = true;
     handle_table.slots[handle_index(handle)] = (struct handle_slot){handle, kind, object};
+#ifdef RINGMPI_OPENMPI_ABI
+    struct address_bucket *bucket = address_bucket(handle_for_c(handle));
+    bucket->kind = kind;
+    bucket->object = object;
+#endif
 }
 
 static void grow_table(void)

@@ -82,6 +82,17 @@ static inline struct object *object_find(enum object_kind kind, uint32_t handle)
     return slot->object;
 }
 
+static inline struct object *object_from_c(enum object_kind kind, intptr_t handle)
+{
+#ifdef RINGMPI_OPENMPI_ABI
+    /* One lookup in place of two, since the next message waits for it. */
+    const struct address_bucket *bucket = &address_buckets[first_bucket_of(handle)];
+    if (likely(bucket->address == handle && bucket->kind == kind))
+        return bucket->object;
+#endif
+    return object_find(kind, handle_from_c(handle));
+}
+
 static inline uint32_t object_handle(struct object *object)
 {
     if (!object->handle)
@@ -95,7 +106,7 @@ static inline uint32_t object_handle(struct object *object)
     struct name;                                                                                   \
     static inline struct name *name##_from_handle(type handle)                                     \
     {                                                                                              \
-        return (struct name *)object_find(kind, HANDLE_BITS(handle));                              \
+        return (struct name *)object_from_c(kind, (intptr_t)handle);                               \
     }                                                                                              \
     static inline type name##_to_handle(struct name *object)                                       \
     {                                                                                              \

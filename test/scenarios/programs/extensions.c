@@ -49,6 +49,8 @@ static void use_open_mpis_own(void)
     MPI_Request request;
     MPI_Comm_split_type(MPI_COMM_WORLD, OMPI_COMM_TYPE_HOST, 0, MPI_INFO_NULL, &host);
     EXPECT_EQUAL(MPIX_Barrier_init(host, MPI_INFO_NULL, &request), MPI_SUCCESS);
+    /* Programs keep handles where they keep addresses, which are never negative. */
+    EXPECT((intptr_t)host > 0 && (intptr_t)request > 0);
     MPI_Request_free(&request);
     MPI_Comm_free(&host);
 
