@@ -94,7 +94,8 @@ def main():
     prefixes = tuple(sys.argv[1:]) or ("",)
     cases = [case for case in (*unit_cases(), *job_cases(), *scenario_cases(prefixes))
              if case.name.startswith(prefixes)]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    # Many cases sleep for part of their time.
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool:
         results = list(pool.map(run, cases))
     for case, passed in zip(cases, results):
         if not passed:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import unittest
 
 from ..scenarios.installed import Installed
 from ..scenarios.support import ROOT
@@ -22,6 +23,7 @@ class FromSource(Installed):
         self.output_of("tar", "xf", tarball)
         self.install_and_try(self.folder / tarball.name.removesuffix(".tar.gz"))
 
+    @unittest.skipIf(os.environ.get("CI"), "CI builds and installs a clean clone anyway")
     def test_clone(self):
         self.output_of("git", "clone", ROOT.as_uri(), "clone")
         self.install_and_try(self.folder / "clone")
