@@ -29,7 +29,7 @@ def gromacs(program):
     def prepare(folder, ranks, env):
         for words in (["genconf", "-f", data / "spc216.gro", "-nbox", 2, 2, 1, "-o", "conf.gro"],
                       ["grompp", "-f", INPUTS / "water.mdp", "-p", INPUTS / "water.top"]):
-            call(program.packages.bin / "gmx", "-nice", 0, *words, cwd=folder, env=env,
+            call(program.packages.bin / "gmx", *words, "-nice", 0, cwd=folder, env=env,
                  stderr=DEVNULL)
 
     def check(job):

@@ -55,9 +55,6 @@ def scalapack(program):
                     prepare=copy_inputs_from(path.parent), **options)
 
     for path in sorted(tests.glob("x[sdcz]*")):
-        # These compare variables that they never set, so stale bytes on the stack fail them.
-        if path.name.endswith("heevr") and debian_name_of_mpi(program) == "openmpi":
-            continue
         # The inputs of these have grids of 3 or 4 ranks, at which they stop.
         needs_four = path.name.endswith(("sep", "svd", "evr"))
         yield tester(path, scalapack_passed, ranks=(4,) if needs_four else (2, 4))
