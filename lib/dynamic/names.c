@@ -56,7 +56,8 @@ int impl_publish_name(const char *service_name, struct info *info, const char *p
         return fail(MPI_ERR_SERVICE, "cannot publish \"%s\": %s", service_name,
                     errno == EADDRINUSE ? "it is published already" : strerror(errno));
     struct service *service = allocate(sizeof *service);
-    *service = (struct service){.name = copy_string(service_name), .clerk = {listener, tell_port}};
+    *service = (struct service){.name = copy_string(service_name),
+                                .clerk = {.listener = listener, .answer = tell_port}};
     snprintf(service->port, sizeof service->port, "%s", port_name);
     clerk_start(&service->clerk);
     map_insert(&services, &service->node, text_key(service->name));
