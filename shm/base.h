@@ -15,6 +15,14 @@
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* What must hold whatever the user does. Only a build with -DRINGMPI_DEBUG evaluates it. */
+#ifdef RINGMPI_DEBUG
+#define INVARIANT(condition)                                                                       \
+    ((condition) ? (void)0 : die("%s:%d: broken invariant: %s", __FILE__, __LINE__, #condition))
+#else
+#define INVARIANT(condition) ((void)sizeof(!(condition)))
+#endif
+
 enum {
     KIB = 1024,
     MIB = 1024 * KIB,

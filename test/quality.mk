@@ -3,6 +3,7 @@
 .PHONY: sanitize sanitize-address sanitize-thread sanitize-order coverage test-aarch64 test-emulated growth
 
 C_ONLY := ABIS=standard FC=
+DEBUG := -Og -g1 -DRINGMPI_DEBUG
 
 # Scenarios are left out: the programs that they compile would lack the sanitizer's library.
 ADDRESS_TESTS ?= unit jobs
@@ -17,13 +18,13 @@ sanitize:
 sanitize-address:
 	ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
 	$(MAKE) $(C_ONLY) BUILD=$(BUILD)-address \
-		CFLAGS="-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" \
+		CFLAGS="$(DEBUG) -fsanitize=address,undefined -fno-sanitize-recover=all" \
 		test ONLY="$(ADDRESS_TESTS)"
 
 # The sanitizer does not model fences, which here only order one process against another.
 sanitize-thread:
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(C_ONLY) BUILD=$(BUILD)-thread \
-		CFLAGS="-Og -g1 -fsanitize=thread -Wno-tsan" test ONLY="$(THREAD_TESTS)"
+		CFLAGS="$(DEBUG) -fsanitize=thread -Wno-tsan" test ONLY="$(THREAD_TESTS)"
 
 # The linker drops whatever of the product's files the scenarios do not reach.
 ORDER_SOURCES := $(wildcard test/order/*.c) \
