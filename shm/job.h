@@ -66,6 +66,8 @@ struct job {
     int64_t started_at; /* on clock_nanoseconds() */
     char command[JOB_COMMAND_BYTES];
     _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];
+    /* Cache domains, which the launcher numbers from 0 before any rank starts. */
+    uint16_t domain_of_rank[JOB_MAX_RANKS], domain_of_cpu[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
     _Atomic shm_offset depot;     /* see lib/collective/depot.h */
@@ -97,6 +99,12 @@ void job_note_finalizing(struct job *job, int size, int rank);
 static inline struct job *job_of(struct segment *segment)
 {
     return segment_at(segment, 0);
+}
+
+/* Whether they started on CPUs that share a cache. The kernel may have moved them since. */
+static inline bool job_ranks_are_near(const struct job *job, int one, int other)
+{
+    return job->domain_of_rank[one] == job->domain_of_rank[other];
 }
 
 static inline void process_knock(struct process *process, int lane)

@@ -21,6 +21,7 @@ enum setting_id {
     SETTING_CHECK,
     SETTING_SHUFFLE,
     SETTING_ABI,
+    SETTING_CACHE_DOMAINS,
     SETTING_COUNT,
 };
 

@@ -47,4 +47,6 @@ const struct setting settings[SETTING_COUNT] = {
                          "Seed that varies wildcard matches, as `--shuffle` does; -1 is off"},
     [SETTING_ABI] = {"RINGMPI_ABI", SETTING_CHOICE, "auto", 0, 0, abi_choices, "processes",
                      "Sets `--abi`; auto stands in for whichever MPI a rank loads"},
+    [SETTING_CACHE_DOMAINS] = {"RINGMPI_CACHE_DOMAINS", SETTING_NUMBER, "0", 0, 1024, NULL,
+                               "collectives", "L3 caches that mpiexec assumes; 0 asks the kernel"},
 };

@@ -8,6 +8,7 @@
 #include "tools/mpiexec/environment.h"
 #include "tools/mpiexec/input.h"
 #include "tools/mpiexec/output.h"
+#include "tools/mpiexec/placement/domains.h"
 #include "tools/mpiexec/redirect.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/spawn_service.h"
@@ -224,6 +225,8 @@ static struct world *start_ranks(const struct lineup *lineup, const struct launc
                                  uint64_t parent_id)
 {
     struct world *world = create_world(lineup, parent_id);
+    if (world)
+        domains_record(world->job);
     for (int appnum = 0; world && appnum < lineup->program_count; appnum++) {
         for (int i = 0; i < lineup->programs[appnum].count; i++) {
             if (!start_rank(world, launch, appnum)) {
