@@ -18,7 +18,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 # $(call objects,FOLDERS): the objects of the C files in folders that do not depend on the ABI.
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
-CORE_OBJECTS := $(call objects,shm dtype coll coll/*)
+CORE_OBJECTS := $(call objects,shm shm/* dtype coll coll/*)
 CORE := $(BUILD)/obj/libcore.a
 
 .PHONY: all clean

@@ -1,7 +1,7 @@
 /* A type's signature is its sequence of basic types, wherever they lie. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 struct dtype;
 

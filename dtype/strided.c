@@ -1,7 +1,7 @@
 /* One loop for each class of block size, so that no block costs a call or a branch on its size. */
 #include "dtype/strided.h"
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 #include "shm/copy.h"
 
 enum {

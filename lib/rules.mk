@@ -58,7 +58,7 @@ $(CXX_LIBRARIES):
 
 OPENMPI_CXX_LIBRARY := $(BUILD)/lib/ringmpi/openmpi/libmpi_cxx.so.40
 
-$(OPENMPI_CXX_LIBRARY): $(call objects,lib/abi/cxx) $(BUILD)/obj/shm/base.o
+$(OPENMPI_CXX_LIBRARY): $(call objects,lib/abi/cxx) $(BUILD)/obj/shm/base/base.o
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F) $^ -o $@
 

@@ -1,7 +1,7 @@
 /* The copy that moves message data, with a SIMD kernel picked at run time. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 #include "shm/cpu.h"
 
 #include <stddef.h>

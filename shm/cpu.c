@@ -1,7 +1,7 @@
 #include "shm/cpu.h"
 
-#include "shm/cgroup.h"
-#include "shm/settings.h"
+#include "shm/os/cgroup.h"
+#include "shm/settings/settings.h"
 
 #include <sched.h>
 #include <unistd.h>

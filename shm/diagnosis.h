@@ -15,7 +15,7 @@
  * and rings the bells, and each rank that waits or polls writes its story. */
 #pragma once
 
-#include "shm/job.h"
+#include "shm/job/job.h"
 #include "shm/place.h"
 
 enum {

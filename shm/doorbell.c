@@ -1,6 +1,6 @@
 #include "shm/doorbell.h"
 
-#include "shm/futex.h"
+#include "shm/os/futex.h"
 
 #include <linux/membarrier.h>
 #include <sys/syscall.h>

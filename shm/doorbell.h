@@ -6,7 +6,7 @@
  * membarrier(), and only after a short nap has passed with no ring. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 /* Reads an executable or library without allocating, so that a crashing process can do it. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 /* A stretch of a file that is read from the front. Reading past its end gives zeros. */
 struct bytes {

@@ -1,7 +1,7 @@
 #include "shm/fork_copy.h"
 
 #include "shm/heap.h"
-#include "shm/thread.h"
+#include "shm/os/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -7,7 +7,7 @@
  * this. */
 #pragma once
 
-#include "shm/list.h"
+#include "shm/base/list.h"
 #include "shm/segment.h"
 
 /* All zeros is none. */

@@ -5,7 +5,7 @@
  * virtual machine's cores. So now and then a trial times each kind on a few of the real copies. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 #include "shm/copy.h"
 
 enum { SHORTEST_HANDOVER = 2 * KIB };

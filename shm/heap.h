@@ -7,7 +7,7 @@
 #pragma once
 
 #include "shm/extents.h"
-#include "shm/futex.h"
+#include "shm/os/futex.h"
 
 enum { HEAP_WARM_BYTES = 8 * MIB, HEAP_FIRST_NODES = 2 * SEGMENT_ZONES };
 

@@ -5,7 +5,7 @@
  * or whatever lies there later would be reported. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 extern bool memcheck_is_running HIDDEN;
 

@@ -5,7 +5,7 @@
  * Shared structures refer to each other by offset, because addresses differ between processes. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 /* Builds text in a buffer of fixed size. What does not fit is dropped. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 struct text {
     char *next, *end;

@@ -6,7 +6,7 @@
  * where they keep losing slices. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>

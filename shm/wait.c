@@ -1,6 +1,6 @@
 #include "shm/wait.h"
 
-#include "shm/futex.h"
+#include "shm/os/futex.h"
 
 #include <sched.h>
 

@@ -1,7 +1,7 @@
 /* A growing list of strings that can be passed to exec. All zeros is an empty list. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 struct words {
     char **items; /* owned; ends with NULL unless the list never held anything */

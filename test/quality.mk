@@ -28,9 +28,9 @@ sanitize-thread:
 
 # The linker drops whatever of the product's files the scenarios do not reach.
 ORDER_SOURCES := $(wildcard test/order/*.c) \
-                 $(patsubst %,shm/%.c,copy doorbell futex handover turns wait) \
+                 $(patsubst %,shm/%.c,copy doorbell os/futex handover turns wait) \
                  $(patsubst %,lib/%.c,collective/board collective/roles rma/guard rma/lock \
-                                      rma/passive runtime/lock)
+                                      rma/passive object/lock)
 
 $(BUILD)/obj/order/%.o: override CFLAGS := -O1 -g1 -fsanitize=thread -Wno-tsan \
                                              -ffunction-sections -fdata-sections

@@ -1,8 +1,8 @@
-#include "lib/abi/fortran_support.h"
+#include "lib/api/fortran_support.h"
 
 #include "lib/comm/comm.h"
-#include "lib/runtime/lock.h"
-#include "lib/topology/topology.h"
+#include "lib/comm/topology.h"
+#include "lib/object/lock.h"
 
 struct comm_shape ringmpi_comm_shape(intptr_t comm)
 {

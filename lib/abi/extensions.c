@@ -1,6 +1,6 @@
 /* MPICH's and Open MPI's own functions that RingMPI lacks. Programs import them, so they must
  * resolve. docs/abi.md lists them. */
-#include "lib/api/call.h"
+#include "lib/api/frame.h"
 
 #if defined(RINGMPI_MPICH_ABI) || defined(RINGMPI_OPENMPI_ABI)
 

@@ -1,7 +1,7 @@
 /* The ULFM extension of MPICH and Open MPI, but for MPIX_Comm_revoke. A failed rank ends the job,
  * so a rank that calls these has no failed peer, and each comes down to a standard call. */
-#include "lib/abi/export.h"
-#include "shm/base.h"
+#include "lib/object/export.h"
+#include "shm/base/base.h"
 
 #include <mpi.h>
 #include <stdlib.h>

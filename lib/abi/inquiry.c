@@ -1,8 +1,9 @@
 /* What the library tells about its binary interface. Its Fortran types are always gfortran's. */
 #include "impl/abi.h"
 
-#include "lib/api/checks.h"
+#include "lib/datatype/datatype.h"
 #include "lib/info/info.h"
+#include "lib/object/checks.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* What programs built for MPICH import beside MPI's functions. */
-#include "lib/api/call.h"
+#include "lib/api/frame.h"
 
 #ifdef RINGMPI_MPICH_ABI
 

@@ -1,5 +1,5 @@
 /* What programs built for Open MPI import beside MPI's functions. */
-#include "lib/api/call.h"
+#include "lib/api/frame.h"
 
 #ifdef RINGMPI_OPENMPI_ABI
 
@@ -26,18 +26,6 @@ EXPORTED_OBJECTS(DEFINE_OBJECT)
 #define ADDRESS_ROW(symbol, kind, number)                                                          \
     [PREDEFINED_BITS(OBJECT_##kind, number)] = storage_of_##symbol,
 const void *const predefined_addresses[PREDEFINED_SLOTS] = {EXPORTED_OBJECTS(ADDRESS_ROW)};
-
-struct address_bucket address_buckets[PREDEFINED_SLOTS];
-
-/* Runs before the AT_LOAD functions, which name predefined handles. */
-__attribute__((constructor(101))) static void index_addresses(void)
-{
-    for (uint32_t bits = 0; bits < PREDEFINED_SLOTS; bits++) {
-        intptr_t address = (intptr_t)predefined_addresses[bits];
-        if (address)
-            *address_bucket(address) = (struct address_bucket){.address = address, .bits = bits};
-    }
-}
 
 #define DEFINE_CALLBACKS(prefix, type)                                                             \
     EXPORT int prefix##DUP_FN(type handle, int keyval, void *extra_state, void *value_in,          \

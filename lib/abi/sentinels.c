@@ -1,4 +1,4 @@
-#include "lib/api/call.h"
+#include "lib/api/frame.h"
 
 #include "lib/abi/sentinels.h"
 

@@ -1,7 +1,7 @@
 /* A contiguous copy of an array section, and the way back from it. */
 #pragma once
 
-#include "lib/abi/fortran_support.h"
+#include "lib/api/fortran_support.h"
 #include "lib/datatype/datatype.h"
 #include "lib/p2p/request.h"
 

@@ -1,12 +1,12 @@
 /* The standard has MPI act on a strided array section as if on a contiguous copy of it.
  * Making that copy is right for every call, datatype and reduction. */
-#include "lib/abi/fortran_support.h"
+#include "lib/api/fortran_support.h"
 
 #include "lib/abi/staged_copy.h"
-#include "lib/api/call.h"
+#include "lib/api/frame.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/lock.h"
 #include "lib/rma/window.h"
-#include "lib/runtime/lock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ static int raise_refusal(struct staging *staging, struct call *call)
 {
     int error = fail(staging->error, "%s", staging->refusal);
     free(staging->refusal);
-    error = errhandler_raise(call, error);
+    error = call_raise(call, error);
     failure_forget();
     return error;
 }

@@ -4,8 +4,8 @@
  * run without the library's lock, and get the owner's handle, so retire that afterwards. */
 #pragma once
 
-#include "lib/api/impl.h"
-#include "shm/map.h"
+#include "lib/object/impl.h"
+#include "shm/base/map.h"
 
 /* All zeros is an empty set. */
 struct attributes {

@@ -1,8 +1,8 @@
 /* Calls copy and delete callbacks in the convention of their language. */
-#include "lib/api/call.h"
 #include "lib/attribute/keyval.h"
 #include "lib/errors/codes.h"
-#include "lib/runtime/lock.h"
+#include "lib/object/call.h"
+#include "lib/object/lock.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "lib/attribute/keyval.h"
 
-#include "shm/numbering.h"
+#include "shm/base/numbering.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Reads a call's arguments by the names and kinds in the API table. They may not be valid. */
 #pragma once
 
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 
 enum { MAX_PARAMETERS = 16 };
 

@@ -4,7 +4,7 @@
 
 #include "dtype/dtype.h"
 #include "lib/check/visit.h"
-#include "shm/list.h"
+#include "shm/base/list.h"
 
 enum { MAX_CLAIMS_OF_CALL = 3 };
 

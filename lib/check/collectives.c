@@ -175,14 +175,13 @@ void collectives_leave(struct visit *visit)
 }
 
 /* This comes after the callbacks of MPI_Finalize, which may still call collectives. */
-static int check_finalize(void)
+void collectives_check_finalize(void)
 {
     run_round(&(struct visit){.call = current_call, .site = site_of(current_call)});
-    return MPI_SUCCESS;
 }
 
 /* Every rank of the world has sent all of its intents by now, and leaders have them all. */
-static int check_no_round_is_left(void)
+void collectives_check_no_round_is_left(void)
 {
     LIST_FOR_EACH (link, &open_rounds) {
         const struct round *round = CONTAINER_OF(link, struct round, link);
@@ -190,11 +189,4 @@ static int check_no_round_is_left(void)
             finding_fail(round->site, "not every member of the communicator made this call\n"
                                       "  Every member must make the same collective calls.");
     }
-    return MPI_SUCCESS;
-}
-
-void collectives_start(void)
-{
-    runtime_on(RUNTIME_FINALIZING, check_finalize);
-    runtime_on(RUNTIME_FINALIZED, check_no_round_is_left);
 }

@@ -1,7 +1,7 @@
 /* Puts calls and the objects in them into words. */
 #pragma once
 
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 #include "shm/diagnosis.h"
 #include "shm/text.h"
 

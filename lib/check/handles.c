@@ -174,30 +174,20 @@ static void for_each_live(void (*look)(const struct origin *origin, const struct
 }
 
 /* With sessions, MPI_Finalize need not be the end, and only the last finalisation is. */
-static int check_requests(void)
+void handles_check_requests(void)
 {
     if (!uses_sessions)
         for_each_live(check_completed);
-    return MPI_SUCCESS;
 }
 
-static int check_messages(void)
+void handles_check_messages(void)
 {
     if (!uses_sessions)
         messages_check_none_left();
-    return MPI_SUCCESS;
 }
 
-static int check_leftovers(void)
+void handles_check_leftovers(void)
 {
     for_each_live(check_completed);
     for_each_live(warn_of_leak);
-    return MPI_SUCCESS;
-}
-
-void handles_start(void)
-{
-    runtime_on(RUNTIME_FINALIZING, check_requests);
-    runtime_on(RUNTIME_FINALIZED, check_messages);
-    runtime_on(RUNTIME_IDLE, check_leftovers);
 }

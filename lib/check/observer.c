@@ -1,4 +1,5 @@
 /* Turns on --check, --shuffle and --trace, and passes each call to them. */
+#include "lib/check/observer.h"
 #include "lib/check/collectives.h"
 #include "lib/check/handles.h"
 #include "lib/check/messages.h"
@@ -7,7 +8,7 @@
 #include "lib/check/shuffle.h"
 #include "lib/check/trace.h"
 #include "lib/check/windows.h"
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -86,7 +87,7 @@ static int leave(struct call *call, int outcome)
     return outcome;
 }
 
-static int start_observing(void)
+void observers_start(void)
 {
     static const struct call_observer observer = {enter, leave};
     debugging.checks = setting_number(SETTING_CHECK);
@@ -95,23 +96,36 @@ static int start_observing(void)
     if (!setting_number(SETTING_DEADLOCK))
         job_diagnosis()->allows_deadlock = true;
     if (!debugging.checks && !debugging.shuffles && !debugging.traces)
-        return MPI_SUCCESS;
+        return;
 
     call_observe(&observer);
     messages_start();
-    if (debugging.checks) {
+    if (debugging.checks)
         job_diagnosis()->checking = true;
-        handles_start();
-        collectives_start();
-    }
     if (debugging.shuffles)
         shuffle_start((uint64_t)setting_number(SETTING_SHUFFLE));
     if (debugging.traces)
         trace_start();
-    return MPI_SUCCESS;
 }
 
-AT_LOAD static void register_observer(void)
+void observers_note_finalizing(void)
 {
-    runtime_on(RUNTIME_ATTACHED, start_observing);
+    if (!debugging.checks)
+        return;
+    handles_check_requests();
+    collectives_check_finalize();
+}
+
+void observers_note_finalized(void)
+{
+    if (!debugging.checks)
+        return;
+    handles_check_messages();
+    collectives_check_no_round_is_left();
+}
+
+void observers_stop(void)
+{
+    if (debugging.checks)
+        handles_check_leftovers();
 }

@@ -1,7 +1,7 @@
 /* This process's part of the job's diagnosis. */
 #pragma once
 
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 #include "shm/diagnosis.h"
 
 static inline struct job_diagnosis *job_diagnosis(void)

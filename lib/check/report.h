@@ -1,7 +1,7 @@
 /* Tells the user about a call: the rank, the procedure, the place and what is wrong. */
 #pragma once
 
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 
 struct site;
 

@@ -1,9 +1,9 @@
 /* Lists the program's communicators where mpips can read them while the rank computes. */
-#include "lib/api/call.h"
 #include "lib/check/own.h"
 #include "lib/check/trace.h"
 #include "lib/check/watch.h"
 #include "lib/comm/comm.h"
+#include "lib/object/call.h"
 
 #include <string.h>
 

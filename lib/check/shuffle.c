@@ -1,9 +1,9 @@
 #include "lib/check/shuffle.h"
 
 #include "lib/check/own.h"
+#include "lib/object/lock.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/receive.h"
-#include "lib/runtime/lock.h"
 
 enum {
     MAX_PROBES = 8,

@@ -1,6 +1,6 @@
 #include "lib/check/describe.h"
 #include "lib/check/visit.h"
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 
 #include <string.h>
 

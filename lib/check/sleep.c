@@ -5,7 +5,7 @@
 #include "lib/check/report.h"
 #include "lib/check/shuffle.h"
 #include "lib/check/watch.h"
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 #include <sys/single_threaded.h>
 

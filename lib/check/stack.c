@@ -1,9 +1,10 @@
 /* Prints the stack when a rank crashes, and records it when mpiexec's time limit has passed.
  * All of this runs in signal handlers, so it neither allocates nor uses streams. */
-#include "lib/abi/fortran_output.h"
-#include "lib/api/call.h"
 #include "lib/check/describe.h"
+#include "lib/check/observer.h"
 #include "lib/check/own.h"
+#include "lib/object/call.h"
+#include "lib/process/fortran_output.h"
 
 #include <setjmp.h>
 #include <signal.h>
@@ -167,7 +168,7 @@ static bool may_replace(const struct sigaction *action)
     return strstr(code.module, "/libgfortran") != NULL;
 }
 
-static int install_handlers(void)
+void stack_install_handlers(void)
 {
     static char handler_stack[HANDLER_STACK_BYTES];
     stack_t old_stack;
@@ -187,10 +188,4 @@ static int install_handlers(void)
         sigaction(STACK_SIGNAL, &answer, NULL);
         own_diagnosis()->gives_stack = true;
     }
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_handlers(void)
-{
-    runtime_on(RUNTIME_ATTACHED, install_handlers);
 }

@@ -16,7 +16,8 @@
 /* So that a long list of one kind leaves room for the others. */
 enum { ITEMS_OF_A_KIND = 4 };
 
-const _Atomic uint32_t *story_question;
+static const _Atomic uint32_t no_question;
+const _Atomic uint32_t *story_question = &no_question;
 THREAD_LOCAL uint32_t story_answered;
 static THREAD_LOCAL const struct awaited *thread_awaits;
 
@@ -29,18 +30,10 @@ struct telling {
     int counts[2][ITEM_OTHER + 1];
 };
 
-static int start_listening(void)
+void story_start_listening(void)
 {
     story_question = &job_diagnosis()->question;
     runtime.process->diagnosis = (uintptr_t)&queues.posted_count;
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_listening(void)
-{
-    static const _Atomic uint32_t no_question;
-    story_question = &no_question;
-    runtime_on(RUNTIME_ATTACHED, start_listening);
 }
 
 void watch_await(const struct awaited *awaited)

@@ -1,7 +1,7 @@
 #include "lib/check/trace.h"
 
 #include "lib/check/own.h"
-#include "lib/topology/topology.h"
+#include "lib/comm/topology.h"
 
 #include <stdio.h>
 

@@ -7,7 +7,7 @@
 #include "lib/collective/internal.h"
 #include "lib/datatype/datatype.h"
 #include "lib/datatype/op.h"
-#include "shm/map.h"
+#include "shm/base/map.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

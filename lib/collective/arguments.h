@@ -2,8 +2,9 @@
  * Each function returns an error class. */
 #pragma once
 
-#include "lib/api/checks.h"
 #include "lib/collective/launch.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 
 #include <stdlib.h>
 

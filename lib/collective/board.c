@@ -1,7 +1,7 @@
 #include "lib/collective/board.h"
 
-#include "lib/api/call.h"
 #include "lib/collective/bundle.h"
+#include "lib/object/call.h"
 #include "lib/p2p/peer.h"
 #include "lib/p2p/progress.h"
 

@@ -11,7 +11,7 @@
 #include "coll/catalog.h"
 #include "lib/collective/depot.h"
 #include "lib/comm/comm.h"
-#include "lib/p2p/task.h"
+#include "lib/process/task.h"
 #include "shm/doorbell.h"
 #include "shm/handover.h"
 #include "shm/segment.h"

@@ -1,6 +1,6 @@
 /* Nonblocking collectives on a board wait in its queue, of which only the oldest advances. */
-#include "lib/api/status.h"
 #include "lib/collective/brief.h"
+#include "lib/object/status.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lib/collective/meeting.h"
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 
 /* What is left to do once this rank has posted. */
 struct brief {

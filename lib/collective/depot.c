@@ -1,6 +1,6 @@
 #include "lib/collective/depot.h"
 
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 #include "shm/memcheck.h"
 
 struct depot *depot_of_job(void)

@@ -2,7 +2,7 @@
  * that they all know. Neither side waits for the other. A job has one, made on first use. */
 #pragma once
 
-#include "shm/job.h"
+#include "shm/job/job.h"
 
 /* The start of a block that is left there. */
 struct deposit {

@@ -1,7 +1,8 @@
 #include "lib/collective/execution.h"
 
-#include "lib/api/checks.h"
 #include "lib/collective/mismatch.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
 

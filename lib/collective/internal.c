@@ -1,7 +1,7 @@
 #include "lib/collective/internal.h"
 
 #include "lib/collective/arguments.h"
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 
 /* The library's ranks agree on sizes, unless the program calls collectives in different orders. */
 static void insist(int error)

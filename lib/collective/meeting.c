@@ -1,7 +1,7 @@
 /* The course of a meeting. */
 #include "lib/collective/meeting.h"
 
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 #include "lib/p2p/progress.h"
 
 enum { IMPATIENT_NAPS = 10 };

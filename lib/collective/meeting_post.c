@@ -1,7 +1,7 @@
 /* The writer's half of a meeting. */
 #include "lib/collective/meeting.h"
 
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 
 enum {
     /* Data that goes one way is cut into about this many pieces, so that both copies overlap. */

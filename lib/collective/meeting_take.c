@@ -1,7 +1,7 @@
 /* The reader's half of a meeting. */
 #include "lib/collective/meeting.h"
 
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 
 /* What is reduced at a time into shared buffers, so that it is still in the cache when copied. */
 enum { SHARED_WORK_BYTES = 8 * KIB };

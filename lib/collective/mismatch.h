@@ -2,7 +2,7 @@
  * end, so that the others do not hang, and the first disagreement is reported then. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 /* All zeros is none. */
 struct mismatch {

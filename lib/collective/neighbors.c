@@ -2,7 +2,7 @@
 #include "impl/neighbor.h"
 
 #include "lib/collective/forms.h"
-#include "lib/topology/topology.h"
+#include "lib/comm/topology.h"
 
 /* How one side is laid out. */
 enum spread { SAME_FOR_ALL, IN_A_ROW, LISTED };

@@ -1,6 +1,6 @@
 #include "lib/collective/roles.h"
 
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
 
 bool notice_is_usable(const struct notice *notice, int rank, enum coll_kind kind, int root,
                       int64_t expected_bytes, struct mismatch *mismatch)

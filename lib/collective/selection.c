@@ -1,7 +1,7 @@
 #include "lib/collective/selection.h"
 
-#include "lib/runtime/agreement.h"
-#include "lib/runtime/runtime.h"
+#include "lib/process/agreement.h"
+#include "lib/process/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,13 +34,12 @@ static void follow_tuning_file(void)
     free(own_rules);
 }
 
-static int read_policy(void)
+void selection_read_policy(void)
 {
     const char *mistake = policy_force(&job_policy, setting_text(SETTING_ALGORITHM));
     if (mistake)
         refuse(SETTING_ALGORITHM, mistake);
     follow_tuning_file();
-    return MPI_SUCCESS;
 }
 
 struct selection selection_for(const struct comm *comm)
@@ -53,9 +52,4 @@ struct selection selection_for(const struct comm *comm)
     int64_t cores = setting_number(SETTING_CORES);
     bool crowded = runtime.size > (cores ? cores : runtime.job->cpu_count);
     return (struct selection){&job_policy, crowded ? SHARED_CORES : OWN_CORES};
-}
-
-AT_LOAD static void register_hooks(void)
-{
-    runtime_on(RUNTIME_ATTACHED, read_policy);
 }

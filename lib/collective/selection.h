@@ -11,3 +11,6 @@ struct selection {
 
 /* The settings are fixed once MPI has started. */
 struct selection selection_for(const struct comm *comm);
+
+/* Call once, when the process has joined its job. */
+void selection_read_policy(void);

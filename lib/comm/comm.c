@@ -1,16 +1,7 @@
-/* The life of a communicator. */
 #include "lib/comm/comm.h"
 
-#include "lib/check/watch.h"
-#include "lib/collective/internal.h"
-#include "lib/errors/errhandler.h"
-#include "lib/p2p/peer.h"
-#include "lib/p2p/send_buffer.h"
-#include "lib/session/session.h"
-#include "lib/topology/topology.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "lib/comm/session.h"
+#include "lib/process/peer.h"
 
 struct comm comm_world, comm_self;
 
@@ -20,31 +11,8 @@ uint64_t context_unique(void)
     return context_derive(peer_identity(peer_self()), ++count);
 }
 
-static void leave_session_list(struct comm *comm)
-{
-    list_remove(&comm->session_link);
-    list_init(&comm->session_link);
-}
-
-static void destroy_comm(struct object *object)
-{
-    struct comm *comm = (struct comm *)object;
-    comm_free_coll_cache(comm);
-    send_buffer_detach(&comm->send_buffer, NULL, NULL);
-    if (comm->local)
-        object_release(&comm->local->object);
-    leave_session_list(comm);
-    if (comm->session)
-        comm->session->comm_count--;
-    topology_release(comm->topology);
-    object_release(&comm->group->object);
-    if (comm->remote_group)
-        object_release(&comm->remote_group->object);
-    free(comm);
-}
-
-static void init_comm(struct comm *comm, uint64_t context, struct group *group,
-                      struct group *remote_group)
+void comm_init(struct comm *comm, uint64_t context, struct group *group, struct group *remote_group,
+               void (*destroy)(struct object *object))
 {
     const struct group *targets = remote_group ? remote_group : group;
     *comm = (struct comm){
@@ -57,33 +25,10 @@ static void init_comm(struct comm *comm, uint64_t context, struct group *group,
         .remote_group = remote_group ? group_retain(remote_group) : NULL,
         .session = group->session,
     };
-    object_init(&comm->object, OBJECT_COMM, destroy_comm);
+    object_init(&comm->object, OBJECT_COMM, destroy);
     list_init(&comm->session_link);
     if (comm->session)
         comm->session->comm_count++;
-}
-
-struct comm *comm_create(uint64_t context, struct group *group, struct group *remote_group)
-{
-    struct comm *comm = allocate(sizeof *comm);
-    init_comm(comm, context, group, remote_group);
-    return comm;
-}
-
-struct comm *comm_publish(struct comm *comm, const struct comm *parent)
-{
-    if (!comm->object.errhandler)
-        errhandler_attach(&comm->object, parent ? parent->object.errhandler : errhandler_initial());
-    if (!comm->object.predefined)
-        watch_comm_created(comm);
-    if (comm->session)
-        list_append(&comm->session->open_comms, &comm->session_link);
-    return comm;
-}
-
-struct comm *comm_dup_internal(struct comm *comm)
-{
-    return comm_create(comm_next_context(comm), comm->group, comm->remote_group);
 }
 
 struct comm *comm_local(struct comm *comm)
@@ -92,55 +37,10 @@ struct comm *comm_local(struct comm *comm)
         return comm;
     if (!comm->local) {
         uint64_t context = context_derive(comm->context, peer_identity(comm->group->members[0]));
-        comm->local = comm_create(context, comm->group, NULL);
+        comm->local = allocate(sizeof *comm->local);
+        comm_init(comm->local, context, comm->group, NULL, comm->object.destroy);
     }
     return comm->local;
-}
-
-int comm_free(struct comm *comm)
-{
-    int error = attributes_delete_all(&comm->object, &comm->attributes);
-    if (error)
-        return error;
-    if (!comm->object.predefined)
-        watch_comm_freed(comm);
-    leave_session_list(comm);
-    object_retire_handle(&comm->object);
-    object_release(&comm->object);
-    return MPI_SUCCESS;
-}
-
-static void predefine(struct comm *comm, MPI_Comm handle, const char *name, struct group *group,
-                      uint64_t context)
-{
-    init_comm(comm, context, group, NULL);
-    object_release(&group->object);
-    snprintf(comm->name, sizeof comm->name, "%s", name);
-    object_predefine(&comm->object, OBJECT_COMM, HANDLE_BITS(handle));
-    comm_publish(comm, NULL);
-}
-
-void comm_create_predefined(void)
-{
-    struct peer *self = peer_self();
-    predefine(&comm_world, MPI_COMM_WORLD, "MPI_COMM_WORLD", group_of_world(NULL),
-              context_derive(runtime.job->id, 0));
-    predefine(&comm_self, MPI_COMM_SELF, "MPI_COMM_SELF", group_create(&self, 1, NULL),
-              context_unique());
-}
-
-static int free_predefined(void)
-{
-    int error = comm_free(&comm_self);
-    int later_error = comm_free(&comm_world);
-    return error ? error : later_error;
-}
-
-static int free_predefined_caches(void)
-{
-    comm_free_coll_cache(&comm_self);
-    comm_free_coll_cache(&comm_world);
-    return MPI_SUCCESS;
 }
 
 int comm_check_intra(const struct comm *comm)
@@ -157,10 +57,9 @@ int comm_check_inter(const struct comm *comm)
     return MPI_SUCCESS;
 }
 
-/* The priority puts this hook first: the standard has MPI_COMM_SELF's delete callbacks run before
- * anything else in MPI_Finalize. */
-__attribute__((constructor(101))) static void register_finalizer(void)
+int reject_rank(int error_class, const struct comm *comm, int rank, const char *name)
 {
-    runtime_on(RUNTIME_FINALIZING, free_predefined);
-    runtime_on(RUNTIME_FINALIZED, free_predefined_caches);
+    return fail(error_class, "%s is %d, which is not a rank\n  %s%s has ranks 0 to %d.", name, rank,
+                comm_is_inter(comm) ? "The remote group of " : "",
+                comm->name[0] ? comm->name : "this communicator", comm->peer_count - 1);
 }

@@ -6,7 +6,8 @@
 
 #include "lib/attribute/attribute.h"
 #include "lib/comm/group.h"
-#include "shm/list.h"
+#include "lib/object/checks.h"
+#include "shm/base/list.h"
 
 /* Each kind of traffic on a communicator has its own context: the communicator's plus this. */
 enum channel { CHANNEL_P2P, CHANNEL_COLLECTIVE, CHANNEL_PARTITIONED, CHANNEL_SETUP, CHANNEL_COUNT };
@@ -22,7 +23,7 @@ struct comm {
     struct coll_cache *coll_cache;   /* owned by lib/collective */
     struct topology *topology;       /* or NULL */
     struct session *session;         /* NULL in the world model */
-    struct send_buffer *send_buffer; /* owned by lib/p2p/buffered.c; or NULL */
+    struct send_buffer *send_buffer; /* owned by lib/p2p; or NULL */
     struct comm *local;              /* see comm_local() */
     uint64_t offspring_count;        /* blocking constructors called on it so far */
     uint64_t idup_count;             /* nonblocking ones, which are ordered apart from those */
@@ -33,8 +34,6 @@ struct comm {
 };
 
 extern struct comm comm_world, comm_self;
-
-void comm_create_predefined(void);
 
 static inline bool comm_is_inter(const struct comm *comm)
 {
@@ -62,23 +61,40 @@ static inline uint64_t comm_next_context(struct comm *parent)
 /* A context that no other process or call gets. */
 uint64_t context_unique(void);
 
-/* Holds references of its own to the groups, of which the second may be NULL. The user gets the
- * result through comm_publish(), and the library frees it with object_release(). */
-struct comm *comm_create(uint64_t context, struct group *group, struct group *remote_group);
+/* Takes references to the groups, of which the second may be NULL. */
+void comm_init(struct comm *comm, uint64_t context, struct group *group, struct group *remote_group,
+               void (*destroy)(struct object *object));
 
-/* Finishes a communicator for the user. It inherits the error handler of `parent`, if any. */
-struct comm *comm_publish(struct comm *comm, const struct comm *parent);
-
-/* A private duplicate, with no attributes or topology. Collective, though it sends nothing. */
-struct comm *comm_dup_internal(struct comm *comm);
+/* In the world model, whose handler gets an error that concerns no object. */
+struct object *comm_default_subject(void);
 
 /* A private intracommunicator over the local group, which an intercommunicator owns. For an
  * intracommunicator, that itself. Not collective. */
 struct comm *comm_local(struct comm *comm);
 
-/* The body of MPI_Comm_free. The communicator lives on while operations refer to it. */
-int comm_free(struct comm *comm);
-
 /* Fails with MPI_ERR_COMM unless the communicator is of the kind named. */
 int comm_check_intra(const struct comm *comm);
 int comm_check_inter(const struct comm *comm);
+
+int reject_rank(int error_class, const struct comm *comm, int rank, const char *name);
+
+static inline int check_dest(const struct comm *comm, int rank, const char *name)
+{
+    if (likely((unsigned)rank < (unsigned)comm->peer_count) || rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return reject_rank(MPI_ERR_RANK, comm, rank, name);
+}
+
+static inline int check_source(const struct comm *comm, int rank, const char *name)
+{
+    return rank == MPI_ANY_SOURCE ? MPI_SUCCESS : check_dest(comm, rank, name);
+}
+
+static inline int check_root(const struct comm *comm, int root, const char *name)
+{
+    if (likely((unsigned)root < (unsigned)comm->peer_count))
+        return MPI_SUCCESS;
+    if (comm_is_inter(comm) && (root == MPI_ROOT || root == MPI_PROC_NULL))
+        return MPI_SUCCESS;
+    return reject_rank(MPI_ERR_ROOT, comm, root, name);
+}

@@ -1,14 +1,14 @@
 #include "lib/comm/group.h"
 
-#include "lib/p2p/peer.h"
-#include "lib/session/session.h"
+#include "lib/comm/session.h"
+#include "lib/process/peer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct group group_empty = {.rank = MPI_UNDEFINED};
 
-AT_LOAD static void predefine_group_empty(void)
+void groups_predefine(void)
 {
     object_predefine(&group_empty.object, OBJECT_GROUP, HANDLE_BITS(MPI_GROUP_EMPTY));
 }

@@ -1,7 +1,7 @@
 /* A group is an ordered list of processes, and never changes. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 struct peer;
 
@@ -40,3 +40,5 @@ int group_check_subset(const struct group *group, const struct group *whole);
 
 /* MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
 int group_compare(const struct group *first, const struct group *second);
+
+void groups_predefine(void);

@@ -1,6 +1,7 @@
 /* The operations on groups. Each takes time in proportion to its groups' sizes. */
 #include "impl/group.h"
-#include "lib/api/checks.h"
+#include "lib/comm/comm.h"
+#include "lib/object/checks.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Subarrays and distributed arrays. Each dimension wraps the one that varies faster. */
 #include "impl/datatype.h"
-#include "lib/api/checks.h"
 #include "lib/datatype/recipe.h"
+#include "lib/object/checks.h"
 
 #include <inttypes.h>
 

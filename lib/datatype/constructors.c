@@ -1,7 +1,7 @@
 /* The constructors that make one level: vectors, lists of blocks and resized types. */
 #include "impl/datatype.h"
-#include "lib/api/checks.h"
 #include "lib/datatype/recipe.h"
+#include "lib/object/checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 
 #include "dtype/layout.h"
 #include "impl/datatype.h"
-#include "lib/api/checks.h"
 #include "lib/datatype/recipe.h"
+#include "lib/object/checks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,4 +163,19 @@ int impl_type_get_attr(struct datatype *datatype, int type_keyval, void *attribu
 int impl_type_delete_attr(struct datatype *datatype, int type_keyval)
 {
     return attribute_delete(&datatype->object, &datatype->attributes, type_keyval);
+}
+
+struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count)
+{
+    return handle == MPI_DATATYPE_NULL && count == 0 ? datatype_from_handle(MPI_BYTE) : NULL;
+}
+
+int reject_uncommitted(const char *name)
+{
+    return fail(MPI_ERR_TYPE, "%s is not committed\n  Call MPI_Type_commit on it first.", name);
+}
+
+int reject_in_place(const char *name)
+{
+    return fail(MPI_ERR_BUFFER, "%s cannot be MPI_IN_PLACE here", name);
 }

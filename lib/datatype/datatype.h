@@ -3,6 +3,7 @@
 
 #include "dtype/dtype.h"
 #include "lib/attribute/attribute.h"
+#include "lib/object/checks.h"
 
 struct datatype {
     struct object object;
@@ -36,3 +37,28 @@ struct datatype *datatype_clone(struct datatype *datatype);
 
 /* The error class of an outcome, with its message. */
 int datatype_report(enum dtype_outcome outcome);
+
+int reject_uncommitted(const char *name);
+int reject_in_place(const char *name);
+
+/* For a handle that names no datatype. No elements need none, so MPI_BYTE may stand in. */
+struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
+
+/* `datatype` may be NULL. */
+static inline int check_committed(const struct datatype *datatype, const char *name)
+{
+    return likely(!datatype || datatype->committed) ? MPI_SUCCESS : reject_uncommitted(name);
+}
+
+/* A null buffer is MPI_BOTTOM, which needs a datatype that holds absolute addresses. */
+static inline int check_buffer(const void *data, int64_t count, const struct datatype *datatype,
+                               const char *name)
+{
+    if (unlikely(data == MPI_IN_PLACE))
+        return count == 0 && tolerates_habits() ? MPI_SUCCESS : reject_in_place(name);
+    if (likely(data) || count == 0 || datatype->type->size == 0 || datatype->type->true_lb != 0)
+        return MPI_SUCCESS;
+    return reject_null(MPI_ERR_BUFFER, name);
+}
+
+void datatypes_predefine(void);

@@ -1,6 +1,7 @@
 /* Sizes, bounds, addresses, and counts of basic elements. */
 #include "impl/datatype.h"
-#include "lib/api/checks.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 
 #include <inttypes.h>
 

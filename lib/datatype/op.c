@@ -1,7 +1,7 @@
 #include "lib/datatype/op.h"
 
 #include "impl/op.h"
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ static void predefine(enum reduce_op kind, const char *name, MPI_Op handle)
     object_predefine(&ops[kind].object, OBJECT_OP, HANDLE_BITS(handle));
 }
 
-AT_LOAD static void predefine_ops(void)
+void ops_predefine(void)
 {
     PREDEFINE(SUM);
     PREDEFINE(PROD);
@@ -63,7 +63,8 @@ int op_check_accumulate(const struct op *op, const struct datatype *datatype)
 static void apply_user_function(const struct op *op, struct datatype *datatype, struct buffer in,
                                 struct buffer inout)
 {
-    intptr_t handle = handle_for_callback(object_handle(&datatype->object), op->is_fortran);
+    intptr_t handle =
+        handle_for_callback(OBJECT_DATATYPE, object_handle(&datatype->object), op->is_fortran);
     for (int64_t done = 0; done < in.count;) {
         int64_t count = min64(in.count - done, op->largest_count);
         op->invoke(op, buffer_slice(in, done, count).base, buffer_slice(inout, done, count).base,

@@ -39,3 +39,5 @@ static inline reduce_kernel *op_kernel(const struct op *op, const struct dtype *
 /* inout = in OP inout, for any checked pair. Both hold `count` elements laid out by `datatype`. */
 void op_apply(const struct op *op, struct datatype *datatype, const void *in, void *inout,
               int64_t count);
+
+void ops_predefine(void);

@@ -1,7 +1,8 @@
 /* Explicit packing. The native form is the bytes of a message, with no header. */
 #include "dtype/external32.h"
 #include "impl/datatype.h"
-#include "lib/api/checks.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,6 @@
 /* The named datatypes. Fortran's have the sizes of gfortran's default kinds. */
-#include "lib/api/checks.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 
 #include <limits.h>
 
@@ -129,7 +130,7 @@ static void predefine(struct datatype *datatype, struct dtype *type, MPI_Datatyp
     object_predefine(&datatype->object, OBJECT_DATATYPE, HANDLE_BITS(handle));
 }
 
-AT_LOAD static void predefine_datatypes(void)
+void datatypes_predefine(void)
 {
     predefine(&byte, &dtype_byte, MPI_BYTE);
     for (size_t i = 0; i < ARRAY_LENGTH(basics); i++) {

@@ -1,7 +1,7 @@
 #include "lib/datatype/recipe.h"
 
 #include "impl/datatype.h"
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
  * first request, and kept for good. */
 #include "impl/datatype.h"
 #include "lib/datatype/recipe.h"
-#include "shm/map.h"
+#include "shm/base/map.h"
 
 #include <stdlib.h>
 

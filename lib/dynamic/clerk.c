@@ -1,8 +1,8 @@
 #include "lib/dynamic/clerk.h"
 
 #include "lib/dynamic/stream.h"
-#include "shm/socket.h"
-#include "shm/thread.h"
+#include "shm/os/socket.h"
+#include "shm/os/thread.h"
 
 #include <poll.h>
 #include <sys/socket.h>

@@ -3,15 +3,16 @@
 
 #include "impl/comm.h"
 #include "impl/dynamic.h"
-#include "lib/api/checks.h"
 #include "lib/collective/internal.h"
+#include "lib/construct/life.h"
 #include "lib/dynamic/port.h"
 #include "lib/dynamic/stream.h"
 #include "lib/info/info.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
-#include "shm/settings.h"
-#include "shm/ties.h"
+#include "shm/job/ties.h"
+#include "shm/settings/settings.h"
 
 #include <unistd.h>
 
@@ -22,8 +23,8 @@ int check_rooted(const struct comm *comm, int root)
     return comm_check_intra(comm);
 }
 
-int meet_at_root(struct comm *comm, int root, int error, int connection, int error_class,
-                 struct comm **intercomm)
+int connect_at_root(struct comm *comm, int root, int error, int connection, int error_class,
+                    struct comm **intercomm)
 {
     error = comm_share_outcome(comm, root, error);
     if (error)
@@ -47,7 +48,7 @@ int impl_comm_accept(const char *port_name, struct info *info, int root, struct 
     if (comm->rank == root)
         error = port_name ? port_accept(port_name, NO_TIME_LIMIT, &connection)
                           : reject_null(MPI_ERR_PORT, "port_name");
-    return meet_at_root(comm, root, error, connection, MPI_ERR_PORT, newcomm);
+    return connect_at_root(comm, root, error, connection, MPI_ERR_PORT, newcomm);
 }
 
 static int timeout_milliseconds(const struct info *info)
@@ -66,7 +67,7 @@ int impl_comm_connect(const char *port_name, struct info *info, int root, struct
     if (comm->rank == root)
         error = port_name ? port_connect(port_name, timeout_milliseconds(info), &connection)
                           : reject_null(MPI_ERR_PORT, "port_name");
-    return meet_at_root(comm, root, error, connection, MPI_ERR_PORT, newcomm);
+    return connect_at_root(comm, root, error, connection, MPI_ERR_PORT, newcomm);
 }
 
 /* Where the other end is out of reach, as on another machine, the standard asks for success with
@@ -81,7 +82,7 @@ int impl_comm_join(int fd, struct comm **intercomm)
     int error = stream_meet(alone, 0, fd, MPI_ERR_OTHER, intercomm, &is_intact);
     object_release(&alone->object);
     if (!error)
-        comm_publish(*intercomm, runtime_world_stage() == WORLD_RUNNING ? &comm_self : NULL);
+        comm_publish(*intercomm, runtime.world_stage == WORLD_RUNNING ? &comm_self : NULL);
     if (!is_intact)
         return error;
     failure_forget();

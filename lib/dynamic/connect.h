@@ -8,5 +8,5 @@ int check_rooted(const struct comm *comm, int root);
 
 /* Collective. The root brings a socket to the other side's root, which this closes, or else the
  * `error` that all are to return. Publishes the result. */
-int meet_at_root(struct comm *comm, int root, int error, int connection, int error_class,
-                 struct comm **intercomm);
+int connect_at_root(struct comm *comm, int root, int error, int connection, int error_class,
+                    struct comm **intercomm);

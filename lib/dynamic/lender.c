@@ -1,9 +1,9 @@
 #include "lib/dynamic/lender.h"
 
 #include "lib/dynamic/clerk.h"
-#include "lib/runtime/runtime.h"
-#include "shm/lending.h"
-#include "shm/socket.h"
+#include "lib/process/runtime.h"
+#include "shm/job/lending.h"
+#include "shm/os/socket.h"
 
 #include <unistd.h>
 
@@ -24,23 +24,15 @@ void lender_start(void)
         clerk_start(&lender);
 }
 
-static int stop_lending(void)
+void lender_stop(void)
 {
     if (lender.listener >= 0)
         clerk_stop(&lender);
-    return MPI_SUCCESS;
 }
 
-static int leave_lending_to_parent(void)
+void lender_leave_to_parent(void)
 {
     if (lender.listener >= 0)
         close(lender.listener);
     lender.listener = -1;
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_hooks(void)
-{
-    runtime_on(RUNTIME_IDLE, stop_lending);
-    runtime_on(RUNTIME_FORKED, leave_lending_to_parent);
 }

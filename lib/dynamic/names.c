@@ -1,12 +1,13 @@
 /* Published names. Each is a socket named after the service, where a thread of the publisher
  * hands out the port's name. So a name needs no daemon, and goes when its publisher does. */
+#include "lib/dynamic/names.h"
 #include "impl/dynamic.h"
-#include "lib/comm/create.h"
+#include "lib/construct/create.h"
 #include "lib/dynamic/clerk.h"
 #include "lib/dynamic/stream.h"
-#include "lib/runtime/runtime.h"
-#include "shm/map.h"
-#include "shm/socket.h"
+#include "lib/process/runtime.h"
+#include "shm/base/map.h"
+#include "shm/os/socket.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -102,24 +103,16 @@ int impl_lookup_name(const char *service_name, struct info *info, char *port_nam
     return MPI_SUCCESS;
 }
 
-static int withdraw_all(void)
+void names_withdraw_all(void)
 {
     while (map_size(&services) > 0)
         withdraw(CONTAINER_OF(map_last(&services), struct service, node));
-    return MPI_SUCCESS;
 }
 
 /* A name stays taken for as long as any process has its socket. */
-static int leave_names_to_parent(void)
+void names_leave_to_parent(void)
 {
     for (int64_t i = 0; i < map_size(&services); i++)
         close(CONTAINER_OF(map_at(&services, i), struct service, node)->clerk.listener);
     services = (struct map){0};
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_hooks(void)
-{
-    runtime_on(RUNTIME_IDLE, withdraw_all);
-    runtime_on(RUNTIME_FORKED, leave_names_to_parent);
 }

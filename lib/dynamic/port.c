@@ -2,9 +2,9 @@
 
 #include "impl/dynamic.h"
 #include "lib/dynamic/stream.h"
-#include "lib/runtime/runtime.h"
-#include "shm/map.h"
-#include "shm/socket.h"
+#include "lib/process/runtime.h"
+#include "shm/base/map.h"
+#include "shm/os/socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,15 +152,9 @@ int impl_close_port(const char *port_name)
 }
 
 /* Otherwise a port would outlast its rank, and keep clients waiting. */
-static int leave_ports_to_parent(void)
+void ports_leave_to_parent(void)
 {
     for (int64_t i = 0; i < map_size(&ports); i++)
         close(CONTAINER_OF(map_at(&ports, i), struct port, node)->listener);
     ports = (struct map){0};
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_hooks(void)
-{
-    runtime_on(RUNTIME_FORKED, leave_ports_to_parent);
 }

@@ -1,7 +1,7 @@
 /* Ports. Each is a listening socket with a random name, which only the same user can reach. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 #define PORT_PREFIX "ringmpi-port-"
 
@@ -14,3 +14,6 @@ int port_close(const char *name);
  * the time runs out, the first succeeds and leaves *connection as it was. */
 int port_accept(const char *name, int milliseconds, int *connection);
 int port_connect(const char *name, int milliseconds, int *connection);
+
+/* For a forked child. */
+void ports_leave_to_parent(void);

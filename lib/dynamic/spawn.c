@@ -1,16 +1,17 @@
 /* Spawning: the launcher starts a new world, which connects to a port of its parents' root. */
-#include "shm/spawn.h"
+#include "shm/job/spawn.h"
 
 #include "impl/comm.h"
 #include "impl/dynamic.h"
-#include "lib/api/checks.h"
 #include "lib/collective/internal.h"
 #include "lib/dynamic/connect.h"
 #include "lib/dynamic/port.h"
+#include "lib/dynamic/spawn.h"
 #include "lib/info/info.h"
-#include "lib/runtime/runtime.h"
-#include "shm/lending.h"
-#include "shm/settings.h"
+#include "lib/object/checks.h"
+#include "lib/process/runtime.h"
+#include "shm/job/lending.h"
+#include "shm/settings/settings.h"
 #include "shm/words.h"
 
 #include <stdio.h>
@@ -159,7 +160,7 @@ static int spawn(const struct order *order, int root, struct comm *comm, struct 
         error = start_and_accept(order, &connection);
     }
     comm_bcast(comm, &total, sizeof total, root);
-    error = meet_at_root(comm, root, error, connection, MPI_ERR_SPAWN, intercomm);
+    error = connect_at_root(comm, root, error, connection, MPI_ERR_SPAWN, intercomm);
     for (int64_t i = 0; errcodes != MPI_ERRCODES_IGNORE && i < total; i++)
         errcodes[i] = error;
     return error;
@@ -187,7 +188,7 @@ int impl_comm_get_parent(struct comm **parent)
     return MPI_SUCCESS;
 }
 
-static int connect_to_parents(void)
+int spawn_connect_to_parents(void)
 {
     if (!runtime.job->spawned)
         return MPI_SUCCESS;
@@ -202,9 +203,4 @@ static int connect_to_parents(void)
                     failure_text());
     parent_handle = comm_to_handle(parent);
     return impl_comm_set_name(parent, "MPI_COMM_PARENT");
-}
-
-AT_LOAD static void register_child_start(void)
-{
-    runtime_on(RUNTIME_WORLD_UP, connect_to_parents);
 }

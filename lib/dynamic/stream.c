@@ -2,10 +2,10 @@
 
 #include "lib/check/watch.h"
 #include "lib/dynamic/lender.h"
+#include "lib/object/lock.h"
 #include "lib/p2p/progress.h"
-#include "lib/runtime/lock.h"
-#include "lib/runtime/runtime.h"
-#include "shm/thread.h"
+#include "lib/process/runtime.h"
+#include "shm/os/thread.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -103,7 +103,7 @@ int stream_meet(struct comm *local, int leader, int fd, int error_class, struct 
 {
     struct stream_bridge stream = {{swap_through_socket, error_class}, fd, true};
     lender_start();
-    int error = comm_meet(local, leader, &stream.bridge, intercomm);
+    int error = comm_bridge(local, leader, &stream.bridge, intercomm);
     if (is_intact)
         *is_intact = stream.is_intact;
     return error;

@@ -1,7 +1,7 @@
 /* Waiting on sockets and talking through them, while messages keep moving. */
 #pragma once
 
-#include "lib/comm/meeting.h"
+#include "lib/construct/bridge.h"
 
 enum { NO_TIME_LIMIT = -1 };
 
@@ -12,7 +12,7 @@ bool stream_await(int fd, short events, int milliseconds);
 bool stream_write(int fd, const void *data, size_t bytes);
 bool stream_read(int fd, void *data, size_t bytes);
 
-/* As comm_meet(), where the leaders share the socket `fd`. Sets *is_intact, unless it is NULL, to
+/* As comm_bridge(), where the leaders share the socket `fd`. Sets *is_intact, unless it is NULL, to
  * whether the socket did its part, so that nothing is left in it. */
 int stream_meet(struct comm *local, int leader, int fd, int error_class, struct comm **intercomm,
                 bool *is_intact);

@@ -1,8 +1,8 @@
 #include "lib/errors/codes.h"
 
 #include "impl/errors.h"
-#include "shm/map.h"
-#include "shm/numbering.h"
+#include "shm/base/map.h"
+#include "shm/base/numbering.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  * failure are kept for MPI_Error_string. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 /* The value of MPI_LASTUSEDCODE. */
 extern int error_last_used_class;

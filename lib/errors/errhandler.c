@@ -2,11 +2,10 @@
 
 #include "impl/errors.h"
 #include "lib/check/report.h"
-#include "lib/comm/comm.h"
 #include "lib/errors/codes.h"
-#include "lib/runtime/lock.h"
-#include "lib/runtime/runtime.h"
-#include "shm/settings.h"
+#include "lib/object/lock.h"
+#include "lib/process/runtime.h"
+#include "shm/settings/settings.h"
 
 #include <stdlib.h>
 
@@ -15,9 +14,7 @@ struct object file_defaults = {
     .kind = OBJECT_FILE, .predefined = true, .errhandler = &errors_return};
 THREAD_LOCAL int error_in_status;
 
-static bool user_set_handler_on_self;
-
-AT_LOAD static void predefine_errhandlers(void)
+void errhandlers_predefine(void)
 {
     object_predefine(&errors_are_fatal.object, OBJECT_ERRHANDLER,
                      HANDLE_BITS(MPI_ERRORS_ARE_FATAL));
@@ -82,7 +79,6 @@ int errhandler_set(struct object *subject, struct errhandler *errhandler)
     if (error)
         return error;
     errhandler_attach(subject, errhandler);
-    user_set_handler_on_self |= subject == &comm_self.object;
     return MPI_SUCCESS;
 }
 
@@ -131,8 +127,7 @@ static uint32_t handle_for_user(struct object *subject)
 static int call_user_function(const struct errhandler *errhandler, uint32_t handle, int code)
 {
     any_function *function = errhandler->function;
-    intptr_t bits = errhandler->is_fortran ? handle_for_fortran(errhandler->serves, handle)
-                                           : handle_for_c(handle);
+    intptr_t bits = handle_for_callback(errhandler->serves, handle, errhandler->is_fortran);
     if (errhandler->serves == OBJECT_COMM)
         ((MPI_Comm_errhandler_function *)function)(&(MPI_Comm){(MPI_Comm)bits}, &code);
     else if (errhandler->serves == OBJECT_WIN)
@@ -159,8 +154,7 @@ static int run_user_handler(const struct call *call, struct object *subject, int
     return error_code;
 }
 
-/* `subject` may be NULL. Returns the code as the handler left it. */
-static int run_handler(const struct call *call, struct object *subject, int error_code)
+int errhandler_run(const struct call *call, struct object *subject, int error_code)
 {
     const struct errhandler *errhandler = subject ? subject->errhandler : errhandler_initial();
     if (errhandler == &errors_return)
@@ -176,33 +170,7 @@ static int run_handler(const struct call *call, struct object *subject, int erro
 int errhandler_call(struct object *subject, int error_code)
 {
     describe_failure("the program raised error %d: %s", error_code, error_meaning(error_code));
-    run_handler(current_call, subject, error_code);
+    errhandler_run(current_call, subject, error_code);
     failure_forget();
     return MPI_SUCCESS;
-}
-
-/* Before MPI 4, errors that concern no object went to MPI_COMM_WORLD, and most programs still
- * set a handler only there. */
-static struct object *subject_of(const struct call *call)
-{
-    if (call->subject && call->subject->errhandler)
-        return call->subject;
-    if (call->procedure->flags & PROCEDURE_ON_FILES && !calls_are(CALLS_NOT_READY))
-        return &file_defaults;
-    if (runtime_world_stage() != WORLD_RUNNING)
-        return NULL;
-    return user_set_handler_on_self ? &comm_self.object : &comm_world.object;
-}
-
-int errhandler_raise(const struct call *call, int error_code)
-{
-    int given = error_code;
-    error_remember(error_code, call->procedure->name, failure_text());
-    if (error_code == MPI_ERR_IN_STATUS && error_in_status) {
-        given = error_in_status;
-        error_in_status = MPI_SUCCESS;
-        error_remember(given, call->procedure->name, failure_text());
-    }
-    int left = run_handler(call, subject_of(call), given);
-    return left == given ? error_code : left;
 }

@@ -1,7 +1,7 @@
-/* Error handlers, and the way from a failed call to one. */
+/* Error handlers. */
 #pragma once
 
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 
 struct errhandler {
     struct object object;
@@ -15,6 +15,8 @@ extern struct errhandler errors_are_fatal, errors_abort, errors_return;
 
 /* Stands for MPI_FILE_NULL, whose handler new files inherit. */
 extern struct object file_defaults;
+
+void errhandlers_predefine(void);
 
 /* Applies outside the world model, and is the first handler of the predefined communicators. */
 struct errhandler *errhandler_initial(void);
@@ -36,6 +38,5 @@ int errhandler_blame(enum object_kind kind, struct errhandler *errhandler);
 /* A call that fails with MPI_ERR_IN_STATUS sets this to the code that its handler is to get. */
 extern THREAD_LOCAL int error_in_status;
 
-/* Runs the handler that applies to the failed call. Returns the code for the call to return,
- * which a user's handler may have changed. */
-int errhandler_raise(const struct call *call, int error_code);
+/* Runs the handler of `subject`, or the initial one for NULL. Returns the code as it left it. */
+int errhandler_run(const struct call *call, struct object *subject, int error_code);

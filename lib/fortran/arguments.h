@@ -2,7 +2,7 @@
  * generated bindings small and quick to compile. */
 #pragma once
 
-#include "lib/abi/fortran_support.h"
+#include "lib/api/fortran_support.h"
 #include "lib/fortran/scratch.h"
 
 #include <mpi.h>
@@ -16,7 +16,7 @@ int *errcodes_from_fortran(int *errcodes);
 int keyval_from_fortran(int keyval);
 
 /* `prefix` is that of the kind's functions, such as Comm or Type. Where a handle is the same number
- * in both languages (see lib/api/handle.h), a cast saves the call. */
+ * in both languages (see lib/object/handle.h), a cast saves the call. */
 #define C_HANDLE_TYPE(prefix) __typeof__(PMPI_##prefix##_f2c(0))
 #if defined(RINGMPI_OPENMPI_ABI)
 #define IS_SAME_NUMBER(prefix) false

@@ -1,6 +1,6 @@
 #include "lib/fortran/callbacks.h"
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdlib.h>
 

@@ -49,7 +49,7 @@ $(3)%.mod: lib/fortran/%.f90 $(2)/%_parameters.inc $(2)/%_interfaces.inc $(2)/mp
 	@touch $$@
 
 $(fortran_library.$(1)): $$(fortran_objects.$(1)) $(2)/mpi_constants.o $(2)/peer_modules.o \
-		$(BUILD)/obj/shm/base.o $(library.$(1))
+		$(BUILD)/obj/shm/base/base.o $(library.$(1))
 	$$(LINK) -shared -Wl,-soname,$$(@F),-z,nodelete,--enable-new-dtags,-rpath,'$$$$ORIGIN' $$^ -o $$@
 
 $(fortran_links.$(1)): | $(fortran_library.$(1))

@@ -1,7 +1,7 @@
 /* Memory for the converted arguments of one call. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 struct scratch {
     struct scratch_block *blocks; /* from the heap */

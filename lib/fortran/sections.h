@@ -1,7 +1,7 @@
 /* mpi_f08 passes a buffer as a descriptor, which tells where its elements lie. */
 #pragma once
 
-#include "lib/abi/fortran_support.h"
+#include "lib/api/fortran_support.h"
 
 #include <mpi.h>
 

@@ -1,7 +1,7 @@
 #include "lib/info/info.h"
 
 #include "impl/info.h"
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

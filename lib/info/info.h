@@ -1,8 +1,8 @@
 /* Info objects: keys and their values, in the order in which they were first set. */
 #pragma once
 
-#include "lib/api/impl.h"
-#include "shm/map.h"
+#include "lib/object/impl.h"
+#include "shm/base/map.h"
 
 struct info {
     struct object object;

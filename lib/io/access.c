@@ -1,6 +1,6 @@
 #include "lib/io/access.h"
 
-#include "lib/api/status.h"
+#include "lib/object/status.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * The marks are relaxed: leave_window() in staging.c publishes them. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 enum { COVERAGE_WORD_BITS = 64 };
 

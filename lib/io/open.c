@@ -2,9 +2,10 @@
 #include "impl/io.h"
 
 #include "lib/collective/internal.h"
+#include "lib/construct/life.h"
 #include "lib/errors/errhandler.h"
 #include "lib/io/staging.h"
-#include "lib/runtime/lock.h"
+#include "lib/object/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>

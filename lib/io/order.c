@@ -1,9 +1,9 @@
 #include "lib/io/order.h"
 
-#include "lib/api/status.h"
 #include "lib/collective/internal.h"
+#include "lib/object/lock.h"
+#include "lib/object/status.h"
 #include "lib/p2p/progress.h"
-#include "lib/runtime/lock.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "lib/info/info.h"
 #include "lib/io/file.h"
-#include "lib/runtime/lock.h"
+#include "lib/object/lock.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "dtype/external32.h"
 #include "dtype/parts.h"
 #include "impl/io.h"
-#include "shm/map.h"
+#include "shm/base/map.h"
 
 #include <ctype.h>
 #include <limits.h>

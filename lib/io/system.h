@@ -1,7 +1,7 @@
 /* The system calls that move a file's bytes, and what their errors mean in MPI. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 enum io_direction { DIRECTION_READ, DIRECTION_WRITE };
 

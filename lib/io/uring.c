@@ -3,7 +3,7 @@
 #if __has_include(<liburing.h>)
 
 #include "shm/memcheck.h"
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 #include <dlfcn.h>
 #include <liburing.h>

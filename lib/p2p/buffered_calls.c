@@ -1,11 +1,11 @@
 /* Buffered sends, and the calls that attach, flush and detach their buffers. */
 #include "impl/buffered.h"
 
+#include "lib/comm/session.h"
 #include "lib/datatype/datatype.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send_buffer.h"
-#include "lib/runtime/runtime.h"
-#include "lib/session/session.h"
+#include "lib/process/runtime.h"
 
 #include <stdlib.h>
 
@@ -17,15 +17,9 @@ struct persistent_bsend {
 
 static struct send_buffer *process_buffer;
 
-static int detach_at_end(void)
+void send_buffer_detach_from_process(void)
 {
     send_buffer_detach(&process_buffer, NULL, NULL);
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_hooks(void)
-{
-    runtime_on(RUNTIME_IDLE, detach_at_end);
 }
 
 static struct send_buffer *buffer_for(const struct comm *comm)

@@ -1,8 +1,8 @@
 /* The wait, test and get-status families. */
 #include "impl/request.h"
 
-#include "lib/api/checks.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/request.h"
 

@@ -1,12 +1,13 @@
 #include "lib/p2p/foreign_job.h"
 
 #include "lib/check/watch.h"
-#include "lib/runtime/runtime.h"
-#include "shm/lending.h"
-#include "shm/list.h"
-#include "shm/slot.h"
-#include "shm/thread.h"
-#include "shm/ties.h"
+#include "lib/object/impl.h"
+#include "lib/process/runtime.h"
+#include "shm/base/list.h"
+#include "shm/job/lending.h"
+#include "shm/job/slot.h"
+#include "shm/job/ties.h"
+#include "shm/os/thread.h"
 
 #include <errno.h>
 #include <stdlib.h>

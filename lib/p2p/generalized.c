@@ -1,9 +1,9 @@
 /* Generalized requests, whose work the user does. */
 #include "impl/request.h"
 
-#include "lib/api/status.h"
+#include "lib/object/lock.h"
+#include "lib/object/status.h"
 #include "lib/p2p/request.h"
-#include "lib/runtime/lock.h"
 
 #include <stdlib.h>
 

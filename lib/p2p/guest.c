@@ -15,7 +15,33 @@ struct guest {
 /* By the lane that each sends on, counted from JOB_MAX_RANKS. */
 static struct guest *guests[LINK_MAX_GUESTS];
 static int guest_count;
-static struct task dropping;
+
+static void leave_link(struct guest *guest, int index)
+{
+    if (!guest->link)
+        return;
+    task_cancel(&guest->peer.pump);
+    link_leave(guest->link, &guest->peer, JOB_MAX_RANKS + index);
+    guest->link = NULL;
+}
+
+static bool drop_unheld(struct task *task)
+{
+    (void)task;
+    for (int index = 0; index < LINK_MAX_GUESTS; index++) {
+        struct guest *guest = guests[index];
+        if (!guest || guest->peer.holders > 0)
+            continue;
+        leave_link(guest, index);
+        foreign_job_release(guest->peer.segment);
+        free(guest);
+        guests[index] = NULL;
+        guest_count--;
+    }
+    return false;
+}
+
+static struct task dropping = {.run = drop_unheld};
 
 struct peer_address peer_address_of(const struct peer *peer)
 {
@@ -42,6 +68,7 @@ static struct peer *add_guest(struct segment *segment, int rank)
 {
     struct guest *guest = allocate(sizeof *guest);
     peer_init(&guest->peer, segment, rank, 0);
+    guest->peer.when_unheld = &dropping;
     int lane;
     guest->link = link_enter(&guest->peer, &lane);
     if (!guest->link) {
@@ -77,37 +104,6 @@ struct peer *peer_reach(const struct peer_address *address)
     return peer ? peer_retain(peer) : NULL;
 }
 
-static void leave_link(struct guest *guest, int index)
-{
-    if (!guest->link)
-        return;
-    task_cancel(&guest->peer.pump);
-    link_leave(guest->link, &guest->peer, JOB_MAX_RANKS + index);
-    guest->link = NULL;
-}
-
-static bool drop_unheld(struct task *task)
-{
-    (void)task;
-    for (int index = 0; index < LINK_MAX_GUESTS; index++) {
-        struct guest *guest = guests[index];
-        if (!guest || guest->peer.holders > 0)
-            continue;
-        leave_link(guest, index);
-        foreign_job_release(guest->peer.segment);
-        free(guest);
-        guests[index] = NULL;
-        guest_count--;
-    }
-    return false;
-}
-
-void guests_drop_unheld_soon(void)
-{
-    dropping.run = drop_unheld;
-    task_schedule(&dropping);
-}
-
 void guests_drop_unheld(void)
 {
     if (!dropping.scheduled)
@@ -116,26 +112,16 @@ void guests_drop_unheld(void)
     drop_unheld(&dropping);
 }
 
-/* A buffered or freed send to another job needs this process until it is out. */
-static int finish_sends(void)
+void guests_finish_sends(void)
 {
     PROGRESS_UNTIL(guest_count == 0 || pending_send_count == 0);
-    return MPI_SUCCESS;
 }
 
-/* Lets those who outlive this process have their lanes back, whatever the user did not free. */
-static int leave_all_links(void)
+void guests_leave_all(void)
 {
     guests_drop_unheld();
     for (int index = 0; guest_count > 0 && index < LINK_MAX_GUESTS; index++)
         if (guests[index])
             leave_link(guests[index], index);
     foreign_jobs_stop_watching();
-    return MPI_SUCCESS;
-}
-
-AT_LOAD static void register_finalizers(void)
-{
-    runtime_on(RUNTIME_FINALIZED, finish_sends);
-    runtime_on(RUNTIME_IDLE, leave_all_links);
 }

@@ -20,6 +20,11 @@ struct peer *peer_reach(const struct peer_address *address);
 struct peer *guest_on_lane(int lane);
 
 /* Guests that nothing holds are dropped in the next poll, because their last packet may still be
- * in hand. Outside the progress loop, the second function drops them at once. */
-void guests_drop_unheld_soon(void);
+ * in hand. Outside the progress loop, this drops them at once. */
 void guests_drop_unheld(void);
+
+/* A buffered or freed send to another job needs this process until it is out. */
+void guests_finish_sends(void);
+
+/* Lets those who outlive this process have their lanes back, whatever the user did not free. */
+void guests_leave_all(void);

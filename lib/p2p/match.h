@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/p2p/packet.h"
-#include "shm/list.h"
+#include "shm/base/list.h"
 
 struct match_node {
     struct envelope key;

@@ -1,6 +1,8 @@
 #include "lib/p2p/partitioned.h"
 
-#include "lib/api/checks.h"
+#include "lib/comm/comm.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 
 #include <stdlib.h>
 

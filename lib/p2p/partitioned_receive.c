@@ -1,8 +1,8 @@
 /* The receiving end of a partitioned operation, whose partitions may differ from the sender's. */
 #include "impl/partitioned.h"
 
-#include "lib/api/call.h"
-#include "lib/api/status.h"
+#include "lib/object/call.h"
+#include "lib/object/status.h"
 #include "lib/p2p/partitioned.h"
 #include "lib/p2p/progress.h"
 

@@ -1,7 +1,7 @@
 /* The sending end of a partitioned operation. */
 #include "impl/partitioned.h"
 
-#include "lib/api/call.h"
+#include "lib/object/call.h"
 #include "lib/p2p/outbox.h"
 #include "lib/p2p/partitioned.h"
 #include "lib/p2p/transfer_request.h"

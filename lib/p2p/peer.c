@@ -1,7 +1,7 @@
 #include "lib/p2p/peer.h"
 
 #include "lib/p2p/guest.h"
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 enum {
     SMALLEST_RING = 512,
@@ -22,7 +22,6 @@ enum {
     LETTER_BYTES_PER_RANK = 2 * LINE_PAIR,
 };
 
-struct peer *world_peers;
 struct transport transport;
 
 static uint32_t ring_cells_within(int64_t bytes)
@@ -84,12 +83,6 @@ struct peer *peer_on_lane(int lane)
     if (lane >= JOB_MAX_RANKS)
         return guest_on_lane(lane);
     return lane < runtime.size ? &world_peers[lane] : NULL;
-}
-
-void peer_release(struct peer *peer)
-{
-    if (--peer->holders == 0 && peer_is_foreign(peer))
-        guests_drop_unheld_soon();
 }
 
 void peer_note(struct peer *peer, uint32_t note, bool set)

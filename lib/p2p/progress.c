@@ -1,13 +1,12 @@
 #include "lib/p2p/progress.h"
 
-#include "lib/api/call.h"
 #include "lib/check/sleep.h"
 #include "lib/check/story.h"
 #include "lib/check/trace.h"
+#include "lib/object/call.h"
+#include "lib/object/lock.h"
 #include "lib/p2p/inbox.h"
-#include "lib/runtime/lock.h"
 
-struct list scheduled_tasks = LIST_INITIALIZER(scheduled_tasks);
 int progress_room_wishes;
 
 /* Tasks that are scheduled meanwhile come after `last`, and wait for the next poll. */

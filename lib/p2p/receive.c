@@ -1,6 +1,6 @@
 #include "lib/p2p/receive.h"
 
-#include "lib/api/status.h"
+#include "lib/object/status.h"
 #include "lib/p2p/backlog.h"
 #include "lib/p2p/direct.h"
 #include "lib/p2p/outbox.h"

@@ -25,3 +25,5 @@ struct arrival *arrival_take(struct envelope pattern);
 
 /* Starts a prepared receive on a taken message, and frees the arrival. */
 void receive_start_on(struct transfer *receive, struct arrival *arrival);
+
+void messages_predefine(void);

@@ -1,6 +1,6 @@
 /* A blocking receive first tries to take its message straight from the ring, with no request. */
-#include "lib/api/call.h"
-#include "lib/api/status.h"
+#include "lib/object/call.h"
+#include "lib/object/status.h"
 #include "lib/p2p/inbox.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/queues.h"

@@ -1,9 +1,9 @@
 /* Receives and probes. */
 #include "impl/p2p.h"
 
-#include "lib/api/call.h"
-#include "lib/api/status.h"
 #include "lib/datatype/datatype.h"
+#include "lib/object/call.h"
+#include "lib/object/status.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/transfer_request.h"
@@ -19,7 +19,7 @@ struct message {
 
 static struct message message_no_proc;
 
-AT_LOAD static void predefine_message(void)
+void messages_predefine(void)
 {
     object_predefine(&message_no_proc.object, OBJECT_MESSAGE, HANDLE_BITS(MPI_MESSAGE_NO_PROC));
 }

@@ -1,7 +1,7 @@
 #include "lib/p2p/request.h"
 
 #include "impl/request.h"
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Requests. Each kind embeds this structure first and supplies a class. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 struct request;
 

@@ -1,6 +1,8 @@
 #include "lib/p2p/send_buffer.h"
 
-#include "lib/api/checks.h"
+#include "lib/comm/comm.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
 #include "lib/p2p/transfer_request.h"

@@ -21,3 +21,6 @@ struct request *send_buffer_flush(struct send_buffer *space, struct object *subj
 /* `space` may be NULL, which is an error. */
 int send_buffer_send(struct send_buffer *space, struct comm *comm, int dest, int tag,
                      struct buffer buffer);
+
+/* Ends what MPI_Buffer_attach began, if anything. */
+void send_buffer_detach_from_process(void);

@@ -1,8 +1,8 @@
 /* Reading and writing a status. */
 #include "impl/status.h"
 
-#include "lib/api/status.h"
 #include "lib/datatype/datatype.h"
+#include "lib/object/status.h"
 
 int impl_get_count(const MPI_Status *status, struct datatype *datatype, int64_t *count)
 {

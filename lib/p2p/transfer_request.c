@@ -1,6 +1,6 @@
 #include "lib/p2p/transfer_request.h"
 
-#include "lib/api/status.h"
+#include "lib/object/status.h"
 #include "lib/p2p/send.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The atomic operations. */
 #include "impl/rma.h"
-#include "lib/api/checks.h"
 #include "lib/datatype/op.h"
+#include "lib/object/checks.h"
 #include "lib/rma/operation.h"
 #include "lib/rma/quick_operations.h"
 

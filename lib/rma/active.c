@@ -3,9 +3,9 @@
  * A target counts its posts to each origin, and the origin counts its completes beside them. The
  * target is exposed to that origin while the first count is ahead. */
 #include "impl/epoch.h"
-#include "lib/api/checks.h"
 #include "lib/check/watch.h"
 #include "lib/collective/internal.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/rma/epoch.h"
 

@@ -1,9 +1,9 @@
 #include "lib/rma/block.h"
 
 #include "lib/info/info.h"
-#include "lib/runtime/runtime.h"
-#include "shm/cgroup.h"
+#include "lib/process/runtime.h"
 #include "shm/memcheck.h"
+#include "shm/os/cgroup.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Blocks of the segment for which a lack of memory is an MPI error. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 #include "shm/fork_copy.h"
 
 /* Below this, asking the kernel for room costs more than the memory. */

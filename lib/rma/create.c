@@ -1,8 +1,8 @@
 /* The four ways to make a window. Each member finds its memory, all exchange descriptions of it,
  * and each maps what it can reach. A failure on one rank is a failure on all. */
 #include "impl/window.h"
-#include "lib/api/checks.h"
 #include "lib/collective/internal.h"
+#include "lib/object/checks.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/mailbox.h"
 #include "lib/rma/window.h"

@@ -2,7 +2,7 @@
  * one atomic instruction, because waiters poll and so need no waking. All zeros is free. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>

@@ -1,7 +1,8 @@
 #include "lib/rma/helper.h"
 
-#include "lib/runtime/runtime.h"
-#include "shm/thread.h"
+#include "lib/object/impl.h"
+#include "lib/process/runtime.h"
+#include "shm/os/thread.h"
 #include "shm/wait.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The standard's hints for windows. Only the two on layout change what the library does. */
 #pragma once
 
-#include "lib/api/impl.h"
+#include "lib/object/impl.h"
 
 enum { WIN_FLAG_HINT_COUNT = 3 };
 

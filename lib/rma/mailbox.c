@@ -141,11 +141,10 @@ int mailbox_acquire(shm_offset *offset)
     return MPI_SUCCESS;
 }
 
-static int stop_serving(void)
+void mailbox_stop_serving(void)
 {
     task_cancel(&polling);
     helper_stop();
-    return MPI_SUCCESS;
 }
 
 void mailbox_release(void)
@@ -153,11 +152,7 @@ void mailbox_release(void)
     /* Frees the conduits that were closed with the window. */
     serve_in_turn(false);
     if (--holders == 0)
-        stop_serving();
+        mailbox_stop_serving();
 }
 
 /* A window that was never freed leaves no thread behind. */
-AT_LOAD static void stop_with_mpi(void)
-{
-    runtime_on(RUNTIME_IDLE, stop_serving);
-}

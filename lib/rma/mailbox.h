@@ -7,3 +7,5 @@
 /* The mailbox is served while any window holds it. */
 int mailbox_acquire(shm_offset *offset);
 void mailbox_release(void);
+
+void mailbox_stop_serving(void);

@@ -1,9 +1,9 @@
 /* MPI_Alloc_mem hands out memory of the segment, which other ranks reach with one copy. */
 #include "impl/memory.h"
 
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
+#include "lib/process/runtime.h"
 #include "lib/rma/block.h"
-#include "lib/runtime/runtime.h"
 #include "shm/memcheck.h"
 
 #include <inttypes.h>

@@ -1,6 +1,8 @@
 #include "lib/rma/operation.h"
 
-#include "lib/api/checks.h"
+#include "lib/comm/comm.h"
+#include "lib/datatype/datatype.h"
+#include "lib/object/checks.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
 

@@ -1,7 +1,7 @@
 /* What a user can ask of a window or keep on it: memory, group, name, attributes and handler. */
 #include "impl/window.h"
-#include "lib/api/checks.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/checks.h"
 #include "lib/rma/window.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "lib/rma/regions.h"
 
 #include "impl/window.h"
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
 #include "lib/rma/window.h"
-#include "shm/map.h"
+#include "shm/base/map.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The request-based operations. No target can hold one up, so each is over when its call ends. */
 #include "impl/rma.h"
-#include "lib/api/checks.h"
+#include "lib/object/checks.h"
 #include "lib/p2p/request.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"

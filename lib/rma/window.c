@@ -2,9 +2,10 @@
 #include "lib/rma/window.h"
 
 #include "impl/window.h"
-#include "lib/api/checks.h"
 #include "lib/collective/internal.h"
+#include "lib/construct/life.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/checks.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
 #include "lib/rma/mailbox.h"

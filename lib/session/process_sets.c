@@ -1,8 +1,9 @@
 /* The process sets of a session, which are the two that the standard requires. */
 #include "impl/session.h"
-#include "lib/api/checks.h"
+#include "lib/comm/group.h"
 #include "lib/info/info.h"
-#include "lib/p2p/peer.h"
+#include "lib/object/checks.h"
+#include "lib/process/peer.h"
 
 #include <strings.h>
 

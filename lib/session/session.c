@@ -1,9 +1,11 @@
-#include "lib/session/session.h"
+#include "lib/comm/session.h"
 
 #include "impl/session.h"
 #include "lib/comm/comm.h"
+#include "lib/construct/life.h"
 #include "lib/errors/errhandler.h"
-#include "lib/info/environment.h"
+#include "lib/lifecycle/environment.h"
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
 #include "lib/p2p/send_buffer.h"
@@ -40,7 +42,7 @@ int impl_session_init(struct info *info, struct errhandler *errhandler, struct s
     int thread_level;
     int error = read_thread_level(info, &thread_level);
     if (!error)
-        error = runtime_acquire(thread_level);
+        error = lifecycle_acquire(thread_level);
     if (error)
         return error;
     *session = allocate_zeroed(1, sizeof **session);
@@ -77,7 +79,7 @@ int impl_session_finalize(struct session **session)
     object_retire_handle(object);
     object_release(object);
     *session = NULL;
-    runtime_release();
+    lifecycle_release();
     return MPI_SUCCESS;
 }
 

@@ -1,9 +1,9 @@
 /* Control variables are the RINGMPI_* settings. They can be written until MPI starts. */
 #include "impl/tool.h"
-#include "lib/runtime/lock.h"
-#include "lib/runtime/runtime.h"
+#include "lib/object/lock.h"
+#include "lib/process/runtime.h"
 #include "lib/tool/tool.h"
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Events, and their one source. Each is delivered at once, so none is ever dropped. */
 #include "impl/tool.h"
+#include "lib/object/lock.h"
 #include "lib/p2p/counters.h"
-#include "lib/runtime/lock.h"
-#include "lib/runtime/runtime.h"
+#include "lib/process/runtime.h"
 #include "lib/tool/tool.h"
 
 #include <string.h>
@@ -80,28 +80,25 @@ static int raise_event(int event, struct instance instance)
     return MPI_SUCCESS;
 }
 
-static int world_started(void)
+void events_prepare(void)
 {
-    return raise_event(EVENT_WORLD_STARTED,
-                       (struct instance){.elements = {runtime.rank, runtime.size}});
+    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
+        list_init(&registrations[i]);
 }
 
-static int world_ending(void)
+void events_note_world_started(void)
+{
+    raise_event(EVENT_WORLD_STARTED, (struct instance){.elements = {runtime.rank, runtime.size}});
+}
+
+void events_note_world_ending(void)
 {
     struct instance totals = {0};
     for (int protocol = 0; protocol < PROTOCOL_COUNT; protocol++) {
         totals.elements[0] += (MPI_Count)protocol_counters[protocol].messages;
         totals.elements[1] += (MPI_Count)protocol_counters[protocol].bytes;
     }
-    return raise_event(EVENT_WORLD_ENDING, totals);
-}
-
-AT_LOAD static void register_hooks(void)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
-        list_init(&registrations[i]);
-    runtime_on(RUNTIME_WORLD_UP, world_started);
-    runtime_on(RUNTIME_FINALIZING, world_ending);
+    raise_event(EVENT_WORLD_ENDING, totals);
 }
 
 int impl_t_source_get_num(int *num_sources)

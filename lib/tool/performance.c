@@ -1,8 +1,8 @@
 /* Performance variables. The library's counters always run, and a handle keeps a difference. */
 #include "impl/tool.h"
+#include "lib/object/lock.h"
 #include "lib/p2p/queues.h"
 #include "lib/p2p/send.h"
-#include "lib/runtime/lock.h"
 #include "lib/tool/tool.h"
 #include "shm/wait.h"
 

@@ -3,8 +3,8 @@
 
 #include "impl/tool.h"
 #include "lib/info/info.h"
-#include "lib/runtime/lock.h"
-#include "lib/runtime/runtime.h"
+#include "lib/object/lock.h"
+#include "lib/process/runtime.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* What the parts of the tool interface, MPI_T, share. Functions return MPI_T_ERR_ codes. */
 #pragma once
 
-#include "lib/api/impl.h"
-#include "shm/list.h"
-#include "shm/map.h"
+#include "lib/object/impl.h"
+#include "shm/base/list.h"
+#include "shm/base/map.h"
 
 /* Most outputs of MPI_T may be null pointers. */
 #define TOOL_STORE(pointer, value) ((pointer) ? (void)(*(pointer) = (value)) : (void)0)
@@ -53,3 +53,7 @@ struct enumeration {
     const char *name;
     const char *const *items; /* ends with NULL */
 };
+
+void events_prepare(void);
+void events_note_world_started(void);
+void events_note_world_ending(void);

@@ -1,6 +1,6 @@
 /* Cartesian grids, numbered in row-major order. */
 #include "impl/topology.h"
-#include "lib/comm/create.h"
+#include "lib/construct/create.h"
 #include "lib/topology/common.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "lib/topology/common.h"
 
 #include "impl/topology.h"
-#include "lib/comm/create.h"
+#include "lib/construct/create.h"
 
 int topology_check_kind(const struct comm *comm, int kind)
 {

@@ -1,8 +1,8 @@
 /* What the three kinds of topology share. Ranks are never reordered. */
 #pragma once
 
-#include "lib/api/checks.h"
-#include "lib/topology/topology.h"
+#include "lib/comm/topology.h"
+#include "lib/object/checks.h"
 
 /* Fails with MPI_ERR_TOPOLOGY unless the communicator has a topology of this kind. */
 int topology_check_kind(const struct comm *comm, int kind);

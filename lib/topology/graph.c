@@ -1,5 +1,6 @@
 /* Graphs that every rank holds whole. */
 #include "impl/topology.h"
+#include "lib/comm/comm.h"
 #include "lib/topology/common.h"
 
 static int first_edge(const int *index, int node)

@@ -2,7 +2,7 @@
  * two. The pipeline is what the transport would cost with no MPI in it. `make time-copies` runs it.
  */
 #include "shm/copy.h"
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>

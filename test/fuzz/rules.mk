@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 20
 FUZZ_SEED ?= 0
 FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/spelling shm/words \
+FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/settings/spelling shm/words \
           $(basename $(wildcard tools/mpiexec/flags/*.c tools/mpiexec/placement/*.c)) \
           $(addprefix tools/mpiexec/,command_line environment hosts pattern plan refusal text \
                                      this_machine)
@@ -17,7 +17,7 @@ $(BUILD)/obj/fuzz/%.o: %.c
 	clang $(LANGUAGE) $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/fuzz/segment: $(BUILD)/obj/tools/diagnose/page.o $(patsubst %.c,$(BUILD)/obj/fuzz/%.o, \
-        shm/diagnosis.c shm/text.c shm/ties.c tools/mpips/table.c $(wildcard tools/diagnose/*.c))
+        shm/diagnosis.c shm/text.c shm/job/ties.c tools/mpips/table.c $(wildcard tools/diagnose/*.c))
 
 $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/test/fuzz/%.o \
         $(FUZZED:%=$(BUILD)/obj/fuzz/%.o) $(CORE)

@@ -3,7 +3,7 @@
  *
  * An input is a list of writes into the records of a small deadlocked job. Each has a byte that
  * picks the record, two bytes of offset, a byte of length, a byte of repeats, and the data. */
-#include "shm/ties.h"
+#include "shm/job/ties.h"
 #include "test/fuzz/fuzz.h"
 #include "tools/diagnose/formats.h"
 #include "tools/diagnose/picture.h"

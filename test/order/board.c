@@ -1,7 +1,7 @@
 /* Broadcasts lap a board's notices and streams. One reader blocks, and the other polls as a
  * nonblocking collective does. */
-#include "lib/api/call.h"
 #include "lib/collective/brief.h"
+#include "lib/object/call.h"
 #include "test/order/order.h"
 
 enum { ROOT, BLOCKING_READER, POLLING_READER };

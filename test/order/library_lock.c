@@ -1,7 +1,7 @@
 /* Each thread takes the library's lock often enough in a row to be favoured, so the next has to
  * end that favour. */
-#include "lib/api/call.h"
-#include "lib/runtime/runtime.h"
+#include "lib/object/call.h"
+#include "lib/process/runtime.h"
 #include "test/order/order.h"
 
 enum { ROUNDS = 3, HOLDS_IN_A_ROW = 1100 };

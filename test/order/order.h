@@ -6,7 +6,7 @@
 #pragma once
 
 #include "lib/p2p/progress.h"
-#include "shm/job.h"
+#include "shm/job/job.h"
 
 enum { MOST_RANKS = 3, MOST_WEAKENINGS = 8 };
 

@@ -26,7 +26,7 @@ def plan(procedure: Procedure, large: bool) -> list[Passing]:
 
 def implementation_header(procedures: list[Procedure]) -> str:
     lines = ["/* Generated: the functions behind this subject's bindings. */", "#pragma once", "",
-             '#include "lib/api/impl.h"', ""]
+             '#include "lib/object/impl.h"', ""]
     for procedure in procedures:
         parameters = ", ".join(passing.declaration for passing in plan(procedure, False)) or "void"
         lines.append(f"{procedure.result} {implementation_name(procedure)}({parameters});")
@@ -141,7 +141,8 @@ def plain_binding(procedure: Procedure) -> str:
 
 def bindings_source(subject: str, procedures: list[Procedure], abi: str) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
-             '#include "lib/api/checks.h"\n#include "lib/errors/errhandler.h"\n']
+             '#include "lib/api/frame.h"\n#include "lib/comm/comm.h"\n'
+             '#include "lib/datatype/datatype.h"\n#include "lib/errors/errhandler.h"\n']
     if any("quick" in procedure.flags for procedure in procedures):
         parts.append('#include "lib/api/quick.h"\n')
     for procedure in procedures:

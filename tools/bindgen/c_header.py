@@ -7,7 +7,7 @@ from .constants import HANDLE_KINDS, Constant
 from .output import fill
 from .table import Parameter, Procedure
 
-HANDLE_SLOT_BITS = 10  # as in lib/api/handle.h
+HANDLE_SLOT_BITS = 10  # as in lib/object/handle.h
 
 
 def declare(c_type: str, name: str) -> str:

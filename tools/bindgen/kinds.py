@@ -9,7 +9,7 @@ class Kind:
     c_type: str
     large_type: str = ""  # in the large-count form, where that differs
     handle: str = ""  # the object that a handle stands for
-    check: str = ""  # a function of lib/api/checks.h, with {} for the value and its name
+    check: str = ""  # a check_ function of lib/, with {} for the value and its name
 
     @property
     def is_pointer(self) -> bool:

@@ -1,6 +1,6 @@
 #include "tools/diagnose/diagnose.h"
 
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 #include "tools/diagnose/files.h"
 #include "tools/diagnose/picture.h"
 

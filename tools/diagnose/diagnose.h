@@ -4,7 +4,7 @@
  * crashing rank prints its own stack. */
 #pragma once
 
-#include "shm/job.h"
+#include "shm/job/job.h"
 
 enum { EXIT_DEADLOCK = 1, EXIT_TIMEOUT = 124 };
 

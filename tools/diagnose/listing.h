@@ -2,7 +2,7 @@
  * who asks, whatever PID namespaces the job is in. */
 #pragma once
 
-#include "shm/directory.h"
+#include "shm/job/directory.h"
 
 struct listing {
     struct segment segment;

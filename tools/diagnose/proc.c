@@ -1,7 +1,7 @@
 #include "tools/diagnose/proc.h"
 
-#include "shm/base.h"
-#include "shm/thread.h"
+#include "shm/base/base.h"
+#include "shm/os/thread.h"
 
 #include <dirent.h>
 #include <errno.h>

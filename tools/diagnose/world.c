@@ -1,6 +1,6 @@
 #include "tools/diagnose/world.h"
 
-#include "shm/slot.h"
+#include "shm/job/slot.h"
 #include "tools/diagnose/proc.h"
 #include "tools/diagnose/untrusted.h"
 

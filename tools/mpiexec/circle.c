@@ -1,6 +1,6 @@
 #include "tools/mpiexec/circle.h"
 
-#include "shm/ties.h"
+#include "shm/job/ties.h"
 
 #include <stdlib.h>
 

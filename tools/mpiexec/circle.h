@@ -1,5 +1,5 @@
 /* A job's circle is itself and all jobs that are connected to it, directly or through others.
- * They fail together. See shm/ties.h. */
+ * They fail together. See shm/job/ties.h. */
 #pragma once
 
 #include "tools/mpiexec/world.h"

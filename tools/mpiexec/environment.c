@@ -1,6 +1,6 @@
 #include "tools/mpiexec/environment.h"
 
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 #include "shm/text.h"
 #include "tools/mpiexec/this_machine.h"
 

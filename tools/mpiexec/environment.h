@@ -1,7 +1,7 @@
 /* The variables that ranks are started with, as lists of NAME=VALUE. */
 #pragma once
 
-#include "shm/job.h"
+#include "shm/job/job.h"
 #include "tools/mpiexec/plan.h"
 
 /* NULL if the variable is not set. */

@@ -1,7 +1,7 @@
 /* Calls a function when a descriptor has input. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #define NEVER INT64_MAX
 

@@ -1,6 +1,6 @@
 #include "tools/mpiexec/guard.h"
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <dirent.h>
 #include <errno.h>

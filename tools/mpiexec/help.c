@@ -1,6 +1,6 @@
 #include "tools/mpiexec/help.h"
 
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/flags/flags.h"
 
 #include <errno.h>

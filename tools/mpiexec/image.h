@@ -1,7 +1,7 @@
 /* What an executable file says about how it is loaded. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 /* All empty for a script, a static program or an unreadable file. */
 struct image {

@@ -1,6 +1,6 @@
 #include "tools/mpiexec/input.h"
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 #include "tools/mpiexec/refusal.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "tools/mpiexec/job_settings.h"
 
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* mpiexec, also called mpirun: runs an MPI job on this machine. */
-#include "shm/tether.h"
+#include "shm/job/tether.h"
 #include "tools/mpiexec/command_line.h"
 #include "tools/mpiexec/display.h"
 #include "tools/mpiexec/help.h"

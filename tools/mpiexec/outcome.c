@@ -1,7 +1,7 @@
 #include "tools/mpiexec/outcome.h"
 
-#include "shm/settings.h"
-#include "shm/slot.h"
+#include "shm/job/slot.h"
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/circle.h"
 #include "tools/mpiexec/exit_codes.h"
 #include "tools/mpiexec/output.h"

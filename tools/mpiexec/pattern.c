@@ -1,6 +1,6 @@
 #include "tools/mpiexec/pattern.h"
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 #include "tools/mpiexec/this_machine.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Why something that the user asked for cannot be done. */
 #pragma once
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 enum { EXIT_USAGE = 2, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 

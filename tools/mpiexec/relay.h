@@ -4,7 +4,7 @@
  * Other streams queue meanwhile. If they wait too long, the line is broken off with a newline. */
 #pragma once
 
-#include "shm/list.h"
+#include "shm/base/list.h"
 
 struct sink {
     int fd;

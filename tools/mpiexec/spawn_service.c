@@ -1,7 +1,7 @@
 #include "tools/mpiexec/spawn_service.h"
 
-#include "shm/socket.h"
-#include "shm/spawn.h"
+#include "shm/job/spawn.h"
+#include "shm/os/socket.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"
 #include "tools/mpiexec/world.h"

@@ -1,4 +1,4 @@
-/* Serves the requests of shm/spawn.h, which arrive on the sockets of the job directory. */
+/* Serves the requests of shm/job/spawn.h, which arrive on the sockets of the job directory. */
 #pragma once
 
 #include "tools/mpiexec/events.h"

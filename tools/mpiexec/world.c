@@ -1,9 +1,9 @@
 #include "tools/mpiexec/world.h"
 
-#include "shm/directory.h"
-#include "shm/lending.h"
-#include "shm/settings.h"
-#include "shm/socket.h"
+#include "shm/job/directory.h"
+#include "shm/job/lending.h"
+#include "shm/os/socket.h"
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/child.h"
 #include "tools/mpiexec/environment.h"
 #include "tools/mpiexec/input.h"

@@ -1,7 +1,7 @@
 /* The worlds that this launcher runs: the one on its command line, and those that ranks spawn. */
 #pragma once
 
-#include "shm/list.h"
+#include "shm/base/list.h"
 #include "tools/mpiexec/events.h"
 #include "tools/mpiexec/recipe.h"
 
@@ -42,7 +42,7 @@ struct world {
     struct segment segment;
     struct job *job;
     struct watch listener; /* its entry in the job directory */
-    struct watch lender;   /* see shm/lending.h */
+    struct watch lender;   /* see shm/job/lending.h */
     struct fate fate;
     struct words names;
     int running;

@@ -1,7 +1,7 @@
 /* Stands in for Open MPI's libmpi_cxx. Its mpi.h puts inline code into every C++ program, so
  * these are imported even by programs that never use the C++ bindings, which MPI 3 removed. */
-#include "lib/abi/export.h"
-#include "shm/base.h"
+#include "lib/object/export.h"
+#include "shm/base/base.h"
 
 static void refuse(void)
 {

@@ -1,5 +1,5 @@
 /* Prints the CPUs that the control group allows. */
-#include "shm/cgroup.h"
+#include "shm/os/cgroup.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "shm/map.h"
-#include "shm/numbering.h"
+#include "shm/base/map.h"
+#include "shm/base/numbering.h"
 #include "test/unit/unit.h"
 
 #include <string.h>

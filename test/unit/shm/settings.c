@@ -1,5 +1,5 @@
 /* Settings are read as people write them, and mistakes are named. */
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 
 #include "test/unit/unit.h"
 

@@ -1,7 +1,7 @@
 /* A crowded job's waiters keep their CPUs only while enough other ranks are dormant, and pollers
  * keep theirs while yields are barred. */
 #include "shm/wait.h"
-#include "shm/futex.h"
+#include "shm/os/futex.h"
 #include "test/unit/unit.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "tools/mpiexec/flags/flags.h"
 
-#include "shm/spelling.h"
+#include "shm/settings/spelling.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"
 

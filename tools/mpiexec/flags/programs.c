@@ -1,7 +1,7 @@
 /* The flags that say what to run, where, and with which help for debugging. */
 #include "tools/mpiexec/flags/flags.h"
 
-#include "shm/settings.h"
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/command_line.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"

@@ -1,6 +1,6 @@
 #include "tools/mpiexec/placement/placement.h"
 
-#include "shm/job.h"
+#include "shm/job/job.h"
 #include "tools/mpiexec/placement/cpu_list.h"
 #include "tools/mpiexec/placement/rank_file.h"
 #include "tools/mpiexec/refusal.h"

@@ -1,7 +1,7 @@
 /* Reads the values of --map-by, --bind-to and --rank-by, in Open MPI's and MPICH's forms. */
 #include "tools/mpiexec/placement/placement.h"
 
-#include "shm/job.h"
+#include "shm/job/job.h"
 #include "tools/mpiexec/placement/cpu_list.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/text.h"

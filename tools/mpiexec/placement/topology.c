@@ -1,6 +1,6 @@
 #include "tools/mpiexec/placement/topology.h"
 
-#include "shm/base.h"
+#include "shm/base/base.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,46 @@
+/* The frame that every binding puts around its implementation. */
+#pragma once
+
+#include "lib/object/call.h"
+#include "lib/object/export.h"
+
+#define CALL_INITIALIZER(about, values)                                                            \
+    {                                                                                              \
+        .procedure = &(about), .arguments = (values), .caller = __builtin_return_address(0)        \
+    }
+
+int call_enter_slowly(struct call *call);
+int call_leave_slowly(struct call *call, int outcome);
+
+static inline int call_enter(struct call *call)
+{
+    call->outer = current_call;
+    current_call = call;
+    return lock_acquire_quickly() ? MPI_SUCCESS : call_enter_slowly(call);
+}
+
+static inline int call_leave(struct call *call, int outcome)
+{
+    if (likely(outcome == MPI_SUCCESS && lock_is_simply_held()))
+        lock_let_go();
+    else
+        outcome = call_leave_slowly(call, outcome);
+    current_call = call->outer;
+    return outcome;
+}
+
+/* These go around a quick form, which has no frame. The second returns its argument. */
+static inline bool call_enter_quickly(void)
+{
+    return lock_try_brief_hold();
+}
+
+static inline bool call_leave_quickly(bool is_done)
+{
+    lock_end_brief_hold();
+    return is_done;
+}
+
+/* Runs the handler that applies to the failed call. Returns the code for the call to return,
+ * which a user's handler may have changed. */
+int call_raise(const struct call *call, int error_code);

@@ -1,0 +1,97 @@
+/* The attributes of communicators: the predefined ones, and the calls under both their names. */
+#include "impl/attribute.h"
+#include "lib/comm/comm.h"
+#include "lib/errors/codes.h"
+#include "lib/object/checks.h"
+#include "lib/process/runtime.h"
+#include "shm/settings/settings.h"
+
+/* Every communicator has these. Returns NULL for any other key. */
+static int *predefined_value(int keyval)
+{
+    static int tag_ub = INT_MAX;
+    static int host = MPI_PROC_NULL;
+    static int io = MPI_ANY_SOURCE;
+    static int wtime_is_global = true;
+    static int appnum;
+    static int universe_size;
+    switch (keyval) {
+    case MPI_TAG_UB:
+        return &tag_ub;
+    case MPI_HOST:
+        return &host;
+    case MPI_IO:
+        return &io;
+    case MPI_WTIME_IS_GLOBAL:
+        return &wtime_is_global;
+    case MPI_LASTUSEDCODE:
+        return &error_last_used_class;
+    case MPI_APPNUM:
+        appnum = runtime.process->appnum;
+        return &appnum;
+    case MPI_UNIVERSE_SIZE:
+        universe_size = setting_universe_size(runtime.size, runtime.job->cpu_count);
+        return &universe_size;
+    default:
+        return NULL;
+    }
+}
+
+int impl_comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
+                            MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval,
+                            void *extra_state)
+{
+    return keyval_create(OBJECT_COMM, (any_function *)comm_copy_attr_fn,
+                         (any_function *)comm_delete_attr_fn, comm_keyval, extra_state);
+}
+
+int impl_comm_free_keyval(int *comm_keyval)
+{
+    return keyval_free(OBJECT_COMM, comm_keyval);
+}
+
+int impl_comm_set_attr(struct comm *comm, int comm_keyval, void *attribute_val)
+{
+    return attribute_set(&comm->object, &comm->attributes, comm_keyval, attribute_val);
+}
+
+int impl_comm_get_attr(struct comm *comm, int comm_keyval, void *attribute_val, int *flag)
+{
+    if (!attribute_val)
+        return reject_null(MPI_ERR_ARG, "attribute_val");
+    int *value = predefined_value(comm_keyval);
+    if (value)
+        return attribute_give(value, *value, attribute_val, flag);
+    return attribute_get(&comm->object, &comm->attributes, comm_keyval, attribute_val, flag);
+}
+
+int impl_comm_delete_attr(struct comm *comm, int comm_keyval)
+{
+    return attribute_delete(&comm->object, &comm->attributes, comm_keyval);
+}
+
+int impl_keyval_create(MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval,
+                       void *extra_state)
+{
+    return impl_comm_create_keyval(copy_fn, delete_fn, keyval, extra_state);
+}
+
+int impl_keyval_free(int *keyval)
+{
+    return impl_comm_free_keyval(keyval);
+}
+
+int impl_attr_put(struct comm *comm, int keyval, void *attribute_val)
+{
+    return impl_comm_set_attr(comm, keyval, attribute_val);
+}
+
+int impl_attr_get(struct comm *comm, int keyval, void *attribute_val, int *flag)
+{
+    return impl_comm_get_attr(comm, keyval, attribute_val, flag);
+}
+
+int impl_attr_delete(struct comm *comm, int keyval)
+{
+    return impl_comm_delete_attr(comm, keyval);
+}

@@ -1,0 +1,51 @@
+/* The error handlers of communicators, under their present names and those that MPI 3 removed. */
+#include "impl/errors.h"
+#include "lib/comm/comm.h"
+#include "lib/errors/errhandler.h"
+
+static bool user_set_handler_on_self;
+
+/* Before MPI 4, such errors went to MPI_COMM_WORLD, and most programs still set a handler only
+ * there. */
+struct object *comm_default_subject(void)
+{
+    return user_set_handler_on_self ? &comm_self.object : &comm_world.object;
+}
+
+int impl_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
+                                struct errhandler **errhandler)
+{
+    return errhandler_create(OBJECT_COMM, (any_function *)comm_errhandler_fn, errhandler);
+}
+
+int impl_comm_set_errhandler(struct comm *comm, struct errhandler *errhandler)
+{
+    int error = errhandler_set(&comm->object, errhandler);
+    user_set_handler_on_self |= !error && comm == &comm_self;
+    return error;
+}
+
+int impl_comm_get_errhandler(struct comm *comm, struct errhandler **errhandler)
+{
+    return errhandler_get(&comm->object, errhandler);
+}
+
+int impl_comm_call_errhandler(struct comm *comm, int errorcode)
+{
+    return errhandler_call(&comm->object, errorcode);
+}
+
+int impl_errhandler_create(MPI_Handler_function *comm_errhandler_fn, struct errhandler **errhandler)
+{
+    return impl_comm_create_errhandler(comm_errhandler_fn, errhandler);
+}
+
+int impl_errhandler_set(struct comm *comm, struct errhandler *errhandler)
+{
+    return impl_comm_set_errhandler(comm, errhandler);
+}
+
+int impl_errhandler_get(struct comm *comm, struct errhandler **errhandler)
+{
+    return impl_comm_get_errhandler(comm, errhandler);
+}

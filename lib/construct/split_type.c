@@ -1,0 +1,100 @@
+/* MPI_Comm_split_type, which turns a resource into a colour. */
+#include "impl/comm.h"
+#include "lib/collective/internal.h"
+#include "lib/construct/hardware.h"
+#include "lib/info/info.h"
+#include "lib/p2p/peer.h"
+
+#include <stdlib.h>
+
+static const char *const RESOURCE_KEY = "mpi_hw_resource_type";
+
+static int color_of_named_hardware(const struct info *info)
+{
+    const char *name = info_get(info, RESOURCE_KEY);
+    enum hardware_level level = name ? hardware_level_named(name) : HARDWARE_LEVEL_COUNT;
+    return level == HARDWARE_LEVEL_COUNT ? MPI_UNDEFINED : hardware_part(level);
+}
+
+/* Open MPI has a split type for each level. Those above a package are the whole machine. */
+static enum hardware_level level_of_split_type(int split_type)
+{
+#ifdef RINGMPI_OPENMPI_ABI
+    static const enum hardware_level levels[OMPI_COMM_TYPE_CLUSTER + 1] = {
+        [OMPI_COMM_TYPE_HWTHREAD] = HARDWARE_THREAD,  [OMPI_COMM_TYPE_CORE] = HARDWARE_CORE,
+        [OMPI_COMM_TYPE_L1CACHE] = HARDWARE_L1_CACHE, [OMPI_COMM_TYPE_L2CACHE] = HARDWARE_L2_CACHE,
+        [OMPI_COMM_TYPE_L3CACHE] = HARDWARE_L3_CACHE, [OMPI_COMM_TYPE_SOCKET] = HARDWARE_PACKAGE,
+        [OMPI_COMM_TYPE_NUMA] = HARDWARE_NUMA_NODE};
+    if ((size_t)split_type < ARRAY_LENGTH(levels))
+        return levels[split_type];
+#endif
+    return split_type == MPI_COMM_TYPE_SHARED ? HARDWARE_MACHINE : HARDWARE_LEVEL_COUNT;
+}
+
+static int color_of_process_set(const struct comm *comm, const struct info *info)
+{
+    if (comm->session && info_value_is(info, "mpi_pset_name", "mpi://SELF"))
+        return comm->rank;
+    if (!comm->session || !info_value_is(info, "mpi_pset_name", "mpi://WORLD"))
+        return MPI_UNDEFINED;
+    int first_of_job = 0;
+    while (peer_is_foreign(comm->group->members[first_of_job]))
+        first_of_job++;
+    return first_of_job;
+}
+
+struct parts {
+    int at_level[HARDWARE_LEVEL_COUNT];
+};
+
+/* The highest level on whose parts the ranks differ, or HARDWARE_LEVEL_COUNT. */
+static enum hardware_level first_dividing_level(const struct parts *parts, int size)
+{
+    for (enum hardware_level level = 0; level < HARDWARE_LEVEL_COUNT; level++)
+        for (int rank = 1; rank < size; rank++)
+            if (parts[rank].at_level[level] != parts[0].at_level[level])
+                return level;
+    return HARDWARE_LEVEL_COUNT;
+}
+
+/* Collective. Ranks that ask for no part of the hardware count as confined to none. */
+static int color_of_largest_division(struct comm *comm, bool wanted, struct info *info)
+{
+    struct parts mine = {0};
+    for (enum hardware_level level = HARDWARE_PACKAGE; level < HARDWARE_LEVEL_COUNT; level++)
+        mine.at_level[level] = wanted ? hardware_part(level) : MPI_UNDEFINED;
+    struct parts *all = allocate((size_t)comm->size * sizeof *all);
+    comm_allgather(comm, &mine, all, sizeof mine);
+    enum hardware_level level = first_dividing_level(all, comm->size);
+    free(all);
+
+    if (level == HARDWARE_LEVEL_COUNT || mine.at_level[level] == MPI_UNDEFINED)
+        return MPI_UNDEFINED;
+    if (info)
+        info_set(info, RESOURCE_KEY, hardware_level_name(level));
+    return mine.at_level[level];
+}
+
+int impl_comm_split_type(struct comm *comm, int split_type, int key, struct info *info,
+                         struct comm **newcomm)
+{
+    int color = MPI_UNDEFINED;
+    int error = MPI_SUCCESS;
+    enum hardware_level level = level_of_split_type(split_type);
+    /* A rank that passes MPI_UNDEFINED cannot tell by itself what the others are doing. */
+    bool is_unguided = split_type == MPI_COMM_TYPE_HW_UNGUIDED;
+    if (comm_max(comm_local(comm), is_unguided))
+        color = color_of_largest_division(comm_local(comm), is_unguided, info);
+    else if (level != HARDWARE_LEVEL_COUNT)
+        color = hardware_part(level);
+    else if (split_type == MPI_COMM_TYPE_RESOURCE_GUIDED && info_get(info, "mpi_pset_name"))
+        color = color_of_process_set(comm, info);
+    else if (split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED)
+        color = color_of_named_hardware(info);
+    else if (split_type != MPI_UNDEFINED)
+        error = MPI_ERR_ARG;
+    impl_comm_split(comm, color, key, newcomm);
+    if (error)
+        return fail(error, "split_type is %d, which is not an MPI_COMM_TYPE_ value", split_type);
+    return MPI_SUCCESS;
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "lib/info/info.h"
-
-/* As the key "thread_level" spells it, such as "MPI_THREAD_SINGLE". */
-const char *thread_level_name(int level);

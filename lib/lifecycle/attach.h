@@ -1,0 +1,8 @@
+/* Joins the job that mpiexec started, or makes a world of one. */
+#pragma once
+
+/* Finds or makes this process's job, claims its slot and fills in `runtime`. */
+int runtime_attach(void);
+
+/* How many ranks mpiexec started with this one's command. Needs no slot, so works at any time. */
+int runtime_ranks_of_program(void);

@@ -1,0 +1,65 @@
+/* The MPI call that this thread is in. */
+#pragma once
+
+#include "lib/object/impl.h"
+#include "lib/object/lock.h"
+
+#include <stdatomic.h>
+
+enum { PROCEDURE_LARGE = 1, PROCEDURE_ANYTIME = 2, PROCEDURE_ON_FILES = 4 };
+
+struct procedure {
+    const char *name;
+    const char *parameters; /* "KIND NAME, ...", with a * after the kind of an output or array */
+    unsigned flags;
+};
+
+struct call {
+    const struct procedure *procedure;
+    const int64_t *arguments; /* as the user passed them */
+    const void *caller;       /* the return address */
+    struct object *subject;   /* whose error handler applies, or NULL for the default */
+    struct call *outer;       /* the call whose callback made this one */
+    bool holds_subject;
+    bool from_fortran;
+};
+
+/* NULL outside MPI. */
+extern THREAD_LOCAL struct call *current_call;
+
+/* The process's state, which the lock orders. THREADED means that several threads may wait
+ * at once. While NOT_READY or OBSERVED the lock favours nobody, so a call tests for neither. */
+enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4 };
+extern HIDDEN _Atomic unsigned call_detours;
+
+void calls_set(unsigned detour, bool applies);
+
+static inline bool calls_are(unsigned detours)
+{
+    return unlikely(atomic_load_explicit(&call_detours, memory_order_relaxed) & detours);
+}
+
+/* Sees every call, under the lock. The call runs only if `enter` returns MPI_SUCCESS. `leave` comes
+ * before the error handler, may come without an `enter` for the call that installed it, and returns
+ * the call's outcome. */
+struct call_observer {
+    int (*enter)(struct call *call);
+    int (*leave)(struct call *call, int outcome);
+};
+
+extern const struct call_observer *call_observer;
+
+void call_observe(const struct call_observer *observer);
+
+/* Sends the current call's failure to the error handler of `subject`, which may be NULL. */
+void call_blame(struct object *subject);
+
+static inline bool call_is_large(void)
+{
+    return current_call->procedure->flags & PROCEDURE_LARGE;
+}
+
+static inline bool call_is_from_fortran(void)
+{
+    return current_call->from_fortran;
+}

@@ -1,0 +1,109 @@
+/* The library's one lock, which every call holds at every thread level. It is recursive, because
+ * callbacks may call MPI.
+ *
+ * Most programs call MPI from one thread, so the lock favours a thread that has had it to itself
+ * for a while. That thread only counts its holds, with no mutex and no fence. Any other takes the
+ * mutex, ends the favour, imposes the missing fence from outside, and waits for the count to reach
+ * zero. */
+#pragma once
+
+#include "shm/base/base.h"
+
+#include <stdatomic.h>
+
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+enum { LOCK_NOT_FAVOURED = 1, LOCK_DIVERTED = 2 };
+
+/* Added to the count of holds until the last one goes, so that no release is a quick one. */
+enum { LOCK_RELEASE_SLOWLY = 1 << 30 };
+
+/* Only its thread changes one of these, except that another may end its favour. */
+extern THREAD_LOCAL struct lock_user {
+    _Atomic int holds;
+    _Atomic unsigned obstacles; /* to taking the lock quickly */
+    _Atomic bool has_brief_hold;
+    bool has_mutex;
+} lock_user;
+
+static inline int lock_holds(void)
+{
+    return atomic_load_explicit(&lock_user.holds, memory_order_relaxed);
+}
+
+static inline bool lock_finds_no_obstacle(void)
+{
+    /* Pairs with threads_fence() in end_favour(): either that thread sees the hold that we have
+     * just noted, or we see that our favour has ended. */
+    atomic_signal_fence(memory_order_seq_cst);
+    return likely(!atomic_load_explicit(&lock_user.obstacles, memory_order_relaxed));
+}
+
+/* The two halves of lock_acquire(). Call the second if the first returns false. */
+static inline bool lock_acquire_quickly(void)
+{
+    atomic_store_explicit(&lock_user.holds, lock_holds() + 1, memory_order_relaxed);
+    return lock_finds_no_obstacle();
+}
+
+void lock_acquire_slowly(void);
+
+void lock_acquire(void);
+
+/* If this is true, lock_let_go() does all that lock_release() would. */
+static inline bool lock_is_simply_held(void)
+{
+    return lock_holds() == 1;
+}
+
+static inline void lock_let_go(void)
+{
+    /* Pairs with the acquire in is_holding(). */
+    atomic_store_explicit(&lock_user.holds, 0, memory_order_release);
+}
+
+/* Makes lock_is_simply_held() false until this thread's last hold goes. */
+static inline void lock_insist_on_slow_release(void)
+{
+    atomic_store_explicit(&lock_user.holds, lock_holds() | LOCK_RELEASE_SLOWLY,
+                          memory_order_relaxed);
+}
+
+/* Also wakes the threads that sleep in MPI, since this one may have finished their work. */
+void lock_release(void);
+
+static inline void lock_end_brief_hold(void)
+{
+    /* Pairs with the acquire in is_holding(). */
+    atomic_store_explicit(&lock_user.has_brief_hold, false, memory_order_release);
+}
+
+/* The cheapest hold, for code that neither suspends the lock nor takes it again. Fails, and holds
+ * nothing, wherever lock_acquire_quickly() would. */
+static inline bool lock_try_brief_hold(void)
+{
+    atomic_store_explicit(&lock_user.has_brief_hold, true, memory_order_relaxed);
+    if (lock_finds_no_obstacle())
+        return true;
+    lock_end_brief_hold();
+    return false;
+}
+
+/* From now on lock_acquire_quickly() fails in this thread, which may be favoured all the same. */
+static inline void lock_divert_this_thread(void)
+{
+    if (!(atomic_load_explicit(&lock_user.obstacles, memory_order_relaxed) & LOCK_DIVERTED))
+        atomic_fetch_or_explicit(&lock_user.obstacles, LOCK_DIVERTED, memory_order_relaxed);
+}
+
+/* Call under the lock. While this is off, as it is at first, no thread is favoured. */
+void lock_allow_favour(bool is_allowed);
+
+/* Gives the lock up around a wait, a slow system call or a callback, if this thread holds it.
+ * Any object that the caller holds no reference to may be gone afterwards. */
+int lock_suspend(void);
+void lock_resume(int holds);
+
+void lock_wake_other_threads(void);
+
+void lock_prepare(void);

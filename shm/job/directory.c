@@ -1,0 +1,87 @@
+#include "shm/job/directory.h"
+
+#include "shm/os/socket.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct name {
+    char text[64];
+};
+
+static struct name name_of(uint32_t uid, int fd, uint64_t id)
+{
+    struct name name;
+    snprintf(name.text, sizeof name.text, "job/%u/%d/%" PRIx64, uid, fd, id);
+    return name;
+}
+
+int directory_publish(struct segment *segment)
+{
+    return socket_listen(
+        name_of(job_of(segment)->creator_uid, segment->fd, job_of(segment)->id).text);
+}
+
+/* A rank in a user namespace of its own knows its user by another number. */
+int directory_connect(const struct job *job)
+{
+    int connection = socket_connect(name_of(job->creator_uid, job->creator_fd, job->id).text, NULL);
+    if (connection >= 0)
+        fcntl(connection, F_SETFL, 0);
+    return connection;
+}
+
+/* Reads a line of /proc/net/unix, which shows the first byte of an abstract name as '@'. */
+static bool parse_socket_line(const char *line, const char *prefix, struct job_address *world)
+{
+    const char *name = strstr(line, prefix);
+    return name && sscanf(name + strlen(prefix), "%d/%" SCNx64, &world->fd, &world->id) == 2;
+}
+
+/* Accepted connections show their listener's name too. */
+static bool is_listed(const struct job_address *worlds, int count, uint64_t id)
+{
+    for (int i = 0; i < count; i++)
+        if (worlds[i].id == id)
+            return true;
+    return false;
+}
+
+static int compare_pids(const void *left, const void *right)
+{
+    return ((const struct job_address *)left)->pid - ((const struct job_address *)right)->pid;
+}
+
+int directory_list(struct job_address **worlds)
+{
+    *worlds = NULL;
+    FILE *sockets = fopen("/proc/net/unix", "re");
+    if (!sockets)
+        return -1;
+    char prefix[64];
+    snprintf(prefix, sizeof prefix, " @ringmpi/job/%u/", geteuid());
+
+    int count = 0;
+    char line[512];
+    while (fgets(line, sizeof line, sockets)) {
+        struct job_address world;
+        if (!parse_socket_line(line, prefix, &world) || is_listed(*worlds, count, world.id))
+            continue;
+        int connection = socket_connect(name_of(geteuid(), world.fd, world.id).text, &world.pid);
+        if (connection < 0)
+            continue;
+        close(connection);
+        if (world.pid == 0)
+            continue;
+        *worlds = reallocate(*worlds, (size_t)(count + 1) * sizeof world);
+        (*worlds)[count++] = world;
+    }
+    fclose(sockets);
+    if (count > 0)
+        qsort(*worlds, (size_t)count, sizeof **worlds, compare_pids);
+    return count;
+}

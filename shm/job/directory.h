@@ -1,0 +1,24 @@
+/* The job directory: how a user's running jobs are found, with no daemon and no file.
+ *
+ * Each world listens on an abstract Unix socket whose name says where its segment is. The kernel
+ * lists the names, drops them when their owner ends, and tells each side who the other is. */
+#pragma once
+
+#include "shm/job/job.h"
+
+/* The launcher, and its descriptor of the job's segment. */
+struct job_address {
+    int pid, fd;
+    uint64_t id;
+};
+
+/* Returns a listener for socket_accept(), or -1 with errno set. */
+int directory_publish(struct segment *segment);
+
+/* Connects to the job's launcher. Returns a blocking socket, or -1 with errno set. */
+int directory_connect(const struct job *job);
+
+/* The worlds of this user's running jobs, in an allocated array, ordered by `pid`, which is
+ * the kernel's word and holds in this PID namespace. Returns how many there are, or -1 with errno
+ * set. */
+int directory_list(struct job_address **worlds);

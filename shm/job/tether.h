@@ -1,0 +1,15 @@
+/* Gives a program that was started without mpiexec a launcher, so that it can spawn.
+ *
+ * The program runs `mpiexec --tethered LISTENER TETHER`, with the descriptors of its directory
+ * entry and of a socket between the two. They then fail together, as the worlds of a job do:
+ * - A program that ends in good order sends one byte and waits for the worlds that it spawned.
+ *   If the socket closes with no byte, the launcher ends those that are still connected to it.
+ * - The launcher's last act is to send its exit status. Unless that is 0, the program ends too. */
+#pragma once
+
+#include "shm/job/job.h"
+
+#define TETHER_FLAG "--tethered"
+
+/* Does nothing after its first success. Returns false with errno set. */
+bool tether_to_launcher(struct segment *own);

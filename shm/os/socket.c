@@ -1,0 +1,124 @@
+#include "shm/os/socket.h"
+
+#include "shm/base/base.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdalign.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum { FLAGS = SOCK_CLOEXEC | SOCK_NONBLOCK };
+
+static socklen_t name_socket(struct sockaddr_un *address, const char *name)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    char *text = address->sun_path + 1;
+    snprintf(text, sizeof address->sun_path - 1, "ringmpi/%s", name);
+    return (socklen_t)(text + strlen(text) - (char *)address);
+}
+
+static int close_and_fail(int fd)
+{
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+static bool peer_is_this_user(int connection, int *pid)
+{
+    struct ucred peer;
+    socklen_t bytes = sizeof peer;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) != 0)
+        return false;
+    if (pid)
+        *pid = peer.pid;
+    errno = EACCES;
+    return peer.uid == geteuid();
+}
+
+int socket_listen(const char *name)
+{
+    struct sockaddr_un address;
+    socklen_t bytes = name_socket(&address, name);
+    int listener = socket(AF_UNIX, SOCK_STREAM | FLAGS, 0);
+    if (listener < 0)
+        return -1;
+    if (bind(listener, (struct sockaddr *)&address, bytes) != 0 || listen(listener, SOMAXCONN) != 0)
+        return close_and_fail(listener);
+    return listener;
+}
+
+int socket_connect(const char *name, int *pid)
+{
+    struct sockaddr_un address;
+    socklen_t bytes = name_socket(&address, name);
+    int connection = socket(AF_UNIX, SOCK_STREAM | FLAGS, 0);
+    if (connection < 0)
+        return -1;
+    if (connect(connection, (struct sockaddr *)&address, bytes) != 0 ||
+        !peer_is_this_user(connection, pid))
+        return close_and_fail(connection);
+    return connection;
+}
+
+int socket_accept(int listener)
+{
+    for (;;) {
+        int connection = accept4(listener, NULL, NULL, FLAGS);
+        if (connection < 0 || peer_is_this_user(connection, NULL))
+            return connection;
+        close(connection);
+    }
+}
+
+/* A descriptor can travel only along with some data. */
+struct parcel {
+    struct msghdr message;
+    struct iovec data;
+    char byte;
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static void parcel_init(struct parcel *parcel)
+{
+    *parcel = (struct parcel){
+        .message = {.msg_iov = &parcel->data,
+                    .msg_iovlen = 1,
+                    .msg_control = parcel->control,
+                    .msg_controllen = sizeof parcel->control},
+        .data = {&parcel->byte, 1},
+    };
+}
+
+void socket_send_descriptor(int connection, int fd)
+{
+    struct parcel parcel;
+    parcel_init(&parcel);
+    struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    header->cmsg_len = CMSG_LEN(sizeof fd);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    sendmsg(connection, &parcel.message, MSG_NOSIGNAL);
+}
+
+int socket_receive_descriptor(int connection)
+{
+    struct parcel parcel;
+    parcel_init(&parcel);
+    fcntl(connection, F_SETFL, 0);
+    if (TEMP_FAILURE_RETRY(recvmsg(connection, &parcel.message, MSG_CMSG_CLOEXEC)) < 0)
+        return -1;
+    int fd = -1;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    if (header && header->cmsg_type == SCM_RIGHTS)
+        memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    else
+        errno = parcel.message.msg_flags & MSG_CTRUNC ? EMFILE : ECONNRESET;
+    return fd;
+}

@@ -1,0 +1,49 @@
+#include "shm/os/thread.h"
+
+#include "shm/base/base.h"
+
+#include <errno.h>
+#include <linux/membarrier.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *argument),
+                     void *argument)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        return error;
+    char full_name[16];
+    snprintf(full_name, sizeof full_name, HELPER_THREAD_PREFIX "%s", name);
+    pthread_setname_np(*thread, full_name);
+    return 0;
+}
+
+pthread_t thread_start(const char *name, void *(*run)(void *argument), void *argument)
+{
+    pthread_t thread;
+    int error = thread_try_start(&thread, name, run, argument);
+    if (error)
+        die("cannot start a thread: %s\n  Raise `ulimit -u` and `ulimit -v`.", strerror(error));
+    return thread;
+}
+
+bool threads_can_be_fenced(void)
+{
+    long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
+    return commands > 0 && commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED;
+}
+
+void threads_fence(void)
+{
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+        die("a second thread cannot call MPI, because membarrier() fails: %s", strerror(errno));
+}
