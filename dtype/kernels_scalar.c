@@ -1,6 +1,6 @@
 /* Kernels that take one element at a time: rare formats, complex numbers and pairs. */
 #include "dtype/half.h"
-#include "dtype/kernels.h"
+#include "dtype/reduce.h"
 
 /* For each format: a type to compute in, and load_FORMAT() and store_FORMAT() at any address. */
 #define DEFINE_FORMAT(format, type, value_bytes)                                                   \

@@ -1,7 +1,5 @@
 #include "dtype/reduce.h"
 
-#include "dtype/kernels.h"
-
 _Atomic(reduce_kernel *) chosen_kernels[REDUCE_OP_COUNT][FAMILY_COUNT][FORMAT_COUNT];
 
 static bool applies(enum reduce_op op, enum family family)

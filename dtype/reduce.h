@@ -5,33 +5,9 @@
 #pragma once
 
 #include "dtype/cursor.h"
+#include "dtype/kernels.h"
 
 #include <stdatomic.h>
-
-enum reduce_op {
-    REDUCE_SUM,
-    REDUCE_PROD,
-    REDUCE_MIN,
-    REDUCE_MAX,
-    REDUCE_LAND,
-    REDUCE_LOR,
-    REDUCE_LXOR,
-    REDUCE_BAND,
-    REDUCE_BOR,
-    REDUCE_BXOR,
-    REDUCE_MINLOC,
-    REDUCE_MAXLOC,
-    REDUCE_KERNEL_COUNT,
-    /* These have no kernel. */
-    REDUCE_REPLACE = REDUCE_KERNEL_COUNT,
-    REDUCE_NO_OP,
-    REDUCE_USER,
-    REDUCE_OP_COUNT,
-};
-
-/* out[i] = left[i] OP right[i], on packed elements, so pairs have no padding. `out` may be `left`
- * or `right`, and nothing need be aligned. */
-typedef void reduce_kernel(void *out, const void *left, const void *right, int64_t count);
 
 /* NULL if the operation has no kernel or does not apply to the element. */
 reduce_kernel *reduce_kernel_at(enum simd_level level, enum reduce_op op, struct element element);
