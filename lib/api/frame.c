@@ -4,6 +4,7 @@
 #include "lib/comm/comm.h"
 #include "lib/errors/codes.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/observer.h"
 #include "lib/process/runtime.h"
 
 static THREAD_LOCAL const void *fortran_caller;
@@ -52,7 +53,8 @@ int call_enter_slowly(struct call *call)
         fortran_caller = NULL;
     }
     lock_acquire_slowly();
-    int verdict = call_observer ? call_observer->enter(call) : MPI_SUCCESS;
+    int verdict = MPI_SUCCESS;
+    ANNOUNCE(call_starting, call, &verdict);
     if (calls_are(CALLS_NOT_READY) && !(call->procedure->flags & PROCEDURE_ANYTIME))
         return refuse_while_not_ready();
     return verdict;
@@ -60,8 +62,7 @@ int call_enter_slowly(struct call *call)
 
 int call_leave_slowly(struct call *call, int outcome)
 {
-    if (call_observer)
-        outcome = call_observer->leave(call, outcome);
+    ANNOUNCE(call_ending, call, &outcome);
     if (outcome != MPI_SUCCESS) {
         outcome = call_raise(call, outcome);
         failure_forget();

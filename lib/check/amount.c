@@ -1,6 +1,6 @@
 #include "lib/check/amount.h"
 
-#include "lib/check/visit.h"
+#include "lib/inspect/sites.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -175,13 +175,13 @@ void collectives_leave(struct visit *visit)
 }
 
 /* This comes after the callbacks of MPI_Finalize, which may still call collectives. */
-void collectives_check_finalize(void)
+static void check_finalize(void)
 {
     run_round(&(struct visit){.call = current_call, .site = site_of(current_call)});
 }
 
 /* Every rank of the world has sent all of its intents by now, and leaders have them all. */
-void collectives_check_no_round_is_left(void)
+static void check_no_round_is_left(void)
 {
     LIST_FOR_EACH (link, &open_rounds) {
         const struct round *round = CONTAINER_OF(link, struct round, link);
@@ -189,4 +189,10 @@ void collectives_check_no_round_is_left(void)
             finding_fail(round->site, "not every member of the communicator made this call\n"
                                       "  Every member must make the same collective calls.");
     }
+}
+
+void collectives_start(void)
+{
+    OBSERVE(world_ending, check_finalize);
+    OBSERVE(world_ended, check_no_round_is_left);
 }

@@ -6,6 +6,7 @@
 
 #include "lib/check/visit.h"
 
+void collectives_start(void);
 void collectives_enter(struct visit *visit);
 
 /* Sets the visit's `round` if the call started a nonblocking collective. */
@@ -13,6 +14,3 @@ void collectives_leave(struct visit *visit);
 
 void round_wait(struct round *round);
 void round_release(struct round *round);
-
-void collectives_check_finalize(void);
-void collectives_check_no_round_is_left(void);

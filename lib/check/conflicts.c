@@ -31,22 +31,17 @@ static const char *verb_of(const struct listed_access *access)
     return !access->changes ? "reads" : access->kind == ACCESS_WRITE ? "writes" : "updates";
 }
 
-static const struct site *site_at(shm_offset site)
-{
-    return &((const struct trace_site *)segment_at(&runtime.segment, site))->site;
-}
-
 static _Noreturn void report(const struct win *win, int target, const struct listed_access *access,
                              const struct listed_access *other)
 {
-    finding_fail(site_at(access->site),
-                 "RMA calls conflict within an epoch\n"
-                 "  This call %s bytes %" PRId64 " to %" PRId64 " of the window of rank %d,\n"
-                 "  and rank %d %s them in %s.\n  %s",
-                 verb_of(access), max64(access->start, other->start),
-                 min64(access->end, other->end) - 1, win->comm->peers[target]->rank,
-                 win->comm->peers[other->origin]->rank, verb_of(other),
-                 site_words(site_at(other->site)).text, remedy_for(access, other));
+    finding_fail(
+        site_at(&runtime.segment, access->site),
+        "RMA calls conflict within an epoch\n"
+        "  This call %s bytes %" PRId64 " to %" PRId64 " of the window of rank %d,\n"
+        "  and rank %d %s them in %s.\n  %s",
+        verb_of(access), max64(access->start, other->start), min64(access->end, other->end) - 1,
+        win->comm->peers[target]->rank, win->comm->peers[other->origin]->rank, verb_of(other),
+        site_words(site_at(&runtime.segment, other->site)).text, remedy_for(access, other));
 }
 
 static void remove_at(struct access_list *list, int index)

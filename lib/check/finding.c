@@ -1,7 +1,7 @@
 #include "lib/check/finding.h"
 
-#include "lib/check/own.h"
 #include "lib/check/report.h"
+#include "lib/inspect/own.h"
 
 #include <stdarg.h>
 #include <stdio.h>

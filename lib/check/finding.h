@@ -1,7 +1,7 @@
 /* How --check tells the user what it found. Texts take the form that fail() describes. */
 #pragma once
 
-#include "lib/check/describe.h"
+#include "lib/inspect/describe.h"
 
 enum { FINDING_BYTES = 1024 };
 

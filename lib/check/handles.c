@@ -4,6 +4,8 @@
 #include "lib/check/collectives.h"
 #include "lib/check/finding.h"
 #include "lib/check/messages.h"
+#include "lib/object/observer.h"
+#include "lib/p2p/request.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -174,20 +176,27 @@ static void for_each_live(void (*look)(const struct origin *origin, const struct
 }
 
 /* With sessions, MPI_Finalize need not be the end, and only the last finalisation is. */
-void handles_check_requests(void)
+static void check_requests(void)
 {
     if (!uses_sessions)
         for_each_live(check_completed);
 }
 
-void handles_check_messages(void)
+static void check_messages(void)
 {
     if (!uses_sessions)
         messages_check_none_left();
 }
 
-void handles_check_leftovers(void)
+static void check_leftovers(void)
 {
     for_each_live(check_completed);
     for_each_live(warn_of_leak);
+}
+
+void handles_start(void)
+{
+    OBSERVE(world_ending, check_requests);
+    OBSERVE(world_ended, check_messages);
+    OBSERVE(library_stopping, check_leftovers);
 }

@@ -4,9 +4,6 @@
 
 #include "lib/check/visit.h"
 
+void handles_start(void);
 void handles_enter(const struct visit *visit);
 void handles_leave(const struct visit *visit, bool succeeded);
-
-void handles_check_requests(void);
-void handles_check_messages(void);
-void handles_check_leftovers(void);

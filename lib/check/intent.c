@@ -106,7 +106,7 @@ static struct member member_at(const struct comparison *comparison, int index)
 
 static const struct site *site_of_member(struct member member)
 {
-    return &((struct trace_site *)segment_at(member.peer->segment, member.intent->site))->site;
+    return site_at(member.peer->segment, member.intent->site);
 }
 
 static void describe_member(struct text *text, struct member member, const char *deed)

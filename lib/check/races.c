@@ -26,7 +26,7 @@ void races_learn(int64_t time)
     horizon = max64(horizon, time);
 }
 
-void races_received(const struct stand_in *receive, const struct site *sender_site)
+void races_received(const struct proxy *receive, const struct site *sender_site)
 {
     const struct transfer *transfer = &receive->transfer;
     for (struct wild_match *match = matches; match < matches + REMEMBERED_MATCHES; match++) {

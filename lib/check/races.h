@@ -5,12 +5,13 @@
  * not depend on that match, so with other timing it could have come first. */
 #pragma once
 
-#include "lib/check/messages.h"
+#include "lib/check/visit.h"
+#include "lib/inspect/proxy.h"
 
 int64_t races_horizon(void);
 
 /* Moves the horizon up to `time`. */
 void races_learn(int64_t time);
 
-void races_received(const struct stand_in *receive, const struct site *sender_site);
+void races_received(const struct proxy *receive, const struct site *sender_site);
 void races_leave(const struct visit *visit);

@@ -1,7 +1,7 @@
 #include "lib/check/report.h"
 
-#include "lib/check/describe.h"
-#include "lib/check/own.h"
+#include "lib/inspect/describe.h"
+#include "lib/inspect/own.h"
 
 #include <stdio.h>
 

@@ -20,14 +20,19 @@ static const struct collective_form forms[] = {
      FLOW_UNCHECKED, false, false},
 };
 
+static int find_form(const struct interface *interface, const char *question)
+{
+    (void)question;
+    for (int i = 0; i < (int)ARRAY_LENGTH(forms); i++)
+        if (interface_is(interface, forms[i].names))
+            return i;
+    return -1;
+}
+
 const struct collective_form *collective_form_of(const struct call *call)
 {
-    struct interface *interface = interface_of(call->procedure);
-    for (size_t i = 0; !interface->knows_form && i < ARRAY_LENGTH(forms); i++)
-        if (call_is(call, forms[i].names))
-            interface->form = &forms[i];
-    interface->knows_form = true;
-    return interface->form;
+    int index = call_ask(call, "which collective?", find_form);
+    return index < 0 ? NULL : &forms[index];
 }
 
 static struct dtype *type_of_block(const struct side *side, int index)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dtype/dtype.h"
-#include "lib/check/arguments.h"
+#include "lib/inspect/arguments.h"
 
 enum flow { FLOW_UNCHECKED, FLOW_FROM_ROOT, FLOW_TO_ROOT, FLOW_AMONG_ALL };
 

@@ -1,7 +1,7 @@
 /* A communicator's members and name. */
 #include "impl/comm.h"
-#include "lib/check/watch.h"
 #include "lib/comm/comm.h"
+#include "lib/object/observer.h"
 
 #include <stdio.h>
 
@@ -65,7 +65,7 @@ int impl_comm_set_name(struct comm *comm, const char *comm_name)
 {
     snprintf(comm->name, sizeof comm->name, "%.*s", object_name_length(comm_name), comm_name);
     if (!comm->object.predefined)
-        watch_comm_renamed(comm);
+        ANNOUNCE(comm_renamed, comm);
     return MPI_SUCCESS;
 }
 

@@ -1,10 +1,10 @@
 #include "lib/construct/life.h"
 
-#include "lib/check/watch.h"
 #include "lib/collective/internal.h"
 #include "lib/comm/session.h"
 #include "lib/comm/topology.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/send_buffer.h"
 #include "lib/process/peer.h"
 
@@ -46,7 +46,7 @@ struct comm *comm_publish(struct comm *comm, const struct comm *parent)
     if (!comm->object.errhandler)
         errhandler_attach(&comm->object, parent ? parent->object.errhandler : errhandler_initial());
     if (!comm->object.predefined)
-        watch_comm_created(comm);
+        ANNOUNCE(comm_created, comm);
     if (comm->session)
         list_append(&comm->session->open_comms, &comm->session_link);
     return comm;
@@ -63,7 +63,7 @@ int comm_free(struct comm *comm)
     if (error)
         return error;
     if (!comm->object.predefined)
-        watch_comm_freed(comm);
+        ANNOUNCE(comm_freed, comm);
     leave_session_list(comm);
     object_retire_handle(&comm->object);
     object_release(&comm->object);

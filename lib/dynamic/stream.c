@@ -1,8 +1,8 @@
 #include "lib/dynamic/stream.h"
 
-#include "lib/check/watch.h"
 #include "lib/dynamic/lender.h"
 #include "lib/object/lock.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/progress.h"
 #include "lib/process/runtime.h"
 #include "shm/os/thread.h"
@@ -42,11 +42,11 @@ bool stream_await(int fd, short events, int milliseconds)
     if (is_ready)
         return true;
 
-    watch_outside_help(1);
+    ANNOUNCE(outside_help, 1);
     pthread_t thread = thread_start("socket", keep_vigil, &vigil);
     PROGRESS_UNTIL(atomic_load(&vigil.is_over));
     pthread_join(thread, NULL);
-    watch_outside_help(-1);
+    ANNOUNCE(outside_help, -1);
     return vigil.wish.revents != 0;
 }
 

@@ -107,11 +107,11 @@ int errhandler_blame(enum object_kind kind, struct errhandler *errhandler)
     int error = check_serves(errhandler, kind);
     if (error)
         return error;
-    struct object *stand_in = allocate(sizeof *stand_in);
-    object_init(stand_in, OBJECT_NONE, free_object);
-    errhandler_attach(stand_in, errhandler);
-    call_blame(stand_in);
-    object_release(stand_in);
+    struct object *proxy = allocate(sizeof *proxy);
+    object_init(proxy, OBJECT_NONE, free_object);
+    errhandler_attach(proxy, errhandler);
+    call_blame(proxy);
+    object_release(proxy);
     return MPI_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 #include "lib/lifecycle/forked.h"
 
-#include "lib/check/arguments.h"
+#include "lib/inspect/arguments.h"
+#include "lib/object/observer.h"
 
 /* No error class is negative. */
 enum { SKIPPED = -1 };
@@ -26,25 +27,28 @@ static bool is_local(const struct call *call)
     return call_is(call, local_calls);
 }
 
-static int admit(struct call *call)
+static void admit(struct call *call, int *outcome)
 {
     if (is_local(call))
-        return MPI_SUCCESS;
+        return;
     if (call_is(call, releasing_calls))
-        return SKIPPED;
-    return fail(MPI_ERR_OTHER, "called in a forked child, which is no rank\n"
-                               "  Make this call in the parent, or use MPI_Comm_spawn.");
+        *outcome = SKIPPED;
+    else
+        *outcome = fail(MPI_ERR_OTHER, "called in a forked child, which is no rank\n"
+                                       "  Make this call in the parent, or use MPI_Comm_spawn.");
 }
 
-static int excuse(struct call *call, int outcome)
+static void excuse(struct call *call, int *outcome)
 {
     (void)call;
-    return outcome == SKIPPED ? MPI_SUCCESS : outcome;
+    if (*outcome == SKIPPED)
+        *outcome = MPI_SUCCESS;
 }
 
-/* The observer takes the place of the one for --check and --trace, which writes to the segment. */
 void forked_restrict_calls(void)
 {
-    static const struct call_observer gatekeeper = {admit, excuse};
-    call_observe(&gatekeeper);
+    observers_dismiss();
+    OBSERVE(call_starting, admit);
+    OBSERVE(call_ending, excuse);
+    calls_set(CALLS_OBSERVED, true);
 }

@@ -1,7 +1,6 @@
 #include "lib/lifecycle/lifecycle.h"
 
-#include "lib/check/observer.h"
-#include "lib/check/story.h"
+#include "lib/check/check.h"
 #include "lib/collective/selection.h"
 #include "lib/construct/life.h"
 #include "lib/datatype/op.h"
@@ -13,13 +12,16 @@
 #include "lib/lifecycle/attach.h"
 #include "lib/lifecycle/environment.h"
 #include "lib/lifecycle/forked.h"
+#include "lib/monitor/monitor.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/guest.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send_buffer.h"
 #include "lib/process/agreement.h"
 #include "lib/rma/mailbox.h"
-#include "lib/tool/tool.h"
+#include "lib/shuffle/shuffle.h"
+#include "lib/trace/trace.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -47,7 +49,6 @@ __attribute__((constructor)) static void load(void)
     ops_predefine();
     groups_predefine();
     messages_predefine();
-    events_prepare();
 }
 
 static void stop_being_a_rank(void)
@@ -68,6 +69,19 @@ static void configure_waiting(void)
         wait_count_dormant_in(&runtime.job->dormant_count, surplus_ranks);
 }
 
+/* A trace comes first, so that it shows a call that another observer holds up. */
+static void start_observers(void)
+{
+    trace_start();
+    check_start();
+    shuffle_start();
+    calls_set(CALLS_OBSERVED, IS_OBSERVED(call_starting));
+    sleep_records_start();
+    activity_start();
+    roster_start();
+    crash_handlers_install();
+}
+
 /* Happens once, however often MPI starts and stops. */
 static int join_job(void)
 {
@@ -77,9 +91,7 @@ static int join_job(void)
     configure_waiting();
     agree_on_settings();
     peers_init();
-    observers_start();
-    stack_install_handlers();
-    story_start_listening();
+    start_observers();
     selection_read_policy();
     if (pthread_atfork(NULL, NULL, stop_being_a_rank) != 0)
         die("out of memory");
@@ -116,7 +128,7 @@ int lifecycle_start_world(int thread_level)
     runtime.world_stage = WORLD_RUNNING;
     int error = spawn_connect_to_parents();
     info_env_fill(thread_level);
-    events_note_world_started();
+    ANNOUNCE(world_started);
     return error;
 }
 
@@ -135,12 +147,11 @@ int lifecycle_end_world(void)
 {
     /* The standard has MPI_COMM_SELF's delete callbacks run first, while all of MPI still works. */
     int error = comm_free_predefined();
-    events_note_world_ending();
-    observers_note_finalizing();
+    ANNOUNCE(world_ending);
     wait_for_all_ranks();
     comm_free_predefined_caches();
     guests_finish_sends();
-    observers_note_finalized();
+    ANNOUNCE(world_ended);
     runtime.world_stage = WORLD_FINALIZED;
     return error;
 }
@@ -154,7 +165,7 @@ void lifecycle_release(void)
     send_buffer_detach_from_process();
     guests_leave_all();
     mailbox_stop_serving();
-    observers_stop();
+    ANNOUNCE(library_stopping);
     calls_set(CALLS_NOT_READY, true);
     publish_state(PROCESS_FINALIZED);
 }

@@ -2,7 +2,6 @@
 
 THREAD_LOCAL struct call *current_call;
 _Atomic unsigned call_detours = CALLS_NOT_READY;
-const struct call_observer *call_observer;
 
 void calls_set(unsigned detour, bool applies)
 {
@@ -11,12 +10,6 @@ void calls_set(unsigned detour, bool applies)
     else
         atomic_fetch_and_explicit(&call_detours, ~detour, memory_order_relaxed);
     lock_allow_favour(!calls_are(CALLS_NOT_READY | CALLS_OBSERVED));
-}
-
-void call_observe(const struct call_observer *observer)
-{
-    call_observer = observer;
-    calls_set(CALLS_OBSERVED, true);
 }
 
 void call_blame(struct object *subject)

@@ -39,18 +39,6 @@ static inline bool calls_are(unsigned detours)
     return unlikely(atomic_load_explicit(&call_detours, memory_order_relaxed) & detours);
 }
 
-/* Sees every call, under the lock. The call runs only if `enter` returns MPI_SUCCESS. `leave` comes
- * before the error handler, may come without an `enter` for the call that installed it, and returns
- * the call's outcome. */
-struct call_observer {
-    int (*enter)(struct call *call);
-    int (*leave)(struct call *call, int outcome);
-};
-
-extern const struct call_observer *call_observer;
-
-void call_observe(const struct call_observer *observer);
-
 /* Sends the current call's failure to the error handler of `subject`, which may be NULL. */
 void call_blame(struct object *subject);
 

@@ -1,7 +1,7 @@
 #include "lib/p2p/foreign_job.h"
 
-#include "lib/check/watch.h"
 #include "lib/object/impl.h"
+#include "lib/object/observer.h"
 #include "lib/process/runtime.h"
 #include "shm/base/list.h"
 #include "shm/job/lending.h"
@@ -59,7 +59,7 @@ static void start_watching(struct foreign_job *foreign)
     uint64_t launcher = job_of(&foreign->segment)->launcher_id;
     if (foreign->is_watched || (launcher && launcher == runtime.job->launcher_id))
         return;
-    watch_outside_help(1);
+    ANNOUNCE(outside_help, 1);
     foreign->is_watched = true;
     foreign->watcher = thread_start("guests", watch, foreign);
 }
@@ -70,7 +70,7 @@ static void stop_watching(struct foreign_job *foreign)
         return;
     futex_wake_all(&foreign->is_watched);
     pthread_join(foreign->watcher, NULL);
-    watch_outside_help(-1);
+    ANNOUNCE(outside_help, -1);
 }
 
 void foreign_jobs_stop_watching(void)

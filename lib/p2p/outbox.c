@@ -1,7 +1,7 @@
 #include "lib/p2p/outbox.h"
 
+#include "lib/object/observer.h"
 #include "lib/p2p/backlog.h"
-#include "lib/p2p/routes.h"
 
 enum {
     RING_GROWTH = 4,
@@ -28,7 +28,7 @@ static int64_t short_limit_of(const struct peer *peer)
 static void set_short_limit(struct peer *peer, int64_t limit)
 {
     peer->ring_limit = limit;
-    peer->short_limit = routes.cancel || !peer->writer.ring ? 0 : limit;
+    peer->short_limit = IS_OBSERVED(send_starting) || !peer->writer.ring ? 0 : limit;
 }
 
 /* Makes a ring, and returns where. */

@@ -63,7 +63,7 @@ struct note {
     uint32_t thread;
     shm_offset site;
     int64_t sent_at;
-    int64_t horizon; /* see lib/check/races.h */
+    int64_t horizon; /* with which --check finds races */
     uint64_t signature;
     shm_offset type_name;
     int64_t type_bytes;

@@ -1,13 +1,17 @@
 #include "lib/p2p/progress.h"
 
-#include "lib/check/sleep.h"
-#include "lib/check/story.h"
-#include "lib/check/trace.h"
 #include "lib/object/call.h"
 #include "lib/object/lock.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/inbox.h"
 
 int progress_room_wishes;
+static THREAD_LOCAL const struct awaited *thread_awaits;
+
+void progress_await(const struct awaited *awaited)
+{
+    thread_awaits = awaited;
+}
 
 /* Tasks that are scheduled meanwhile come after `last`, and wait for the next poll. */
 static bool run_tasks(void)
@@ -43,20 +47,22 @@ void progress_test(void)
     } else if (++fruitless_polls > wait_spin_steps() &&
                (wait_policy.crowded || fruitless_polls > 8)) {
         fruitless_polls = 0;
-        story_tell_if_asked();
+        ANNOUNCE(idle, thread_awaits);
         int depth = lock_suspend();
         wait_yield_between_polls();
         lock_resume(depth);
     }
 }
 
-static void pause_once(struct waiter *waiter)
+static void give_way(struct waiter *waiter)
 {
-    story_tell_if_asked();
+    if (waiter->stage == WAIT_SPIN && waiter->steps == 0)
+        ANNOUNCE(wait_began);
+    ANNOUNCE(idle, thread_awaits);
     bool is_long_sleep = waiter->stage == WAIT_SLEEP;
     uint32_t armed = waiter->armed;
     if (is_long_sleep)
-        sleep_begin(armed);
+        ANNOUNCE(sleep_starting, armed);
 
     uint32_t wishes = DOORBELL_ARMED | (progress_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0);
     int depth = lock_suspend();
@@ -64,19 +70,8 @@ static void pause_once(struct waiter *waiter)
     lock_resume(depth);
 
     if (is_long_sleep)
-        sleep_end(armed);
-}
-
-static void give_way(struct waiter *waiter)
-{
-    if (!calls_are(CALLS_OBSERVED)) {
-        pause_once(waiter);
-        return;
-    }
-    if (waiter->stage == WAIT_SPIN && waiter->steps == 0)
-        trace_begin_waiting();
-    pause_once(waiter);
-    trace_count_waiting();
+        ANNOUNCE(sleep_ended, armed);
+    ANNOUNCE(wait_paused);
 }
 
 void progress_step(struct waiter *waiter)

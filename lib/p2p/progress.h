@@ -1,6 +1,7 @@
 /* The progress loop, in which every blocking call waits. */
 #pragma once
 
+#include "lib/object/observer.h"
 #include "shm/wait.h"
 
 /* While this is above zero, freed ring and pool space wakes this process too. */
@@ -11,6 +12,9 @@ bool progress_poll(void);
 
 /* For MPI_Test and its kin: polls, and gives the CPU away when polls keep finding nothing. */
 void progress_test(void);
+
+/* Call before this thread's PROGRESS_UNTIL, and with NULL after it. */
+void progress_await(const struct awaited *awaited);
 
 /* Polls, and pauses if nothing happened. Other threads may call MPI meanwhile. */
 void progress_step(struct waiter *waiter);

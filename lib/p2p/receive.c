@@ -218,8 +218,8 @@ void receive_on_noted(struct peer *peer, const struct ring_record *record)
     memcpy(&note, (const char *)record + record->bytes - sizeof note, sizeof note);
     /* Both kinds of packet start with the envelope. */
     struct transfer *receive = posted_find(((const struct short_packet *)record)->envelope);
-    if (receive && routes.deliver_note)
-        routes.deliver_note(receive, &note);
+    if (receive)
+        ANNOUNCE(note_matched, receive, &note);
     if (note.is_short)
         accept_short(peer, (const struct short_packet *)record, sizeof note);
     else
@@ -307,8 +307,10 @@ void receive_start_on(struct transfer *receive, struct arrival *arrival)
     receive_finish_if_whole(receive);
 }
 
-void receive_start_plainly(struct transfer *receive)
+void receive_start(struct transfer *receive)
 {
+    if (IS_TAKEN_OVER(receive_starting, receive, NULL))
+        return;
     struct arrival *arrival = queues.unexpected_count ? arrival_take(receive->node.key) : NULL;
     if (arrival)
         receive_start_on(receive, arrival);
@@ -318,10 +320,9 @@ void receive_start_plainly(struct transfer *receive)
 
 void receive_cancel(struct transfer *receive)
 {
-    if (!receive->request.complete && receive->stage == TRANSFER_ROUTED) {
-        routes.cancel(receive);
+    if (!receive->request.complete && receive->stage == TRANSFER_TAKEN_OVER &&
+        IS_TAKEN_OVER(cancelling, receive))
         return;
-    }
     if (receive->request.complete || receive->stage != TRANSFER_POSTED)
         return;
     posted_remove(receive);

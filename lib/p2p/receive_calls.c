@@ -91,7 +91,9 @@ static bool look(int source, int tag, struct comm *comm, struct message **messag
         return true;
     }
     struct envelope pattern = envelope_on(comm, CHANNEL_P2P, source, tag);
-    struct arrival *arrival = message ? routes.take(pattern) : routes.peek(pattern);
+    if (IS_TAKEN_OVER(probe_starting, &pattern, message != NULL))
+        return false;
+    struct arrival *arrival = message ? arrival_take(pattern) : arrival_peek(pattern);
     if (!arrival)
         return false;
     if (message)
@@ -137,7 +139,8 @@ int impl_imrecv(void *buf, int64_t count, struct datatype *datatype, struct mess
     if (*message == &message_no_proc) {
         receive_launch(receive);
     } else {
-        routes.receive_on(receive, (*message)->arrival);
+        if (!IS_TAKEN_OVER(receive_starting, receive, (*message)->arrival))
+            receive_start_on(receive, (*message)->arrival);
         object_release(&(*message)->object);
     }
     *message = NULL;

@@ -185,9 +185,10 @@ static ALWAYS_INLINE void start(struct transfer *send, const struct note *note)
         offer(send, source, !source && !congested, note);
 }
 
-void send_start_plainly(struct transfer *send)
+void send_start(struct transfer *send)
 {
-    start(send, NULL);
+    if (!IS_TAKEN_OVER(send_starting, send))
+        start(send, NULL);
 }
 
 void send_start_noted(struct transfer *send, const struct note *note)
@@ -204,10 +205,9 @@ static void withdraw_offer(struct transfer *send)
 
 void send_cancel(struct transfer *send)
 {
-    if (!send->request.complete && send->stage == TRANSFER_ROUTED) {
-        routes.cancel(send);
+    if (!send->request.complete && send->stage == TRANSFER_TAKEN_OVER &&
+        IS_TAKEN_OVER(cancelling, send))
         return;
-    }
     if (send->request.complete || send->stage != TRANSFER_OFFERED ||
         !ticket_claim(send->ticket, send->serial))
         return;

@@ -7,10 +7,11 @@
 #include "dtype/cursor.h"
 #include "dtype/reduce.h"
 #include "lib/comm/comm.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/match.h"
+#include "lib/p2p/packet.h"
 #include "lib/p2p/peer.h"
 #include "lib/p2p/request.h"
-#include "lib/p2p/routes.h"
 
 /* Makes a receive reduce straight out of shared memory: the buffer gets the incoming elements
  * combined with `other`. Both must be dense, and an element's size a power of two up to 64. */
@@ -26,7 +27,7 @@ enum transfer_stage {
     TRANSFER_POSTED,
     TRANSFER_MATCHED,
     TRANSFER_COPYING,
-    TRANSFER_ROUTED
+    TRANSFER_TAKEN_OVER /* by a listener of lib/object/observer.h */
 };
 
 struct transfer {
@@ -74,15 +75,8 @@ static inline void receive_prepare(struct transfer *receive, struct envelope pat
 
 /* These never wait, and may complete the request before they return. A receive whose message is
  * too long completes with MPI_ERR_TRUNCATE. */
-static inline void send_start(struct transfer *send)
-{
-    routes.send(send);
-}
-
-static inline void receive_start(struct transfer *receive)
-{
-    routes.receive(receive);
-}
+void send_start(struct transfer *send);
+void receive_start(struct transfer *receive);
 
 /* These complete the request as cancelled, unless it is matched already. */
 void send_cancel(struct transfer *send);

@@ -1,6 +1,7 @@
 /* Events, and their one source. Each is delivered at once, so none is ever dropped. */
 #include "impl/tool.h"
 #include "lib/object/lock.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/counters.h"
 #include "lib/process/runtime.h"
 #include "lib/tool/tool.h"
@@ -80,18 +81,12 @@ static int raise_event(int event, struct instance instance)
     return MPI_SUCCESS;
 }
 
-void events_prepare(void)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
-        list_init(&registrations[i]);
-}
-
-void events_note_world_started(void)
+static void world_started(void)
 {
     raise_event(EVENT_WORLD_STARTED, (struct instance){.elements = {runtime.rank, runtime.size}});
 }
 
-void events_note_world_ending(void)
+static void world_ending(void)
 {
     struct instance totals = {0};
     for (int protocol = 0; protocol < PROTOCOL_COUNT; protocol++) {
@@ -99,6 +94,14 @@ void events_note_world_ending(void)
         totals.elements[1] += (MPI_Count)protocol_counters[protocol].bytes;
     }
     raise_event(EVENT_WORLD_ENDING, totals);
+}
+
+void events_start(void)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
+        list_init(&registrations[i]);
+    OBSERVE(world_started, world_started);
+    OBSERVE(world_ending, world_ending);
 }
 
 int impl_t_source_get_num(int *num_sources)

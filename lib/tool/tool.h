@@ -54,6 +54,5 @@ struct enumeration {
     const char *const *items; /* ends with NULL */
 };
 
-void events_prepare(void);
-void events_note_world_started(void);
-void events_note_world_ending(void);
+/* Call once, before an event handle is made. */
+void events_start(void);

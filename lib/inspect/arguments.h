@@ -18,8 +18,6 @@ struct interface {
     char name[48]; /* without "MPI_" and "_c" */
     int count;
     struct parameter parameters[MAX_PARAMETERS];
-    bool knows_form;
-    const struct collective_form *form; /* see collective_form_of() */
 };
 
 struct interface *interface_of(const struct procedure *procedure);
@@ -72,6 +70,10 @@ static inline bool call_is(const struct call *call, const char *names)
 {
     return call_ask(call, names, interface_is);
 }
+
+/* For call_is(): what a program calls in a loop in order to wait. */
+#define POLLING_CALLS                                                                              \
+    "Test Testall Testany Testsome Iprobe Improbe Request_get_status* Parrived Win_test Win_sync"
 
 /* A hash of the procedure and its first `count` arguments. */
 uint64_t call_hash(const struct call *call, int count);

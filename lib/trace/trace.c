@@ -1,7 +1,7 @@
-#include "lib/check/trace.h"
+#include "lib/trace/trace.h"
 
-#include "lib/check/own.h"
 #include "lib/comm/topology.h"
+#include "lib/inspect/proxy.h"
 
 #include <stdio.h>
 
@@ -15,6 +15,7 @@ static int64_t started_at;
 
 static THREAD_LOCAL struct {
     uint32_t number; /* from 1 */
+    struct trace_site *site;
     struct trace_call *entry;
     int64_t entry_serial;
     int64_t entered_at; /* 0 outside MPI */
@@ -35,18 +36,6 @@ static void *allocate_shared(size_t bytes, shm_offset *offset)
     return segment_at(&runtime.segment, *offset);
 }
 
-void trace_start(void)
-{
-    shm_offset offset;
-    own_log =
-        allocate_shared(sizeof *own_log + (size_t)runtime.size * sizeof *own_log->sent, &offset);
-    own_log->capacity = trace_capacity(runtime.size);
-    calls = allocate_shared((size_t)own_log->capacity * sizeof *calls, &own_log->calls);
-    messages = allocate_shared((size_t)own_log->capacity * sizeof *messages, &own_log->messages);
-    own_diagnosis()->trace = offset;
-    started_at = clock_nanoseconds();
-}
-
 /* NULL if the log is full and another thread has since taken its last slot. */
 static struct trace_call *own_entry(void)
 {
@@ -55,27 +44,30 @@ static struct trace_call *own_entry(void)
     return is_kept ? thread.entry : NULL;
 }
 
-static void open_entry(const struct visit *visit, int64_t now)
+static void open_entry(const struct call *call, int64_t now)
 {
+    thread.site = site_of(call);
     own_log->sites = sites_first();
     thread.entered_at = now;
     thread.waiting = 0;
     struct trace_call *entry = own_entry();
-    if (entry && entry->site == visit->site->self && now - entry->end < POLL_GAP_NANOSECONDS &&
-        entry->repeats < UINT32_MAX && call_is(visit->call, POLLING_CALLS)) {
+    if (entry && entry->site == thread.site->self && now - entry->end < POLL_GAP_NANOSECONDS &&
+        entry->repeats < UINT32_MAX && call_is(call, POLLING_CALLS)) {
         entry->repeats++;
         entry->end = 0;
         return;
     }
     thread.entry = &calls[min64(own_log->call_count, own_log->capacity - 1)];
     *thread.entry = (struct trace_call){
-        .start = now, .site = visit->site->self, .thread = thread_index(), .repeats = 1};
+        .start = now, .site = thread.site->self, .thread = thread_index(), .repeats = 1};
     thread.entry_serial = ++own_log->call_count;
 }
 
-void trace_enter(const struct visit *visit)
+static void enter(struct call *call, int *outcome)
 {
-    open_entry(visit, clock_nanoseconds());
+    (void)outcome;
+    if (!call->outer)
+        open_entry(call, clock_nanoseconds());
 }
 
 static void close_entry(struct trace_site *site)
@@ -90,18 +82,16 @@ static void close_entry(struct trace_site *site)
         entry->end = now;
 }
 
-void trace_begin_waiting(void)
+static void begin_waiting(void)
 {
-    if (!own_log)
-        return;
     thread.idle_since = clock_nanoseconds();
     if (own_entry())
         own_entry()->idle_since = thread.idle_since;
 }
 
-void trace_count_waiting(void)
+static void count_waiting(void)
 {
-    if (!own_log || !thread.entered_at)
+    if (!thread.entered_at)
         return;
     int64_t now = clock_nanoseconds();
     int64_t waited = now - max64(thread.idle_since, thread.entered_at);
@@ -151,22 +141,21 @@ static void record_comm(const struct comm *comm, const struct comm *parent, shm_
 
 static struct trace_comm *find_record(const struct comm *comm)
 {
-    for (int64_t i = 0; own_log && i < min64(own_log->comm_count, TRACE_COMMS); i++)
+    for (int64_t i = 0; i < min64(own_log->comm_count, TRACE_COMMS); i++)
         if (own_log->comms[i].identity == identity_of(comm))
             return &own_log->comms[i];
     return NULL;
 }
 
-void trace_comm_renamed(const struct comm *comm)
+static void rename_comm(const struct comm *comm)
 {
     struct trace_comm *record = find_record(comm);
     if (record)
         copy_name(record, comm);
 }
 
-static void record_new_comms(const struct visit *visit)
+static void record_new_comms(const struct call *call)
 {
-    const struct call *call = visit->call;
     if (call_is(call, "Init Init_thread"))
         record_comm(&comm_world, NULL, 0);
     const struct interface *interface = interface_of(call->procedure);
@@ -176,16 +165,8 @@ static void record_new_comms(const struct visit *visit)
             continue;
         const struct comm *comm = comm_from_handle(*(MPI_Comm *)(intptr_t)call->arguments[i]);
         if (comm && !find_record(comm))
-            record_comm(comm, call_object(call, OBJECT_COMM), visit->site->self);
+            record_comm(comm, call_object(call, OBJECT_COMM), site_of(call)->self);
     }
-}
-
-static void count_traffic(const struct peer *receiver, int64_t bytes)
-{
-    if (peer_is_foreign(receiver))
-        return;
-    own_log->sent[receiver->rank].messages++;
-    own_log->sent[receiver->rank].bytes += bytes;
 }
 
 static bool has_polled_in_vain(const struct call *call)
@@ -196,32 +177,39 @@ static bool has_polled_in_vain(const struct call *call)
     return found && *found == 0;
 }
 
-void trace_leave(const struct visit *visit, bool succeeded)
+static void leave(struct call *call, int *outcome)
 {
+    bool succeeded = *outcome == MPI_SUCCESS;
     if (succeeded)
-        record_new_comms(visit);
+        record_new_comms(call);
     own_log->sites = sites_first();
-    if (visit->call->outer)
+    if (call->outer)
         return;
     if (!thread.entered_at)
-        open_entry(visit, started_at);
-    if (succeeded && !thread.waiting && has_polled_in_vain(visit->call)) {
+        open_entry(call, started_at);
+    if (succeeded && !thread.waiting && has_polled_in_vain(call)) {
         thread.idle_since = thread.entered_at;
-        trace_count_waiting();
+        count_waiting();
     }
-    close_entry(visit->site);
+    close_entry(thread.site);
 }
 
-void trace_sending(const struct peer *receiver, int64_t bytes, struct note *note)
+static void record_sending(struct proxy *send)
 {
-    note->sent_at = clock_nanoseconds();
-    note->thread = thread_index();
-    count_traffic(receiver, bytes);
+    const struct peer *receiver = send->transfer.peer;
+    send->note.sent_at = clock_nanoseconds();
+    send->note.thread = thread_index();
+    if (peer_is_foreign(receiver))
+        return;
+    own_log->sent[receiver->rank].messages++;
+    own_log->sent[receiver->rank].bytes += buffer_bytes(send->transfer.buffer);
 }
 
-void trace_received(const struct transfer *receive, const struct note *note)
+static void record_received(const struct proxy *proxy)
 {
-    if (!note->sent_at)
+    const struct transfer *receive = &proxy->transfer;
+    const struct note *note = &proxy->note;
+    if (!proxy->has_note || !note->sent_at)
         return;
     if (own_log->message_count < own_log->capacity)
         messages[own_log->message_count] = (struct trace_message){
@@ -235,4 +223,31 @@ void trace_received(const struct transfer *receive, const struct note *note)
             .thread = thread_index(),
         };
     own_log->message_count++;
+}
+
+static void create_log(void)
+{
+    shm_offset offset;
+    own_log =
+        allocate_shared(sizeof *own_log + (size_t)runtime.size * sizeof *own_log->sent, &offset);
+    own_log->capacity = trace_capacity(runtime.size);
+    calls = allocate_shared((size_t)own_log->capacity * sizeof *calls, &own_log->calls);
+    messages = allocate_shared((size_t)own_log->capacity * sizeof *messages, &own_log->messages);
+    own_diagnosis()->trace = offset;
+    started_at = clock_nanoseconds();
+}
+
+void trace_start(void)
+{
+    if (!job_diagnosis()->wants_trace)
+        return;
+    create_log();
+    proxies_start();
+    OBSERVE(call_starting, enter);
+    OBSERVE(call_ending, leave);
+    OBSERVE(wait_began, begin_waiting);
+    OBSERVE(wait_paused, count_waiting);
+    OBSERVE(proxy_sending, record_sending);
+    OBSERVE(proxy_completed, record_received);
+    OBSERVE(comm_renamed, rename_comm);
 }

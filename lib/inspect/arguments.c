@@ -1,4 +1,4 @@
-#include "lib/check/arguments.h"
+#include "lib/inspect/arguments.h"
 
 #include "lib/io/file.h"
 #include "lib/rma/window.h"

@@ -5,19 +5,13 @@
  * each rank that has a choice makes one before it looks at its rings again. */
 #pragma once
 
-#include "lib/check/messages.h"
+#include "lib/inspect/proxy.h"
 
-/* The transfers of stand-ins, oldest first. */
+/* The transfers of proxies, oldest first. */
 extern struct list held_receives;
 
-void shuffle_start(uint64_t seed);
-
-/* Takes charge of a receive, unless it can be posted as usual. */
-bool shuffle_hold(struct stand_in *receive);
-void shuffle_cancel(struct stand_in *receive);
-
-void shuffle_enter(struct visit *visit);
-void shuffle_leave(struct visit *visit);
+/* Does nothing unless the user gave a seed. */
+void shuffle_start(void);
 
 /* The steps of a long sleep: before and after it is counted, and on waking. */
 void shuffle_publish_choice(void);

@@ -1,4 +1,4 @@
-#include "lib/check/imports.h"
+#include "lib/monitor/imports.h"
 
 #include "shm/place.h"
 

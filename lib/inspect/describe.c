@@ -1,8 +1,8 @@
-#include "lib/check/describe.h"
+#include "lib/inspect/describe.h"
 
-#include "lib/check/arguments.h"
 #include "lib/comm/comm.h"
 #include "lib/datatype/datatype.h"
+#include "lib/inspect/arguments.h"
 #include "lib/p2p/peer.h"
 
 #include <inttypes.h>

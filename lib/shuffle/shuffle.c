@@ -1,9 +1,12 @@
-#include "lib/check/shuffle.h"
+#include "lib/shuffle/shuffle.h"
 
-#include "lib/check/own.h"
 #include "lib/object/lock.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/receive.h"
+#include "shm/settings/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_PROBES = 8,
@@ -13,6 +16,7 @@ enum {
 
 struct list held_receives = LIST_INITIALIZER(held_receives);
 
+static bool is_shuffling;
 static uint64_t random_state;
 
 /* The patterns of probes that wait for a choice. */
@@ -32,6 +36,12 @@ struct waiting {
 
 static struct list waitings = LIST_INITIALIZER(waitings);
 
+/* The call from which this thread hides requests, and its handles as they were passed. */
+static THREAD_LOCAL struct {
+    const struct call *call;
+    MPI_Request *handles;
+} hidden;
+
 static uint64_t draw(void)
 {
     return mix64(++random_state);
@@ -44,9 +54,9 @@ static bool patterns_overlap(struct envelope a, struct envelope b)
            (a.tag == b.tag || a.tag == MPI_ANY_TAG || b.tag == MPI_ANY_TAG);
 }
 
-static struct stand_in *held_at(const struct list *link)
+static struct proxy *held_at(const struct list *link)
 {
-    return CONTAINER_OF(link, struct stand_in, transfer.link);
+    return CONTAINER_OF(link, struct proxy, transfer.link);
 }
 
 /* Whether a receive that is held before `end` has first call on a message for this pattern. */
@@ -73,7 +83,7 @@ static bool may_have_favourite(struct envelope pattern)
     return !is_behind_held(arrival_peek(pattern)->nodes[0].key, &held_receives);
 }
 
-bool shuffle_hold(struct stand_in *receive)
+static bool hold_receive(struct proxy *receive)
 {
     struct envelope pattern = receive->transfer.node.key;
     if (may_have_favourite(pattern)) {
@@ -81,40 +91,36 @@ bool shuffle_hold(struct stand_in *receive)
         pattern.source = favourite.source;
         struct arrival *arrival = arrival_take(pattern);
         if (arrival) {
-            stand_in_receive(receive, arrival);
+            proxy_receive(receive, arrival);
             return true;
         }
     }
-    receive->is_held = needs_choice(receive->transfer.node.key, &held_receives);
-    if (receive->is_held)
-        list_append(&held_receives, &receive->transfer.link);
-    return receive->is_held;
-}
-
-static void let_go(struct stand_in *receive)
-{
-    list_remove(&receive->transfer.link);
-    receive->is_held = false;
+    if (!needs_choice(receive->transfer.node.key, &held_receives))
+        return false;
+    receive->transfer.stage = TRANSFER_TAKEN_OVER;
+    list_append(&held_receives, &receive->transfer.link);
+    return true;
 }
 
 static void post_those_no_longer_behind(void)
 {
     for (struct list *link = held_receives.next, *next; link != &held_receives; link = next) {
         next = link->next;
-        struct stand_in *receive = held_at(link);
+        struct proxy *receive = held_at(link);
         if (!needs_choice(receive->transfer.node.key, link)) {
-            let_go(receive);
-            stand_in_receive(receive, NULL);
+            list_remove(&receive->transfer.link);
+            proxy_receive(receive, NULL);
         }
     }
 }
 
-void shuffle_cancel(struct stand_in *receive)
+static bool cancel_held(struct transfer *receive)
 {
-    let_go(receive);
-    posted_add(&receive->transfer);
-    receive_cancel(&receive->transfer);
+    list_remove(&receive->link);
+    posted_add(receive);
+    receive_cancel(receive);
     post_those_no_longer_behind();
+    return true;
 }
 
 /* Narrows a pattern to one of the senders that it matches, whatever order they arrived in. */
@@ -136,7 +142,7 @@ static struct envelope pick_sender(struct envelope pattern)
 }
 
 /* No receive before it has a candidate, so none has a better claim to its messages. */
-static struct stand_in *first_receive_with_candidate(void)
+static struct proxy *first_receive_with_candidate(void)
 {
     LIST_FOR_EACH (link, &held_receives)
         if (arrival_peek(held_at(link)->transfer.node.key))
@@ -191,7 +197,7 @@ static bool has_choice(void)
 
 static void choose(void)
 {
-    struct stand_in *receive = first_receive_with_candidate();
+    struct proxy *receive = first_receive_with_candidate();
     const struct envelope *probe = first_probe_with_candidate();
     struct waiting *waiting = first_waiting_with_candidate();
     if (receive) {
@@ -199,8 +205,8 @@ static void choose(void)
         if (!arrival)
             return;
         has_favourite = false;
-        let_go(receive);
-        stand_in_receive(receive, arrival);
+        list_remove(&receive->transfer.link);
+        proxy_receive(receive, arrival);
         post_those_no_longer_behind();
     } else if (probe) {
         const struct arrival *arrival = arrival_peek(pick_sender(*probe));
@@ -214,46 +220,26 @@ static void choose(void)
         diagnosis_admit_timing(own_view());
 }
 
-static struct arrival *probe_for(struct envelope pattern, bool takes)
+static bool hold_probe(struct envelope *pattern, bool takes)
 {
-    if (may_have_favourite(pattern)) {
+    if (may_have_favourite(*pattern)) {
         has_favourite = !takes;
-        pattern.source = favourite.source;
-    } else if (needs_choice(pattern, &held_receives)) {
-        for (int i = 0; i < probe_count; i++)
-            if (envelope_equals(probes[i], pattern))
-                return NULL;
-        probe_count %= MAX_PROBES;
-        probes[probe_count++] = pattern;
-        return NULL;
+        pattern->source = favourite.source;
+        return false;
     }
-    return takes ? arrival_take(pattern) : arrival_peek(pattern);
-}
-
-static struct arrival *peek(struct envelope pattern)
-{
-    return probe_for(pattern, false);
-}
-
-static struct arrival *take(struct envelope pattern)
-{
-    return probe_for(pattern, true);
-}
-
-void shuffle_start(uint64_t seed)
-{
-    random_state = mix64(mix64(seed) + (uint64_t)runtime.rank);
-    job_diagnosis()->shuffling = true;
-    routes.peek = peek;
-    routes.take = take;
-    /* A round ends only when all sleep, so they go to sleep at once. */
-    wait_configure(wait_policy.turns, wait_policy.crowded, 0);
-    wait_policy.nap_nanoseconds = 0;
+    if (!needs_choice(*pattern, &held_receives))
+        return false;
+    for (int i = 0; i < probe_count; i++)
+        if (envelope_equals(probes[i], *pattern))
+            return true;
+    probe_count %= MAX_PROBES;
+    probes[probe_count++] = *pattern;
+    return true;
 }
 
 void shuffle_publish_choice(void)
 {
-    if (debugging.shuffles)
+    if (is_shuffling)
         own_diagnosis()->choice = has_choice() ? job_diagnosis()->choice_round + 1 : 0;
 }
 
@@ -270,7 +256,7 @@ void shuffle_end_round_if_last(void)
 
 void shuffle_choose_if_due(void)
 {
-    uint32_t choice = debugging.shuffles ? atomic_exchange(&own_diagnosis()->choice, 0) : 0;
+    uint32_t choice = is_shuffling ? atomic_exchange(&own_diagnosis()->choice, 0) : 0;
     if (!choice || choice == job_diagnosis()->choice_round + 1)
         return;
     choose();
@@ -278,35 +264,50 @@ void shuffle_choose_if_due(void)
 }
 
 /* Shows the call null handles in place of the requests that it must not return. */
-static void hide_requests(struct visit *visit, bool shows_all_complete)
+static void hide_requests(const struct call *call, bool shows_all_complete)
 {
-    int complete_count = count_requests(visit->requests).complete;
-    if (complete_count == 0)
+    struct request_array requests = call_requests(call);
+    int complete_count = count_requests(requests).complete;
+    if (complete_count == 0 || hidden.call)
         return;
-    MPI_Request *handles = call_requests(visit->call).handles;
+    size_t bytes = (size_t)requests.count * sizeof *requests.handles;
+    hidden.call = call;
+    hidden.handles = memcpy(allocate(bytes), requests.handles, bytes);
     int place = (int)(draw() % (uint64_t)complete_count);
-    for (int i = 0; i < visit->requests.count; i++) {
-        const struct request *request = active_request(handles[i]);
+    for (int i = 0; i < requests.count; i++) {
+        const struct request *request = active_request(requests.handles[i]);
         if (request && (!request->complete || (place-- != 0 && !shows_all_complete)))
-            handles[i] = MPI_REQUEST_NULL;
+            requests.handles[i] = MPI_REQUEST_NULL;
     }
-    visit->hides_requests = true;
 }
 
-void shuffle_enter(struct visit *visit)
+static void show_requests(void)
 {
-    if (call_is(visit->call, "Waitany Waitsome")) {
-        struct waiting waiting = {.requests = visit->requests};
+    struct request_array requests = call_requests(hidden.call);
+    for (int i = 0; i < requests.count; i++)
+        if (request_from_handle(hidden.handles[i]))
+            requests.handles[i] = hidden.handles[i];
+    free(hidden.handles);
+    hidden.call = NULL;
+}
+
+static void enter(struct call *call, int *outcome)
+{
+    (void)outcome;
+    if (calls_are(CALLS_NOT_READY))
+        return;
+    if (call_is(call, "Waitany Waitsome")) {
+        struct waiting waiting = {.requests = call_requests(call)};
         list_append(&waitings, &waiting.link);
-        PROGRESS_UNTIL(waiting.may_choose || count_requests(visit->requests).pending == 0);
+        PROGRESS_UNTIL(waiting.may_choose || count_requests(waiting.requests).pending == 0);
         list_remove(&waiting.link);
-        hide_requests(visit, call_is(visit->call, "Waitsome"));
-    } else if (call_is(visit->call, "Testany Testsome")) {
-        struct request_counts counts = count_requests(visit->requests);
+        hide_requests(call, call_is(call, "Waitsome"));
+    } else if (call_is(call, "Testany Testsome")) {
+        struct request_counts counts = count_requests(call_requests(call));
         if (counts.pending > 0 && counts.complete + counts.pending > 1)
             diagnosis_admit_timing(own_view());
-        if (call_is(visit->call, "Testany"))
-            hide_requests(visit, false);
+        if (call_is(call, "Testany"))
+            hide_requests(call, false);
     }
 }
 
@@ -328,12 +329,30 @@ static void choose_by_clock(void)
     was_due = is_due && !was_due;
 }
 
-void shuffle_leave(struct visit *visit)
+static void leave(struct call *call, int *outcome)
 {
-    MPI_Request *handles = visit->hides_requests ? call_requests(visit->call).handles : NULL;
-    for (int i = 0; handles && i < visit->requests.count; i++)
-        if (request_from_handle(visit->requests.handles[i]))
-            handles[i] = visit->requests.handles[i];
-    if (call_is(visit->call, POLLING_CALLS " Win_unlock* Win_flush*"))
+    (void)outcome;
+    if (hidden.call == call)
+        show_requests();
+    if (!calls_are(CALLS_NOT_READY) && call_is(call, POLLING_CALLS " Win_unlock* Win_flush*"))
         choose_by_clock();
+}
+
+void shuffle_start(void)
+{
+    int64_t seed = setting_number(SETTING_SHUFFLE);
+    if (seed < 0)
+        return;
+    is_shuffling = true;
+    random_state = mix64(mix64((uint64_t)seed) + (uint64_t)runtime.rank);
+    job_diagnosis()->shuffling = true;
+    proxies_start();
+    OBSERVE(call_starting, enter);
+    OBSERVE(call_ending, leave);
+    OBSERVE(proxy_receiving, hold_receive);
+    OBSERVE(cancelling, cancel_held);
+    OBSERVE(probe_starting, hold_probe);
+    /* A round ends only when all sleep, so they go to sleep at once. */
+    wait_configure(wait_policy.turns, wait_policy.crowded, 0);
+    wait_policy.nap_nanoseconds = 0;
 }

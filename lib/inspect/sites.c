@@ -1,6 +1,6 @@
-#include "lib/check/describe.h"
-#include "lib/check/visit.h"
-#include "lib/process/runtime.h"
+#include "lib/inspect/sites.h"
+
+#include "lib/inspect/describe.h"
 
 #include <string.h>
 

@@ -1,15 +1,15 @@
-#include "lib/check/sleep.h"
-
-#include "lib/check/imports.h"
-#include "lib/check/own.h"
+/* A rank's side of deadlock detection, which shm/diagnosis.h describes. */
 #include "lib/check/report.h"
-#include "lib/check/shuffle.h"
-#include "lib/check/watch.h"
+#include "lib/inspect/own.h"
+#include "lib/monitor/imports.h"
+#include "lib/monitor/monitor.h"
+#include "lib/object/observer.h"
+#include "lib/shuffle/shuffle.h"
 #include "shm/settings/settings.h"
 
 #include <sys/single_threaded.h>
 
-void watch_outside_help(int change)
+static void count_outside_help(int change)
 {
     atomic_fetch_add(&own_diagnosis()->outside_help, change);
 }
@@ -37,7 +37,7 @@ static bool other_threads_may_communicate(void)
 }
 
 /* Threads that armed the bell before it last rang are about to wake, and do not count. */
-void sleep_begin(uint32_t armed)
+static void sleep_begin(uint32_t armed)
 {
     struct rank_diagnosis *own = own_diagnosis();
     if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
@@ -52,11 +52,20 @@ void sleep_begin(uint32_t armed)
     end_if_alone(own);
 }
 
-void sleep_end(uint32_t armed)
+static void sleep_end(uint32_t armed)
 {
     struct rank_diagnosis *own = own_diagnosis();
     uint64_t sleep = atomic_load(&own->sleep);
     if (sleep >> 32 == bell_part(armed) && (uint32_t)sleep > 0)
         atomic_store(&own->sleep, sleep - 1);
     shuffle_choose_if_due();
+}
+
+void sleep_records_start(void)
+{
+    if (!setting_number(SETTING_DEADLOCK))
+        job_diagnosis()->allows_deadlock = true;
+    OBSERVE(sleep_starting, sleep_begin);
+    OBSERVE(sleep_ended, sleep_end);
+    OBSERVE(outside_help, count_outside_help);
 }

@@ -1,13 +1,9 @@
-#include "lib/check/story.h"
-
-#include "lib/check/arguments.h"
-#include "lib/check/describe.h"
-#include "lib/check/messages.h"
-#include "lib/check/own.h"
-#include "lib/check/shuffle.h"
-#include "lib/check/watch.h"
+/* Answers the question of mpiexec and mpips: what is this thread waiting for? */
+#include "lib/inspect/describe.h"
+#include "lib/monitor/monitor.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
+#include "lib/shuffle/shuffle.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,10 +12,8 @@
 /* So that a long list of one kind leaves room for the others. */
 enum { ITEMS_OF_A_KIND = 4 };
 
-static const _Atomic uint32_t no_question;
-const _Atomic uint32_t *story_question = &no_question;
-THREAD_LOCAL uint32_t story_answered;
-static THREAD_LOCAL const struct awaited *thread_awaits;
+static const _Atomic uint32_t *question;
+static THREAD_LOCAL uint32_t answered;
 
 struct telling {
     struct story *story;
@@ -29,17 +23,6 @@ struct telling {
     bool is_first; /* of this process's threads to answer */
     int counts[2][ITEM_OTHER + 1];
 };
-
-void story_start_listening(void)
-{
-    story_question = &job_diagnosis()->question;
-    runtime.process->diagnosis = (uintptr_t)&queues.posted_count;
-}
-
-void watch_await(const struct awaited *awaited)
-{
-    thread_awaits = awaited;
-}
 
 static int rank_in_world(const struct peer *peer)
 {
@@ -156,23 +139,23 @@ static bool awaits_receive(const struct telling *telling, const struct transfer 
            tag_argument(call, "recvtag") == pattern.tag;
 }
 
-static void tell_origin(struct story_item *item, const struct stand_in *stand_in)
+static void tell_origin(struct story_item *item, const struct proxy *proxy)
 {
-    if (item && stand_in && stand_in->site)
-        item->origin = stand_in->site->site.code;
+    if (item && proxy && proxy->site)
+        item->origin = proxy->site->site.code;
 }
 
 static void tell_send(struct telling *telling, const struct transfer *send)
 {
-    const struct stand_in *stand_in = stand_in_of(send);
-    send = stand_in ? stand_in->original : send;
+    const struct proxy *proxy = proxy_of(send);
+    send = proxy ? proxy->original : send;
     bool awaited = awaits_send(telling, send);
     if (awaited)
         await_peer(telling, send->peer);
     struct story_item *item = add_item(telling, ITEM_SEND, awaited);
     if (!item)
         return;
-    tell_origin(item, stand_in);
+    tell_origin(item, proxy);
     item->standard = !send->synchronous;
     struct text text = TEXT_IN(item->text);
     text_add(&text, "a send of %" PRId64 " bytes to ", buffer_bytes(send->buffer));
@@ -200,9 +183,9 @@ static struct story_item *tell_pattern(struct telling *telling, struct envelope 
 
 static void tell_receive(struct telling *telling, const struct transfer *receive)
 {
-    const struct stand_in *stand_in = stand_in_of(receive);
-    bool awaited = awaits_receive(telling, stand_in ? stand_in->original : receive);
-    tell_origin(tell_pattern(telling, receive->node.key, awaited), stand_in);
+    const struct proxy *proxy = proxy_of(receive);
+    bool awaited = awaits_receive(telling, proxy ? proxy->original : receive);
+    tell_origin(tell_pattern(telling, receive->node.key, awaited), proxy);
 }
 
 /* A transfer of the library's own, which may be a step of a nonblocking collective. */
@@ -264,7 +247,7 @@ static void tell_declared_wait(struct telling *telling, const struct awaited *aw
             await_peer(telling, awaited->comm->peers[rank]);
 }
 
-static void tell_call(struct telling *telling)
+static void tell_call(struct telling *telling, const struct awaited *awaited)
 {
     const struct call *call = telling->call;
     site_of_call(&telling->told->site, call);
@@ -272,8 +255,8 @@ static void tell_call(struct telling *telling)
     describe_arguments(&arguments, call);
 
     const struct comm *comm = call_comm(call);
-    if (thread_awaits) {
-        tell_declared_wait(telling, thread_awaits);
+    if (awaited) {
+        tell_declared_wait(telling, awaited);
     } else if (comm && call_is(call, "Probe Mprobe Iprobe Improbe")) {
         int source = (int)call_number(call, "source");
         int tag = (int)call_number(call, "tag");
@@ -285,12 +268,12 @@ static void tell_call(struct telling *telling)
     }
 }
 
-void story_tell(void)
+static void answer(const struct awaited *awaited)
 {
     struct rank_diagnosis *own = own_diagnosis();
     struct story *story = &own->story;
-    story_answered = atomic_load(story_question);
-    bool is_first = own->answered != story_answered;
+    answered = atomic_load(question);
+    bool is_first = own->answered != answered;
     if (is_first)
         memset(story, 0, offsetof(struct story, calls));
     if (!current_call || story->call_count == STORY_CALLS)
@@ -303,7 +286,7 @@ void story_tell(void)
     if (call_is(current_call, "Wait* Test*"))
         telling.requests = call_requests(current_call);
     *telling.told = (struct story_call){0};
-    tell_call(&telling);
+    tell_call(&telling, awaited);
     tell_transfers(&telling, &queues.posted, false);
     tell_transfers(&telling, &held_receives, false);
     tell_transfers(&telling, &offered_sends, true);
@@ -311,5 +294,19 @@ void story_tell(void)
         tell_arrivals(&telling);
     story->call_count++;
     /* An atomic store. It publishes the story, and pairs with the asker's load. */
-    own->answered = story_answered;
+    own->answered = answered;
+}
+
+static void answer_if_asked(const struct awaited *awaited)
+{
+    /* Only a hint: answer() reads it again. */
+    if (unlikely(atomic_load_explicit(question, memory_order_relaxed) != answered))
+        answer(awaited);
+}
+
+void activity_start(void)
+{
+    question = &job_diagnosis()->question;
+    runtime.process->diagnosis = (uintptr_t)&queues.posted_count;
+    OBSERVE(idle, answer_if_asked);
 }

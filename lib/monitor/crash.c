@@ -1,8 +1,8 @@
 /* Prints the stack when a rank crashes, and records it when mpiexec's time limit has passed.
  * All of this runs in signal handlers, so it neither allocates nor uses streams. */
-#include "lib/check/describe.h"
-#include "lib/check/observer.h"
-#include "lib/check/own.h"
+#include "lib/inspect/describe.h"
+#include "lib/inspect/own.h"
+#include "lib/monitor/monitor.h"
 #include "lib/object/call.h"
 #include "lib/process/fortran_output.h"
 
@@ -168,7 +168,7 @@ static bool may_replace(const struct sigaction *action)
     return strstr(code.module, "/libgfortran") != NULL;
 }
 
-void stack_install_handlers(void)
+void crash_handlers_install(void)
 {
     static char handler_stack[HANDLER_STACK_BYTES];
     stack_t old_stack;

@@ -1,9 +1,9 @@
 /* Lists the program's communicators where mpips can read them while the rank computes. */
-#include "lib/check/own.h"
-#include "lib/check/trace.h"
-#include "lib/check/watch.h"
 #include "lib/comm/comm.h"
+#include "lib/inspect/own.h"
+#include "lib/monitor/monitor.h"
 #include "lib/object/call.h"
+#include "lib/object/observer.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ static struct roster_entry *find_entry(struct roster *roster, const struct comm 
     return NULL;
 }
 
-void watch_comm_created(const struct comm *comm)
+static void add_comm(const struct comm *comm)
 {
     struct roster *roster = &own_diagnosis()->roster;
     if (roster->count == ROSTER_LENGTH) {
@@ -37,15 +37,14 @@ void watch_comm_created(const struct comm *comm)
     copy_name(entry->maker, current_call ? current_call->procedure->name : "");
 }
 
-void watch_comm_renamed(const struct comm *comm)
+static void rename_comm(const struct comm *comm)
 {
     struct roster_entry *entry = find_entry(&own_diagnosis()->roster, comm);
     if (entry)
         copy_name(entry->name, comm->name);
-    trace_comm_renamed(comm);
 }
 
-void watch_comm_freed(const struct comm *comm)
+static void remove_comm(const struct comm *comm)
 {
     struct roster *roster = &own_diagnosis()->roster;
     struct roster_entry *entry = find_entry(roster, comm);
@@ -53,4 +52,11 @@ void watch_comm_freed(const struct comm *comm)
         *entry = roster->entries[--roster->count];
     else if (roster->omitted > 0)
         roster->omitted--;
+}
+
+void roster_start(void)
+{
+    OBSERVE(comm_created, add_comm);
+    OBSERVE(comm_renamed, rename_comm);
+    OBSERVE(comm_freed, remove_comm);
 }

@@ -1,0 +1,116 @@
+#include "lib/inspect/proxy.h"
+
+#include "lib/p2p/receive.h"
+#include "lib/p2p/send.h"
+
+#include <stdlib.h>
+
+static void hand_back(struct request *request)
+{
+    struct proxy *proxy = (struct proxy *)request;
+    struct transfer *original = proxy->original;
+    proxy->has_note &= !request->cancelled;
+    ANNOUNCE(proxy_completed, proxy);
+    original->stage = TRANSFER_MATCHED;
+    original->peer = proxy->transfer.peer;
+    original->matched = proxy->transfer.matched;
+    original->bytes = proxy->transfer.bytes;
+    original->request.error = request->error;
+    original->request.cancelled = request->cancelled;
+    free(proxy);
+    request_complete(&original->request);
+}
+
+struct proxy *proxy_of(const struct transfer *transfer)
+{
+    return transfer->request.notify == hand_back ? (struct proxy *)transfer : NULL;
+}
+
+static struct proxy *proxy_for(struct transfer *original)
+{
+    static uint64_t order;
+    struct proxy *proxy = allocate(sizeof *proxy);
+    *proxy = (struct proxy){
+        .original = original,
+        .site = current_call ? site_of(current_call) : NULL,
+        .order = ++order,
+    };
+    request_init_internal(&proxy->transfer.request, hand_back, NULL);
+    original->stage = TRANSFER_TAKEN_OVER;
+    original->receive_token = token_of(&proxy->transfer);
+    return proxy;
+}
+
+static bool is_programs(struct envelope envelope)
+{
+    return envelope.context % CHANNEL_COUNT == CHANNEL_P2P;
+}
+
+static bool take_over_send(struct transfer *send)
+{
+    if (!is_programs(send->node.key))
+        return false;
+    struct proxy *proxy = proxy_for(send);
+    proxy->is_send = true;
+    proxy->note.site = proxy->site ? proxy->site->self : 0;
+    send_prepare(&proxy->transfer, send->peer, send->node.key, send->buffer, send->synchronous);
+    ANNOUNCE(proxy_sending, proxy);
+    send_start_noted(&proxy->transfer, &proxy->note);
+    return true;
+}
+
+void proxy_receive(struct proxy *proxy, struct arrival *arrival)
+{
+    if (!arrival)
+        arrival = arrival_take(proxy->transfer.node.key);
+    if (arrival) {
+        proxy->has_note = arrival_read_note(arrival, &proxy->note);
+        receive_start_on(&proxy->transfer, arrival);
+    } else {
+        posted_add(&proxy->transfer);
+    }
+}
+
+static bool take_over_receive(struct transfer *receive, struct arrival *arrival)
+{
+    if (!is_programs(receive->node.key))
+        return false;
+    struct proxy *proxy = proxy_for(receive);
+    receive_prepare(&proxy->transfer, receive->node.key, receive->buffer, receive->combiner);
+    if (arrival || !IS_TAKEN_OVER(proxy_receiving, proxy))
+        proxy_receive(proxy, arrival);
+    return true;
+}
+
+static bool cancel_proxy(struct transfer *original)
+{
+    if (proxy_of(original))
+        return false;
+    struct proxy *proxy = proxy_of(transfer_of(original->receive_token));
+    if (proxy->is_send)
+        send_cancel(&proxy->transfer);
+    else
+        receive_cancel(&proxy->transfer);
+    return true;
+}
+
+static void keep_note(struct transfer *receive, const struct note *note)
+{
+    struct proxy *proxy = proxy_of(receive);
+    if (proxy) {
+        proxy->has_note = true;
+        proxy->note = *note;
+    }
+}
+
+void proxies_start(void)
+{
+    static bool is_started;
+    if (is_started)
+        return;
+    is_started = true;
+    OBSERVE(send_starting, take_over_send);
+    OBSERVE(receive_starting, take_over_receive);
+    OBSERVE(cancelling, cancel_proxy);
+    OBSERVE(note_matched, keep_note);
+}

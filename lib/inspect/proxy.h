@@ -1,0 +1,27 @@
+/* Stands between the program's sends and receives and the protocols.
+ *
+ * Each transfer of the program's gets a proxy that does the real work. That way a send can carry a
+ * note and wait for its receive, a receive can be held back, and both are seen to end. */
+#pragma once
+
+#include "lib/inspect/sites.h"
+#include "lib/p2p/queues.h"
+
+struct proxy {
+    struct transfer transfer;
+    struct transfer *original;
+    const struct trace_site *site; /* that started it, or NULL */
+    uint64_t order;                /* among the receives */
+    bool is_send;
+    bool has_note; /* a receive got a message that came with one */
+    struct note note;
+};
+
+/* From now on the proxy_ events are announced. A second call does nothing. */
+void proxies_start(void);
+
+/* NULL if the transfer is not a proxy's. */
+struct proxy *proxy_of(const struct transfer *transfer);
+
+/* Starts a receive's proxy on a message that was taken for it, or else on any that matches. */
+void proxy_receive(struct proxy *proxy, struct arrival *arrival);

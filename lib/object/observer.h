@@ -1,0 +1,115 @@
+/* The one way up. Lower floors announce events here, and never learn who listens.
+ *
+ * Listeners run under the library's lock, in the order in which they began to listen. An event
+ * that nobody listens to costs one load and one branch. */
+#pragma once
+
+#include "shm/base/base.h"
+
+struct arrival;
+struct awaited;
+struct call;
+struct comm;
+struct envelope;
+struct note;
+struct proxy;
+struct transfer;
+
+struct observer {
+    /* Messages. A listener that returns true has taken the operation over, and the announcer
+     * leaves it alone. Shortcuts that make no transfer are closed while somebody listens. */
+    bool (*send_starting)(struct transfer *send);
+    /* `message` is the one that a matched probe took for this receive, or NULL. */
+    bool (*receive_starting)(struct transfer *receive, struct arrival *message);
+    /* The listener may narrow the pattern. If it takes the probe over, that finds nothing. */
+    bool (*probe_starting)(struct envelope *pattern, bool takes_message);
+    /* Of a transfer that a listener took over, and that is not complete. */
+    bool (*cancelling)(struct transfer *transfer);
+    /* A message that carries a note is about to match this posted receive. */
+    void (*note_matched)(struct transfer *receive, const struct note *note);
+
+    /* The program's own messages, as lib/inspect/proxy.h tells them. A send's listener may fill in
+     * the note, and make the send synchronous. A receive's may take it over. */
+    void (*proxy_sending)(struct proxy *send);
+    bool (*proxy_receiving)(struct proxy *receive);
+    void (*proxy_completed)(const struct proxy *proxy);
+
+    /* Calls, which are announced only while CALLS_OBSERVED is set. The call runs if `outcome`
+     * stays MPI_SUCCESS. Its end comes before the error handler, and with no start for the call
+     * in which the listener began to listen. */
+    void (*call_starting)(struct call *call, int *outcome);
+    void (*call_ending)(struct call *call, int *outcome);
+
+    /* Waits: a thread found nothing to do for the first time since it last did, and it is back
+     * from a pause of any kind. */
+    void (*wait_began)(void);
+    void (*wait_paused)(void);
+
+    /* Deadlock detection always listens from here on, so none of these may be on a fast path. */
+
+    /* A thread that waits or polls in vain is about to give up its CPU. `awaited` may be NULL. */
+    void (*idle)(const struct awaited *awaited);
+    /* Around a sleep with no time limit, until the bell no longer has the value `armed`. */
+    void (*sleep_starting)(uint32_t armed);
+    void (*sleep_ended)(uint32_t armed);
+    /* 1 while something other than a rank of this mpiexec may end a wait, such as a port or a
+     * process of another job, and -1 afterwards. Any thread may announce it, with no lock. */
+    void (*outside_help)(int change);
+
+    /* The program's own communicators, once they have a context, a rank and a size. */
+    void (*comm_created)(const struct comm *comm);
+    void (*comm_renamed)(const struct comm *comm);
+    void (*comm_freed)(const struct comm *comm);
+
+    /* MPI_Init is about to return. */
+    void (*world_started)(void);
+    /* In MPI_Finalize: after the program's last callback, and after all ranks have arrived. */
+    void (*world_ending)(void);
+    void (*world_ended)(void);
+    /* The last of the world and the sessions is being finalized. */
+    void (*library_stopping)(void);
+};
+
+/* Whom a wait is for, when no message shows it. */
+struct awaited {
+    const struct comm *comm;
+    /* Whether the wait is for this rank of `comm`. Called only for a report. */
+    bool (*includes)(const struct awaited *awaited, int rank);
+    const char *deed; /* that those ranks have yet to do, such as "release the lock" */
+};
+
+enum { MAX_LISTENERS = 4 };
+
+/* Each event's listeners, up to a NULL. */
+extern HIDDEN struct observer observers[MAX_LISTENERS + 1];
+
+#define IS_OBSERVED(event) unlikely(observers[0].event)
+
+#define OBSERVE(event, listener)                                                                   \
+    do {                                                                                           \
+        struct observer *vacant = observers;                                                       \
+        while (vacant->event)                                                                      \
+            vacant++;                                                                              \
+        INVARIANT(vacant < observers + MAX_LISTENERS);                                             \
+        vacant->event = (listener);                                                                \
+    } while (0)
+
+/* ANNOUNCE(comm_freed, comm), or ANNOUNCE(wait_began). */
+#define ANNOUNCE(event, ...)                                                                       \
+    do {                                                                                           \
+        for (const struct observer *listening = observers; unlikely(listening->event);             \
+             listening++)                                                                          \
+            listening->event(__VA_ARGS__);                                                         \
+    } while (0)
+
+/* Announces the event until a listener takes it over, and tells whether one did. */
+#define IS_TAKEN_OVER(event, ...)                                                                  \
+    ({                                                                                             \
+        const struct observer *listening = observers;                                              \
+        while (unlikely(listening->event) && !listening->event(__VA_ARGS__))                       \
+            listening++;                                                                           \
+        unlikely(listening->event);                                                                \
+    })
+
+/* For a forked child, whose inherited listeners would write to its parent's records. */
+void observers_dismiss(void);
