@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dtype/element.h"
-#include "shm/cpu.h"
+#include "shm/os/cpus.h"
 
 enum reduce_op {
     REDUCE_SUM,

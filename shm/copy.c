@@ -3,6 +3,7 @@
 #include "shm/copy.h"
 
 #include "shm/memcheck.h"
+#include "shm/settings/settings.h"
 
 #include <stdatomic.h>
 
@@ -100,6 +101,11 @@ __attribute__((constructor)) static void show_copies_to_checkers(void)
 {
     if (memory_is_watched())
         copy_inline_limit = 0;
+}
+
+enum simd_level cpu_simd_level(void)
+{
+    return (enum simd_level)min64(cpu_widest_simd(), setting_number(SETTING_SIMD));
 }
 
 copy_kernel *copy_kernel_here(enum store_kind kind)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shm/base/base.h"
-#include "shm/cpu.h"
+#include "shm/os/cpus.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -12,6 +12,9 @@ enum { COPY_INLINE_BYTES = 32 };
 
 /* COPY_INLINE_BYTES, or 0 under a memory checker, which must see every copy. */
 extern size_t copy_inline_limit HIDDEN;
+
+/* The widest level that the CPU has and RINGMPI_SIMD allows. */
+enum simd_level cpu_simd_level(void);
 
 /* Copies more than COPY_INLINE_BYTES. */
 typedef void copy_kernel(void *restrict to, const void *restrict from, size_t bytes);

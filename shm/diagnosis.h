@@ -7,7 +7,7 @@
  * 2. Two passes over all ranks find the same records and the same unrung bells. So the recorded
  *    threads were all held, for the whole time between the passes.
  * 3. In that time, the kernel's count shows an instant for each rank at which its other threads
- *    were only sleeping helpers, or could not use MPI (tools/diagnose/proc.h). Only a running
+ *    were only sleeping helpers, or could not use MPI (shm/os/process.h). Only a running
  *    thread can start another or wake a helper, so this stays true.
  * 4. No rank expects help from outside the job. So nobody is left to ring a bell.
  *

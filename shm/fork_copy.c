@@ -1,10 +1,10 @@
 #include "shm/fork_copy.h"
 
 #include "shm/heap.h"
+#include "shm/os/socket.h"
 #include "shm/os/thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -26,7 +26,7 @@ static struct futex_lock lock;
 static struct list ranges = LIST_INITIALIZER(ranges);
 static bool is_copy; /* all ranges are this process's own already */
 
-/* The child closes this pipe when the copy is over, or names the thread that is making it. */
+/* The child closes its end when the copy is over, or names the thread that is making it. */
 static int report[2];
 static bool has_report;
 
@@ -67,7 +67,7 @@ static bool needs_copy(void)
 /* The writes are atomic and change nothing, because the child may be using the same bytes. */
 static void copy_ranges(void)
 {
-    uintptr_t page = (uintptr_t)getpagesize();
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
     LIST_FOR_EACH (link, &ranges) {
         uintptr_t start = (uintptr_t)range_at(link)->start;
         uintptr_t end = start + range_at(link)->bytes;
@@ -79,7 +79,7 @@ static void copy_ranges(void)
 static void *copy_in_background(void *thread)
 {
     /* Pairs with the load in start_copier(). */
-    atomic_store((_Atomic uint32_t *)thread, (uint32_t)gettid());
+    atomic_store((_Atomic uint32_t *)thread, (uint32_t)thread_id());
     futex_wake_all(thread);
     copy_ranges();
     futex_unlock(&lock);
@@ -88,16 +88,16 @@ static void *copy_in_background(void *thread)
 
 static bool start_copier(void)
 {
-    static _Atomic uint32_t thread_id;
+    static _Atomic uint32_t id;
     pthread_t thread;
     /* In a new PID namespace our ids would mean nothing to the parent. */
     if (!has_report || __tsan_init || getppid() == 0 ||
-        thread_try_start(&thread, "fork", copy_in_background, &thread_id) != 0)
+        thread_try_start(&thread, "fork", copy_in_background, &id) != 0)
         return false;
     pthread_detach(thread);
-    while (!atomic_load(&thread_id))
-        futex_wait(&thread_id, 0, FUTEX_FOREVER);
-    struct copier copier = {getpid(), (pid_t)atomic_load(&thread_id)};
+    while (!atomic_load(&id))
+        futex_wait(&id, 0, FUTEX_FOREVER);
+    struct copier copier = {getpid(), (pid_t)atomic_load(&id)};
     if (write(report[WRITE_END], &copier, sizeof copier) != sizeof copier)
         die("a forked child cannot tell its parent to wait: %s", strerror(errno));
     return true;
@@ -122,7 +122,7 @@ static size_t make_ranges_private(void)
 static void before_fork(void)
 {
     futex_lock(&lock);
-    has_report = needs_copy() && pipe2(report, O_CLOEXEC) == 0;
+    has_report = needs_copy() && socket_pair(report);
     if (needs_copy() && !has_report)
         fprintf(stderr,
                 "ringmpi: a forked child may see later writes to MPI's memory: %s\n"
@@ -152,17 +152,17 @@ static bool is_at_work(struct copier copier)
 {
     siginfo_t stop = {0};
     waitid(P_PID, (id_t)copier.process, &stop, WSTOPPED | WNOHANG | WNOWAIT);
-    return !stop.si_pid && (tgkill(copier.process, copier.thread, 0) == 0 || errno == EPERM);
+    return !stop.si_pid && thread_exists(copier.process, copier.thread);
 }
 
 static void await_copy(void)
 {
     struct copier copier;
     close(report[WRITE_END]);
-    ssize_t got = TEMP_FAILURE_RETRY(read(report[READ_END], &copier, sizeof copier));
+    ssize_t got = UNINTERRUPTED(read(report[READ_END], &copier, sizeof copier));
     close(report[READ_END]);
     while (got == sizeof copier && is_at_work(copier))
-        usleep(NAP_MICROSECONDS);
+        sleep_microseconds(NAP_MICROSECONDS);
 }
 
 /* Also runs when fork() has failed. */

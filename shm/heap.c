@@ -35,7 +35,7 @@ static shm_offset find_in(struct extents space, size_t bytes)
 
 bool heap_init(struct segment *segment, size_t reserved_bytes)
 {
-    shm_offset start = (shm_offset)round_up((int64_t)reserved_bytes, getpagesize());
+    shm_offset start = (shm_offset)round_up((int64_t)reserved_bytes, sysconf(_SC_PAGESIZE));
     if (start > segment->capacity) {
         errno = EFBIG;
         return false;
@@ -98,7 +98,7 @@ static bool have_node(struct segment *segment)
 /* Discards the span, and the rest of its first and last page where that is cold too. */
 static void add_cold(struct segment *segment, struct span span)
 {
-    int64_t page = getpagesize();
+    int64_t page = sysconf(_SC_PAGESIZE);
     struct span whole = extents_add(cold_space(segment), span);
     int64_t start = max64((int64_t)whole.start, (int64_t)span.start / page * page);
     int64_t end = min64((int64_t)whole.end, round_up((int64_t)span.end, page));

@@ -1,18 +1,7 @@
 /* The parts of the machine that this process is confined to, by its affinity mask. */
 #pragma once
 
-/* From the largest to the smallest. */
-enum hardware_level {
-    HARDWARE_MACHINE,
-    HARDWARE_PACKAGE,
-    HARDWARE_NUMA_NODE,
-    HARDWARE_L3_CACHE,
-    HARDWARE_L2_CACHE,
-    HARDWARE_L1_CACHE,
-    HARDWARE_CORE,
-    HARDWARE_THREAD,
-    HARDWARE_LEVEL_COUNT,
-};
+#include "shm/os/cpus.h"
 
 /* The names are hwloc's, such as "hwloc://Core", because programs ask for those. */
 const char *hardware_level_name(enum hardware_level level);

@@ -12,7 +12,6 @@
 #include "lib/process/runtime.h"
 #include "shm/job/lending.h"
 #include "shm/settings/settings.h"
-#include "shm/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,41 +60,27 @@ static char *errhandler_variable(const struct order *order)
     return NULL;
 }
 
-/* A line with no value names a variable of the caller's, which children inherit anyway. */
-static void add_assignments(struct words *variables, const char *lines)
-{
-    while (lines && *(lines += strspn(lines, " \t\r\n"))) {
-        size_t length = strcspn(lines, "\r\n");
-        if (memchr(lines + 1, '=', length - 1))
-            words_take(variables, format_string("%.*s", (int)length, lines));
-        lines += length;
-    }
-}
-
 /* Open MPI's hints for the environment, each with a NAME=VALUE on every line. */
-static struct words variables_in(const struct info *info)
+static char *variables_in(const struct info *info)
 {
-    static const char *const keys[] = {"env", "PMIX_ENVAR", "ompi_param"};
-    struct words variables = {0};
-    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
-        add_assignments(&variables, info_get(info, keys[i]));
-    return variables;
+    const char *hints[] = {info_get(info, "env"), info_get(info, "PMIX_ENVAR"),
+                           info_get(info, "ompi_param")};
+    return format_string("%s\n%s\n%s", hints[0] ? hints[0] : "", hints[1] ? hints[1] : "",
+                         hints[2] ? hints[2] : "");
 }
 
 static int start_world(const struct order *order, const char *port, uint64_t *world)
 {
-    struct words *environments = allocate((size_t)order->count * sizeof *environments);
     struct spawn_command *commands = allocate((size_t)order->count * sizeof *commands);
     for (int i = 0; i < order->count; i++) {
         const struct info *info = info_from_handle(order->infos[i]);
-        environments[i] = variables_in(info);
         commands[i] = (struct spawn_command){
             .program = order->programs[i],
             .arguments = order->arguments ? order->arguments[i] : NULL,
             .count = order->sizes[i],
             .directory = info_get(info, "wdir"),
             .path = info_get(info, "path"),
-            .variables = environments[i].items,
+            .variables = variables_in(info),
         };
     }
     char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), errhandler_variable(order),
@@ -104,10 +89,9 @@ static int start_world(const struct order *order, const char *port, uint64_t *wo
     bool started = spawn_world(&runtime.segment, commands, order->count, variables, &reply);
     free(variables[0]);
     free(variables[1]);
-    free(commands);
     for (int i = 0; i < order->count; i++)
-        words_free(&environments[i]);
-    free(environments);
+        free(commands[i].variables);
+    free(commands);
     *world = reply.job_id;
     return started ? MPI_SUCCESS : fail(MPI_ERR_SPAWN, "%s", reply.failure);
 }

@@ -1,7 +1,8 @@
 #include "lib/io/system.h"
 
+#include "shm/os/file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,28 +38,21 @@ static int write_zeros(int fd, int64_t start, int64_t end)
     return system_error;
 }
 
-/* A seek fails at the end of the file, and all that follows is one hole. */
 static int fill_holes(int fd, int64_t size)
 {
     int system_error = 0;
-    for (int64_t done = 0; done < size && !system_error;) {
-        int64_t hole = lseek(fd, done, SEEK_HOLE);
-        if (hole < 0 && errno != ENXIO)
+    for (int64_t start = 0, end; start < size && !system_error; start = end) {
+        if (!file_next_hole(fd, &start, &end))
             return errno;
-        hole = max64(hole, done);
-        int64_t data = lseek(fd, hole, SEEK_DATA);
-        if (data < 0 && errno != ENXIO)
-            return errno;
-        done = data < 0 ? size : min64(data, size);
-        system_error = write_zeros(fd, hole, done);
+        system_error = write_zeros(fd, start, min64(end, size));
     }
     return system_error;
 }
 
-/* Without fallocate(), posix_fallocate() would read the file, which may be open only to write. */
+/* posix_fallocate() may read the file, which may be open only to write. */
 int system_reserve(int fd, int64_t size)
 {
-    if (size == 0 || fallocate(fd, 0, 0, size) == 0)
+    if (size == 0 || file_reserve(fd, 0, size))
         return 0;
     return errno == EOPNOTSUPP || errno == ENOSYS ? fill_holes(fd, size) : errno;
 }

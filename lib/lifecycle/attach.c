@@ -9,17 +9,17 @@
 #include "shm/job/directory.h"
 #include "shm/job/lending.h"
 #include "shm/job/slot.h"
+#include "shm/os/cpus.h"
+#include "shm/os/self.h"
+#include "shm/os/socket.h"
 #include "shm/settings/settings.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 static void occupy(struct job *job, int rank)
@@ -68,27 +68,28 @@ static int start_alone(void)
     return make_world_of_one();
 }
 
-static void move_to(int cpu, const cpu_set_t *allowed)
+static void move_to(int cpu, const struct cpu_set *allowed)
 {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(cpu, &one);
-    sched_setaffinity(0, sizeof one, &one);
-    sched_setaffinity(0, sizeof *allowed, allowed);
+    struct cpu_set one = {0};
+    cpu_set_add(&one, cpu);
+    cpus_confine(&one);
+    cpus_confine(allowed);
 }
 
 /* The kernel is slow to part ranks that hand one CPU back and forth. Its choice stands unless
  * that CPU already has its share of the job, and no rank stays pinned. */
 static void spread_out(struct job *job)
 {
-    cpu_set_t allowed;
-    int current = sched_getcpu();
-    if (current < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    struct cpu_set allowed = cpus_allowed();
+    int count = cpu_set_count(&allowed);
+    int current = cpu_current();
+    if (current < 0 || count == 0)
         return;
-    int share = (job->size + CPU_COUNT(&allowed) - 1) / CPU_COUNT(&allowed);
+    int share = (job->size + count - 1) / count;
     for (int step = 0; step < JOB_MAX_CPUS; step++) {
         int cpu = (current + step) % JOB_MAX_CPUS;
-        if (!CPU_ISSET(cpu, &allowed) || atomic_fetch_add(&job->ranks_started_on[cpu], 1) >= share)
+        if (!cpu_set_has(&allowed, cpu) ||
+            atomic_fetch_add(&job->ranks_started_on[cpu], 1) >= share)
             continue;
         if (cpu != current)
             move_to(cpu, &allowed);
@@ -116,14 +117,9 @@ static int deadly_signal(void)
  * connection to the launcher closes, in case nothing of mpiexec is left to do so. */
 static void die_with_launcher(const struct job *job)
 {
-    int signal_at_parents_death = 0;
-    prctl(PR_GET_PDEATHSIG, &signal_at_parents_death);
-    int lifeline = signal_at_parents_death == SIGKILL ? -1 : directory_connect(job);
-    if (lifeline < 0)
-        return;
-    fcntl(lifeline, F_SETOWN, getpid());
-    fcntl(lifeline, F_SETSIG, deadly_signal());
-    fcntl(lifeline, F_SETFL, O_ASYNC);
+    int lifeline = program_dies_with_parent() ? -1 : directory_connect(job);
+    if (lifeline >= 0)
+        socket_signal_on_close(lifeline, deadly_signal());
 }
 
 static int come_second(struct job *job, int rank)

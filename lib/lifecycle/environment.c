@@ -2,9 +2,9 @@
 #include "lib/lifecycle/environment.h"
 #include "impl/info.h"
 #include "lib/lifecycle/attach.h"
+#include "shm/os/self.h"
 #include "shm/settings/settings.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -37,14 +37,9 @@ static void describe_given_command(struct info *info, int argc, char **argv)
 static void describe_own_command(struct info *info)
 {
     char text[2 * MPI_MAX_INFO_VAL];
-    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    size_t length = program_command_line(text, sizeof text);
+    if (length == 0)
         return;
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    if (length <= 0)
-        return;
-    text[length] = '\0';
     char *words[] = {text, text + strlen(text) + 1};
     for (char *letter = words[1]; letter < text + length - 1; letter++)
         if (!*letter)

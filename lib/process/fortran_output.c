@@ -1,7 +1,6 @@
 #include "lib/process/fortran_output.h"
 
-#include <pthread.h>
-#include <time.h>
+#include "shm/os/thread.h"
 
 /* The FLUSH intrinsic. Without a unit, it flushes those whose numbers are not negative. */
 extern void gfortran_flush(const int *unit) __asm__("_gfortran_flush_i4") __attribute__((weak));
@@ -21,10 +20,6 @@ static void *flush_units(void *unused)
 void fortran_flush_output(void)
 {
     pthread_t flusher;
-    if (!gfortran_flush || pthread_create(&flusher, NULL, flush_units, NULL) != 0)
-        return;
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += PATIENCE_SECONDS;
-    pthread_timedjoin_np(flusher, NULL, &deadline);
+    if (gfortran_flush && pthread_create(&flusher, NULL, flush_units, NULL) == 0)
+        thread_join_within(flusher, PATIENCE_SECONDS);
 }

@@ -13,6 +13,11 @@ int64_t clock_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+void sleep_microseconds(int64_t microseconds)
+{
+    nanosleep(&(struct timespec){microseconds / 1000000, microseconds % 1000000 * 1000}, NULL);
+}
+
 void die(const char *format, ...)
 {
     char message[1024];
@@ -55,12 +60,15 @@ char *copy_string(const char *text)
 
 char *format_string(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
-    return require_memory(length < 0 ? NULL : text);
+    char *text = require_memory(bytes ? malloc(bytes) : NULL);
+    va_start(arguments, format);
+    vsnprintf(text, bytes, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 FILE *string_open(char **string, size_t *length)

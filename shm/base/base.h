@@ -15,6 +15,15 @@
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* Repeats a system call for as long as a signal interrupts it. */
+#define UNINTERRUPTED(call)                                                                        \
+    __extension__({                                                                                \
+        int64_t outcome_;                                                                          \
+        while ((outcome_ = (call)) < 0 && errno == EINTR)                                          \
+            continue;                                                                              \
+        outcome_;                                                                                  \
+    })
+
 /* What must hold whatever the user does. Only a build with -DRINGMPI_DEBUG evaluates it. */
 #ifdef RINGMPI_DEBUG
 #define INVARIANT(condition)                                                                       \
@@ -65,6 +74,9 @@ static inline uint64_t mix64(uint64_t value)
 
 /* Nanoseconds on the monotonic clock, which all processes share. */
 int64_t clock_nanoseconds(void);
+
+/* A signal may end it early. */
+void sleep_microseconds(int64_t microseconds);
 
 /* Prints "ringmpi: " and the message, then ends the process with status 1. */
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1);

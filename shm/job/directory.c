@@ -35,13 +35,6 @@ int directory_connect(const struct job *job)
     return connection;
 }
 
-/* Reads a line of /proc/net/unix, which shows the first byte of an abstract name as '@'. */
-static bool parse_socket_line(const char *line, const char *prefix, struct job_address *world)
-{
-    const char *name = strstr(line, prefix);
-    return name && sscanf(name + strlen(prefix), "%d/%" SCNx64, &world->fd, &world->id) == 2;
-}
-
 /* Accepted connections show their listener's name too. */
 static bool is_listed(const struct job_address *worlds, int count, uint64_t id)
 {
@@ -59,17 +52,17 @@ static int compare_pids(const void *left, const void *right)
 int directory_list(struct job_address **worlds)
 {
     *worlds = NULL;
-    FILE *sockets = fopen("/proc/net/unix", "re");
-    if (!sockets)
-        return -1;
     char prefix[64];
-    snprintf(prefix, sizeof prefix, " @ringmpi/job/%u/", geteuid());
+    snprintf(prefix, sizeof prefix, "job/%u/", geteuid());
+    char *names = socket_list(prefix);
+    if (!names)
+        return -1;
 
     int count = 0;
-    char line[512];
-    while (fgets(line, sizeof line, sockets)) {
+    for (char *rest = names, *name; (name = strtok_r(rest, "\n", &rest));) {
         struct job_address world;
-        if (!parse_socket_line(line, prefix, &world) || is_listed(*worlds, count, world.id))
+        if (sscanf(name, "%d/%" SCNx64, &world.fd, &world.id) != 2 ||
+            is_listed(*worlds, count, world.id))
             continue;
         int connection = socket_connect(name_of(geteuid(), world.fd, world.id).text, &world.pid);
         if (connection < 0)
@@ -80,7 +73,7 @@ int directory_list(struct job_address **worlds)
         *worlds = reallocate(*worlds, (size_t)(count + 1) * sizeof world);
         (*worlds)[count++] = world;
     }
-    fclose(sockets);
+    free(names);
     if (count > 0)
         qsort(*worlds, (size_t)count, sizeof **worlds, compare_pids);
     return count;

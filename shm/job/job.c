@@ -1,14 +1,13 @@
 #include "shm/job/job.h"
 
-#include "shm/cpu.h"
+#include "shm/os/cpus.h"
+#include "shm/os/process.h"
+#include "shm/os/self.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const uint64_t JOB_FORMAT = 0x52696e674d504902; /* "RingMPI" and a version */
@@ -17,7 +16,7 @@ struct job *job_create(struct segment *segment, int size)
 {
     size_t table_bytes = sizeof(struct job) + (size_t)size * sizeof(struct process);
     uint64_t id;
-    if (getrandom(&id, sizeof id, 0) != sizeof id || !segment_create(segment))
+    if (!random_fill(&id, sizeof id) || !segment_create(segment))
         return NULL;
     if (!heap_init(segment, table_bytes)) {
         int cause = errno;
@@ -65,16 +64,9 @@ struct job *job_take(struct segment *segment, int fd, uint64_t id)
     return NULL;
 }
 
-struct job *job_open(struct segment *segment, int proc_number, int fd, uint64_t id)
+struct job *job_open(struct segment *segment, int number, int fd, uint64_t id)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", proc_number, fd);
-    /* Opening a stranger's pipe or device would disturb it. */
-    struct stat file;
-    errno = ESRCH;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_nlink > 0)
-        return NULL;
-    int own_fd = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    int own_fd = process_open_file(number, fd);
     return own_fd < 0 ? NULL : job_take(segment, own_fd, id);
 }
 

@@ -89,9 +89,8 @@ bool job_is_behind(int fd, uint64_t id);
 /* Maps job `id` and keeps `fd`, or closes it and returns NULL with errno set. */
 struct job *job_take(struct segment *segment, int fd, uint64_t id);
 
-/* Maps job `id` if it is the file /proc/NUMBER/fd/FD. Returns NULL with errno set. The kernel
- * refuses other users. */
-struct job *job_open(struct segment *segment, int proc_number, int fd, uint64_t id);
+/* Maps job `id` if process_open_file() leads to it. Returns NULL with errno set. */
+struct job *job_open(struct segment *segment, int number, int fd, uint64_t id);
 
 /* Counts one of `size` ranks, at most once, as having reached MPI_Finalize. The last wakes all. */
 void job_note_finalizing(struct job *job, int size, int rank);

@@ -29,7 +29,7 @@ struct job *lending_borrow(struct segment *segment, uint64_t job_id)
     int lender;
     /* All ranks of a large job may ask at once, and overfill the listener's queue. */
     while ((lender = socket_connect(name_of(job_id).text, NULL)) < 0 && errno == EAGAIN)
-        usleep(RETRY_MICROSECONDS);
+        sleep_microseconds(RETRY_MICROSECONDS);
     if (lender < 0)
         return NULL;
     int fd = socket_receive_descriptor(lender);

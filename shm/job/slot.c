@@ -1,7 +1,8 @@
 #include "shm/job/slot.h"
 
+#include "shm/os/file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 
 static struct flock lock_on(int rank)
@@ -23,9 +24,8 @@ bool slot_claim(struct segment *segment, int rank)
 
 int slot_holder(const struct segment *segment, int rank)
 {
-    /* Unlike F_GETLK, this also sees the asker's own lock. */
     struct flock lock = lock_on(rank);
-    if (fcntl(segment->fd, F_OFD_GETLK, &lock) != 0)
+    if (!file_find_lock(segment->fd, &lock))
         return SLOT_HIDDEN;
     if (lock.l_type == F_UNLCK)
         return SLOT_VACANT;

@@ -1,7 +1,8 @@
 #include "shm/job/spawn.h"
 
 #include "shm/job/directory.h"
-#include "shm/job/tether.h"
+#include "shm/job/singleton.h"
+#include "shm/os/self.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -24,6 +25,18 @@ static void put_all(FILE *request, enum spawn_tag tag, char *const *values)
         put(request, tag, *values);
 }
 
+/* A line with no value names a variable of the caller's, which children inherit anyway. */
+static void put_assignments(FILE *request, const char *lines)
+{
+    while (*(lines += strspn(lines, " \t\r\n"))) {
+        char *line = format_string("%.*s", (int)strcspn(lines, "\r\n"), lines);
+        if (strchr(line + 1, '='))
+            put(request, SPAWN_OWN_VARIABLE, line);
+        lines += strlen(line);
+        free(line);
+    }
+}
+
 static void put_command(FILE *request, const struct spawn_command *command)
 {
     put(request, SPAWN_PROGRAM, command->program);
@@ -33,7 +46,7 @@ static void put_command(FILE *request, const struct spawn_command *command)
     free(count);
     put(request, SPAWN_DIRECTORY, command->directory);
     put(request, SPAWN_PATH, command->path);
-    put_all(request, SPAWN_OWN_VARIABLE, command->variables);
+    put_assignments(request, command->variables);
 }
 
 static char *write_request(const struct job *job, const struct spawn_command *commands,
@@ -58,14 +71,13 @@ static char *write_request(const struct job *job, const struct spawn_command *co
 static bool exchange(int connection, const char *request, size_t bytes, struct spawn_reply *reply)
 {
     for (size_t done = 0; done < bytes;) {
-        ssize_t sent =
-            TEMP_FAILURE_RETRY(send(connection, request + done, bytes - done, MSG_NOSIGNAL));
+        ssize_t sent = UNINTERRUPTED(send(connection, request + done, bytes - done, MSG_NOSIGNAL));
         if (sent < 0)
             return false;
         done += (size_t)sent;
     }
     shutdown(connection, SHUT_WR);
-    ssize_t got = TEMP_FAILURE_RETRY(recv(connection, reply, sizeof *reply, MSG_WAITALL));
+    ssize_t got = UNINTERRUPTED(recv(connection, reply, sizeof *reply, MSG_WAITALL));
     if (got >= 0)
         errno = ECONNRESET;
     return got == sizeof *reply;
@@ -82,7 +94,7 @@ bool spawn_world(struct segment *own, const struct spawn_command *commands, int 
 {
     struct job *job = job_of(own);
     *reply = (struct spawn_reply){0};
-    if (!job->launcher_id && !tether_to_launcher(own))
+    if (!job->launcher_id && !singleton_start_launcher(own))
         return refuse(reply, "start the mpiexec that belongs to this library");
     int connection = directory_connect(job);
     if (connection < 0)

@@ -7,9 +7,9 @@ struct spawn_command {
     const char *program;
     char *const *arguments; /* after the program's name; ends with NULL, or is NULL */
     int count;
-    const char *directory;  /* to run in; NULL for the caller's */
-    const char *path;       /* folders to search first, joined by ':'; or NULL */
-    char *const *variables; /* NAME=VALUE; ends with NULL, or is NULL */
+    const char *directory; /* to run in; NULL for the caller's */
+    const char *path;      /* folders to search first, joined by ':'; or NULL */
+    char *variables;       /* a NAME=VALUE on each line */
 };
 
 struct spawn_reply {

@@ -1,41 +1,12 @@
 #include "shm/os/cgroup.h"
 
-#include "shm/base/base.h"
+#include "shm/os/kernel_file.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
-
-/* The text after `label` on the first line that starts with it, or an empty string. */
-static void read_labelled(const char *path, const char *label, char *text, size_t capacity)
-{
-    char line[PATH_MAX];
-    text[0] = '\0';
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return;
-    while (!text[0] && fgets(line, sizeof line, file)) {
-        line[strcspn(line, "\n")] = '\0';
-        if (strncmp(line, label, strlen(label)) == 0)
-            snprintf(text, capacity, "%s", line + strlen(label));
-    }
-    fclose(file);
-}
-
-/* The number in column 0 or 1 after `label`. A missing file or "max" gives 0. */
-static int64_t read_number(const char *folder, const char *name, const char *label, int column)
-{
-    char text[64];
-    char *path = format_string("%s/%s", folder, name);
-    read_labelled(path, label, text, sizeof text);
-    free(path);
-    char *rest;
-    int64_t first = strtoll(text, &rest, 10);
-    return column == 0 ? first : strtoll(rest, NULL, 10);
-}
 
 /* How one version of control groups states one limit. */
 struct limit {
@@ -73,36 +44,36 @@ static int64_t tightest_along(const char *path, const struct limit *limit)
 static int64_t tightest(struct limit version_1, struct limit version_2)
 {
     int64_t least = INT64_MAX;
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    if (!file)
-        return least;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
-        line[strcspn(line, "\n")] = '\0';
+    char text[4 * PATH_MAX];
+    kernel_text(text, sizeof text, "/proc/self/cgroup");
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         const struct limit *limit = strncmp(line, "0:", 2) == 0 ? &version_2 : &version_1;
         const char *path = path_in_line(line, limit->controller);
         if (path && path[0] == '/')
             least = min64(least, tightest_along(path, limit));
     }
-    fclose(file);
     return least;
 }
 
-static int64_t cpus_in(const char *folder, const char *quota_file, const char *period_file,
-                       int period_column)
+static int64_t whole_cpus(int64_t quota, int64_t period)
 {
-    int64_t quota = read_number(folder, quota_file, "", 0);
-    int64_t period = quota > 0 ? read_number(folder, period_file, "", period_column) : 0;
-    return period > 0 ? (quota + period - 1) / period : INT64_MAX;
+    return quota > 0 && period > 0 ? (quota + period - 1) / period : INT64_MAX;
 }
 
 static int64_t cpus_in_version_1(const char *folder)
 {
-    return cpus_in(folder, "cpu.cfs_quota_us", "cpu.cfs_period_us", 0);
+    int64_t quota = kernel_number("", "%s/cpu.cfs_quota_us", folder);
+    return whole_cpus(quota, quota > 0 ? kernel_number("", "%s/cpu.cfs_period_us", folder) : 0);
 }
 
+/* The file says "QUOTA PERIOD", with "max" for no quota. */
 static int64_t cpus_in_version_2(const char *folder)
 {
-    return cpus_in(folder, "cpu.max", "cpu.max", 1);
+    char text[64];
+    char *period;
+    kernel_text(text, sizeof text, "%s/cpu.max", folder);
+    int64_t quota = strtoll(text, &period, 10);
+    return whole_cpus(quota, strtoll(period, NULL, 10));
 }
 
 struct memory_names {
@@ -112,12 +83,12 @@ struct memory_names {
 /* The page cache counts as used, but makes way. Version 1 writes no limit as a huge one. */
 static int64_t headroom_in(const char *folder, struct memory_names names)
 {
-    int64_t limit = read_number(folder, names.limit, "", 0);
+    int64_t limit = kernel_number("", "%s/%s", folder, names.limit);
     if (limit <= 0 || limit > INT64_MAX / 2)
         return INT64_MAX;
-    int64_t cache = read_number(folder, "memory.stat", names.inactive_cache, 0) +
-                    read_number(folder, "memory.stat", names.active_cache, 0);
-    return max64(0, limit - read_number(folder, names.usage, "", 0) + cache);
+    int64_t cache = kernel_number(names.inactive_cache, "%s/memory.stat", folder) +
+                    kernel_number(names.active_cache, "%s/memory.stat", folder);
+    return max64(0, limit - kernel_number("", "%s/%s", folder, names.usage) + cache);
 }
 
 static int64_t headroom_in_version_1(const char *folder)

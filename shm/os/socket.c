@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdalign.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -76,6 +76,37 @@ int socket_accept(int listener)
     }
 }
 
+/* The kernel shows the first byte of an abstract name as '@'. */
+char *socket_list(const char *prefix)
+{
+    FILE *sockets = fopen("/proc/net/unix", "re");
+    if (!sockets)
+        return NULL;
+    char *start = format_string(" @ringmpi/%s", prefix);
+    char *names;
+    size_t length;
+    FILE *list = string_open(&names, &length);
+    for (char line[512]; fgets(line, sizeof line, sockets);)
+        if (strstr(line, start))
+            fputs(strstr(line, start) + strlen(start), list);
+    string_close(list, &names);
+    free(start);
+    fclose(sockets);
+    return names;
+}
+
+bool socket_pair(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+}
+
+void socket_signal_on_close(int connection, int signal)
+{
+    fcntl(connection, F_SETOWN, getpid());
+    fcntl(connection, F_SETSIG, signal);
+    fcntl(connection, F_SETFL, O_ASYNC);
+}
+
 /* A descriptor can travel only along with some data. */
 struct parcel {
     struct msghdr message;
@@ -112,7 +143,7 @@ int socket_receive_descriptor(int connection)
     struct parcel parcel;
     parcel_init(&parcel);
     fcntl(connection, F_SETFL, 0);
-    if (TEMP_FAILURE_RETRY(recvmsg(connection, &parcel.message, MSG_CMSG_CLOEXEC)) < 0)
+    if (UNINTERRUPTED(recvmsg(connection, &parcel.message, MSG_CMSG_CLOEXEC)) < 0)
         return -1;
     int fd = -1;
     const struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 /* The kernel lists the socket as "@ringmpi/" and then `name`. */
 int socket_listen(const char *name);
 
@@ -13,6 +15,16 @@ int socket_connect(const char *name, int *pid);
 
 /* Turns away other users. */
 int socket_accept(int listener);
+
+/* What follows `prefix` in each name that starts with it, a line for each listener and connection.
+ * Returns an allocated string, or NULL with errno set. */
+char *socket_list(const char *prefix);
+
+/* Two blocking ends with no name, which exec closes. Returns false with errno set. */
+bool socket_pair(int ends[2]);
+
+/* Has this process sent `signal` when the other side closes, or writes. */
+void socket_signal_on_close(int connection, int signal);
 
 /* The receiver waits, and returns its copy of the descriptor, or -1 with errno set. */
 void socket_send_descriptor(int connection, int fd);

@@ -35,6 +35,24 @@ pthread_t thread_start(const char *name, void *(*run)(void *argument), void *arg
     return thread;
 }
 
+void thread_join_within(pthread_t thread, int seconds)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
+    pthread_timedjoin_np(thread, NULL, &deadline);
+}
+
+int thread_id(void)
+{
+    return gettid();
+}
+
+bool thread_exists(int pid, int id)
+{
+    return tgkill(pid, id, 0) == 0 || errno == EPERM;
+}
+
 bool threads_can_be_fenced(void)
 {
     long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
@@ -46,4 +64,14 @@ void threads_fence(void)
     if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
         syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
         die("a second thread cannot call MPI, because membarrier() fails: %s", strerror(errno));
+}
+
+bool process_accept_fences(void)
+{
+    return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0) == 0;
+}
+
+void processes_fence(void)
+{
+    syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0);
 }

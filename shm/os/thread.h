@@ -1,4 +1,4 @@
-/* The library's own threads, and a fence for all of a process's. */
+/* The library's own threads, and fences that one thread runs for others. */
 #pragma once
 
 #include <pthread.h>
@@ -17,7 +17,18 @@ int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *arg
 /* The same, but a failure ends the process with a message. */
 pthread_t thread_start(const char *name, void *(*run)(void *argument), void *argument);
 
+/* The thread goes on if it takes longer. */
+void thread_join_within(pthread_t thread, int seconds);
+
+/* A number, never 0, by which other processes can ask for the calling thread. */
+int thread_id(void);
+bool thread_exists(int pid, int id);
+
 bool threads_can_be_fenced(void);
 
 /* Acts as a full fence in every thread of this process. The first may take milliseconds. */
 void threads_fence(void);
+
+/* Acts as a full fence in every thread of each process for which the first has returned true. */
+bool process_accept_fences(void);
+void processes_fence(void);

@@ -1,6 +1,7 @@
 /* Reads and checks the settings' values. */
 #include "shm/settings/settings.h"
 
+#include "shm/os/self.h"
 #include "shm/settings/spelling.h"
 #include "shm/text.h"
 
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define PREFIX "RINGMPI_"
 /* The launcher and the library talk to each other through names that start like this. */

@@ -1,7 +1,7 @@
 #include "tools/diagnose/listing.h"
 
 #include "shm/job/slot.h"
-#include "tools/diagnose/proc.h"
+#include "shm/os/process.h"
 #include "tools/diagnose/untrusted.h"
 
 void listing_read(struct listing *listing)
@@ -16,10 +16,10 @@ void listing_read(struct listing *listing)
 
 bool listing_open(struct listing *listing, const struct job_address *address)
 {
-    int parent = proc_parent(address->pid);
+    int parent = process_parent(address->pid);
     listing->launcher = address->pid;
     listing->number = parent ? parent : address->pid;
-    if (!job_open(&listing->segment, proc_number(address->pid), address->fd, address->id))
+    if (!job_open(&listing->segment, process_number(address->pid), address->fd, address->id))
         return false;
     listing_read(listing);
     return true;
@@ -34,5 +34,5 @@ int listing_rank_pid(const struct listing *listing, int rank)
 int listing_started_pid(const struct listing *listing, int rank)
 {
     int pid = listing->job->processes[rank].started_pid;
-    return proc_parent(pid) == listing->launcher ? pid : 0;
+    return process_parent(pid) == listing->launcher ? pid : 0;
 }

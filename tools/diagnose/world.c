@@ -1,7 +1,7 @@
 #include "tools/diagnose/world.h"
 
 #include "shm/job/slot.h"
-#include "tools/diagnose/proc.h"
+#include "shm/os/process.h"
 #include "tools/diagnose/untrusted.h"
 
 #include <signal.h>
@@ -39,7 +39,7 @@ static bool is_gone(const struct world *world, int rank)
 
 static bool is_stopped(const struct world *world, int rank)
 {
-    return proc_is_stopped(slot_holder(world->segment, rank));
+    return process_is_stopped(slot_holder(world->segment, rank));
 }
 
 static bool runs_mpi(const struct world *world, int rank)
@@ -60,7 +60,7 @@ bool world_rank_is_stuck(const struct world *world, int rank)
         return diagnosis->ended && !runs_mpi(world, rank);
     if (diagnosis->outside_help)
         return false;
-    int threads = proc_count_program_threads(slot_holder(world->segment, rank));
+    int threads = process_count_program_threads(slot_holder(world->segment, rank));
     return diagnosis->threaded ? threads == sleepers : threads > 0;
 }
 

@@ -1,4 +1,5 @@
 /* MPICH's old daemon commands, with which course handouts start. One program has all the names. */
+#include "shm/os/self.h"
 #include "tools/mpd/ring.h"
 #include "tools/mpiexec/hosts.h"
 #include "tools/mpiexec/refusal.h"
@@ -155,7 +156,7 @@ static const struct command {
 static const struct command *own_command(void)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-        if (strcmp(program_invocation_short_name, commands[i].name) == 0)
+        if (strcmp(program_name(), commands[i].name) == 0)
             return &commands[i];
     return &commands[0];
 }

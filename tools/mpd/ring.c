@@ -1,6 +1,6 @@
 #include "tools/mpd/ring.h"
 
-#include "tools/diagnose/proc.h"
+#include "shm/os/process.h"
 #include "tools/mpiexec/refusal.h"
 
 #include <errno.h>
@@ -51,21 +51,15 @@ bool ring_mark(bool up)
 
 static bool is_in_ring(pid_t pid)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/environ", proc_number(pid));
-    FILE *environment = fopen(path, "re");
-    if (!environment)
-        return false;
+    /* The kernel starts no program with a larger environment. */
+    static char variables[6 * MIB];
+    const char *end = variables + process_environment(pid, variables, sizeof variables);
     size_t prefix_length = strlen(NAME_VARIABLE "=");
-    bool belongs = !*ring_name();
-    char *entry = NULL;
-    size_t capacity = 0;
-    while (getdelim(&entry, &capacity, '\0', environment) > 0)
+    const char *name = "";
+    for (const char *entry = variables; entry < end; entry += strlen(entry) + 1)
         if (strncmp(entry, NAME_VARIABLE "=", prefix_length) == 0)
-            belongs = strcmp(entry + prefix_length, ring_name()) == 0;
-    free(entry);
-    fclose(environment);
-    return belongs;
+            name = entry + prefix_length;
+    return strcmp(name, ring_name()) == 0;
 }
 
 bool ring_visit(void (*visit)(const struct listing *world, void *context), void *context)

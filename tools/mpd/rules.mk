@@ -1,9 +1,9 @@
 MPD_LINKS := $(addprefix $(BUILD)/bin/,mpdtrace mpdlistjobs mpdkilljob mpdallexit)
 
 $(BUILD)/bin/mpdboot: $(call objects,tools/mpd) \
-        $(patsubst %,$(BUILD)/obj/tools/mpiexec/%.o,hosts refusal text this_machine) \
+        $(patsubst %,$(BUILD)/obj/tools/mpiexec/%.o,hosts refusal text this_machine words) \
         $(BUILD)/obj/tools/mpiexec/placement/topology.o \
-        $(patsubst %,$(BUILD)/obj/tools/diagnose/%.o,listing proc untrusted) $(CORE)
+        $(patsubst %,$(BUILD)/obj/tools/diagnose/%.o,listing untrusted) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 

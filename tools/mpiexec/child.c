@@ -1,7 +1,7 @@
 #include "tools/mpiexec/child.h"
 
-#include "tools/mpiexec/guard.h"
 #include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,7 +38,7 @@ static _Noreturn __attribute__((noinline)) void execute(const struct recipe *rec
         sched_setaffinity(0, sizeof *setup->cpus, setup->cpus);
     if (setup->is_debugger)
         signal(SIGINT, SIG_DFL);
-    sigprocmask(SIG_SETMASK, guard_original_mask(), NULL);
+    sigprocmask(SIG_SETMASK, supervisor_original_mask(), NULL);
     if (!recipe->directory || chdir(recipe->directory) == 0)
         execve(recipe->path, recipe->arguments.items, recipe->environment.items);
     child_error = errno;

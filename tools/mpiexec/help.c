@@ -1,5 +1,6 @@
 #include "tools/mpiexec/help.h"
 
+#include "shm/os/self.h"
 #include "shm/settings/settings.h"
 #include "tools/mpiexec/flags/flags.h"
 
@@ -31,7 +32,7 @@ void help_print(void)
 {
     printf("Usage: %s [FLAG...] PROGRAM [ARGUMENT...] [: [FLAG...] PROGRAM [ARGUMENT...]]...\n"
            "Runs an MPI job of up to %d ranks on this machine. Flags take one dash or two.\n",
-           program_invocation_short_name, JOB_MAX_RANKS);
+           program_name(), JOB_MAX_RANKS);
     for (const struct flag_group *group = flag_groups; group->heading; group++) {
         printf("\n%s:\n", group->heading);
         for (const struct flag *flag = group->flags; flag->names; flag++)

@@ -1,6 +1,7 @@
 #include "tools/mpiexec/input.h"
 
 #include "shm/base/base.h"
+#include "shm/os/self.h"
 #include "tools/mpiexec/refusal.h"
 
 #include <errno.h>
@@ -28,8 +29,8 @@ struct copier {
 /* The ranks must not take the part that they got for the whole, so their pipes stay open. */
 static _Noreturn void give_up(void)
 {
-    fprintf(stderr, "%s: cannot keep standard input for all ranks: %s\n",
-            program_invocation_short_name, strerror(errno));
+    fprintf(stderr, "%s: cannot keep standard input for all ranks: %s\n", program_name(),
+            strerror(errno));
     kill(getppid(), SIGTERM);
     for (;;)
         pause();

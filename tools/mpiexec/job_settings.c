@@ -1,5 +1,6 @@
 #include "tools/mpiexec/job_settings.h"
 
+#include "shm/os/self.h"
 #include "shm/settings/settings.h"
 
 #include <errno.h>
@@ -32,7 +33,7 @@ static void spread_setting(struct lineup *lineup, const char *name)
         return;
     if (other)
         fprintf(stderr, "%s: warning: one program has %s and another %s. All use the first.\n",
-                program_invocation_short_name, first, other);
+                program_name(), first, other);
     for (int i = 0; i < lineup->program_count; i++)
         words_add(&lineup->programs[i].own.variables, first);
     words_add(&lineup->common.variables, first);

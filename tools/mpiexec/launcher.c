@@ -1,12 +1,13 @@
 #include "tools/mpiexec/launcher.h"
 
+#include "shm/os/self.h"
 #include "tools/mpiexec/child.h"
-#include "tools/mpiexec/guard.h"
 #include "tools/mpiexec/mismatch.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/refusal.h"
 #include "tools/mpiexec/spawn_service.h"
+#include "tools/mpiexec/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +30,7 @@ enum {
     PATIENCE_SECONDS_WITH_FILES = 60,
 };
 
-static bool tethered; /* to a program that may still spawn */
+static bool has_singleton; /* that may still spawn */
 static bool has_children = true;
 
 static void signal_ranks(int signal)
@@ -98,7 +99,7 @@ static void say_cause(void)
     static bool said;
     if (!outcome.cause || said)
         return;
-    char *line = format_string("%s: %s\n", program_invocation_short_name, outcome.cause);
+    char *line = format_string("%s: %s\n", program_name(), outcome.cause);
     output_say(line);
     free(line);
     said = true;
@@ -151,7 +152,7 @@ static int64_t look_for_deadlock(void)
 /* The last worlds stay open, for the trace and the report. */
 static void close_ended_worlds(void)
 {
-    if (outcome.doomed || !(tethered || rank_after(NULL)))
+    if (outcome.doomed || !(has_singleton || rank_after(NULL)))
         return;
     for (struct world *world = world_after(NULL), *next; world; world = next) {
         next = world_after(world);
@@ -167,7 +168,7 @@ static void close_ended_worlds(void)
 static void supervise(void)
 {
     int64_t next_tick = clock_nanoseconds() + TICK;
-    while (outcome.doomed ? !is_time_to_kill() : tethered || rank_after(NULL)) {
+    while (outcome.doomed ? !is_time_to_kill() : has_singleton || rank_after(NULL)) {
         if (clock_nanoseconds() >= next_tick) {
             outcome_tick();
             next_tick = clock_nanoseconds() + TICK;
@@ -187,7 +188,7 @@ static void supervise(void)
 static void wait_for_stragglers(void)
 {
     int64_t start = clock_nanoseconds();
-    while (has_children && !outcome.doomed && guard_has_stragglers()) {
+    while (has_children && !outcome.doomed && supervisor_has_stragglers()) {
         int64_t now = clock_nanoseconds();
         if (now - start >= (output_is_open() ? STRAGGLER_GRACE : SILENT_STRAGGLER_GRACE))
             return;
@@ -203,9 +204,9 @@ static int finish(void)
         waitpid(rank->pid, NULL, 0);
     outcome_judge_all();
     if (outcome.failed || outcome.doomed)
-        guard_end_descendants();
+        supervisor_end_descendants();
     else
-        guard_end_stragglers();
+        supervisor_end_stragglers();
 
     int error = output_finish();
     if (error && error != EPIPE)
@@ -236,8 +237,8 @@ static bool start(const struct plan *plan)
     static struct watch signal_watch = {.ready = on_signal};
     sigset_t signals;
     bool writes_files = plan->trace_file || plan->report_file;
-    guard_start(&signals, plan->debugged_rank != NO_RANK,
-                writes_files ? PATIENCE_SECONDS_WITH_FILES : PATIENCE_SECONDS);
+    supervisor_start(&signals, plan->debugged_rank != NO_RANK,
+                     writes_files ? PATIENCE_SECONDS_WITH_FILES : PATIENCE_SECONDS);
     child_raise_file_limit();
     signal_watch.fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     events_add(&signal_watch);
@@ -250,38 +251,38 @@ static bool start(const struct plan *plan)
 int launcher_run(const struct plan *plan)
 {
     if (!start(plan) || !world_start(plan, &plan->lineup, NULL, 0)) {
-        guard_end_descendants();
+        supervisor_end_descendants();
         return refusal_report();
     }
     supervise();
     return finish();
 }
 
-static void on_tether(struct watch *watch)
+static void on_singleton_end(struct watch *watch)
 {
     char farewell;
     if (read(watch->fd, &farewell, 1) != 1)
-        outcome_tether_broke();
+        outcome_singleton_failed();
     events_remove(watch);
-    tethered = false;
+    has_singleton = false;
 }
 
-int launcher_serve(const struct plan *plan, int listener, int tether)
+int launcher_serve(const struct plan *plan, int listener, int singleton)
 {
-    if (fcntl(listener, F_SETFD, FD_CLOEXEC) != 0 || fcntl(tether, F_SETFD, FD_CLOEXEC) != 0)
+    if (fcntl(listener, F_SETFD, FD_CLOEXEC) != 0 || fcntl(singleton, F_SETFD, FD_CLOEXEC) != 0)
         die("only the library can start mpiexec in this way");
     if (!start(plan))
         return refusal_report();
-    struct watch watches[] = {{listener, spawn_service_accept}, {tether, on_tether}};
+    struct watch watches[] = {{listener, spawn_service_accept}, {singleton, on_singleton_end}};
     events_add(&watches[0]);
     events_add(&watches[1]);
-    tethered = true;
+    has_singleton = true;
     supervise();
 
     unsigned char status = (unsigned char)finish();
     /* A child that aborts with code 0 must still end its parent. */
-    if (outcome.doomed && tethered && status == 0)
+    if (outcome.doomed && has_singleton && status == 0)
         status = EXIT_FAILURE;
-    send(tether, &status, 1, MSG_NOSIGNAL);
+    send(singleton, &status, 1, MSG_NOSIGNAL);
     return status;
 }

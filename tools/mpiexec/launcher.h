@@ -5,5 +5,5 @@
 
 int launcher_run(const struct plan *plan);
 
-/* Runs the worlds that a program without mpiexec spawns. See shm/job/tether.h. */
-int launcher_serve(const struct plan *plan, int listener, int tether);
+/* Runs the worlds that a program without mpiexec spawns. See shm/job/singleton.h. */
+int launcher_serve(const struct plan *plan, int listener, int singleton);

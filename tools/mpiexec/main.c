@@ -1,5 +1,6 @@
 /* mpiexec, also called mpirun: runs an MPI job on this machine. */
-#include "shm/job/tether.h"
+#include "shm/job/singleton.h"
+#include "shm/os/self.h"
 #include "tools/mpiexec/command_line.h"
 #include "tools/mpiexec/display.h"
 #include "tools/mpiexec/help.h"
@@ -40,15 +41,15 @@ int main(int argc, char **argv)
 {
     static struct plan plan;
     int listener;
-    int tether;
+    int singleton;
     plan_init(&plan);
     fill_standard_descriptors();
-    if (argc == 4 && strcmp(argv[1], TETHER_FLAG) == 0 &&
+    if (argc == 4 && strcmp(argv[1], SINGLETON_FLAG) == 0 &&
         text_to_number(argv[2], 0, INT_MAX, &listener) &&
-        text_to_number(argv[3], 0, INT_MAX, &tether)) {
+        text_to_number(argv[3], 0, INT_MAX, &singleton)) {
         plan.timeout_seconds = 0;
         job_settings_adopt(&plan);
-        return launcher_serve(&plan, listener, tether);
+        return launcher_serve(&plan, listener, singleton);
     }
 
     if (!command_line_read(&plan, argv + 1))
@@ -58,7 +59,7 @@ int main(int argc, char **argv)
     if (plan.errand == ERRAND_HELP)
         help_print();
     else
-        printf("%s (RingMPI) " RINGMPI_VERSION "\n", program_invocation_short_name);
+        printf("%s (RingMPI) " RINGMPI_VERSION "\n", program_name());
     if (fflush(stdout) != 0 || ferror(stdout))
         die("cannot write output: %s", strerror(errno));
     return EXIT_SUCCESS;

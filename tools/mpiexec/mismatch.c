@@ -1,6 +1,6 @@
 #include "tools/mpiexec/mismatch.h"
 
-#include "tools/diagnose/proc.h"
+#include "shm/os/process.h"
 #include "tools/mpiexec/environment.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/refusal.h"
@@ -120,7 +120,7 @@ static struct rank *next_suspect(void)
 
 static void look_at(const struct rank *rank)
 {
-    char *library = foreign_library_below(proc_number(rank->pid));
+    char *library = foreign_library_below(process_number(rank->pid));
     if (library)
         fail_job(format_string("rank %d (%s) loaded %s, which is not RingMPI\n"
                                "  " OTHER_MPI_CONSEQUENCE

@@ -2,7 +2,7 @@
  * program, or behind a script that clears the environment. */
 #pragma once
 
-#include "shm/words.h"
+#include "tools/mpiexec/words.h"
 
 /* Call for a program that might. Adds to its environment. */
 void mismatch_expect(struct words *environment);

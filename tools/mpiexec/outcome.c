@@ -1,6 +1,7 @@
 #include "tools/mpiexec/outcome.h"
 
 #include "shm/job/slot.h"
+#include "shm/os/self.h"
 #include "shm/settings/settings.h"
 #include "tools/mpiexec/circle.h"
 #include "tools/mpiexec/exit_codes.h"
@@ -30,7 +31,7 @@ struct outcome outcome = {.kill_at = NEVER};
 static const struct plan *asked;
 static char *desertion; /* the first, which is a warning unless somebody needed the rank */
 static bool is_desertion_mended;
-static int64_t tether_broke_at = NEVER;
+static int64_t singleton_failed_at = NEVER;
 
 void outcome_start(const struct plan *plan)
 {
@@ -83,8 +84,8 @@ static bool has_every_rank(const struct circle *circle)
 
 static void warn_of_disconnected(char *cause)
 {
-    char *line = format_string("%s: warning: %s after it had disconnected\n",
-                               program_invocation_short_name, cause);
+    char *line =
+        format_string("%s: warning: %s after it had disconnected\n", program_name(), cause);
     output_say(line);
     free(line);
     free(cause);
@@ -266,9 +267,9 @@ static void kill_if_due(const struct rank *rank, int64_t now)
     slot_signal(&rank->world->segment, rank->number, SIGKILL);
 }
 
-static void judge_tether(int64_t now)
+static void judge_singleton(int64_t now)
 {
-    if (tether_broke_at == NEVER || !can_judge(tether_broke_at, now))
+    if (singleton_failed_at == NEVER || !can_judge(singleton_failed_at, now))
         return;
     struct circle circle = circle_of(root_job_id);
     if (has_every_rank(&circle))
@@ -276,13 +277,13 @@ static void judge_tether(int64_t now)
     else
         doom_worlds(&circle, NULL);
     circle_free(&circle);
-    tether_broke_at = NEVER;
+    singleton_failed_at = NEVER;
 }
 
-void outcome_tether_broke(void)
+void outcome_singleton_failed(void)
 {
-    tether_broke_at = clock_nanoseconds();
-    judge_tether(tether_broke_at);
+    singleton_failed_at = clock_nanoseconds();
+    judge_singleton(singleton_failed_at);
 }
 
 void outcome_tick(void)
@@ -296,7 +297,7 @@ void outcome_tick(void)
         look_at_desertion(&world->fate, now);
         judge(world, now);
     }
-    judge_tether(now);
+    judge_singleton(now);
 }
 
 bool outcome_is_open_for(const struct world *world)

@@ -30,8 +30,8 @@ void outcome_rank_ended(struct rank *rank, int status);
 /* Call a few times a second. Finds what no exit status shows. */
 void outcome_tick(void);
 
-/* Call when the program that tethered this launcher has ended without MPI_Finalize. */
-void outcome_tether_broke(void);
+/* Call when the singleton that started this launcher has ended without MPI_Finalize. */
+void outcome_singleton_failed(void);
 
 /* Whether a rank has failed or left without MPI_Finalize, and others may yet be ended for it. */
 bool outcome_is_pending(void);

@@ -1,5 +1,6 @@
 #include "tools/mpiexec/output.h"
 
+#include "shm/os/self.h"
 #include "tools/mpiexec/events.h"
 #include "tools/mpiexec/pattern.h"
 #include "tools/mpiexec/refusal.h"
@@ -235,8 +236,8 @@ void output_say(const char *lines)
 static void report_loss(void)
 {
     char *others = loss.count > 1 ? format_string(" and %d more", loss.count - 1) : copy_string("");
-    char *line = format_string("%s: cannot write %s%s: %s\n", program_invocation_short_name,
-                               loss.name, others, strerror(loss.error));
+    char *line = format_string("%s: cannot write %s%s: %s\n", program_name(), loss.name, others,
+                               strerror(loss.error));
     sink_say(&standard_error->sink, line);
     free(line);
     free(others);

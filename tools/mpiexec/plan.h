@@ -1,10 +1,10 @@
 /* What the command line asks for. */
 #pragma once
 
-#include "shm/words.h"
 #include "tools/diagnose/diagnose.h"
 #include "tools/mpiexec/hosts.h"
 #include "tools/mpiexec/placement/placement.h"
+#include "tools/mpiexec/words.h"
 
 enum { NO_RANK = -1, ALL_RANKS = -2 };
 

@@ -1,5 +1,6 @@
 #include "tools/mpiexec/redirect.h"
 
+#include "shm/os/self.h"
 #include "tools/mpiexec/environment.h"
 #include "tools/mpiexec/mismatch.h"
 #include "tools/mpiexec/sonames.h"
@@ -15,8 +16,9 @@ static const char *library_folder(void)
     static char *folder;
     if (folder)
         return folder;
-    char path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+    char path[PATH_MAX];
+    module_find(&folder, path, sizeof path);
+    if (!path[0])
         die("cannot find mpiexec's own folder, because /proc is not mounted");
     for (int level = 0; level < 2 && strrchr(path, '/'); level++)
         *strrchr(path, '/') = '\0';

@@ -1,5 +1,7 @@
 #include "tools/mpiexec/refusal.h"
 
+#include "shm/os/self.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -36,6 +38,6 @@ int refusal_report(void)
     for (char *letter = text; *letter; letter++)
         if (iscntrl((unsigned char)*letter) && *letter != '\n')
             *letter = '?';
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
+    fprintf(stderr, "%s: %s\n", program_name(), text);
     return status;
 }

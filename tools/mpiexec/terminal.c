@@ -1,5 +1,6 @@
 #include "tools/mpiexec/terminal.h"
 
+#include "shm/os/kernel_file.h"
 #include "tools/mpiexec/events.h"
 
 #include <fcntl.h>
@@ -15,25 +16,16 @@
 
 static bool (*on_resize)(void);
 
-static int read_kernel_number(const char *path, int otherwise)
-{
-    FILE *file = fopen(path, "re");
-    int number;
-    bool is_known = file && fscanf(file, "%d", &number) == 1;
-    if (file)
-        fclose(file);
-    return is_known ? number : otherwise;
-}
-
 /* All users share the machine's terminals, so a job leaves half of those that are free. */
 static bool can_spare_one(void)
 {
     static int allowance = -1;
-    if (allowance < 0)
-        allowance = (int)max64(0, (read_kernel_number("/proc/sys/kernel/pty/max", INT_MAX) -
-                                   read_kernel_number("/proc/sys/kernel/pty/reserve", 0) -
-                                   read_kernel_number("/proc/sys/kernel/pty/nr", 0)) /
-                                      2);
+    if (allowance < 0) {
+        int64_t most = kernel_number("", "/proc/sys/kernel/pty/max");
+        int64_t taken = kernel_number("", "/proc/sys/kernel/pty/reserve") +
+                        kernel_number("", "/proc/sys/kernel/pty/nr");
+        allowance = (int)max64(0, ((most ? most : INT_MAX) - taken) / 2);
+    }
     return allowance > 0 && allowance-- > 0;
 }
 

@@ -49,7 +49,7 @@ struct world {
     struct rank ranks[];
 };
 
-/* The job that the user started: the first world, or the program that tethered this launcher. */
+/* The job that the user started: the first world, or the singleton that started this launcher. */
 extern uint64_t root_job_id;
 
 /* Starts the plan's own lineup, or with `origin` one that job `parent_id` spawns. Returns NULL with

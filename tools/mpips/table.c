@@ -1,10 +1,10 @@
 #include "tools/mpips/table.h"
 
+#include "shm/os/process.h"
 #include "tools/diagnose/picture.h"
 #include "tools/diagnose/untrusted.h"
 
 #include <inttypes.h>
-#include <sys/uio.h>
 
 enum { ANSWER_MILLISECONDS = 250 };
 
@@ -24,10 +24,8 @@ void table_print_job(FILE *out, const struct listing *listing)
 /* A rank that computes answers no question, and keeps its counts in private memory. */
 static bool read_depths(const struct process *process, int pid, struct queue_depths *depths)
 {
-    struct iovec here = {depths, sizeof *depths};
-    struct iovec there = {(void *)(uintptr_t)process->diagnosis, sizeof *depths};
     return process->state == PROCESS_RUNNING &&
-           process_vm_readv(pid, &here, 1, &there, 1, 0) == sizeof *depths;
+           process_read(pid, depths, process->diagnosis, sizeof *depths);
 }
 
 static void print_comms(FILE *out, const struct world *world, int rank)

@@ -76,5 +76,5 @@ class Shortages(MemoryScenario):
         script = self.control_group("5:cpu,cpuacct:/job\n", "cpu/job",
                                     {"cpu.cfs_quota_us": 50000, "cpu.cfs_period_us": 100000})
         program = self.build("cpus.c", "-D_GNU_SOURCE", ROOT / "shm/os/cgroup.c",
-                             ROOT / "shm/base/base.c")
+                             ROOT / "shm/os/kernel_file.c", ROOT / "shm/base/base.c")
         self.assertEqual(int(self.output_of(*self.after(script, program))), 1)

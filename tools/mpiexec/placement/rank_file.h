@@ -1,8 +1,8 @@
 /* Open MPI's rank files, with lines such as "rank 0=localhost slot=1:0-2". */
 #pragma once
 
-#include "shm/words.h"
 #include "tools/mpiexec/placement/placement.h"
+#include "tools/mpiexec/words.h"
 
 struct rank_file {
     int size;            /* lines for later ranks may name any host and core */

@@ -1,6 +1,7 @@
-#include "tools/mpiexec/guard.h"
+#include "tools/mpiexec/supervisor.h"
 
 #include "shm/base/base.h"
+#include "shm/os/self.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,7 +19,7 @@
 
 static sigset_t original_mask;
 
-const sigset_t *guard_original_mask(void)
+const sigset_t *supervisor_original_mask(void)
 {
     return &original_mask;
 }
@@ -85,24 +86,24 @@ static void end_descendants(enum reach reach)
     }
 }
 
-void guard_end_descendants(void)
+void supervisor_end_descendants(void)
 {
     end_descendants(ALL_SESSIONS);
 }
 
-void guard_end_stragglers(void)
+void supervisor_end_stragglers(void)
 {
     end_descendants(OWN_SESSION);
 }
 
-bool guard_has_stragglers(void)
+bool supervisor_has_stragglers(void)
 {
     return signal_children(0, OWN_SESSION) > 0;
 }
 
 static void give_up(int signal)
 {
-    guard_end_descendants();
+    supervisor_end_descendants();
     _exit(128 + signal);
 }
 
@@ -127,13 +128,13 @@ static _Noreturn void exit_after_launcher(int status, int ending_signal)
 {
     if (WIFEXITED(status))
         _exit(ending_signal ? 128 + ending_signal : WEXITSTATUS(status));
-    guard_end_descendants();
-    fprintf(stderr, "%s: the launcher was killed by signal %d (%s)\n",
-            program_invocation_short_name, WTERMSIG(status), strsignal(WTERMSIG(status)));
+    supervisor_end_descendants();
+    fprintf(stderr, "%s: the launcher was killed by signal %d (%s)\n", program_name(),
+            WTERMSIG(status), strsignal(WTERMSIG(status)));
     _exit(128 + WTERMSIG(status));
 }
 
-static _Noreturn void stand_guard(pid_t launcher, sigset_t signals, unsigned patience_seconds)
+static _Noreturn void supervise(pid_t launcher, sigset_t signals, unsigned patience_seconds)
 {
     int ending_signal = 0;
     bool gave_up = false;
@@ -161,7 +162,7 @@ static _Noreturn void stand_guard(pid_t launcher, sigset_t signals, unsigned pat
     }
 }
 
-static void become_launcher(pid_t guard)
+static void become_launcher(pid_t supervisor)
 {
     sigset_t mask;
     sigemptyset(&mask);
@@ -174,22 +175,22 @@ static void become_launcher(pid_t guard)
 
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, GIVE_UP_SIGNAL);
-    if (getppid() != guard)
+    if (getppid() != supervisor)
         _exit(EXIT_FAILURE);
     /* So that `killall -9 mpiexec` leaves one of us to clean up. */
     prctl(PR_SET_NAME, "ringmpi-job");
 }
 
-void guard_start(sigset_t *signals, bool debugging, unsigned patience_seconds)
+void supervisor_start(sigset_t *signals, bool debugging, unsigned patience_seconds)
 {
     choose_signals(signals, debugging);
     sigprocmask(SIG_BLOCK, signals, &original_mask);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    pid_t guard = getpid();
+    pid_t supervisor = getpid();
     pid_t launcher = fork();
     if (launcher < 0)
         die("cannot start the job: %s", strerror(errno));
     if (launcher > 0)
-        stand_guard(launcher, *signals, patience_seconds);
-    become_launcher(guard);
+        supervise(launcher, *signals, patience_seconds);
+    become_launcher(supervisor);
 }

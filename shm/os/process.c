@@ -1,14 +1,17 @@
-#include "tools/diagnose/proc.h"
+#include "shm/os/process.h"
 
-#include "shm/base/base.h"
+#include "shm/os/kernel_file.h"
 #include "shm/os/thread.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* Among a task's flags, this marks the threads that the kernel starts for io_uring. */
@@ -29,35 +32,45 @@ struct roll {
     uint64_t digest;  /* of who was listed, and as what */
 };
 
-static void read_start_of(const char *path, char *text, size_t capacity)
-{
-    FILE *file = fopen(path, "re");
-    text[file ? fread(text, 1, capacity - 1, file) : 0] = '\0';
-    if (file)
-        fclose(file);
-}
-
-int proc_number(int pid)
+int process_number(int pid)
 {
     int process = pid > 0 ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
     /* Old kernels and strict sandboxes lack the call. */
     if (process < 0)
         return pid > 0 && errno != ESRCH ? pid : 0;
-    char path[64];
-    char text[256];
-    snprintf(path, sizeof path, "/proc/self/fdinfo/%d", process);
-    read_start_of(path, text, sizeof text);
+    int64_t number = kernel_number("Pid:", "/proc/self/fdinfo/%d", process);
     close(process);
-    const char *field = strstr(text, "\nPid:");
-    return field ? (int)max64(0, strtol(field + strlen("\nPid:"), NULL, 10)) : 0;
+    return (int)max64(0, number);
+}
+
+/* Opening a stranger's pipe or device would disturb it. */
+int process_open_file(int number, int fd)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", number, fd);
+    struct stat file;
+    errno = ESRCH;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_nlink > 0)
+        return -1;
+    return open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+}
+
+bool process_read(int pid, void *copy, uintptr_t address, size_t bytes)
+{
+    struct iovec here = {copy, bytes};
+    struct iovec there = {(void *)address, bytes};
+    return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)bytes;
+}
+
+size_t process_environment(int pid, char *text, size_t capacity)
+{
+    return kernel_text(text, capacity, "/proc/%d/environ", process_number(pid));
 }
 
 static struct thread_status read_status(int process, int thread)
 {
-    char path[64];
     char text[512];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/stat", process, thread);
-    read_start_of(path, text, sizeof text);
+    kernel_text(text, sizeof text, "/proc/%d/task/%d/stat", process, thread);
     const char *name = strchr(text, '(');
     const char *name_end = strrchr(text, ')');
     struct thread_status status;
@@ -74,11 +87,11 @@ static struct thread_status read_status(int process, int thread)
     return status;
 }
 
-int proc_parent(int pid)
+int process_parent(int pid)
 {
-    int process = proc_number(pid);
+    int process = process_number(pid);
     int parent = read_status(process, process).parent;
-    return proc_number(parent) == parent ? parent : 0;
+    return process_number(parent) == parent ? parent : 0;
 }
 
 static bool is_stopped(char state)
@@ -86,9 +99,9 @@ static bool is_stopped(char state)
     return state == 'T' || state == 't';
 }
 
-bool proc_is_stopped(int pid)
+bool process_is_stopped(int pid)
 {
-    int process = proc_number(pid);
+    int process = process_number(pid);
     return is_stopped(read_status(process, process).state);
 }
 
@@ -122,9 +135,9 @@ static struct roll call_roll(int process)
 /* A listing is no snapshot: it can miss every member of a relay of threads. The kernel's count is
  * one. Threads that are on both rolls were alive when it was taken, so if they are as many, there
  * was no other. test/models/threads.pml checks this. */
-int proc_count_program_threads(int pid)
+int process_count_program_threads(int pid)
 {
-    int process = proc_number(pid);
+    int process = process_number(pid);
     struct roll before = call_roll(process);
     int count = read_status(process, process).thread_count;
     struct roll after = call_roll(process);

@@ -1,6 +1,6 @@
-/* Gives a program that was started without mpiexec a launcher, so that it can spawn.
+/* Gives a singleton, a program started without mpiexec, a launcher, so that it can spawn.
  *
- * The program runs `mpiexec --tethered LISTENER TETHER`, with the descriptors of its directory
+ * The program runs `mpiexec --singleton LISTENER SOCKET`, with the descriptors of its directory
  * entry and of a socket between the two. They then fail together, as the worlds of a job do:
  * - A program that ends in good order sends one byte and waits for the worlds that it spawned.
  *   If the socket closes with no byte, the launcher ends those that are still connected to it.
@@ -9,7 +9,7 @@
 
 #include "shm/job/job.h"
 
-#define TETHER_FLAG "--tethered"
+#define SINGLETON_FLAG "--singleton"
 
 /* Does nothing after its first success. Returns false with errno set. */
-bool tether_to_launcher(struct segment *own);
+bool singleton_start_launcher(struct segment *own);

@@ -1,10 +1,12 @@
-#include "shm/job/tether.h"
+#include "shm/job/singleton.h"
 
 #include "shm/job/directory.h"
+#include "shm/os/self.h"
+#include "shm/os/socket.h"
 #include "shm/os/thread.h"
 
-#include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,18 +16,19 @@
 #include <unistd.h>
 
 static struct {
-    bool is_held;
-    pid_t launcher;
+    bool is_running;
+    pid_t pid;
     int socket;
     struct process *process;
     pthread_t watcher;
-} tether;
+} launcher;
 
 /* The library is in lib/ or in lib/ringmpi/mpich/, and mpiexec in bin/. */
 static char *find_mpiexec(void)
 {
-    Dl_info info;
-    char *folder = dladdr(&tether, &info) ? realpath(info.dli_fname, NULL) : NULL;
+    char library[PATH_MAX];
+    module_find(&launcher, library, sizeof library);
+    char *folder = realpath(library, NULL);
     char *found = NULL;
     for (char *slash; folder && !found && (slash = strrchr(folder, '/'));) {
         bool is_lib = strcmp(slash, "/lib") == 0;
@@ -38,7 +41,7 @@ static char *find_mpiexec(void)
 }
 
 /* Returns 0 or an error number. */
-static int start_launcher(int listener, int socket)
+static int run_mpiexec(int listener, int socket)
 {
     char *mpiexec = find_mpiexec();
     if (!mpiexec)
@@ -46,14 +49,14 @@ static int start_launcher(int listener, int socket)
     char numbers[2][16];
     snprintf(numbers[0], sizeof numbers[0], "%d", listener);
     snprintf(numbers[1], sizeof numbers[1], "%d", socket);
-    char *arguments[] = {mpiexec, TETHER_FLAG, numbers[0], numbers[1], NULL};
+    char *arguments[] = {mpiexec, SINGLETON_FLAG, numbers[0], numbers[1], NULL};
 
     /* Duplicating a descriptor onto itself keeps it open across exec. */
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, listener, listener);
     posix_spawn_file_actions_adddup2(&actions, socket, socket);
-    int error = posix_spawn(&tether.launcher, mpiexec, &actions, NULL, arguments, environ);
+    int error = posix_spawn(&launcher.pid, mpiexec, &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     free(mpiexec);
     return error;
@@ -62,9 +65,9 @@ static int start_launcher(int listener, int socket)
 static void *watch_launcher(void *unused)
 {
     unsigned char status = EXIT_FAILURE;
-    if (TEMP_FAILURE_RETRY(recv(tether.socket, &status, 1, 0)) != 1)
+    if (UNINTERRUPTED(recv(launcher.socket, &status, 1, 0)) != 1)
         dprintf(STDERR_FILENO, "ringmpi: the mpiexec that ran the spawned processes is gone\n");
-    waitpid(tether.launcher, NULL, 0);
+    waitpid(launcher.pid, NULL, 0);
     if (status == 0)
         return unused;
     if (ftrylockfile(stdout) == 0)
@@ -74,41 +77,41 @@ static void *watch_launcher(void *unused)
 
 static void finish_with_launcher(void)
 {
-    if (!tether.is_held)
+    if (!launcher.is_running)
         return;
     fflush(NULL);
-    if (atomic_load(&tether.process->state) == PROCESS_FINALIZED)
-        send(tether.socket, "", 1, MSG_NOSIGNAL);
-    shutdown(tether.socket, SHUT_WR);
-    pthread_join(tether.watcher, NULL);
+    if (atomic_load(&launcher.process->state) == PROCESS_FINALIZED)
+        send(launcher.socket, "", 1, MSG_NOSIGNAL);
+    shutdown(launcher.socket, SHUT_WR);
+    pthread_join(launcher.watcher, NULL);
 }
 
 /* The launcher learns of the program's end only when the last copy of the socket closes. */
 static void let_go_in_child(void)
 {
-    if (tether.is_held)
-        close(tether.socket);
-    tether.is_held = false;
+    if (launcher.is_running)
+        close(launcher.socket);
+    launcher.is_running = false;
 }
 
 static int launch_and_watch(int listener)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!socket_pair(ends))
         return errno;
-    tether.socket = ends[0];
-    int error = start_launcher(listener, ends[1]);
+    launcher.socket = ends[0];
+    int error = run_mpiexec(listener, ends[1]);
     close(ends[1]);
     if (error)
         close(ends[0]);
     else
-        tether.watcher = thread_start("tether", watch_launcher, NULL);
+        launcher.watcher = thread_start("mpiexec", watch_launcher, NULL);
     return error;
 }
 
-bool tether_to_launcher(struct segment *own)
+bool singleton_start_launcher(struct segment *own)
 {
-    if (tether.is_held)
+    if (launcher.is_running)
         return true;
     int listener = directory_publish(own);
     if (listener < 0)
@@ -120,9 +123,9 @@ bool tether_to_launcher(struct segment *own)
         return false;
 
     struct job *job = job_of(own);
-    job_describe(job, (char *[]){program_invocation_name, NULL});
-    tether.is_held = true;
-    tether.process = &job->processes[0];
+    job_describe(job, (char *[]){(char *)program_path(), NULL});
+    launcher.is_running = true;
+    launcher.process = &job->processes[0];
     atexit(finish_with_launcher);
     pthread_atfork(NULL, NULL, let_go_in_child);
     return true;

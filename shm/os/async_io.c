@@ -1,9 +1,6 @@
-#include "lib/io/uring.h"
+#include "shm/os/async_io.h"
 
 #if __has_include(<liburing.h>)
-
-#include "shm/memcheck.h"
-#include "shm/settings/settings.h"
 
 #include <dlfcn.h>
 #include <liburing.h>
@@ -24,8 +21,7 @@ static struct {
 
 static bool set_up(void)
 {
-    /* Valgrind cannot see the kernel fill a buffer, and would call what was read uninitialised. */
-    void *library = memcheck_is_running ? NULL : dlopen("liburing.so.2", RTLD_NOW);
+    void *library = dlopen("liburing.so.2", RTLD_NOW);
     if (!library)
         return false;
     liburing.queue_init = dlsym(library, "io_uring_queue_init");
@@ -37,21 +33,18 @@ static bool set_up(void)
 
 static bool has_room(void)
 {
-    if (!setting_number(SETTING_IO_URING))
-        return false;
     if (state == URING_UNTRIED)
         state = set_up() ? URING_READY : URING_UNAVAILABLE;
     return state == URING_READY && unfinished_count < QUEUE_DEPTH;
 }
 
-bool uring_submit(int fd, enum io_direction direction, char *data, int64_t bytes, int64_t offset,
-                  void *owner)
+bool async_io_submit(int fd, bool is_write, char *data, int64_t bytes, int64_t offset, void *owner)
 {
     if (!has_room())
         return false;
     struct io_uring_sqe *entry = liburing.get_sqe(&queue);
-    io_uring_prep_rw(direction == DIRECTION_WRITE ? IORING_OP_WRITE : IORING_OP_READ, entry, fd,
-                     data, (unsigned)min64(bytes, LONGEST_TRANSFER), (uint64_t)offset);
+    io_uring_prep_rw(is_write ? IORING_OP_WRITE : IORING_OP_READ, entry, fd, data,
+                     (unsigned)min64(bytes, LONGEST_TRANSFER), (uint64_t)offset);
     io_uring_sqe_set_data(entry, owner);
     /* Otherwise the kernel copies cached pages before it returns, and nothing overlaps. */
     io_uring_sqe_set_flags(entry, IOSQE_ASYNC);
@@ -64,7 +57,7 @@ bool uring_submit(int fd, enum io_direction direction, char *data, int64_t bytes
     return true;
 }
 
-void *uring_take_finished(int64_t *moved)
+void *async_io_take_finished(int64_t *moved)
 {
     /* The acquire in io_uring_cq_ready() and the release in io_uring_cq_advance() pair with the
      * kernel's. */
@@ -78,38 +71,37 @@ void *uring_take_finished(int64_t *moved)
     return owner;
 }
 
-void uring_wait(int64_t nanoseconds)
+void async_io_wait(int64_t nanoseconds)
 {
     struct pollfd results = {.fd = queue.ring_fd, .events = POLLIN};
     ppoll(&results, 1, &(struct timespec){.tv_nsec = nanoseconds}, NULL);
 }
 
-int uring_unfinished_count(void)
+int async_io_unfinished_count(void)
 {
     return unfinished_count;
 }
 
 #else
 
-bool uring_submit(int fd, enum io_direction direction, char *data, int64_t bytes, int64_t offset,
-                  void *owner)
+bool async_io_submit(int fd, bool is_write, char *data, int64_t bytes, int64_t offset, void *owner)
 {
-    (void)fd, (void)direction, (void)data, (void)bytes, (void)offset, (void)owner;
+    (void)fd, (void)is_write, (void)data, (void)bytes, (void)offset, (void)owner;
     return false;
 }
 
-void *uring_take_finished(int64_t *moved)
+void *async_io_take_finished(int64_t *moved)
 {
     (void)moved;
     return NULL;
 }
 
-void uring_wait(int64_t nanoseconds)
+void async_io_wait(int64_t nanoseconds)
 {
     (void)nanoseconds;
 }
 
-int uring_unfinished_count(void)
+int async_io_unfinished_count(void)
 {
     return 0;
 }

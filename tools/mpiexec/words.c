@@ -1,4 +1,4 @@
-#include "shm/words.h"
+#include "tools/mpiexec/words.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,15 @@
+/* Memory that processes can share, and how much the system has left. */
+#pragma once
+
+#include "shm/base/base.h"
+
+/* Bytes that neither the machine nor the container would refuse. INT64_MAX means unknown. */
+int64_t memory_available(void);
+
+/* An empty file in memory that has no name and closes on exec, or -1 with errno set. Sets
+ * *is_fragile if touching one of its pages may raise SIGBUS before memory runs out. */
+int memory_file_create(bool *is_fragile);
+
+/* Maps part of such a file, takes no pages for it and keeps it out of core dumps. The mapping is
+ * shared, unless it is to replace the one at `private_over`. Returns NULL with errno set. */
+void *memory_file_map(int fd, int64_t offset, size_t bytes, void *private_over);
