@@ -21,9 +21,11 @@ void doorbell_fence_wakers(void)
 
 void doorbell_wake(struct doorbell *bell)
 {
+    /* Pairs with the fence in doorbell_arm(). */
+    atomic_thread_fence(memory_order_seq_cst);
     uint32_t word = atomic_load(&bell->word);
     while (word & DOORBELL_ARMED) {
-        uint32_t rung = (word & ~(uint32_t)(DOORBELL_RING - 1)) + DOORBELL_RING;
+        uint32_t rung = (word & ~(uint32_t)(DOORBELL_ARMED | DOORBELL_WANTS_ROOM)) + DOORBELL_RING;
         if (atomic_compare_exchange_weak(&bell->word, &word, rung)) {
             futex_wake_all(&bell->word);
             return;

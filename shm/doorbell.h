@@ -1,9 +1,9 @@
-/* A doorbell lets one process sleep until another has work for it.
+/* A doorbell lets one thread sleep until another has work for it.
  *
  * The sleeper arms its bell and then looks for work; the waker publishes work and then looks at
  * the bell. Each needs a full fence between its store and its load. The waker's would halve the
- * message rate, so where ranks seldom sleep the sleeper imposes it from outside with
- * membarrier(), and only after a short nap has passed with no ring. */
+ * message rate, so the sleeper imposes it from outside, and only after a short nap has passed with
+ * no ring. One that sleeps often asks its wakers to fence, so that it wastes no naps. */
 #pragma once
 
 #include "shm/base/base.h"
@@ -11,9 +11,10 @@
 #include <stdatomic.h>
 
 enum {
-    DOORBELL_ARMED = 1,      /* wake me for new work */
+    DOORBELL_ARMED = 1,
     DOORBELL_WANTS_ROOM = 2, /* wake me for freed ring or pool space too */
-    DOORBELL_RING = 4,       /* the bits from here up count wake-ups */
+    DOORBELL_WANTS_FENCES = 4,
+    DOORBELL_RING = 8, /* the bits from here up count wake-ups */
 };
 
 /* The word publishes no data: an owner that wakes looks for work with acquires of its own. */
@@ -29,45 +30,61 @@ void doorbell_leave_fences_to_sleepers(void);
 /* Acts as a fence in every running process that has left its fences to sleepers. */
 void doorbell_fence_wakers(void);
 
-/* Disarms the bell and wakes all of its owner's sleeping threads. */
-void doorbell_wake(struct doorbell *bell);
-
-static inline void doorbell_ring_if(struct doorbell *bell, uint32_t wish)
+/* Pairs with a fence that doorbell_fence_wakers() follows. */
+static inline void doorbell_waker_fence(void)
 {
-    /* Pairs with the fence in doorbell_arm(): either the owner sees our work,
-     * or we see that it is asleep. */
-    if (doorbell_waker_fences)
+    if (unlikely(doorbell_waker_fences))
         atomic_thread_fence(memory_order_seq_cst);
     else
         atomic_signal_fence(memory_order_seq_cst);
-    if (unlikely(atomic_load_explicit(&bell->word, memory_order_relaxed) & wish))
-        doorbell_wake(bell);
+}
+
+/* Like doorbell_ring(), but always with a fence. */
+void doorbell_wake(struct doorbell *bell);
+
+static inline bool doorbell_has(const struct doorbell *bell, uint32_t bits)
+{
+    return atomic_load_explicit(&bell->word, memory_order_relaxed) & bits;
 }
 
 /* Call after publishing work. Costs a system call only when the owner is asleep. */
 static inline void doorbell_ring(struct doorbell *bell)
 {
-    doorbell_ring_if(bell, DOORBELL_ARMED);
+    /* Pairs with the fence in doorbell_arm(): either the owner sees our work,
+     * or we see that it is asleep. */
+    doorbell_waker_fence();
+    if (unlikely(doorbell_has(bell, DOORBELL_ARMED | DOORBELL_WANTS_FENCES)))
+        doorbell_wake(bell);
 }
 
 /* Call after freeing space that the owner writes to. */
 static inline void doorbell_ring_for_room(struct doorbell *bell)
 {
-    doorbell_ring_if(bell, DOORBELL_WANTS_ROOM);
+    doorbell_waker_fence();
+    if (unlikely(doorbell_has(bell, DOORBELL_WANTS_FENCES)))
+        atomic_thread_fence(memory_order_seq_cst);
+    if (unlikely(doorbell_has(bell, DOORBELL_WANTS_ROOM)))
+        doorbell_wake(bell);
+}
+
+/* The rest are for the owner. */
+
+static inline void doorbell_ask_for_fences(struct doorbell *bell, bool wants_them)
+{
+    if (doorbell_has(bell, DOORBELL_WANTS_FENCES) != wants_them)
+        atomic_fetch_xor(&bell->word, DOORBELL_WANTS_FENCES);
 }
 
 /* Returns the value to sleep on. Look for work once more before sleeping. */
 static inline uint32_t doorbell_arm(struct doorbell *bell, uint32_t wishes)
 {
     uint32_t armed = atomic_fetch_or(&bell->word, wishes) | wishes;
-    /* Pairs with the fence in doorbell_ring_if(), or the one that doorbell_fence_wakers() imposes.
-     */
+    /* Pairs with the fences in doorbell_waker_fence() and doorbell_wake(). */
     atomic_thread_fence(memory_order_seq_cst);
     return armed;
 }
 
-/* Only for an owner with no other thread asleep on the bell. */
 static inline void doorbell_disarm(struct doorbell *bell)
 {
-    atomic_fetch_and(&bell->word, ~(uint32_t)(DOORBELL_RING - 1));
+    atomic_fetch_and(&bell->word, ~(uint32_t)(DOORBELL_ARMED | DOORBELL_WANTS_ROOM));
 }

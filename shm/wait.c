@@ -9,160 +9,160 @@ enum {
     CROWDED_YIELDS = 3,
     /* A yield that takes this long let another process run on our CPU. */
     SHARED_CPU_NANOSECONDS = 2500,
-    /* So many yields in a row that found no taker show that the other ranks are away. */
+    /* The kernel may pass over a rival a few times, but not this often in a row. */
     CONVINCING_LONE_YIELDS = 32,
     STORE_LANDING_STEPS = 64,
     NAP_NANOSECONDS = 20 * 1000 * 1000,
+    UNRUNG_NAP_NANOSECONDS = 100 * 1000,
 };
 
-struct wait_policy wait_policy;
+THREAD_LOCAL struct cpu_outlook cpu_outlook = {.spin_steps = SPIN_STEPS, .yielding_pays = true};
+_Atomic uint64_t wait_sleep_count;
 
-void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseconds)
+/* Threads may wait for the library's lock before there is a job, and while one joins it. */
+static struct turns turns_without_job[TURNS_CPUS];
+static struct turns *_Atomic all_turns = turns_without_job;
+static _Atomic bool has_surplus_ranks;
+static _Atomic int64_t patience;
+static _Atomic int64_t nap = NAP_NANOSECONDS;
+
+void wait_configure(struct turns *turns, bool ranks_outnumber_cpus, int64_t patience_nanoseconds)
 {
-    wait_policy.turns = turns;
-    wait_policy.yielding_pays = true;
-    wait_policy.crowded = crowded;
-    wait_policy.spin_steps = crowded || patience_nanoseconds == 0 ? 0 : SPIN_STEPS;
-    wait_policy.yield_nanoseconds = patience_nanoseconds;
-    wait_policy.nap_nanoseconds = NAP_NANOSECONDS;
-    if (!crowded)
-        doorbell_leave_fences_to_sleepers();
+    all_turns = turns;
+    has_surplus_ranks = ranks_outnumber_cpus;
+    patience = patience_nanoseconds;
+    cpu_outlook.spin_steps = patience > 0 ? SPIN_STEPS : 0;
 }
 
-void wait_count_dormant_in(_Atomic int32_t *count, int surplus_ranks)
+void wait_sleep_at_once(void)
 {
-    wait_policy.dormant_count = count;
-    wait_policy.surplus_ranks = surplus_ranks;
+    wait_configure(all_turns, has_surplus_ranks, 0);
+    nap = 0;
 }
 
-static bool cpus_are_short(void)
+int64_t wait_brief_deadline(void)
 {
-    _Atomic int32_t *count = wait_policy.dormant_count;
-    return wait_policy.crowded && (!count || atomic_load_explicit(count, memory_order_relaxed) <
-                                                 wait_policy.surplus_ranks);
-}
-
-/* A rank with threads may be busy while one of them sleeps, so it does not count as dormant. */
-static bool sleep_as_dormant(struct doorbell *bell, uint32_t armed, int64_t limit)
-{
-    _Atomic int32_t *count = wait_policy.dormant_count;
-    if (!count || __atomic_load_n(&wait_policy.threaded, __ATOMIC_RELAXED))
-        return futex_wait(&bell->word, armed, limit);
-    atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
-    bool was_woken = futex_wait(&bell->word, armed, limit);
-    atomic_fetch_sub_explicit(count, 1, memory_order_relaxed);
-    return was_woken;
+    return clock_nanoseconds() + nap / 2;
 }
 
 static struct turns *turns_here(void)
 {
-    return &wait_policy.turns[(unsigned)sched_getcpu() % TURNS_CPUS];
+    return &all_turns[(unsigned)sched_getcpu() % TURNS_CPUS];
 }
 
-static void note_turn(int64_t yielded_at, int64_t now)
+static void note_turn_without_yield(void)
 {
-    bool pays = turn_begins(turns_here(), yielded_at, now);
-    __atomic_store_n(&wait_policy.yielding_pays, pays, __ATOMIC_RELAXED);
+    int64_t now = clock_nanoseconds();
+    cpu_outlook.yielding_pays = turn_begins(turns_here(), now, now);
 }
 
-static void allow_spinning(bool is_allowed)
+/* Yields once, learns from it, and returns the time afterwards. */
+static int64_t yield(int64_t before)
 {
-    bool spins = is_allowed && wait_policy.yield_nanoseconds > 0;
-    __atomic_store_n(&wait_policy.spin_steps, spins ? SPIN_STEPS : 0, __ATOMIC_RELAXED);
-}
-
-void wait_note_crowded_yield(bool kept_cpu)
-{
-    int count = __atomic_load_n(&wait_policy.lone_yields, __ATOMIC_RELAXED);
-    count = kept_cpu ? (int)min64(count + 1, CONVINCING_LONE_YIELDS) : 0;
-    __atomic_store_n(&wait_policy.lone_yields, count, __ATOMIC_RELAXED);
-    allow_spinning(count == CONVINCING_LONE_YIELDS);
-}
-
-/* Yields once, and says whether to go on yielding. Spinning only delays a peer that shares our
- * CPU, so it stops while yields show that the CPU is shared. */
-static bool yield_again(struct waiter *waiter)
-{
-    bool is_short = cpus_are_short();
-    if (!__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED)) {
-        if (is_short)
-            wait_note_crowded_yield(false);
-        return false;
-    }
-    int64_t before = clock_nanoseconds();
-    if (waiter->steps++ == 0)
-        waiter->yield_deadline = before + wait_policy.yield_nanoseconds;
     sched_yield();
     int64_t after = clock_nanoseconds();
+    struct turns *turns = turns_here();
     bool was_quick = after - before < SHARED_CPU_NANOSECONDS;
-    bool kept_cpu = was_quick && !turn_began_since(turns_here(), before);
-    note_turn(before, after);
-
-    if (is_short) {
-        wait_note_crowded_yield(kept_cpu);
-        return waiter->steps < CROWDED_YIELDS;
-    }
-    allow_spinning(was_quick);
-    return after < waiter->yield_deadline;
+    if (turn_began_since(turns, before))
+        cpu_outlook.crowding = CONVINCING_LONE_YIELDS;
+    else if (cpu_outlook.crowding > 0 && was_quick)
+        cpu_outlook.crowding--;
+    cpu_outlook.spin_steps = was_quick && !cpu_outlook.crowding && patience > 0 ? SPIN_STEPS : 0;
+    cpu_outlook.yielding_pays = turn_begins(turns, before, after);
+    return after;
 }
 
 void wait_yield_between_polls(void)
 {
-    if (wait_policy.crowded) {
-        sched_yield();
-        return;
-    }
+    if (cpu_outlook.yielding_pays || has_surplus_ranks)
+        yield(clock_nanoseconds());
+    else
+        note_turn_without_yield();
+}
+
+/* Returns whether to go on yielding. */
+static bool yield_again(struct waiter *waiter)
+{
+    if (!cpu_outlook.yielding_pays)
+        return false;
     int64_t before = clock_nanoseconds();
-    if (__atomic_load_n(&wait_policy.yielding_pays, __ATOMIC_RELAXED)) {
-        sched_yield();
-        note_turn(before, clock_nanoseconds());
-    } else {
-        note_turn(before, before);
-    }
+    if (waiter->steps++ == 0)
+        waiter->yield_deadline = before + patience;
+    int64_t after = yield(before);
+    if (waiter->bell)
+        doorbell_ask_for_fences(waiter->bell, cpu_outlook.crowding > 0);
+    return cpu_outlook.crowding > 0 ? waiter->steps < CROWDED_YIELDS
+                                    : after < waiter->yield_deadline;
 }
 
-static void enter_stage(struct waiter *waiter, enum wait_stage stage)
+static void arm(struct waiter *waiter)
 {
-    waiter->stage = stage;
-    waiter->steps = 0;
-}
-
-static void arm(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
-{
-    waiter->armed = doorbell_arm(bell, wishes);
-    enter_stage(waiter, WAIT_NAP);
+    waiter_enter(waiter, WAITER_NAPS);
+    if (!waiter->bell)
+        return;
+    waiter->armed = doorbell_arm(waiter->bell, DOORBELL_ARMED | waiter->wishes);
     /* Lets an unfenced waker's store land before we look again, so that a nap is seldom wasted. */
-    for (int step = 0; !wait_policy.crowded && step < STORE_LANDING_STEPS; step++)
+    for (int step = 0; !(waiter->armed & DOORBELL_WANTS_FENCES) && step < STORE_LANDING_STEPS;
+         step++)
         cpu_relax();
 }
 
-static void sleep_on(struct waiter *waiter, struct doorbell *bell)
+static void sleep_on_bell(struct waiter *waiter)
 {
-    __atomic_fetch_add(&wait_policy.sleeps, 1, __ATOMIC_RELAXED);
-    int64_t limit = waiter->stage == WAIT_NAP ? wait_policy.nap_nanoseconds : FUTEX_FOREVER;
-    bool timed_out = !sleep_as_dormant(bell, waiter->armed, limit);
-    int64_t now = clock_nanoseconds();
-    note_turn(now, now);
+    atomic_fetch_add_explicit(&wait_sleep_count, 1, memory_order_relaxed);
+    int64_t limit = waiter->stage == WAITER_NAPS ? nap : FUTEX_FOREVER;
+    bool timed_out = !futex_wait(&waiter->bell->word, waiter->armed, limit);
+    note_turn_without_yield();
 
-    if (atomic_load(&bell->word) != waiter->armed) {
-        enter_stage(waiter, WAIT_SPIN);
+    if (atomic_load(&waiter->bell->word) != waiter->armed) {
+        waiter_enter(waiter, WAITER_SPINS);
     } else if (timed_out) {
         doorbell_fence_wakers();
-        enter_stage(waiter, WAIT_SLEEP);
+        waiter_enter(waiter, WAITER_SLEEPS);
     }
 }
 
-void waiter_give_way(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
+static void nap_without_bell(void)
 {
-    if (waiter->stage == WAIT_SPIN)
-        enter_stage(waiter, WAIT_YIELD);
+    _Atomic uint32_t never_rung = 0;
+    futex_wait(&never_rung, 0, UNRUNG_NAP_NANOSECONDS);
+    note_turn_without_yield();
+}
 
-    if (waiter->stage == WAIT_YIELD) {
+void waiter_give_way(struct waiter *waiter)
+{
+    if (waiter->stage == WAITER_SPINS)
+        waiter_enter(waiter, WAITER_YIELDS);
+
+    if (waiter->stage == WAITER_YIELDS) {
         if (!yield_again(waiter))
-            arm(waiter, bell, wishes);
-    } else if (wishes & ~waiter->armed) {
-        arm(waiter, bell, wishes);
+            arm(waiter);
+    } else if (!waiter->bell) {
+        nap_without_bell();
+    } else if (waiter->wishes & ~waiter->armed) {
+        arm(waiter);
     } else {
-        sleep_on(waiter, bell);
+        sleep_on_bell(waiter);
     }
+}
+
+void wait_until(wait_condition *is_over, void *subject, struct doorbell *bell)
+{
+    struct waiter waiter = {.bell = bell};
+    while (!is_over(subject))
+        if (!waiter_spin(&waiter))
+            waiter_give_way(&waiter);
+    waiter_reset(&waiter);
+}
+
+bool wait_awake_until(wait_condition *is_over, void *subject)
+{
+    struct waiter waiter = {0};
+    while (!is_over(subject)) {
+        if (waiter.stage == WAITER_NAPS)
+            return false;
+        if (!waiter_spin(&waiter))
+            waiter_give_way(&waiter);
+    }
+    return true;
 }

@@ -1,61 +1,53 @@
 /* The one way to wait: spin briefly, yield a few times, nap, then sleep until the bell rings.
+ * Inside an MPI call, progress_until() takes these same steps and moves messages between them.
  *
- *     struct waiter waiter = {0};
- *     while (!look_for_work())
- *         waiter_pause(&waiter, bell, wishes);
- *     waiter_reset(&waiter, bell);
- *
- * Each pause is one step, so the caller looks again between arming the bell and sleeping. */
+ * Whether a CPU is crowded is not a fact about the job. Each thread learns it from its own yields:
+ * one in which another rank or thread got the CPU shows that spinning there would delay it. */
 #pragma once
 
 #include "shm/doorbell.h"
 #include "shm/turns.h"
 
-enum wait_stage {
-    WAIT_SPIN,
-    WAIT_YIELD,
-    WAIT_NAP,   /* armed; the next pause sleeps with a time limit */
-    WAIT_SLEEP, /* armed and fenced; the next pause sleeps until another process rings */
+typedef bool wait_condition(void *subject);
+
+/* Whoever makes the condition true must then ring `bell`. With no bell, it takes short naps. */
+void wait_until(wait_condition *is_over, void *subject, struct doorbell *bell);
+
+/* Returns false where wait_until() would go to sleep. */
+bool wait_awake_until(wait_condition *is_over, void *subject);
+
+/* `turns` is the job's, for TURNS_CPUS CPUs. A wait yields for at most `patience_nanoseconds`. */
+void wait_configure(struct turns *turns, bool ranks_outnumber_cpus, int64_t patience_nanoseconds);
+
+/* From now on no wait spins, yields or naps. */
+void wait_sleep_at_once(void);
+
+/* The rest is for the progress loop, which looks for work between one pause and the next. */
+
+enum waiter_stage {
+    WAITER_SPINS,
+    WAITER_YIELDS,
+    WAITER_NAPS,   /* armed; the next pause sleeps with a time limit */
+    WAITER_SLEEPS, /* armed and fenced; the next pause sleeps until somebody rings */
 };
 
 struct waiter {
-    enum wait_stage stage;
+    struct doorbell *bell;
+    enum waiter_stage stage;
     uint32_t steps; /* in this stage */
     uint32_t armed; /* the bell's value when we armed it */
+    uint32_t wishes;
     int64_t yield_deadline;
 };
 
-/* Threads wait without the library's lock, so what changes here has relaxed atomics. It only steers
- * how to wait, and orders nothing. */
-struct wait_policy {
-    bool crowded;  /* ranks outnumber CPUs */
-    bool threaded; /* several threads may sleep on one bell */
+/* What this thread's latest yields have shown. */
+extern THREAD_LOCAL struct cpu_outlook {
     uint32_t spin_steps;
-    int64_t yield_nanoseconds;
-    int64_t nap_nanoseconds;
-    struct turns *turns; /* the job's, for TURNS_CPUS CPUs */
+    uint32_t crowding; /* how many yields in a row must find no taker before the CPU is our own */
     bool yielding_pays;
-    _Atomic int32_t *dormant_count; /* NULL unless crowded */
-    int surplus_ranks;
-    int lone_yields; /* in a row, while CPUs were short */
-    uint64_t sleeps; /* a statistic */
-};
+} cpu_outlook;
 
-extern struct wait_policy wait_policy;
-
-void wait_configure(struct turns *turns, bool crowded, int64_t patience_nanoseconds);
-
-/* Call if there are `surplus_ranks` more ranks than CPUs. Those that sleep are counted in
- * `count`, and while they make up the surplus, the others may spin. */
-void wait_count_dormant_in(_Atomic int32_t *count, int surplus_ranks);
-
-/* Takes the outcome of a yield made while CPUs seemed short. Ranks that sleep outside MPI are in
- * no count, so only a run of yields that kept the CPU shows that spinning would harm nobody. */
-void wait_note_crowded_yield(bool kept_cpu);
-
-/* For a caller that polls and may not sleep. Gives the CPU away, unless ranks have CPUs enough and
- * yields keep losing whole time slices to a busy process. */
-void wait_yield_between_polls(void);
+extern _Atomic uint64_t wait_sleep_count;
 
 static inline void cpu_relax(void)
 {
@@ -66,38 +58,42 @@ static inline void cpu_relax(void)
 #endif
 }
 
-static inline uint32_t wait_spin_steps(void)
+/* Spins for one step, or returns false if the time for that is over. */
+static inline bool waiter_spin(struct waiter *waiter)
 {
-    return __atomic_load_n(&wait_policy.spin_steps, __ATOMIC_RELAXED);
-}
-
-/* True if the next pause only spins, which is too short to give up a lock for. */
-static inline bool waiter_is_spinning(const struct waiter *waiter)
-{
-    return waiter->stage == WAIT_SPIN && waiter->steps < wait_spin_steps();
-}
-
-static inline void waiter_spin(struct waiter *waiter)
-{
+    if (waiter->stage != WAITER_SPINS || waiter->steps >= cpu_outlook.spin_steps)
+        return false;
     waiter->steps++;
     cpu_relax();
+    return true;
 }
 
-void waiter_give_way(struct waiter *waiter, struct doorbell *bell, uint32_t wishes);
+/* Takes the next step after spinning: one yield, arming the bell, or one sleep. */
+void waiter_give_way(struct waiter *waiter);
 
-static inline void waiter_pause(struct waiter *waiter, struct doorbell *bell, uint32_t wishes)
+static inline void waiter_enter(struct waiter *waiter, enum waiter_stage stage)
 {
-    if (likely(waiter_is_spinning(waiter)))
-        waiter_spin(waiter);
-    else
-        waiter_give_way(waiter, bell, wishes);
+    waiter->stage = stage;
+    waiter->steps = 0;
 }
 
 /* Call when work turned up or the wait is over. */
-static inline void waiter_reset(struct waiter *waiter, struct doorbell *bell)
+static inline void waiter_reset(struct waiter *waiter)
 {
-    if (unlikely(waiter->stage >= WAIT_NAP) && !wait_policy.threaded)
-        doorbell_disarm(bell);
-    waiter->stage = WAIT_SPIN;
-    waiter->steps = 0;
+    if (unlikely(waiter->stage >= WAITER_NAPS) && waiter->bell)
+        doorbell_disarm(waiter->bell);
+    waiter_enter(waiter, WAITER_SPINS);
 }
+
+/* A time that the first nap reaches, so that a wait which ends then never sleeps for good. */
+int64_t wait_brief_deadline(void);
+
+/* For a caller that polls and may not sleep: whether so many polls in vain call for a yield. */
+static inline bool wait_has_polled_enough(uint32_t polls)
+{
+    enum { FEWEST_POLLS = 8 };
+    return cpu_outlook.crowding > 0 || polls > max64(cpu_outlook.spin_steps, FEWEST_POLLS);
+}
+
+/* Yields, unless that keeps losing whole time slices to a process that cannot be a rank. */
+void wait_yield_between_polls(void);

@@ -147,9 +147,14 @@ static struct round *start_round(const struct visit *visit)
     return round;
 }
 
+static bool is_over(void *round)
+{
+    return ((const struct round *)round)->is_over;
+}
+
 void round_wait(struct round *round)
 {
-    PROGRESS_UNTIL(round->is_over);
+    progress_until(is_over, round, (struct wait){0});
 }
 
 static void run_round(const struct visit *visit)

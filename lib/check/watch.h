@@ -4,4 +4,3 @@
 #include "lib/p2p/progress.h"
 
 #define watch_outside_help(change) ANNOUNCE(outside_help, change)
-#define watch_await progress_await

@@ -113,17 +113,23 @@ void board_leave(struct board *board)
     free(board);
 }
 
+struct awaited_notice {
+    struct board *board;
+    int rank;
+    uint64_t operation;
+};
+
+static bool is_posted(void *subject)
+{
+    const struct awaited_notice *it = subject;
+    return notice_is_for(board_notice(it->board, it->rank, it->operation), it->operation) ||
+           bundle_vouches_for(it->board, it->rank, it->operation);
+}
+
 const struct notice *board_await(struct board *board, int rank, uint64_t operation)
 {
-    const struct notice *notice = board_notice(board, rank, operation);
-    /* Watching one line for a moment notices it sooner than the progress loop does. */
-    uint32_t steps = calls_are(CALLS_THREADED) ? 0 : wait_spin_steps() / 4;
-    for (; steps > 0 && !bundle_vouches_for(board, rank, operation); steps--) {
-        if (notice_is_for(notice, operation))
-            return notice;
-        cpu_relax();
-    }
-    PROGRESS_UNTIL(notice_is_for(notice, operation) || bundle_vouches_for(board, rank, operation));
+    struct awaited_notice awaited = {board, rank, operation};
+    progress_until(is_posted, &awaited, (struct wait){.watches_memory = true});
     return posted_notice(board, rank, operation);
 }
 

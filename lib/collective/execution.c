@@ -281,11 +281,16 @@ static int destroy(struct request *request)
     return MPI_SUCCESS;
 }
 
+static bool may_go_on(void *execution)
+{
+    return !is_held_up(execution);
+}
+
 static int run_to_end(struct execution *execution)
 {
     rewind_schedule(execution);
     while (!advance(execution))
-        PROGRESS_UNTIL(!is_held_up(execution));
+        progress_until(may_go_on, execution, (struct wait){0});
     int error = mismatch_report(&execution->mismatch);
     recycle(execution);
     return error;

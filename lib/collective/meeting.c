@@ -4,7 +4,7 @@
 #include "lib/object/call.h"
 #include "lib/p2p/progress.h"
 
-enum { IMPATIENT_NAPS = 10 };
+enum { IMPATIENT_NAPS = 11 };
 
 void meeting_init(struct meeting *meeting, struct board *board, const struct collective *collective,
                   bool splits)
@@ -83,30 +83,35 @@ bool meeting_advance(struct meeting *meeting)
     return moved || meeting->is_over;
 }
 
-/* Watches for the next piece for a moment, which notices it sooner than the progress loop does. */
-static void glance(const struct meeting *meeting)
+static bool has_next_piece(void *subject)
 {
-    if (meeting->number == 0 || meeting->taken == ALL_PIECES || calls_are(CALLS_THREADED))
-        return;
-    for (uint32_t steps = wait_spin_steps() / 4;
-         steps > 0 && !meeting_piece_is_ready(meeting, STAGE_POSTED, meeting->taken); steps--)
-        cpu_relax();
+    const struct meeting *meeting = subject;
+    return meeting->number == 0 || meeting->taken == ALL_PIECES ||
+           meeting_piece_is_ready(meeting, STAGE_POSTED, meeting->taken);
+}
+
+static bool has_room(void *meeting)
+{
+    return meeting_has_room(meeting);
+}
+
+static bool has_advanced(void *meeting)
+{
+    return meeting_advance(meeting);
 }
 
 /* Readers that are merely slower soon make room, and waiting for them is cheaper than bundles.
  * Those that stay away may be waiting for this rank. So it waits for less than one nap, which ends
  * by itself, and after a wait in vain it does not wait at all for a while. */
-static bool await_room(const struct meeting *meeting)
+static bool await_room(struct meeting *meeting)
 {
     struct board *board = meeting->board;
     int64_t now = clock_nanoseconds();
     if (now < board->impatient_until)
         return false;
-    int64_t deadline = now + wait_policy.nap_nanoseconds / 2;
-    PROGRESS_UNTIL(meeting_has_room(meeting) || clock_nanoseconds() >= deadline);
-    if (meeting_has_room(meeting))
+    if (progress_until(has_room, meeting, (struct wait){.limit = WAIT_BRIEFLY}))
         return true;
-    board->impatient_until = deadline + IMPATIENT_NAPS * wait_policy.nap_nanoseconds;
+    board->impatient_until = now + IMPATIENT_NAPS * (clock_nanoseconds() - now);
     return false;
 }
 
@@ -119,8 +124,9 @@ int meeting_run(struct board *board, const struct collective *collective, bool s
         meeting_post_bundle(&meeting);
     while (!meeting.is_over) {
         if (meeting.posted == ALL_PIECES && !meeting.has_own_block)
-            glance(&meeting);
-        PROGRESS_UNTIL(meeting_advance(&meeting));
+            progress_until(has_next_piece, &meeting,
+                           (struct wait){.watches_memory = true, .limit = WAIT_SPINNING});
+        progress_until(has_advanced, &meeting, (struct wait){0});
     }
     meeting_release(&meeting);
     return mismatch_report(&meeting.mismatch);

@@ -38,7 +38,7 @@ static int swap_messages(struct bridge *bridge, const void *mine, size_t my_byte
     receive_start(&receive);
     send_blocking(link->other, envelope_between(peer_self(), link->other, link->occasion),
                   buffer_of_bytes(mine, (int64_t)my_bytes), false);
-    PROGRESS_UNTIL(receive.request.complete);
+    request_wait(&receive.request);
     return MPI_SUCCESS;
 }
 

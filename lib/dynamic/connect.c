@@ -116,10 +116,15 @@ static void part_from(const struct group *group)
         ties_part(runtime.job, job_of(group->members[rank]->segment));
 }
 
+static bool has_sent_all(void *comm)
+{
+    return !has_pending_send(comm);
+}
+
 /* Each rank's part in the barrier follows the last of its messages, which are then all here. */
 static int finish_and_free(struct comm **comm)
 {
-    PROGRESS_UNTIL(!has_pending_send(*comm));
+    progress_until(has_sent_all, *comm, (struct wait){0});
     comm_barrier(*comm);
     while (progress_poll())
         continue;

@@ -27,10 +27,15 @@ static void *keep_vigil(void *argument)
     struct vigil *vigil = argument;
     while (poll(&vigil->wish, 1, vigil->milliseconds) < 0 && errno == EINTR)
         continue;
-    /* Pairs with the load in stream_await(). */
+    /* Pairs with the load in is_set(). */
     atomic_store(&vigil->is_over, true);
     doorbell_ring(&runtime.process->bell);
     return NULL;
+}
+
+static bool is_set(void *flag)
+{
+    return atomic_load((atomic_bool *)flag);
 }
 
 bool stream_await(int fd, short events, int milliseconds)
@@ -44,7 +49,7 @@ bool stream_await(int fd, short events, int milliseconds)
 
     ANNOUNCE(outside_help, 1);
     pthread_t thread = thread_start("socket", keep_vigil, &vigil);
-    PROGRESS_UNTIL(atomic_load(&vigil.is_over));
+    progress_until(is_set, &vigil.is_over, (struct wait){0});
     pthread_join(thread, NULL);
     ANNOUNCE(outside_help, -1);
     return vigil.wish.revents != 0;

@@ -41,9 +41,14 @@ int file_size(const struct file *file, int64_t *size)
     return MPI_SUCCESS;
 }
 
+static bool is_drained(void *file)
+{
+    return ((const struct file *)file)->unfinished_accesses == 0;
+}
+
 void file_drain(struct file *file)
 {
-    PROGRESS_UNTIL(file->unfinished_accesses == 0);
+    progress_until(is_drained, file, (struct wait){0});
 }
 
 int file_agree(struct comm *comm, int error)

@@ -70,7 +70,7 @@ int order_run(struct file *file, struct order order, MPI_Status *status)
         collective_start(&access);
     else
         run_alone(&access);
-    PROGRESS_UNTIL(access.request.complete);
+    request_wait(&access.request);
 
     if (!error)
         error = access_report(&access, status);

@@ -62,11 +62,9 @@ static void stop_being_a_rank(void)
 
 static void configure_waiting(void)
 {
-    int surplus_ranks = runtime.size - runtime.job->cpu_count;
-    wait_configure(runtime.job->turns, surplus_ranks > 0,
+    wait_configure(runtime.job->turns, runtime.size > runtime.job->cpu_count,
                    1000 * setting_number(SETTING_SPIN_MICROSECONDS));
-    if (surplus_ranks > 0)
-        wait_count_dormant_in(&runtime.job->dormant_count, surplus_ranks);
+    doorbell_leave_fences_to_sleepers();
 }
 
 /* A trace comes first, so that it shows a call that another observer holds up. */
@@ -112,10 +110,8 @@ int lifecycle_acquire(int thread_level)
     if (error)
         return error;
     /* The world and each session keep only their own calls apart, whatever their levels. */
-    if (thread_level == MPI_THREAD_MULTIPLE || references > 0) {
-        __atomic_store_n(&wait_policy.threaded, true, __ATOMIC_RELAXED);
+    if (thread_level == MPI_THREAD_MULTIPLE || references > 0)
         calls_set(CALLS_THREADED, true);
-    }
     references++;
     publish_state(PROCESS_RUNNING);
     calls_set(CALLS_NOT_READY, false);
@@ -132,13 +128,19 @@ int lifecycle_start_world(int thread_level)
     return error;
 }
 
+static bool all_are_finalizing(void *subject)
+{
+    struct job *job = subject;
+    /* Pairs with the additions in job_note_finalizing(), so all that ranks sent before shows. */
+    return atomic_load(&job->finalizing_count) == job->size;
+}
+
 /* Waiting here also pushes out buffered sends and those whose requests were freed. */
 static void wait_for_all_ranks(void)
 {
     struct job *job = runtime.job;
     job_note_finalizing(job, job->size, runtime.rank);
-    /* Pairs with the additions in job_note_finalizing(), so all that ranks sent before shows. */
-    PROGRESS_UNTIL(atomic_load(&job->finalizing_count) == job->size);
+    progress_until(all_are_finalizing, job, (struct wait){0});
     while (progress_poll())
         continue;
 }

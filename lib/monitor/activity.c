@@ -274,8 +274,10 @@ static void answer(const struct awaited *awaited)
     struct story *story = &own->story;
     answered = atomic_load(question);
     bool is_first = own->answered != answered;
-    if (is_first)
+    if (is_first) {
         memset(story, 0, offsetof(struct story, calls));
+        lock_wake_all_waiters();
+    }
     if (!current_call || story->call_count == STORY_CALLS)
         return;
     story->depths = (struct queue_depths){queues.posted_count, queues.unexpected_count};

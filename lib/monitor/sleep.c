@@ -36,28 +36,21 @@ static bool other_threads_may_communicate(void)
     return calls_are(CALLS_THREADED) || (!__libc_single_threaded && program_may_start_sessions());
 }
 
-/* Threads that armed the bell before it last rang are about to wake, and do not count. */
-static void sleep_begin(uint32_t armed)
+static void sleep_begin(uint32_t armed, int thread_count)
 {
     struct rank_diagnosis *own = own_diagnosis();
     if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
         return;
     own->threaded = other_threads_may_communicate();
     shuffle_publish_choice();
-    uint64_t sleep = atomic_load(&own->sleep);
-    if (sleep >> 32 != bell_part(armed))
-        sleep = bell_part(armed) << 32;
-    atomic_store(&own->sleep, sleep + 1);
+    atomic_store(&own->sleep, bell_part(armed) << 32 | (uint32_t)thread_count);
     shuffle_end_round_if_last();
     end_if_alone(own);
 }
 
-static void sleep_end(uint32_t armed)
+static void sleep_end(void)
 {
-    struct rank_diagnosis *own = own_diagnosis();
-    uint64_t sleep = atomic_load(&own->sleep);
-    if (sleep >> 32 == bell_part(armed) && (uint32_t)sleep > 0)
-        atomic_store(&own->sleep, sleep - 1);
+    atomic_store(&own_diagnosis()->sleep, 0);
     shuffle_choose_if_due();
 }
 

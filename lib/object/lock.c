@@ -1,20 +1,17 @@
 #include "lib/object/lock.h"
 
-#include "lib/object/call.h"
-#include "lib/process/runtime.h"
 #include "shm/os/thread.h"
+#include "shm/wait.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
-enum {
-    /* Ending a favour takes microseconds, so a thread earns it by taking the mutex this often in
-     * a row. The first thread has it at once. */
-    TURNS_BEFORE_FAVOUR = 1000,
-    NAP_MICROSECONDS = 20,
-};
+/* Ending a favour takes microseconds, so a thread earns it by taking the mutex this often in a row.
+ * The first thread has it at once. */
+enum { TURNS_BEFORE_FAVOUR = 1000 };
 
 THREAD_LOCAL struct lock_user lock_user = {.obstacles = LOCK_NOT_FAVOURED};
+_Atomic int lock_contenders;
+struct list lock_waiters = LIST_INITIALIZER(lock_waiters);
 
 static pthread_key_t thread_exit;
 static bool can_favour;
@@ -23,7 +20,7 @@ static bool is_favour_allowed; /* under the lock */
 /* The mutex guards the three variables after it. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct lock_user *favourite;
-static const struct lock_user *latest_user;
+static const struct lock_user *_Atomic latest_user; /* read without it, as a hint */
 static int turns_to_go;
 
 static bool is_favoured(void)
@@ -32,10 +29,11 @@ static bool is_favoured(void)
 }
 
 /* Pairs with the releases in lock_let_go() and lock_end_brief_hold(). */
-static bool is_holding(struct lock_user *user)
+static bool has_let_go(void *subject)
 {
-    return atomic_load_explicit(&user->holds, memory_order_acquire) ||
-           atomic_load_explicit(&user->has_brief_hold, memory_order_acquire);
+    struct lock_user *user = subject;
+    return !atomic_load_explicit(&user->holds, memory_order_acquire) &&
+           !atomic_load_explicit(&user->has_brief_hold, memory_order_acquire);
 }
 
 static void end_favour(void)
@@ -44,21 +42,41 @@ static void end_favour(void)
         atomic_fetch_or_explicit(&favourite->obstacles, LOCK_NOT_FAVOURED, memory_order_relaxed);
         /* Pairs with the fence in lock_finds_no_obstacle(). */
         threads_fence();
-        while (is_holding(favourite))
-            usleep(NAP_MICROSECONDS);
+        lock_contenders++;
+        wait_until(has_let_go, favourite, NULL);
+        lock_contenders--;
     }
     favourite = NULL;
 }
 
-/* Follows a ring of the bell, so a thread that sleeps in MPI will come and end the favour. That is
- * why the favourite need not wake anyone. */
+/* A favourite wakes nobody, so there is none while another thread waits. */
 static void grant_favour_if_earned(void)
 {
-    if (turns_to_go > 0 || !is_favour_allowed || pthread_setspecific(thread_exit, &lock_user) != 0)
+    if (turns_to_go > 0 || !is_favour_allowed || !list_is_empty(&lock_waiters) ||
+        pthread_setspecific(thread_exit, &lock_user) != 0)
         return;
     favourite = &lock_user;
     atomic_fetch_and_explicit(&lock_user.obstacles, ~(unsigned)LOCK_NOT_FAVOURED,
                               memory_order_relaxed);
+}
+
+static bool try_mutex(void *unused)
+{
+    (void)unused;
+    return pthread_mutex_trylock(&mutex) == 0;
+}
+
+static void contend_for_mutex(void)
+{
+    lock_contenders++;
+    if (!wait_awake_until(try_mutex, NULL))
+        pthread_mutex_lock(&mutex);
+    lock_contenders--;
+}
+
+static bool was_latest_user(void)
+{
+    return atomic_load_explicit(&latest_user, memory_order_relaxed) == &lock_user;
 }
 
 static void take_mutex(int holds)
@@ -66,23 +84,41 @@ static void take_mutex(int holds)
     /* Set first, so that a signal handler's MPI_Abort cannot wait for its own thread. */
     lock_user.has_mutex = true;
     lock_let_go();
-    pthread_mutex_lock(&mutex);
+    if (!try_mutex(NULL))
+        contend_for_mutex();
     end_favour();
-    if (latest_user && latest_user != &lock_user)
+    if (latest_user && !was_latest_user())
         turns_to_go = TURNS_BEFORE_FAVOUR;
     else if (turns_to_go > 0)
         turns_to_go--;
-    latest_user = &lock_user;
+    atomic_store_explicit(&latest_user, &lock_user, memory_order_relaxed);
     atomic_store_explicit(&lock_user.holds, holds | LOCK_RELEASE_SLOWLY, memory_order_relaxed);
 }
 
-static void give_up_all_holds(void)
+static void wake_waiters(void)
 {
+    LIST_FOR_EACH (link, &lock_waiters) {
+        struct lock_waiter *waiter = CONTAINER_OF(link, struct lock_waiter, link);
+        if (waiter->must_wake(waiter))
+            doorbell_wake(waiter->bell);
+    }
+}
+
+void lock_wake_all_waiters(void)
+{
+    LIST_FOR_EACH (link, &lock_waiters)
+        doorbell_wake(CONTAINER_OF(link, struct lock_waiter, link)->bell);
+}
+
+static int give_up_all_holds(void)
+{
+    int holds = lock_holds();
     lock_let_go();
     if (lock_user.has_mutex) {
         pthread_mutex_unlock(&mutex);
         lock_user.has_mutex = false;
     }
+    return holds;
 }
 
 void lock_acquire_slowly(void)
@@ -95,12 +131,6 @@ void lock_acquire(void)
 {
     if (!lock_acquire_quickly())
         lock_acquire_slowly();
-}
-
-void lock_wake_other_threads(void)
-{
-    if (calls_are(CALLS_THREADED))
-        doorbell_wake(&runtime.process->bell);
 }
 
 /* Returns false, and does nothing, if this thread has only one hold. */
@@ -118,7 +148,7 @@ void lock_release(void)
     if (drop_inner_hold())
         return;
     if (lock_user.has_mutex) {
-        lock_wake_other_threads();
+        wake_waiters();
         grant_favour_if_earned();
     }
     give_up_all_holds();
@@ -133,9 +163,9 @@ void lock_allow_favour(bool is_allowed)
 
 int lock_suspend(void)
 {
-    int holds = lock_holds();
-    give_up_all_holds();
-    return holds;
+    if (lock_user.has_mutex)
+        wake_waiters();
+    return give_up_all_holds();
 }
 
 void lock_resume(int holds)
@@ -145,6 +175,32 @@ void lock_resume(int holds)
     atomic_store_explicit(&lock_user.holds, holds, memory_order_relaxed);
     if (!lock_finds_no_obstacle() && !is_favoured())
         take_mutex(holds);
+}
+
+int lock_suspend_as(struct lock_waiter *waiter)
+{
+    wake_waiters();
+    list_append(lock_waiters.next, &waiter->link);
+    return give_up_all_holds();
+}
+
+void lock_resume_as(struct lock_waiter *waiter, int holds)
+{
+    lock_resume(holds);
+    list_remove(&waiter->link);
+}
+
+static bool has_passed(void *unused)
+{
+    (void)unused;
+    return !lock_is_wanted() || !was_latest_user();
+}
+
+void lock_pass(void)
+{
+    int holds = lock_suspend();
+    wait_until(has_passed, NULL, NULL);
+    lock_resume(holds);
 }
 
 /* The thread's lock_user is about to vanish. */
@@ -162,6 +218,8 @@ static void leave_for_good(void *unused)
 /* The child has only the thread that forked, and must neither wait for others nor wake them. */
 static void release_in_child(void)
 {
+    list_init(&lock_waiters);
+    lock_contenders = 0;
     if (!lock_user.has_mutex)
         pthread_mutex_init(&mutex, NULL);
     if (!drop_inner_hold())

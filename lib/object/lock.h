@@ -4,14 +4,17 @@
  * Most programs call MPI from one thread, so the lock favours a thread that has had it to itself
  * for a while. That thread only counts its holds, with no mutex and no fence. Any other takes the
  * mutex, ends the favour, imposes the missing fence from outside, and waits for the count to reach
- * zero. */
+ * zero.
+ *
+ * The lock is for bookkeeping. Waits, long copies and the program's own functions run without. */
 #pragma once
 
-#include "shm/base/base.h"
+#include "shm/base/list.h"
+#include "shm/doorbell.h"
 
 #include <stdatomic.h>
 
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+enum { LOCK_LONG_BYTES = 32 * KIB };
 
 enum { LOCK_NOT_FAVOURED = 1, LOCK_DIVERTED = 2 };
 
@@ -58,7 +61,7 @@ static inline bool lock_is_simply_held(void)
 
 static inline void lock_let_go(void)
 {
-    /* Pairs with the acquire in is_holding(). */
+    /* Pairs with the acquire in has_let_go(). */
     atomic_store_explicit(&lock_user.holds, 0, memory_order_release);
 }
 
@@ -69,12 +72,12 @@ static inline void lock_insist_on_slow_release(void)
                           memory_order_relaxed);
 }
 
-/* Also wakes the threads that sleep in MPI, since this one may have finished their work. */
+/* Also wakes the threads whose waits this one has ended. */
 void lock_release(void);
 
 static inline void lock_end_brief_hold(void)
 {
-    /* Pairs with the acquire in is_holding(). */
+    /* Pairs with the acquire in has_let_go(). */
     atomic_store_explicit(&lock_user.has_brief_hold, false, memory_order_release);
 }
 
@@ -104,6 +107,37 @@ void lock_allow_favour(bool is_allowed);
 int lock_suspend(void);
 void lock_resume(int holds);
 
-void lock_wake_other_threads(void);
+/* For a copy or a reduction of so many bytes. Pass the result to lock_resume(). */
+static inline int lock_suspend_if_long(int64_t bytes)
+{
+    return unlikely(bytes >= LOCK_LONG_BYTES) ? lock_suspend() : 0;
+}
+
+extern HIDDEN _Atomic int lock_contenders;
+
+/* Long work that needs the lock goes in pieces, and breaks off when this is true. */
+static inline bool lock_is_wanted(void)
+{
+    return unlikely(atomic_load_explicit(&lock_contenders, memory_order_relaxed) > 0);
+}
+
+/* Like a suspension, and a thread that wants the lock has it in between. */
+void lock_pass(void);
+
+/* A thread that has let go of the lock to wait. Each thread that lets go after it asks `must_wake`
+ * first, still under the lock, as in a conditional critical region. */
+struct lock_waiter {
+    struct list link;
+    bool (*must_wake)(struct lock_waiter *waiter);
+    struct doorbell *bell;
+};
+
+/* The latest first. */
+extern struct list lock_waiters;
+
+int lock_suspend_as(struct lock_waiter *waiter);
+void lock_resume_as(struct lock_waiter *waiter, int holds);
+
+void lock_wake_all_waiters(void);
 
 void lock_prepare(void);

@@ -49,9 +49,10 @@ struct observer {
 
     /* A thread that waits or polls in vain is about to give up its CPU. `awaited` may be NULL. */
     void (*idle)(const struct awaited *awaited);
-    /* Around a sleep with no time limit, until the bell no longer has the value `armed`. */
-    void (*sleep_starting)(uint32_t armed);
-    void (*sleep_ended)(uint32_t armed);
+    /* Around a sleep with no time limit, until the bell no longer has the value `armed`. So many
+     * threads cannot leave their waits before then. */
+    void (*sleep_starting)(uint32_t armed, int thread_count);
+    void (*sleep_ended)(void);
     /* 1 while something other than a rank of this mpiexec may end a wait, such as a port or a
      * process of another job, and -1 afterwards. Any thread may announce it, with no lock. */
     void (*outside_help)(int change);

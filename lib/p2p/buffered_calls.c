@@ -103,7 +103,7 @@ static int start_flush(struct send_buffer *space, struct object *subject, struct
 static int flush(struct send_buffer *space)
 {
     struct request *request = send_buffer_flush(space, NULL);
-    PROGRESS_UNTIL(request->complete);
+    request_wait(request);
     return request_finish(&request, NULL);
 }
 

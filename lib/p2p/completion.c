@@ -16,6 +16,7 @@ struct request_set {
     enum manner manner;
     int count;
     MPI_Request *handles; /* not written under INSPECT */
+    int index;            /* where the latest look at them stopped */
 };
 
 static inline int check_set(const struct request_set *set)
@@ -72,42 +73,39 @@ static inline int conclude_into(const struct request_set *set, int index, MPI_St
     return MPI_ERR_IN_STATUS;
 }
 
-/* Moves *next past the requests that are not pending. */
-static inline bool all_are_done(const struct request_set *set, int *next)
+/* Moves the index past the requests that are not pending. */
+static inline bool all_are_done(void *subject)
 {
-    for (; *next < set->count; ++*next) {
-        const struct request *request = active_at(set, *next);
+    struct request_set *set = subject;
+    for (; set->index < set->count; set->index++) {
+        const struct request *request = active_at(set, set->index);
         if (request && !request->complete)
             return false;
     }
     return true;
 }
 
-/* Sets *index to a complete request, or to MPI_UNDEFINED. True unless there is more to wait for. */
-static bool any_is_done(const struct request_set *set, int *index)
+/* Sets the index to a complete request, or to MPI_UNDEFINED. False if there is more to wait for. */
+static bool any_is_done(void *subject)
 {
+    struct request_set *set = subject;
     bool any_pending = false;
-    for (*index = 0; *index < set->count; ++*index) {
-        const struct request *request = active_at(set, *index);
-        if (request && request->complete)
+    for (int i = 0; i < set->count; i++) {
+        const struct request *request = active_at(set, i);
+        if (request && request->complete) {
+            set->index = i;
             return true;
+        }
         any_pending |= request != NULL;
     }
-    *index = MPI_UNDEFINED;
+    set->index = MPI_UNDEFINED;
     return !any_pending;
 }
 
-static inline bool await(const struct request_set *set,
-                         bool (*is_done)(const struct request_set *set, int *index), int *index)
+static ALWAYS_INLINE bool await(struct request_set *set, wait_condition *is_done)
 {
-    if (set->manner == WAIT) {
-        PROGRESS_UNTIL(is_done(set, index));
-        return true;
-    }
-    if (is_done(set, index))
-        return true;
-    progress_test();
-    return is_done(set, index);
+    return set->manner == WAIT ? progress_until(is_done, set, (struct wait){0})
+                               : progress_test_for(is_done, set);
 }
 
 static ALWAYS_INLINE int complete_all(struct request_set set, int *flag, MPI_Status *statuses)
@@ -115,8 +113,7 @@ static ALWAYS_INLINE int complete_all(struct request_set set, int *flag, MPI_Sta
     int error = check_set(&set);
     if (error)
         return error;
-    int next = 0;
-    *flag = await(&set, all_are_done, &next);
+    *flag = await(&set, all_are_done);
     for (int i = 0; *flag && i < set.count; i++)
         error = conclude_into(&set, i, statuses, i, error);
     return error;
@@ -127,7 +124,8 @@ static int complete_any(struct request_set set, int *index, int *flag, MPI_Statu
     int error = check_set(&set);
     if (error)
         return error;
-    *flag = await(&set, any_is_done, index);
+    *flag = await(&set, any_is_done);
+    *index = set.index;
     if (*index != MPI_UNDEFINED)
         return conclude(&set, *index, status);
     if (*flag)
@@ -142,8 +140,8 @@ static int complete_some(struct request_set set, int *outcount, int *indices, MP
         return error;
     /* Even if one is complete, so that a server that calls this in a loop starves no client. */
     progress_poll();
-    int first;
-    bool done = await(&set, any_is_done, &first);
+    bool done = await(&set, any_is_done);
+    int first = set.index;
     *outcount = done && first == MPI_UNDEFINED ? MPI_UNDEFINED : 0;
     for (int i = first; first != MPI_UNDEFINED && i < set.count; i++) {
         const struct request *request = active_at(&set, i);
@@ -161,7 +159,7 @@ int impl_wait(struct request **request, MPI_Status *status)
         report_nothing(status);
         return MPI_SUCCESS;
     }
-    PROGRESS_UNTIL((*request)->complete);
+    request_wait(*request);
     return request_finish(request, status);
 }
 
@@ -191,7 +189,7 @@ int impl_request_get_status(struct request *request, int *flag, MPI_Status *stat
 int impl_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of_statuses)
 {
     int flag;
-    int error = complete_all((struct request_set){WAIT, count, array_of_requests}, &flag,
+    int error = complete_all((struct request_set){WAIT, count, array_of_requests, 0}, &flag,
                              array_of_statuses);
     /* The standard leaves the field alone, but MPICH and Open MPI set it and programs read it. */
     for (int i = 0; array_of_statuses && !error && i < count; i++)
@@ -202,53 +200,56 @@ int impl_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of
 int impl_testall(int count, MPI_Request *array_of_requests, int *flag,
                  MPI_Status *array_of_statuses)
 {
-    return complete_all((struct request_set){TEST, count, array_of_requests}, flag,
+    return complete_all((struct request_set){TEST, count, array_of_requests, 0}, flag,
                         array_of_statuses);
 }
 
 int impl_request_get_status_all(int count, const MPI_Request *array_of_requests, int *flag,
                                 MPI_Status *array_of_statuses)
 {
-    return complete_all((struct request_set){INSPECT, count, (MPI_Request *)array_of_requests},
+    return complete_all((struct request_set){INSPECT, count, (MPI_Request *)array_of_requests, 0},
                         flag, array_of_statuses);
 }
 
 int impl_waitany(int count, MPI_Request *array_of_requests, int *index, MPI_Status *status)
 {
     int flag;
-    return complete_any((struct request_set){WAIT, count, array_of_requests}, index, &flag, status);
+    return complete_any((struct request_set){WAIT, count, array_of_requests, 0}, index, &flag,
+                        status);
 }
 
 int impl_testany(int count, MPI_Request *array_of_requests, int *index, int *flag,
                  MPI_Status *status)
 {
-    return complete_any((struct request_set){TEST, count, array_of_requests}, index, flag, status);
+    return complete_any((struct request_set){TEST, count, array_of_requests, 0}, index, flag,
+                        status);
 }
 
 int impl_request_get_status_any(int count, const MPI_Request *array_of_requests, int *index,
                                 int *flag, MPI_Status *status)
 {
-    return complete_any((struct request_set){INSPECT, count, (MPI_Request *)array_of_requests},
+    return complete_any((struct request_set){INSPECT, count, (MPI_Request *)array_of_requests, 0},
                         index, flag, status);
 }
 
 int impl_waitsome(int incount, MPI_Request *array_of_requests, int *outcount, int *array_of_indices,
                   MPI_Status *array_of_statuses)
 {
-    return complete_some((struct request_set){WAIT, incount, array_of_requests}, outcount,
+    return complete_some((struct request_set){WAIT, incount, array_of_requests, 0}, outcount,
                          array_of_indices, array_of_statuses);
 }
 
 int impl_testsome(int incount, MPI_Request *array_of_requests, int *outcount, int *array_of_indices,
                   MPI_Status *array_of_statuses)
 {
-    return complete_some((struct request_set){TEST, incount, array_of_requests}, outcount,
+    return complete_some((struct request_set){TEST, incount, array_of_requests, 0}, outcount,
                          array_of_indices, array_of_statuses);
 }
 
 int impl_request_get_status_some(int incount, const MPI_Request *array_of_requests, int *outcount,
                                  int *array_of_indices, MPI_Status *array_of_statuses)
 {
-    return complete_some((struct request_set){INSPECT, incount, (MPI_Request *)array_of_requests},
-                         outcount, array_of_indices, array_of_statuses);
+    return complete_some(
+        (struct request_set){INSPECT, incount, (MPI_Request *)array_of_requests, 0}, outcount,
+        array_of_indices, array_of_statuses);
 }

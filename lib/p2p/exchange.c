@@ -73,7 +73,7 @@ int impl_sendrecv(const void *sendbuf, int64_t sendcount, struct datatype *sendt
     receive_prepare_on(&exchange.receive, comm, source, recvtag,
                        buffer_of(recvbuf, recvcount, recvtype));
     start_exchange(&exchange);
-    PROGRESS_UNTIL(exchange.request.complete);
+    request_wait(&exchange.request);
     int error = receive_report(&exchange.receive, status);
     end_exchange(&exchange);
     return error;
@@ -131,6 +131,6 @@ int impl_sendrecv_replace(void *buf, int64_t count, struct datatype *datatype, i
                                        &request);
     if (error)
         return error;
-    PROGRESS_UNTIL(request->complete);
+    request_wait(request);
     return request_finish(&request, status);
 }

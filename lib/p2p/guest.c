@@ -112,9 +112,15 @@ void guests_drop_unheld(void)
     drop_unheld(&dropping);
 }
 
+static bool owes_guests_nothing(void *unused)
+{
+    (void)unused;
+    return guest_count == 0 || pending_send_count == 0;
+}
+
 void guests_finish_sends(void)
 {
-    PROGRESS_UNTIL(guest_count == 0 || pending_send_count == 0);
+    progress_until(owes_guests_nothing, NULL, (struct wait){0});
 }
 
 void guests_leave_all(void)

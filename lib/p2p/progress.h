@@ -1,7 +1,9 @@
 /* The progress loop, in which every blocking call waits. */
 #pragma once
 
+#include "lib/object/lock.h"
 #include "lib/object/observer.h"
+#include "lib/p2p/request.h"
 #include "shm/wait.h"
 
 /* While this is above zero, freed ring and pool space wakes this process too. */
@@ -13,19 +15,60 @@ bool progress_poll(void);
 /* For MPI_Test and its kin: polls, and gives the CPU away when polls keep finding nothing. */
 void progress_test(void);
 
-/* Call before this thread's PROGRESS_UNTIL, and with NULL after it. */
-void progress_await(const struct awaited *awaited);
+static ALWAYS_INLINE bool progress_test_for(wait_condition *is_over, void *subject)
+{
+    if (is_over(subject))
+        return true;
+    progress_test();
+    return is_over(subject);
+}
 
-/* Polls, and pauses if nothing happened. Other threads may call MPI meanwhile. */
-void progress_step(struct waiter *waiter);
-void progress_end_wait(struct waiter *waiter);
+enum wait_limit {
+    WAIT_FOREVER,
+    WAIT_BRIEFLY,  /* about one nap */
+    WAIT_AWAKE,    /* until it would sleep */
+    WAIT_SPINNING, /* only the moment of `watches_memory`, which never lets go of the lock */
+};
 
-/* If `condition` reads shared memory, whoever makes it true must then ring this process's bell. */
-#define PROGRESS_UNTIL(condition)                                                                  \
-    do {                                                                                           \
-        struct waiter progress_waiter = {0};                                                       \
-        while (!(condition))                                                                       \
-            progress_step(&progress_waiter);                                                       \
-        if (unlikely(progress_waiter.stage >= WAIT_NAP))                                           \
-            progress_end_wait(&progress_waiter);                                                   \
-    } while (0)
+/* All zeros is an ordinary wait. */
+struct wait {
+    const struct doorbell *peer_bell; /* of the one process that it is for */
+    const struct awaited *awaited;    /* whom it is for, where no message tells the reports */
+    bool watches_memory; /* another process ends it directly, so polling only delays the news */
+    enum wait_limit limit;
+};
+
+bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait how);
+
+/* Spinning for a rank that sleeps is in vain, as it has yet to be given a reason to wake. */
+static inline bool wait_is_for_sleeper(struct wait how)
+{
+    return how.peer_bell && doorbell_has(how.peer_bell, DOORBELL_ARMED);
+}
+
+/* Returns false if the limit ended the wait. Other threads may call MPI meanwhile, and it is they
+ * who evaluate the condition while this one sleeps, so it must be cheap and do no work. If it reads
+ * shared memory, whoever makes it true must then ring this process's bell. */
+static ALWAYS_INLINE bool progress_until(wait_condition *is_over, void *subject, struct wait how)
+{
+    if (is_over(subject))
+        return true;
+    if (how.watches_memory && !wait_is_for_sleeper(how)) {
+        for (uint32_t steps = cpu_outlook.spin_steps / 4; steps > 0 && !lock_is_wanted(); steps--) {
+            cpu_relax();
+            if (is_over(subject))
+                return true;
+        }
+    }
+    return how.limit != WAIT_SPINNING && progress_until_slowly(is_over, subject, how);
+}
+
+static inline bool request_is_complete(void *request)
+{
+    return ((const struct request *)request)->complete;
+}
+
+static inline void request_wait(struct request *request)
+{
+    progress_until(request_is_complete, request, (struct wait){0});
+}

@@ -9,25 +9,23 @@
 static bool may_bypass_queues(const struct peer *source, struct envelope pattern)
 {
     return source && source->reader.ring && queues.posted_count == 0 &&
-           list_is_empty(&scheduled_tasks) && !calls_are(CALLS_THREADED | CALLS_OBSERVED) &&
+           list_is_empty(&scheduled_tasks) && !calls_are(CALLS_OBSERVED) &&
            (queues.unexpected_count == 0 || !unexpected_find(pattern));
 }
 
-static const struct ring_record *await_record(const struct peer *source)
+static bool has_record(void *reader)
 {
-    const struct ring_record *record = ring_peek(&source->reader);
-    for (uint32_t steps = wait_spin_steps() / 4; !record && steps > 0; steps--) {
-        cpu_relax();
-        record = ring_peek(&source->reader);
-    }
-    return record;
+    return ring_peek(reader);
 }
 
 static bool take_from_ring(struct peer *source, struct envelope pattern, struct buffer buffer,
                            MPI_Status *status)
 {
-    const struct ring_record *record = await_record(source);
-    if (!record || record->kind != PACKET_SHORT)
+    struct wait glance = {.watches_memory = true, .limit = WAIT_SPINNING};
+    if (!progress_until(has_record, &source->reader, glance))
+        return false;
+    const struct ring_record *record = ring_peek(&source->reader);
+    if (record->kind != PACKET_SHORT)
         return false;
     const struct short_packet *packet = (const struct short_packet *)record;
     int64_t bytes = record->bytes - (int64_t)sizeof *packet;
@@ -52,6 +50,6 @@ int receive_blocking(struct peer *source, struct envelope pattern, struct buffer
     request_init_internal(&receive.request, NULL, NULL);
     receive_prepare(&receive, pattern, buffer, NULL);
     receive_start(&receive);
-    PROGRESS_UNTIL(receive.request.complete);
+    request_wait(&receive.request);
     return receive_report(&receive, status);
 }

@@ -80,44 +80,56 @@ static struct message *create_message(struct comm *comm, struct arrival *arrival
     return message;
 }
 
-/* With `message`, takes what it finds. */
-static bool look(int source, int tag, struct comm *comm, struct message **message,
-                 MPI_Status *status)
+struct probe {
+    int source, tag;
+    struct comm *comm;
+    struct message **message; /* takes what it finds, unless this is NULL */
+    MPI_Status *status;
+    bool has_found;
+};
+
+static bool look(const struct probe *probe)
 {
-    if (source == MPI_PROC_NULL) {
+    struct message **message = probe->message;
+    if (probe->source == MPI_PROC_NULL) {
         if (message)
             *message = &message_no_proc;
-        status_from_nobody(status);
+        status_from_nobody(probe->status);
         return true;
     }
-    struct envelope pattern = envelope_on(comm, CHANNEL_P2P, source, tag);
+    struct envelope pattern = envelope_on(probe->comm, CHANNEL_P2P, probe->source, probe->tag);
     if (IS_TAKEN_OVER(probe_starting, &pattern, message != NULL))
         return false;
     struct arrival *arrival = message ? arrival_take(pattern) : arrival_peek(pattern);
     if (!arrival)
         return false;
     if (message)
-        *message = create_message(comm, arrival);
+        *message = create_message(probe->comm, arrival);
     struct envelope envelope = arrival->nodes[0].key;
-    status_fill(status, envelope.source, envelope.tag, arrival->offer.bytes);
+    status_fill(probe->status, envelope.source, envelope.tag, arrival->offer.bytes);
     return true;
+}
+
+static bool has_found(void *subject)
+{
+    struct probe *probe = subject;
+    probe->has_found = probe->has_found || look(probe);
+    return probe->has_found;
 }
 
 int impl_mprobe(int source, int tag, struct comm *comm, struct message **message,
                 MPI_Status *status)
 {
-    PROGRESS_UNTIL(look(source, tag, comm, message, status));
+    struct probe probe = {source, tag, comm, message, status, false};
+    progress_until(has_found, &probe, (struct wait){0});
     return MPI_SUCCESS;
 }
 
 int impl_improbe(int source, int tag, struct comm *comm, int *flag, struct message **message,
                  MPI_Status *status)
 {
-    *flag = look(source, tag, comm, message, status);
-    if (!*flag) {
-        progress_test();
-        *flag = look(source, tag, comm, message, status);
-    }
+    struct probe probe = {source, tag, comm, message, status, false};
+    *flag = progress_test_for(has_found, &probe);
     return MPI_SUCCESS;
 }
 
@@ -153,6 +165,6 @@ int impl_mrecv(void *buf, int64_t count, struct datatype *datatype, struct messa
 {
     struct request *request;
     impl_imrecv(buf, count, datatype, message, &request);
-    PROGRESS_UNTIL(request->complete);
+    request_wait(request);
     return request_finish(&request, status);
 }

@@ -273,17 +273,22 @@ void send_on_finished(const struct reply_packet *packet)
     finish(send);
 }
 
+static bool has_room(void *peer)
+{
+    return !outbox_is_full(peer);
+}
+
 void send_blocking(struct peer *peer, struct envelope envelope, struct buffer buffer,
                    bool synchronous)
 {
     if (unlikely(outbox_is_full(peer))) {
         progress_room_wishes++;
-        PROGRESS_UNTIL(!outbox_is_full(peer));
+        progress_until(has_room, peer, (struct wait){0});
         progress_room_wishes--;
     }
     struct transfer send;
     request_init_internal(&send.request, NULL, NULL);
     send_prepare(&send, peer, envelope, buffer, synchronous);
     send_start(&send);
-    PROGRESS_UNTIL(send.request.complete);
+    request_wait(&send.request);
 }

@@ -47,6 +47,11 @@ int send_buffer_attach(struct send_buffer **slot, void *address, int64_t bytes)
     return MPI_SUCCESS;
 }
 
+static bool is_empty(void *entries)
+{
+    return list_is_empty(entries);
+}
+
 void send_buffer_detach(struct send_buffer **slot, void **address, int64_t *bytes)
 {
     struct send_buffer *space = *slot;
@@ -56,7 +61,7 @@ void send_buffer_detach(struct send_buffer **slot, void **address, int64_t *byte
     if (bytes)
         *bytes = space && space->address != MPI_BUFFER_AUTOMATIC ? space->capacity : 0;
     if (space)
-        PROGRESS_UNTIL(list_is_empty(&space->entries));
+        progress_until(is_empty, &space->entries, (struct wait){0});
     free(space);
 }
 

@@ -11,6 +11,7 @@
 struct runtime runtime;
 struct peer *world_peers;
 struct list scheduled_tasks = LIST_INITIALIZER(scheduled_tasks);
+bool tasks_may_move;
 
 static volatile sig_atomic_t abort_code;
 

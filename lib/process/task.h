@@ -13,9 +13,13 @@ struct task {
 
 extern struct list scheduled_tasks;
 
+/* False if every scheduled task has run in vain since, and so waits for the bell. */
+extern bool tasks_may_move;
+
 /* Runs the task once, in the next poll. */
 static inline void task_schedule(struct task *task)
 {
+    tasks_may_move = true;
     if (task->scheduled)
         return;
     task->scheduled = true;

@@ -104,13 +104,17 @@ static bool is_awaited_target(const struct awaited *awaited, int rank)
     return rank == ((const struct awaited_post *)awaited)->rank;
 }
 
+static bool has_posted(void *visitor)
+{
+    return posts_ahead(visitor) > 0;
+}
+
 void epoch_await_post(struct win *win, int rank)
 {
     struct target *target = &win->targets[rank];
     struct awaited_post post = {{win->comm, is_awaited_target, "call MPI_Win_post"}, rank};
-    watch_await(&post.awaited);
-    PROGRESS_UNTIL(posts_ahead(win_visitor_at(win, target)) > 0);
-    watch_await(NULL);
+    progress_until(has_posted, win_visitor_at(win, target),
+                   (struct wait){.awaited = &post.awaited});
     target->is_open = true;
 }
 
@@ -164,8 +168,9 @@ int impl_win_complete(struct win *win)
     return MPI_SUCCESS;
 }
 
-static bool origins_are_done(struct win *win)
+static bool origins_are_done(void *subject)
 {
+    struct win *win = subject;
     const struct visitor *visitors = win_own_target(win)->control->visitors;
     for (int i = 0; i < win->posted.count; i++)
         if (posts_ahead(&visitors[win->posted.ranks[i]]) > 0)
@@ -203,9 +208,7 @@ int impl_win_wait(struct win *win)
         return error;
     struct awaited_origins origins = {{win->comm, is_awaited_origin, "call MPI_Win_complete"},
                                       win_own_target(win)->control};
-    watch_await(&origins.awaited);
-    PROGRESS_UNTIL(origins_are_done(win));
-    watch_await(NULL);
+    progress_until(origins_are_done, win, (struct wait){.awaited = &origins.awaited});
     end_exposure(win);
     return MPI_SUCCESS;
 }

@@ -91,6 +91,7 @@ struct goal {
     uint64_t replies;
     bool has_position;
     uint32_t position; /* in the ring of orders */
+    struct courier *courier;
 };
 
 static bool has_reached(struct courier *courier, const struct goal *goal)
@@ -112,7 +113,7 @@ static uint64_t headway(const struct courier *courier)
 /* Waits for as long as the target seems to be serving from inside MPI. */
 static bool wait_patiently(struct courier *courier, const struct goal *goal)
 {
-    bool may_spin = wait_spin_steps() > 0;
+    bool may_spin = cpu_outlook.spin_steps > 0;
     for (int tries = 0; tries < (may_spin ? PATIENT_POLLS : PATIENT_YIELDS); tries++) {
         uint64_t before = headway(courier);
         if (has_reached(courier, goal))
@@ -127,8 +128,10 @@ static bool wait_patiently(struct courier *courier, const struct goal *goal)
     return false;
 }
 
-static bool has_reached_or_wakes_helper(struct courier *courier, const struct goal *goal)
+static bool has_reached_or_wakes_helper(void *subject)
 {
+    const struct goal *goal = subject;
+    struct courier *courier = goal->courier;
     if (has_reached(courier, goal))
         return true;
     /* Pairs with the fence in the helper's doorbell_arm(): either it sees our orders and the room
@@ -145,7 +148,8 @@ static void await_goal(struct courier *courier, struct goal goal)
         wait_patiently(courier, &goal))
         return;
     watch_outside_help(1);
-    PROGRESS_UNTIL(has_reached_or_wakes_helper(courier, &goal));
+    goal.courier = courier;
+    progress_until(has_reached_or_wakes_helper, &goal, (struct wait){0});
     watch_outside_help(-1);
 }
 
@@ -156,8 +160,8 @@ void courier_await_replies(struct courier *courier)
 
 void courier_await_everything(struct courier *courier)
 {
-    struct goal goal = {courier->replies_asked, courier->has_loose_orders,
-                        courier->orders.position};
+    struct goal goal = {courier->replies_asked, courier->has_loose_orders, courier->orders.position,
+                        courier};
     await_goal(courier, goal);
     if (courier->orders.position == goal.position)
         courier->has_loose_orders = false;
@@ -167,8 +171,9 @@ void courier_await_everything(struct courier *courier)
 static struct order *reserve_order(struct courier *courier, size_t bytes)
 {
     while (unlikely(!ring_has_room(&courier->orders, bytes)))
-        await_goal(courier,
-                   (struct goal){0, true, courier->orders.position - courier->cell_count / 2});
+        await_goal(
+            courier,
+            (struct goal){0, true, courier->orders.position - courier->cell_count / 2, courier});
     return ring_reserve(&courier->orders);
 }
 

@@ -6,12 +6,20 @@
 struct awaited_holders {
     struct awaited awaited;
     const struct control *control;
+    uint64_t ticket;
+    bool exclusive;
 };
 
 static bool is_holder(const struct awaited *awaited, int rank)
 {
     const struct control *control = ((const struct awaited_holders *)awaited)->control;
     return atomic_load(&control->visitors[rank].claim) == CLAIM_HOLDS;
+}
+
+static bool is_due(void *subject)
+{
+    const struct awaited_holders *holders = subject;
+    return win_lock_is_due(holders->control, holders->ticket, holders->exclusive);
 }
 
 void win_lock_await(struct win *win, struct target *target, uint64_t ticket, bool exclusive)
@@ -24,10 +32,9 @@ void win_lock_await(struct win *win, struct target *target, uint64_t ticket, boo
     /* Pairs with the addition in win_lock_give_back(): either it sees us, or we see its release. */
     atomic_fetch_add(&control->lock_waiter_count, 1);
 
-    struct awaited_holders holders = {{win->comm, is_holder, "release the lock"}, control};
-    watch_await(&holders.awaited);
-    PROGRESS_UNTIL(win_lock_is_due(control, ticket, exclusive));
-    watch_await(NULL);
+    struct awaited_holders holders = {
+        {win->comm, is_holder, "release the lock"}, control, ticket, exclusive};
+    progress_until(is_due, &holders, (struct wait){.awaited = &holders.awaited});
     atomic_fetch_sub(&control->lock_waiter_count, 1);
 }
 

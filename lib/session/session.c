@@ -62,9 +62,9 @@ static int free_communicators(const struct session *session)
 }
 
 /* The process may exit next, so a send whose request was freed must not need it any more. */
-static bool has_pending_sends(const struct session *session)
+static bool has_no_pending_sends(void *session)
 {
-    return pending_send_count > 0 && session->comm_count > 0;
+    return pending_send_count == 0 || ((const struct session *)session)->comm_count == 0;
 }
 
 int impl_session_finalize(struct session **session)
@@ -75,7 +75,7 @@ int impl_session_finalize(struct session **session)
     int error = free_communicators(*session);
     if (error)
         return error;
-    PROGRESS_UNTIL(!has_pending_sends(*session));
+    progress_until(has_no_pending_sends, *session, (struct wait){0});
     object_retire_handle(object);
     object_release(object);
     *session = NULL;

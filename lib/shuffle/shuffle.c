@@ -260,7 +260,6 @@ void shuffle_choose_if_due(void)
     if (!choice || choice == job_diagnosis()->choice_round + 1)
         return;
     choose();
-    lock_wake_other_threads();
 }
 
 /* Shows the call null handles in place of the requests that it must not return. */
@@ -291,6 +290,12 @@ static void show_requests(void)
     hidden.call = NULL;
 }
 
+static bool may_return(void *subject)
+{
+    const struct waiting *waiting = subject;
+    return waiting->may_choose || count_requests(waiting->requests).pending == 0;
+}
+
 static void enter(struct call *call, int *outcome)
 {
     (void)outcome;
@@ -299,7 +304,7 @@ static void enter(struct call *call, int *outcome)
     if (call_is(call, "Waitany Waitsome")) {
         struct waiting waiting = {.requests = call_requests(call)};
         list_append(&waitings, &waiting.link);
-        PROGRESS_UNTIL(waiting.may_choose || count_requests(waiting.requests).pending == 0);
+        progress_until(may_return, &waiting, (struct wait){0});
         list_remove(&waiting.link);
         hide_requests(call, call_is(call, "Waitsome"));
     } else if (call_is(call, "Testany Testsome")) {
@@ -353,6 +358,5 @@ void shuffle_start(void)
     OBSERVE(cancelling, cancel_held);
     OBSERVE(probe_starting, hold_probe);
     /* A round ends only when all sleep, so they go to sleep at once. */
-    wait_configure(wait_policy.turns, wait_policy.crowded, 0);
-    wait_policy.nap_nanoseconds = 0;
+    wait_sleep_at_once();
 }

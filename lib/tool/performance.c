@@ -24,7 +24,7 @@ static const struct variable {
     TRAFFIC(PROTOCOL_EAGER, "eager", "through the pool ahead of their receive"),
     TRAFFIC(PROTOCOL_PIPELINE, "pipeline", "through the pool after a handshake"),
     TRAFFIC(PROTOCOL_DIRECT, "direct", "with a single copy"),
-    {"sleeps", MPI_T_PVAR_CLASS_COUNTER, &wait_policy.sleeps, "Times a wait went to sleep"},
+    {"sleeps", MPI_T_PVAR_CLASS_COUNTER, &wait_sleep_count, "Times a wait went to sleep"},
     {"posted_receives", MPI_T_PVAR_CLASS_LEVEL, &queues.posted_count,
      "Receives that wait for a message"},
     {"unexpected_messages", MPI_T_PVAR_CLASS_LEVEL, &queues.unexpected_count,

@@ -10,6 +10,7 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define HIDDEN __attribute__((visibility("hidden")))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member)                                                        \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

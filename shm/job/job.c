@@ -72,7 +72,7 @@ struct job *job_open(struct segment *segment, int number, int fd, uint64_t id)
 
 void job_note_finalizing(struct job *job, int size, int rank)
 {
-    /* The additions pair with the load in wait_for_all_ranks(). */
+    /* The additions pair with the load in all_are_finalizing(). */
     if (atomic_exchange(&job->processes[rank].is_finalizing, true) ||
         atomic_fetch_add(&job->finalizing_count, 1) + 1 != size)
         return;

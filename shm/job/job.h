@@ -71,9 +71,8 @@ struct job {
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
     _Atomic shm_offset depot;     /* see lib/collective/depot.h */
-    _Atomic shm_offset agreements[SETTING_COUNT];     /* see lib/process/agreement.h */
-    alignas(LINE_PAIR) _Atomic int32_t dormant_count; /* see wait_count_dormant_in() */
-    struct turns turns[TURNS_CPUS];                   /* further CPUs share these */
+    _Atomic shm_offset agreements[SETTING_COUNT]; /* see lib/process/agreement.h */
+    struct turns turns[TURNS_CPUS];               /* further CPUs share these */
     struct process processes[];
 };
 

@@ -41,32 +41,37 @@ inline send(rank)
     atomic { mail[rank] = true; ring(rank) }
 }
 
+/* Rank 0's first thread is its poller, and counts the others that wait. See poller.pml. */
+byte other_waiters;
+
+inline wait_for_ever()
+{
+    atomic { runners--; other_waiters++; ring(0) }
+end:
+    false
+}
+
 /* Each atomic step is under the library's lock. One signal may end a sleep early. */
-inline wait_until(rank, found)
+inline receive(rank)
 {
     runners--;
     do
-    :: atomic { found -> mail[rank] = false; runners++; break }
+    :: atomic { mail[rank] -> mail[rank] = false; runners++; break }
     :: d_step {
-           !(found);
+           !mail[rank];
            bell[rank] = bell[rank] | 1;
            armed = bell[rank];
-           sleepers[rank] = (recorded_bell[rank] == armed -> sleepers[rank] + 1 : 1);
+           sleepers[rank] = 1 + (rank == 0 -> other_waiters : 0);
            recorded_bell[rank] = armed
        }
 end:
        atomic {
            bell[rank] != armed || has_signal && rank == 0;
            has_signal = has_signal && bell[rank] != armed;
-           sleepers[rank] = sleepers[rank] - (recorded_bell[rank] == armed);
+           sleepers[rank] = 0;
            armed = 0
        }
     od
-}
-
-inline receive(rank)
-{
-    wait_until(rank, mail[rank])
 }
 
 active proctype first_thread()
@@ -79,12 +84,11 @@ active proctype first_thread()
 
 proctype relay(byte self)
 {
-    byte armed;
     if
     :: atomic { self + 1 < THREADS -> alive = alive | BIT(self + 1); runners++; run relay(self + 1) }
     :: send(0)
     :: send(1)
-    :: wait_until(0, false)
+    :: wait_for_ever()
     :: skip
     fi;
     atomic { alive = alive & ~BIT(self); runners-- }

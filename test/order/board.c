@@ -42,12 +42,12 @@ static void broadcast(struct board *board, char *data, int bytes)
                                              .send.first = buffer,
                                              .receive.first = buffer}};
     struct mismatch mismatch;
-    PROGRESS_UNTIL(board_has_free_notice(board));
+    AWAIT(board_has_free_notice(board));
     struct brief brief =
         brief_post(board, &collective, COLL_BCAST, bytes > NOTICE_DATA_BYTES ? (uint32_t)bytes : 0);
     if (board->rank == POLLING_READER)
-        PROGRESS_UNTIL(writers_reached(board, brief_writers(&brief),
-                                       (struct milestone){.operation = brief.number}));
+        AWAIT(writers_reached(board, brief_writers(&brief),
+                              (struct milestone){.operation = brief.number}));
     brief_take(&brief, board->rank != POLLING_READER, &mismatch);
     expect(mismatch.error_class == MPI_SUCCESS, "a notice of the same call");
 }

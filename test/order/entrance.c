@@ -44,7 +44,7 @@ static void run(int rank)
 {
     for (int round = 0; round < ROUNDS; round++) {
         if (rank == OWNER)
-            IN_TURN(PROGRESS_UNTIL(answer() >= 2 * SENDERS * (round + 1)));
+            IN_TURN(AWAIT(answer() >= 2 * SENDERS * (round + 1)));
         else
             IN_TURN(post_and_knock(SENDERS * round + rank));
     }

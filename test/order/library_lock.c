@@ -1,13 +1,8 @@
 /* Each thread takes the library's lock often enough in a row to be favoured, so the next has to
  * end that favour. */
-#include "lib/object/call.h"
-#include "lib/process/runtime.h"
 #include "test/order/order.h"
 
 enum { ROUNDS = 3, HOLDS_IN_A_ROW = 1100 };
-
-_Atomic unsigned call_detours;
-struct runtime runtime;
 
 static int counts[2];
 
@@ -45,5 +40,5 @@ static void run(int rank)
 }
 
 const struct scenario library_lock_scenario = {
-    "library lock", 2, prepare, run, {"lock_let_go", "lock_end_brief_hold", "is_holding"},
+    "library lock", 2, prepare, run, {"lock_let_go", "lock_end_brief_hold", "has_let_go"},
 };

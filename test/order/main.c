@@ -50,14 +50,16 @@ void turn_end(void)
 }
 
 /* With no messages to move, the progress loop only waits. */
-void progress_step(struct waiter *waiter)
+bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait how)
 {
-    waiter_pause(waiter, &processes[own_rank].bell, DOORBELL_ARMED | DOORBELL_WANTS_ROOM);
+    (void)how;
+    AWAIT(is_over(subject));
+    return true;
 }
 
-void progress_end_wait(struct waiter *waiter)
+struct waiter own_waiter(void)
 {
-    waiter_reset(waiter, &processes[own_rank].bell);
+    return (struct waiter){.bell = &processes[own_rank].bell, .wishes = DOORBELL_WANTS_ROOM};
 }
 
 void progress_test(void)

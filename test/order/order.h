@@ -37,6 +37,16 @@ void turn_end(void);
         turn_end();                                                                                \
     } while (0)
 
+struct waiter own_waiter(void);
+
+#define AWAIT(condition)                                                                           \
+    do {                                                                                           \
+        struct waiter waiter = own_waiter();                                                       \
+        while (!(condition))                                                                       \
+            waiter_give_way(&waiter);                                                              \
+        waiter_reset(&waiter);                                                                     \
+    } while (0)
+
 /* ThreadSanitizer knows nothing of fences, so a scenario that depends on one models it here. */
 extern void (*on_fence)(memory_order order);
 

@@ -23,7 +23,7 @@ static void prepare(void)
 static void write_record(uint64_t number)
 {
     size_t bytes = sizeof(struct numbers) + number % LENGTHS * sizeof number;
-    PROGRESS_UNTIL(ring_has_room(&writer, bytes));
+    AWAIT(ring_has_room(&writer, bytes));
     struct numbers *numbers = ring_reserve(&writer);
     for (size_t i = 0; i < number % LENGTHS; i++)
         numbers->items[i] = number;
@@ -34,7 +34,7 @@ static void write_record(uint64_t number)
 static void read_record(uint64_t number)
 {
     const struct numbers *numbers;
-    PROGRESS_UNTIL((numbers = (const struct numbers *)ring_peek(&reader)));
+    AWAIT((numbers = (const struct numbers *)ring_peek(&reader)));
     for (size_t i = 0; i < number % LENGTHS; i++)
         expect(numbers->items[i] == number, "the record as it was written");
     ring_consume(&reader, &numbers->record);

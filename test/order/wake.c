@@ -44,17 +44,17 @@ static void ring_behind_buffered_store(void)
 
 static void wait_after_last_ring(void)
 {
-    struct waiter waiter = {0};
+    struct waiter waiter = own_waiter();
     while (!atomic_load_explicit(&work[SLEEPER], memory_order_relaxed)) {
-        expect(waiter.stage != WAIT_SLEEP, "to see the work before sleeping for good");
-        progress_step(&waiter);
+        expect(waiter.stage != WAITER_SLEEPS, "to see the work before sleeping for good");
+        waiter_give_way(&waiter);
     }
 }
 
 static void play_ping_pong(int rank)
 {
     for (int round = rank; round < FREE_ROUNDS; round += 2) {
-        PROGRESS_UNTIL(atomic_load_explicit(&work[rank], memory_order_acquire) == round);
+        AWAIT(atomic_load_explicit(&work[rank], memory_order_acquire) == round);
         expect(data++ == round, "the other's data");
         atomic_store_explicit(&work[!rank], round + 1, memory_order_release);
         doorbell_ring(&processes[!rank].bell);
@@ -63,16 +63,15 @@ static void play_ping_pong(int rank)
 
 static void run(int rank)
 {
+    cpu_outlook.yielding_pays = false; /* so a sleeper goes to sleep at once */
     if (takes_turns)
         IN_TURN(rank == WAKER ? ring_behind_buffered_store() : wait_after_last_ring());
     else
         play_ping_pong(rank);
 }
 
-/* A sleeper goes to sleep at once. */
 static void prepare(bool waker_fences)
 {
-    wait_policy.yielding_pays = false;
     on_fence = drain_own_buffer;
     if (!waker_fences)
         doorbell_leave_fences_to_sleepers();
@@ -89,7 +88,7 @@ static void prepare_unfenced(void)
 }
 
 const struct scenario fenced_wake_scenario = {
-    "wake-up, where the waker fences", 2, prepare_fenced, run, {"doorbell_ring_if"},
+    "wake-up, where the waker fences", 2, prepare_fenced, run, {"doorbell_waker_fence"},
 };
 
 const struct scenario unfenced_wake_scenario = {

@@ -1,6 +1,5 @@
 /* Origins update plain memory of one target, under its lock, under a guard, and between flushes. */
 #include "impl/epoch.h"
-#include "lib/check/watch.h"
 #include "lib/rma/courier.h"
 #include "lib/rma/passive.h"
 #include "test/order/order.h"
@@ -14,12 +13,7 @@ static struct control *const control = (struct control *)control_memory;
 static struct win *wins[MOST_RANKS];
 static int memory[2];
 
-/* These serve deadlock reports, private memory and errors, of which there is none here. */
-
-void watch_await(const struct awaited *awaited)
-{
-    (void)awaited;
-}
+/* These serve private memory and errors, of which there is none here. */
 
 void courier_await_replies(struct courier *courier)
 {

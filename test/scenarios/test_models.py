@@ -34,5 +34,8 @@ class Models(Scenario):
     def test_snapshot(self):
         self.check("snapshot")
 
+    def test_poller(self):
+        self.check("poller")
+
     def test_threads(self):
         self.check("threads")

@@ -1,105 +1,114 @@
-/* A crowded job's waiters keep their CPUs only while enough other ranks are dormant, and pollers
- * keep theirs while yields are barred. */
+/* The real waiting code on a pretend machine, whose clock, CPUs and yields are the test's. */
 #include "shm/wait.h"
-#include "shm/os/futex.h"
 #include "test/unit/unit.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <time.h>
 
-enum { MANY_PAUSES = 8 };
+enum { MOST_RANKS = 128, ROUNDS = 40, MANY_YIELDS = 100, YIELD_NANOSECONDS = 500 };
 
 static struct turns turns[TURNS_CPUS];
-static _Atomic int32_t dormant_count;
-static struct doorbell bell;
+static int64_t now = 1;
+static int cpu;
+static bool has_rival;
+static int yields;
 
-static void configure(int surplus_ranks)
+int clock_gettime(clockid_t clock, struct timespec *time)
 {
-    wait_configure(turns, true, INT64_MAX / 2);
-    wait_count_dormant_in(&dormant_count, surplus_ranks);
+    (void)clock;
+    *time = (struct timespec){.tv_sec = now / 1000000000, .tv_nsec = now % 1000000000};
+    return 0;
 }
 
-static bool keeps_yielding(void)
+int sched_getcpu(void)
 {
-    struct waiter waiter = {0};
-    for (int i = 0; i < MANY_PAUSES && waiter.stage <= WAIT_YIELD; i++) {
-        wait_policy.yielding_pays = true; /* whatever else the machine is doing */
-        waiter_give_way(&waiter, &bell, DOORBELL_ARMED);
-    }
-    bool is_awake = waiter.stage == WAIT_YIELD;
-    waiter_reset(&waiter, &bell);
-    return is_awake;
+    return cpu;
 }
-
-START_TEST(dormant_ranks_need_no_cpu)
-{
-    configure(254);
-    dormant_count = 254;
-    ck_assert(keeps_yielding());
-    dormant_count = 253;
-    ck_assert(!keeps_yielding());
-    ck_assert_int_eq(wait_spin_steps(), 0);
-    dormant_count = 0;
-}
-END_TEST
-
-START_TEST(a_cpu_that_nobody_takes_may_be_spun_on)
-{
-    configure(254);
-    for (int i = 0; i < 1000; i++) {
-        wait_note_crowded_yield(i % 4 != 3);
-        ck_assert_int_eq(wait_spin_steps(), 0);
-    }
-    for (int i = 0; i < 1000; i++)
-        wait_note_crowded_yield(true);
-    ck_assert_int_gt(wait_spin_steps(), 0);
-    wait_note_crowded_yield(false);
-    ck_assert_int_eq(wait_spin_steps(), 0);
-}
-END_TEST
-
-static atomic_bool has_work;
-
-static void *wait_for_work(void *unused)
-{
-    struct waiter waiter = {0};
-    while (!has_work)
-        waiter_pause(&waiter, &bell, DOORBELL_ARMED);
-    waiter_reset(&waiter, &bell);
-    return unused;
-}
-
-START_TEST(a_nap_counts_as_dormant)
-{
-    configure(1);
-    wait_policy.nap_nanoseconds = FUTEX_FOREVER;
-    pthread_t thread;
-    pthread_create(&thread, NULL, wait_for_work, NULL);
-    while (dormant_count == 0)
-        sched_yield();
-    has_work = true;
-    doorbell_ring(&bell);
-    pthread_join(thread, NULL);
-    ck_assert_int_eq(dormant_count, 0);
-}
-END_TEST
-
-static atomic_int yields;
 
 int sched_yield(void)
 {
     yields++;
-    return (int)syscall(SYS_sched_yield);
+    now += YIELD_NANOSECONDS;
+    if (has_rival)
+        turn_begins(&turns[cpu], now, now);
+    return 0;
 }
+
+static bool is_out_of_yields(void *unused)
+{
+    (void)unused;
+    return yields == MANY_YIELDS;
+}
+
+static int yields_before_sleep(void)
+{
+    yields = 0;
+    wait_awake_until(is_out_of_yields, NULL);
+    return yields;
+}
+
+static bool spins(void)
+{
+    return waiter_spin(&(struct waiter){0});
+}
+
+/* Ranks 0 and 1 share a CPU, and each of the others has its own. */
+static void expect_two_crowded_ranks_among(int size)
+{
+    int spinners = 0;
+    int early_sleepers = 0;
+    int fenced_bells = 0;
+    for (int rank = 0; rank < size; rank++) {
+        struct doorbell bell = {0};
+        wait_configure(turns, true, INT64_MAX / 2);
+        cpu = (int)max64(rank, 1);
+        has_rival = rank < 2;
+        for (int round = 0; round < ROUNDS; round++)
+            waiter_give_way(&(struct waiter){.bell = &bell});
+        spinners += spins();
+        early_sleepers += yields_before_sleep() < MANY_YIELDS;
+        fenced_bells += doorbell_has(&bell, DOORBELL_WANTS_FENCES);
+    }
+    ck_assert_int_eq(spinners, size - 2);
+    ck_assert_int_eq(early_sleepers, 2);
+    ck_assert_int_eq(fenced_bells, 2);
+}
+
+START_TEST(a_surplus_rank_crowds_only_its_cpu)
+{
+    for (int size = 8; size <= MOST_RANKS; size *= 4)
+        expect_two_crowded_ranks_among(size);
+}
+END_TEST
+
+START_TEST(a_rival_that_the_kernel_passes_over_still_counts)
+{
+    wait_configure(turns, true, INT64_MAX / 2);
+    for (int i = 0; i < 1000; i++) {
+        has_rival = i % 4 == 0;
+        wait_yield_between_polls();
+        ck_assert(!spins());
+    }
+    has_rival = false;
+    for (int round = 0; round < ROUNDS; round++)
+        wait_yield_between_polls();
+    ck_assert(spins());
+}
+END_TEST
+
+START_TEST(a_thread_with_its_own_cpu_yields_until_its_patience_ends)
+{
+    has_rival = false;
+    wait_configure(turns, false, (int64_t)10 * YIELD_NANOSECONDS);
+    ck_assert_int_eq(yields_before_sleep(), 10);
+}
+END_TEST
 
 /* The first poll learns of the bar, or of its end. */
 static bool poller_yields(int64_t barred_until)
 {
     for (int poll = 0; poll < 2; poll++) {
-        for (int cpu = 0; cpu < TURNS_CPUS; cpu++)
-            turns[cpu].barred_until = barred_until;
+        turns[cpu].barred_until = barred_until;
         yields = 0;
         wait_yield_between_polls();
     }
@@ -109,15 +118,14 @@ static bool poller_yields(int64_t barred_until)
 START_TEST(a_poller_gives_no_slices_to_a_busy_process)
 {
     wait_configure(turns, false, INT64_MAX / 2);
-    wait_policy.yielding_pays = false;
     ck_assert(!poller_yields(INT64_MAX / 2));
     ck_assert(poller_yields(0));
 
     wait_configure(turns, true, INT64_MAX / 2);
-    wait_policy.yielding_pays = false;
     ck_assert(poller_yields(INT64_MAX / 2));
 }
 END_TEST
 
-UNIT_MAIN(dormant_ranks_need_no_cpu, a_cpu_that_nobody_takes_may_be_spun_on,
-          a_nap_counts_as_dormant, a_poller_gives_no_slices_to_a_busy_process)
+UNIT_MAIN(a_surplus_rank_crowds_only_its_cpu, a_rival_that_the_kernel_passes_over_still_counts,
+          a_thread_with_its_own_cpu_yields_until_its_patience_ends,
+          a_poller_gives_no_slices_to_a_busy_process)
