@@ -1,6 +1,7 @@
 /* MPI_INFO_ENV and MPI_Info_create_env: how this process was started. */
 #include "lib/lifecycle/environment.h"
 #include "impl/info.h"
+#include "lib/inspect/own.h"
 #include "lib/lifecycle/attach.h"
 #include "shm/os/self.h"
 #include "shm/settings/settings.h"
@@ -85,4 +86,6 @@ void info_env_fill(int thread_level)
     describe_own_command(&info_env);
     describe_surroundings(&info_env);
     info_set(&info_env, "thread_level", thread_level_name(thread_level));
+    if (job_diagnosis()->wants_trace)
+        info_set(&info_env, "ringmpi_trace", "on");
 }

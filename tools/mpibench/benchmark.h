@@ -5,6 +5,8 @@
 
 #include <mpi.h>
 
+struct options;
+
 enum form { BLOCKING, NONBLOCKING, PERSISTENT };
 
 /* What its plots show. */
@@ -13,6 +15,7 @@ enum metric { TIME, BANDWIDTH, RATE };
 /* One benchmark at one size, as one rank sees it. */
 struct bench {
     const struct benchmark *benchmark;
+    const struct options *options;
     MPI_Comm comm;
     int rank, size;
     int bytes; /* of one message or block */
@@ -20,8 +23,23 @@ struct bench {
 
     int operations; /* in one step */
     size_t send_bytes, receive_bytes;
-    char *send, *receive;
+    char *send, *receive; /* those of the current step */
+
+    bool is_cold;
+    int copies; /* of each buffer; a cold trial has no more steps than that */
+    char *first_send, *first_receive;
+    size_t send_stride, receive_stride; /* from step to step; 0 if warm */
+
+    int64_t work; /* rounds of compute() between a collective's start and its wait */
 };
+
+static inline void use_buffers_of(struct bench *bench, int64_t step)
+{
+    bench->send = bench->first_send + (size_t)step * bench->send_stride;
+    bench->receive = bench->first_receive + (size_t)step * bench->receive_stride;
+}
+
+_Noreturn void abort_for_wrong_data(const struct bench *bench);
 
 /* The code that related benchmarks share. Only run() is timed. */
 struct family {
@@ -29,22 +47,24 @@ struct family {
     void (*plan)(struct bench *bench);
     /* This and close() may be NULL. */
     void (*open)(struct bench *bench);
-    /* Gets the buffers ready for a trial. `receive` has just been cleared. */
+    /* Gets the current buffers ready for a trial. `receive` has just been cleared. */
     void (*fill)(struct bench *bench);
     void (*run)(struct bench *bench, int64_t steps);
     bool (*has_right_data)(struct bench *bench, int64_t steps);
     void (*close)(struct bench *bench);
+    bool touches_its_data; /* in each step, so it cannot be cold */
 };
 
 struct benchmark {
     const char *name, *summary;
     const struct family *family;
-    int unit; /* sizes are rounded up to a multiple of this; 0 if it has no size */
+    int unit; /* sizes are rounded up to a multiple of this, or of --type; 0 if it has none */
     enum metric metric;
     const void *detail; /* for the family */
 
     enum form form;
-    const char *collective; /* the name that RingMPI picks its algorithm under, or NULL */
+    bool is_uneven;
+    const char *collective; /* the name of its blocking form, or NULL */
 };
 
 struct group {
@@ -56,7 +76,10 @@ struct group {
 
 extern const struct benchmark p2p_benchmarks[], datatype_benchmarks[], rma_benchmarks[];
 extern const struct benchmark communicator_benchmarks[];
+extern const struct benchmark neighbor_benchmarks[], redistribution_benchmarks[],
+    irregular_benchmarks[];
 const struct benchmark *collective_benchmarks(enum form form);
+const struct benchmark *uneven_benchmarks(void);
 
 /* Ends with one that has no name. */
 const struct group *all_groups(void);

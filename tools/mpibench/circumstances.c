@@ -1,24 +1,11 @@
 #include "circumstances.h"
 
-#include <ctype.h>
+#include "settings.h"
+
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Keeps the first line, with single spaces between its words of printable ASCII. */
-static char *tidy_line(const char *text)
-{
-    char *line = format_text("%.*s", (int)strcspn(text, "\n"), text), *end = line;
-    for (const char *next = line; *next; next++) {
-        if (isgraph((unsigned char)*next))
-            *end++ = *next;
-        else if (end > line && end[-1] != ' ')
-            *end++ = ' ';
-    }
-    *end = '\0';
-    return trim(line);
-}
 
 const char *library_name(void)
 {
@@ -71,5 +58,7 @@ struct result describe_circumstances(const struct options *options)
         .machine = format_text("%s, %ld CPUs, a job of %d ranks", processor_name(),
                                sysconf(_SC_NPROCESSORS_ONLN), world_size()),
         .date = format_text("%s", date),
+        .settings = describe_settings(options, library),
+        .overlap = NO_OVERLAP,
     };
 }

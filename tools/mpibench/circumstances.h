@@ -7,5 +7,5 @@
 /* The first line of the MPI's own description. */
 const char *library_name(void);
 
-/* A result with only its label, library, machine and date. */
+/* Collective. A result with only its label, library, machine, date and settings. */
 struct result describe_circumstances(const struct options *options);

@@ -21,7 +21,7 @@
 #define REGULAR(buffer) call->buffer, call->count, call->type
 #define VARYING(buffer) call->buffer, call->counts, call->starts, call->type
 #define MIXED(buffer, starts) call->buffer, call->counts, call->starts, call->types
-#define SUMMED(count) call->send, call->receive, call->count, call->type, MPI_SUM
+#define REDUCED(count) call->send, call->receive, call->count, call->type, call->op
 
 DEFINE_CALL(barrier, Barrier, call->comm)
 DEFINE_CALL(bcast, Bcast, call->rank == call->root ? call->send : call->receive, call->count,
@@ -34,13 +34,13 @@ DEFINE_CALL(allgather, Allgather, REGULAR(send), REGULAR(receive), call->comm)
 DEFINE_CALL(allgatherv, Allgatherv, REGULAR(send), VARYING(receive), call->comm)
 DEFINE_CALL(alltoall, Alltoall, REGULAR(send), REGULAR(receive), call->comm)
 DEFINE_CALL(alltoallv, Alltoallv, VARYING(send), VARYING(receive), call->comm)
-DEFINE_CALL(alltoallw, Alltoallw, MIXED(send, starts), MIXED(receive, starts), call->comm)
-DEFINE_CALL(reduce, Reduce, SUMMED(count), call->root, call->comm)
-DEFINE_CALL(allreduce, Allreduce, SUMMED(count), call->comm)
-DEFINE_CALL(reduce_scatter_block, Reduce_scatter_block, SUMMED(count), call->comm)
-DEFINE_CALL(reduce_scatter, Reduce_scatter, SUMMED(counts), call->comm)
-DEFINE_CALL(scan, Scan, SUMMED(count), call->comm)
-DEFINE_CALL(exscan, Exscan, SUMMED(count), call->comm)
+DEFINE_CALL(alltoallw, Alltoallw, MIXED(send, byte_starts), MIXED(receive, byte_starts), call->comm)
+DEFINE_CALL(reduce, Reduce, REDUCED(count), call->root, call->comm)
+DEFINE_CALL(allreduce, Allreduce, REDUCED(count), call->comm)
+DEFINE_CALL(reduce_scatter_block, Reduce_scatter_block, REDUCED(count), call->comm)
+DEFINE_CALL(reduce_scatter, Reduce_scatter, REDUCED(counts), call->comm)
+DEFINE_CALL(scan, Scan, REDUCED(count), call->comm)
+DEFINE_CALL(exscan, Exscan, REDUCED(count), call->comm)
 DEFINE_CALL(neighbor_allgather, Neighbor_allgather, REGULAR(send), REGULAR(receive), call->comm)
 DEFINE_CALL(neighbor_allgatherv, Neighbor_allgatherv, REGULAR(send), VARYING(receive), call->comm)
 DEFINE_CALL(neighbor_alltoall, Neighbor_alltoall, REGULAR(send), REGULAR(receive), call->comm)
@@ -52,18 +52,19 @@ const struct collective collectives[] = {
     {"barrier", barrier, .origin = NOBODY},
     {"bcast", bcast, .origin = THE_ROOT},
     {"gather", gather, EVERYONE, .only_root_receives = true},
-    {"gatherv", gatherv, EVERYONE, .only_root_receives = true},
+    {"gatherv", gatherv, EVERYONE, .only_root_receives = true, .takes_uneven_blocks = true},
     {"scatter", scatter, THE_ROOT, .is_personal = true},
-    {"scatterv", scatterv, THE_ROOT, .is_personal = true},
+    {"scatterv", scatterv, THE_ROOT, .is_personal = true, .takes_uneven_blocks = true},
     {"allgather", allgather, .origin = EVERYONE},
-    {"allgatherv", allgatherv, .origin = EVERYONE},
+    {"allgatherv", allgatherv, .origin = EVERYONE, .takes_uneven_blocks = true},
     {"alltoall", alltoall, EVERYONE, .is_personal = true},
-    {"alltoallv", alltoallv, EVERYONE, .is_personal = true},
-    {"alltoallw", alltoallw, EVERYONE, .is_personal = true},
+    {"alltoallv", alltoallv, EVERYONE, .is_personal = true, .takes_uneven_blocks = true},
+    {"alltoallw", alltoallw, EVERYONE, .is_personal = true, .takes_uneven_blocks = true},
     {"reduce", reduce, SUM_OF_ALL, .only_root_receives = true},
     {"allreduce", allreduce, .origin = SUM_OF_ALL},
     {"reduce_scatter_block", reduce_scatter_block, SUM_OF_ALL, .is_personal = true},
-    {"reduce_scatter", reduce_scatter, SUM_OF_ALL, .is_personal = true},
+    {"reduce_scatter", reduce_scatter, SUM_OF_ALL, .is_personal = true,
+     .takes_uneven_blocks = true},
     {"scan", scan, .origin = SUM_UP_TO_ME},
     {"exscan", exscan, .origin = SUM_BELOW_ME},
     {"neighbor_allgather", neighbor_allgather, .origin = NEIGHBORS},

@@ -1,7 +1,10 @@
 /* Times any collective. A size is that of one block, or of the vector of a reduction. */
 #include "collectives.h"
 
+#include "elements.h"
+#include "options.h"
 #include "pattern.h"
+#include "work.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -9,14 +12,17 @@
 enum { MOST_COLLECTIVES = 32 };
 
 static struct call call;
-static MPI_Request *requests; /* a persistent call needs one for each root */
+static MPI_Request *requests; /* a persistent call needs one for each turn */
+
+/* Each call has the next turn, which decides its root and its buffers. */
+static int turn;
 
 static const struct collective *collective_of(const struct bench *bench)
 {
     return bench->benchmark->detail;
 }
 
-static bool is_sum(const struct collective *collective)
+static bool reduces(const struct collective *collective)
 {
     return collective->origin >= SUM_OF_ALL;
 }
@@ -25,6 +31,11 @@ static int root_count(const struct bench *bench)
 {
     const struct collective *collective = collective_of(bench);
     return collective->origin == THE_ROOT || collective->only_root_receives ? bench->size : 1;
+}
+
+static int turn_count(const struct bench *bench)
+{
+    return bench->is_cold ? bench->copies : root_count(bench);
 }
 
 /* Neighbours are those on a ring. Block 0 goes up the ring, and block 1 down. */
@@ -51,11 +62,55 @@ static int received_blocks(const struct bench *bench)
     return origin == EVERYONE || origin == NEIGHBORS ? peer_count(bench) : 1;
 }
 
+int collective_unit(const struct options *options, const struct benchmark *benchmark)
+{
+    const struct collective *collective = benchmark->detail;
+    if (reduces(collective))
+        return reduction_extent(options->reduction);
+    return collective->origin == NOBODY ? 0 : options->element ? options->element->bytes : 1;
+}
+
+void collective_describe(const struct bench *bench, struct result *result)
+{
+    const struct options *options = bench->options;
+    if (reduces(collective_of(bench))) {
+        result->datatype = options->reduction.element->name;
+        result->operation = options->reduction.operation->name;
+    } else if (bench->benchmark->unit) {
+        result->datatype = options->element ? options->element->name : "byte";
+    }
+}
+
+static size_t bytes_of(const struct bench *bench, int count)
+{
+    return (size_t)count * (size_t)collective_unit(bench->options, bench->benchmark);
+}
+
+/* Uneven blocks rise from almost nothing to almost twice the size, which is their mean. */
+static int count_of_block(const struct bench *bench, int block)
+{
+    int unit = collective_unit(bench->options, bench->benchmark);
+    int64_t mean = unit ? bench->bytes / unit : 0;
+    if (!bench->benchmark->is_uneven)
+        return (int)mean;
+    /* In an all-to-all, both ends of a block must work out the same count. */
+    bool is_all_to_all = sent_blocks(bench) > 1 && received_blocks(bench) > 1;
+    int64_t place = is_all_to_all ? (block + bench->rank) % bench->size : block;
+    return (int)(mean * (place + 1) * (place + 1) / bench->size -
+                 mean * place * place / bench->size);
+}
+
+/* A buffer of one block is planned for the longest that any rank has. */
+static size_t room_for(const struct bench *bench, int blocks)
+{
+    return (size_t)bench->bytes * (size_t)(blocks == 1 && bench->benchmark->is_uneven ? 2 : blocks);
+}
+
 static void plan_collective(struct bench *bench)
 {
     bench->operations = 1;
-    bench->send_bytes = (size_t)sent_blocks(bench) * (size_t)bench->bytes;
-    bench->receive_bytes = (size_t)received_blocks(bench) * (size_t)bench->bytes;
+    bench->send_bytes = room_for(bench, sent_blocks(bench));
+    bench->receive_bytes = room_for(bench, received_blocks(bench));
 }
 
 static MPI_Comm create_ring(const struct bench *bench)
@@ -73,73 +128,105 @@ static void list_blocks(const struct bench *bench)
     size_t count = (size_t)peer_count(bench);
     call.counts = allocate(count, sizeof *call.counts);
     call.starts = allocate(count, sizeof *call.starts);
+    call.byte_starts = allocate(count, sizeof *call.byte_starts);
     call.wide_starts = allocate(count, sizeof *call.wide_starts);
     call.types = allocate(count, sizeof(MPI_Datatype));
-    for (size_t i = 0; i < count; i++) {
-        call.counts[i] = call.count;
-        call.wide_starts[i] = (MPI_Aint)i * call.count;
-        call.starts[i] = (int)call.wide_starts[i];
+    /* The buffers of any other collective need not hold a block for each peer. */
+    bool has_many_blocks = sent_blocks(bench) > 1 || received_blocks(bench) > 1;
+    for (int i = 0; i < peer_count(bench); i++) {
+        call.counts[i] = count_of_block(bench, i);
+        call.starts[i] = i > 0 && has_many_blocks ? call.starts[i - 1] + call.counts[i - 1] : 0;
+        call.wide_starts[i] = call.byte_starts[i] = (int)bytes_of(bench, call.starts[i]);
         call.types[i] = call.type;
     }
+}
+
+static void choose_type_and_op(const struct bench *bench)
+{
+    const struct options *options = bench->options;
+    call.type = options->element ? options->element->type : MPI_BYTE;
+    if (reduces(collective_of(bench)))
+        call.type = reduction_type(options->reduction);
+    call.op = options->reduction.operation->op;
+    if (call.op == MPI_OP_NULL)
+        MPI_Op_create(options->reduction.element->add, true, &call.op);
+}
+
+static void take_turn(struct bench *bench, int roots)
+{
+    use_buffers_of(bench, turn);
+    call.send = bench->send;
+    call.receive = bench->receive;
+    call.root = turn < roots ? turn : turn % roots;
+    call.request = call.form == PERSISTENT ? &requests[turn] : requests;
 }
 
 static void open_collective(struct bench *bench)
 {
     const struct collective *collective = collective_of(bench);
-    requests = allocate((size_t)root_count(bench), sizeof(MPI_Request));
+    requests = allocate((size_t)turn_count(bench), sizeof(MPI_Request));
     call = (struct call){
         .form = bench->benchmark->form,
-        .send = bench->send,
-        .receive = bench->receive,
-        .count = is_sum(collective) ? bench->bytes / (int)sizeof(double) : bench->bytes,
-        .type = is_sum(collective) ? MPI_DOUBLE : MPI_BYTE,
+        .count = count_of_block(bench, bench->rank),
         .rank = bench->rank,
         .comm = collective->origin == NEIGHBORS ? create_ring(bench) : bench->comm,
-        .request = requests,
     };
+    choose_type_and_op(bench);
     list_blocks(bench);
-    for (; call.form == PERSISTENT && call.root < root_count(bench); call.root++) {
-        call.request = &requests[call.root];
+    for (turn = 0; call.form == PERSISTENT && turn < turn_count(bench); turn++) {
+        take_turn(bench, root_count(bench));
         collective->call(&call);
     }
 }
 
+/* The length of one of a buffer's blocks, in elements. */
+static int count_among(int blocks, int block)
+{
+    return blocks == 1 ? call.count : call.counts[block];
+}
+
 static void fill_collective(struct bench *bench)
 {
-    size_t bytes = (size_t)bench->bytes;
-    if (is_sum(collective_of(bench)))
-        multiples_fill(bench, bench->rank + 1, bench->send, bench->send_bytes);
-    else
-        for (int block = 0; block < sent_blocks(bench); block++)
-            pattern_fill(pattern_of(bench, bench->rank, block), bench->send + block * bytes, bytes);
+    int blocks = sent_blocks(bench);
+    if (reduces(collective_of(bench))) {
+        int count = call.starts[blocks - 1] + count_among(blocks, blocks - 1);
+        reduction_fill(bench->options->reduction, bench, bench->send, count);
+        return;
+    }
+    for (int block = 0; block < blocks; block++)
+        pattern_fill(pattern_of(bench, bench->rank, block), bench->send + call.byte_starts[block],
+                     bytes_of(bench, count_among(blocks, block)));
 }
 
 /* The root moves on each time. A fixed one could run ahead, and would seem to take no time. */
 static void run_collective(struct bench *bench, int64_t steps)
 {
     const struct collective *collective = collective_of(bench);
-    int roots = root_count(bench);
+    int roots = root_count(bench), turns = turn_count(bench);
+    if (bench->is_cold)
+        turn = -1;
     for (int64_t step = 0; step < steps; step++) {
-        call.root = call.root + 1 < roots ? call.root + 1 : 0;
-        MPI_Request *request = call.form == PERSISTENT ? &requests[call.root] : requests;
+        turn = turn + 1 < turns ? turn + 1 : 0;
+        take_turn(bench, roots);
         if (call.form == PERSISTENT)
-            MPI_Start(request);
+            MPI_Start(call.request);
         else
             collective->call(&call);
+        if (bench->work > 0)
+            compute(bench->work);
         if (call.form != BLOCKING)
-            MPI_Wait(request, MPI_STATUS_IGNORE);
+            MPI_Wait(call.request, MPI_STATUS_IGNORE);
     }
 }
 
-static bool has_sum(const struct bench *bench)
+static bool has_reduction(const struct bench *bench)
 {
     const struct collective *collective = collective_of(bench);
     int ranks = collective->origin == SUM_OF_ALL
                     ? bench->size
                     : bench->rank + (collective->origin == SUM_UP_TO_ME);
-    size_t first = collective->is_personal ? (size_t)bench->rank * (size_t)call.count : 0;
-    return ranks == 0 || multiples_are_in(bench, ranks * (ranks + 1.0) / 2, first, bench->receive,
-                                          bench->receive_bytes);
+    return ranks == 0 || reduction_is_in(bench->options->reduction, bench, ranks,
+                                         call.starts[bench->rank], bench->receive, call.count);
 }
 
 static struct pattern expected_in(const struct bench *bench, int block)
@@ -160,43 +247,51 @@ static bool has_last_result(struct bench *bench, int64_t steps)
     bool is_broadcasting = is_root && collective->origin == THE_ROOT && !collective->is_personal;
     if (is_broadcasting || (collective->only_root_receives && !is_root))
         return true;
-    if (is_sum(collective))
-        return has_sum(bench);
-    size_t bytes = (size_t)bench->bytes;
-    for (int block = 0; block < received_blocks(bench); block++)
-        if (!pattern_is_in(expected_in(bench, block), bench->receive + block * bytes, bytes))
+    if (reduces(collective))
+        return has_reduction(bench);
+    int blocks = received_blocks(bench);
+    for (int block = 0; block < blocks; block++)
+        if (!pattern_is_in(expected_in(bench, block), bench->receive + call.byte_starts[block],
+                           bytes_of(bench, count_among(blocks, block))))
             return false;
     return true;
 }
 
 static void close_collective(struct bench *bench)
 {
-    for (int root = 0; call.form == PERSISTENT && root < root_count(bench); root++)
-        MPI_Request_free(&requests[root]);
+    for (int i = 0; call.form == PERSISTENT && i < turn_count(bench); i++)
+        MPI_Request_free(&requests[i]);
     if (call.comm != bench->comm)
         MPI_Comm_free(&call.comm);
+    if (call.op != bench->options->reduction.operation->op)
+        MPI_Op_free(&call.op);
     free(requests);
     free(call.counts);
     free(call.starts);
+    free(call.byte_starts);
     free(call.wide_starts);
     free(call.types);
 }
 
-static const struct family family = {plan_collective, open_collective, fill_collective,
-                                     run_collective,  has_last_result, close_collective};
+static const struct family family = {
+    .plan = plan_collective,
+    .open = open_collective,
+    .fill = fill_collective,
+    .run = run_collective,
+    .has_right_data = has_last_result,
+    .close = close_collective,
+};
 
 static struct benchmark benchmark_of(const struct collective *collective, enum form form)
 {
     const char *name = format_text("%s%s%s", form == NONBLOCKING ? "i" : "", collective->name,
                                    form == PERSISTENT ? "_init" : "");
-    int unit = is_sum(collective) ? (int)sizeof(double) : collective->origin != NOBODY;
     return (struct benchmark){
         .name = name,
-        .summary = format_text("MPI_%c%s%s%s", toupper(name[0]), name + 1,
-                               is_sum(collective) ? ", summing doubles" : "",
+        .summary = format_text("MPI_%c%s%s", toupper(name[0]), name + 1,
                                collective->origin == NEIGHBORS ? " on a ring" : ""),
         .family = &family,
-        .unit = unit,
+        .unit = collective->origin != NOBODY,
         .detail = collective,
         .form = form,
         .collective = collective->name,
@@ -210,4 +305,20 @@ const struct benchmark *collective_benchmarks(enum form form)
     for (int i = 0; is_supported && collectives[i].name; i++)
         lists[form][i] = benchmark_of(&collectives[i], form);
     return lists[form];
+}
+
+const struct benchmark *uneven_benchmarks(void)
+{
+    static struct benchmark list[MOST_COLLECTIVES];
+    struct benchmark *next = list;
+    for (const struct collective *each = collectives; each->name; each++) {
+        if (!each->takes_uneven_blocks)
+            continue;
+        *next = benchmark_of(each, BLOCKING);
+        next->name = format_text("%s_uneven", next->name);
+        next->summary = format_text("%s with blocks of up to twice the size", next->summary);
+        next->is_uneven = true;
+        next++;
+    }
+    return list;
 }

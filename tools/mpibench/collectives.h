@@ -2,6 +2,7 @@
 #pragma once
 
 #include "benchmark.h"
+#include "results.h"
 
 /* Open MPI 5 has them though it calls itself MPI 3.1. */
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
@@ -10,13 +11,14 @@
 #define HAS_PERSISTENT_COLLECTIVES 0
 #endif
 
-/* The arguments of any collective. Blocks are equal and in a row, in the v and w forms too. */
+/* The arguments of any collective. Blocks lie in a row, in the v and w forms too. */
 struct call {
     enum form form;
     char *send, *receive;
     int count;
     MPI_Datatype type;
-    int *counts, *starts;
+    MPI_Op op;
+    int *counts, *starts, *byte_starts;
     MPI_Aint *wide_starts;
     MPI_Datatype *types;
     int rank, root;
@@ -33,7 +35,14 @@ struct collective {
     enum origin origin;
     bool is_personal; /* each receiver gets a block of its own */
     bool only_root_receives;
+    bool takes_uneven_blocks;
 };
 
 /* Ends with one that has no name. */
 extern const struct collective collectives[];
+
+/* The bytes of one element of a collective benchmark; 0 for a barrier. */
+int collective_unit(const struct options *options, const struct benchmark *benchmark);
+
+/* Fills in the datatype and the operation. */
+void collective_describe(const struct bench *bench, struct result *result);

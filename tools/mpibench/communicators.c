@@ -47,10 +47,10 @@ static bool had_right_ranks(struct bench *bench, int64_t steps)
     return ranks_were_right;
 }
 
-static const struct family duplicating = {plan_one_operation, NULL, start_afresh, run_dup,
-                                          had_right_ranks,    NULL};
-static const struct family splitting = {plan_one_operation, NULL, start_afresh, run_split,
-                                        had_right_ranks,    NULL};
+static const struct family duplicating = {plan_one_operation, .fill = start_afresh, .run = run_dup,
+                                          .has_right_data = had_right_ranks};
+static const struct family splitting = {plan_one_operation, .fill = start_afresh, .run = run_split,
+                                        .has_right_data = had_right_ranks};
 
 const struct benchmark communicator_benchmarks[] = {
     {"comm_dup", "MPI_Comm_dup and MPI_Comm_free", &duplicating, .unit = 0},

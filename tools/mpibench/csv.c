@@ -38,6 +38,8 @@ void csv_write(FILE *file, const struct results *results)
         fprintf(file, "\n%d", RESULTS_VERSION);
         for (int i = 0; i < FIELD_COUNT; i++) {
             fputc(',', file);
+            if (field_is_absent(&fields[i], &results->items[row]))
+                continue;
             if (fields[i].type == FIELD_TEXT)
                 write_text(file, field_text(&fields[i], &results->items[row]));
             else
@@ -138,7 +140,8 @@ static struct result read_row(const struct source *source, const struct row *row
             continue;
         /* Spreadsheets part cells with semicolons where the comma is the decimal sign. */
         char *comma = strchr(cell, ',');
-        if (comma && field->type == FIELD_TIME && header->delimiter == ';')
+        if (comma && (field->type == FIELD_TIME || field->type == FIELD_PERCENT) &&
+            header->delimiter == ';')
             *comma = '.';
         cell += *cell == '\'' && needs_apostrophe(cell + 1);
         source_check(source, field_read(field, &result, cell));

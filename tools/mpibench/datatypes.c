@@ -114,8 +114,14 @@ static void close_layout(struct bench *bench)
     MPI_Type_free(&type);
 }
 
-static const struct family layouts = {plan_layout, open_layout,       fill_with_leaders_data,
-                                      run_layout,  has_data_and_gaps, close_layout};
+static const struct family layouts = {
+    .plan = plan_layout,
+    .open = open_layout,
+    .fill = fill_with_leaders_data,
+    .run = run_layout,
+    .has_right_data = has_data_and_gaps,
+    .close = close_layout,
+};
 
 const struct benchmark datatype_benchmarks[] = {
     {"type_column", "Latency of a vector of every fourth double", &layouts, 8,

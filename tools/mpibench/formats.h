@@ -5,9 +5,13 @@
 
 typedef void results_writer(FILE *file, const struct results *results);
 
-results_writer table_write, csv_write, json_write, html_write, svg_write, tuning_write;
+results_writer table_write, comparison_write, csv_write, json_write, html_write, svg_write,
+    tuning_write;
 
 #define SVG_NEEDS_ONE_BENCHMARK "--svg draws one benchmark\n  Name one, or use --html."
+
+/* Writes what a run measured, where and with which settings. */
+void table_write_run(FILE *file, const char *prefix, const struct result *result);
 
 /* Writes one row, after any heading that it needs. */
 void table_write_row(FILE *file, const struct results *results, int index);

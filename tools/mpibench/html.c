@@ -1,9 +1,8 @@
 /* One page with every plot. It has no scripts, and loads nothing. */
+#include "comparison.h"
 #include "formats.h"
-#include "lists.h"
 #include "plot.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,53 +31,40 @@ static void write_element(FILE *file, const char *tag, const char *text)
     fprintf(file, "</%s>", tag);
 }
 
-/* How the times of one label compare with those of the first, in the cases that both have. */
-static void write_comparison(FILE *file, const struct results *sorted, const char *label,
-                             const char *first_label)
+static void write_mean(FILE *file, const struct comparison *comparison, int run)
 {
-    double sum = 0;
-    int count = 0;
-    for (int i = 0; i < sorted->count; i++) {
-        struct result wanted = sorted->items[i];
-        if (strcmp(wanted.label, label) != 0)
-            continue;
-        wanted.label = first_label;
-        const struct result *match =
-            bsearch(&wanted, sorted->items, (size_t)sorted->count, sizeof wanted, results_compare);
-        if (match) {
-            sum += log(wanted.median / match->median);
-            count++;
-        }
-    }
-    if (count > 0)
-        fprintf(file, "<td>%.2f× <small>in %d cases</small></td>", exp(sum / count), count);
+    struct mean mean = comparison_mean(comparison, run, ALL_CASES);
+    if (mean.count > 0)
+        fprintf(file, "<td>%.2f× <small>in %d cases</small></td>", mean.ratio, mean.count);
     else
         fputs("<td><small>no case in common</small></td>", file);
 }
 
-static void write_runs(FILE *file, const struct results *results, bool compares)
+static void write_runs(FILE *file, const struct results *results)
 {
-    fprintf(file, "<div class='scroll'><table>\n<tr><th>Label<th>Library<th>Machine<th>Date%s\n",
-            compares ? "<th>Time over the first's (geometric mean)" : "");
-    struct results sorted = results_sorted(results);
-    struct words labels = {0};
-    for (int i = 0; i < results->count; i++) {
+    struct comparison comparison = comparison_of(results);
+    bool compares = comparison.labels.count > 1;
+    fprintf(
+        file,
+        "<div class='scroll'><table>\n<tr><th>Label<th>Library<th>Machine<th>Date<th>Settings%s\n",
+        compares ? "<th>Time over the first's (geometric mean)" : "");
+    for (int i = 0, run = 0; run < comparison.labels.count; i++) {
         const struct result *result = &results->items[i];
-        int known_count = labels.count;
-        if (words_index(&labels, result->label) < known_count)
+        if (strcmp(result->label, comparison.labels.items[run]) != 0)
             continue;
         fputs("<tr>", file);
         write_element(file, "th", result->label);
         write_element(file, "td", result->library);
         write_element(file, "td", result->machine);
         write_element(file, "td", result->date);
+        write_element(file, "td", result->settings ? result->settings : "");
         if (compares)
-            write_comparison(file, &sorted, result->label, labels.items[0]);
+            write_mean(file, &comparison, run);
         fputc('\n', file);
+        run++;
     }
     fputs("</table></div>\n", file);
-    free(sorted.items);
-    free(labels.items);
+    comparison_free(&comparison);
 }
 
 static void write_cell(FILE *file, const struct plot *plot, struct results points, int64_t x)
@@ -86,9 +72,12 @@ static void write_cell(FILE *file, const struct plot *plot, struct results point
     fputs("<td>", file);
     for (int i = 0; i < points.count; i++) {
         const struct result *point = &points.items[i];
-        if (plot_x(plot, point) == x)
-            fprintf(file, "%s <small>%.0f%%</small>",
-                    figure_of(plot_y(plot, point, point->median)).text, result_spread(point));
+        if (plot_x(plot, point) != x)
+            continue;
+        fprintf(file, "%s <small>%.0f%%</small>",
+                figure_of(plot_y(plot, point, point->median)).text, result_spread(point));
+        if (result_has_overlap(point))
+            fprintf(file, " <small>overlap %.0f%%</small>", point->overlap);
     }
 }
 
@@ -112,6 +101,23 @@ static void write_numbers(FILE *file, const struct plot *plot)
     fputs("\n</table></div></details>", file);
 }
 
+/* One line for each different thing that ran under the benchmark's name. */
+static void write_variants(FILE *file, const struct results *results, const char *name)
+{
+    struct words lines = {0};
+    for (int i = 0; i < results->count; i++) {
+        const struct result *result = &results->items[i];
+        if (strcmp(result->benchmark, name) == 0 &&
+            strcmp(result->algorithm, DEFAULT_ALGORITHM) == 0 && *result_variant(result))
+            words_index(&lines, join_texts(result->label, ": ", result_variant(result)));
+    }
+    for (int i = 0; i < lines.count; i++) {
+        write_element(file, "small", lines.items[i]);
+        fputs("<br>", file);
+    }
+    free(lines.items);
+}
+
 static void write_section(FILE *file, const struct results *results, const char *name)
 {
     struct plots plots = plots_of(results, name);
@@ -121,6 +127,7 @@ static void write_section(FILE *file, const struct results *results, const char 
     write_element(file, "h2", name);
     if (find_benchmark(name))
         write_element(file, "p", find_benchmark(name)->summary);
+    write_variants(file, results, name);
     fputs("\n<div class='plots'>\n", file);
     for (int i = 0; i < plots.count; i++) {
         fputs("<figure>", file);
@@ -148,11 +155,8 @@ static void write_links(FILE *file, struct words benchmarks)
 void html_write(FILE *file, const struct results *results)
 {
     struct words benchmarks = {0};
-    bool has_many_labels = false;
-    for (int i = 0; i < results->count; i++) {
+    for (int i = 0; i < results->count; i++)
         words_index(&benchmarks, results->items[i].benchmark);
-        has_many_labels |= strcmp(results->items[i].label, results->items[0].label) != 0;
-    }
     fprintf(file,
             "<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
             "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
@@ -161,7 +165,7 @@ void html_write(FILE *file, const struct results *results)
             "their middle half. Point at a name to pick out its line, or at a mark for its "
             "figures.</p>\n",
             page_style, svg_style);
-    write_runs(file, results, has_many_labels);
+    write_runs(file, results);
     write_links(file, benchmarks);
     fputs("<main>\n", file);
     for (int i = 0; i < benchmarks.count; i++)

@@ -1,9 +1,9 @@
 #include "input.h"
 
+#include "comparison.h"
 #include "formats.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,9 +62,8 @@ static void refuse_twins(const struct results *results, const char *path)
 {
     struct result twin = find_twin(results);
     if (twin.benchmark)
-        refuse("%s repeats the result of '%s' for %s of %s on %" PRId64 " ranks\n"
-               "  Remove one, or change its label.",
-               path, twin.label, twin.benchmark, figure_of_bytes(twin.bytes).text, twin.ranks);
+        refuse("%s repeats the result of '%s' for %s\n  Remove one, or change its label.", path,
+               twin.label, result_case(&twin));
 }
 
 /* Two runs under one label, such as before and after a change, are told apart by their files. */
@@ -102,8 +101,6 @@ static bool is_selected(const struct options *options, const struct result *resu
 
 void input_read_all(const struct options *options, struct results *results)
 {
-    if (options->label)
-        refuse("--label names new results, and these come from files");
     for (int i = 0; i < options->inputs.count; i++)
         add_file(results, options->inputs.items[i]);
     int kept = 0;
@@ -113,4 +110,6 @@ void input_read_all(const struct options *options, struct results *results)
     results->count = kept;
     if (kept == 0)
         refuse("the files hold no results for these benchmarks, sizes and ranks");
+    if (options->compares)
+        comparison_require(results);
 }

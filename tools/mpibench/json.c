@@ -29,6 +29,8 @@ void json_write(FILE *file, const struct results *results)
     for (int row = 0; row < results->count; row++) {
         fputs(row ? ",\n  {" : "\n  {", file);
         for (int i = 0; i < FIELD_COUNT; i++) {
+            if (field_is_absent(&fields[i], &results->items[row]))
+                continue;
             fprintf(file, "%s\"%s\": ", i ? ", " : "", fields[i].name);
             if (fields[i].type == FIELD_TEXT)
                 write_text(file, field_text(&fields[i], &results->items[row]));

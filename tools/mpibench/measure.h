@@ -5,11 +5,11 @@
 #include "results.h"
 
 /* Returns false if the buffers would be too large. */
-bool bench_plan(struct bench *bench, const struct options *options);
+bool bench_plan(struct bench *bench);
 
 /* These are collective. */
-void bench_open(struct bench *bench, const struct options *options);
-void bench_close(struct bench *bench, const struct options *options);
+void bench_open(struct bench *bench);
+void bench_close(struct bench *bench);
 
 /* Collective. Fills in the numbers of `result`, and ends the job if any data is wrong. */
-void bench_measure(struct bench *bench, const struct options *options, struct result *result);
+void bench_measure(struct bench *bench, struct result *result);

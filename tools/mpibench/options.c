@@ -9,10 +9,28 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_LABEL = 200, MOST_TRIALS = 10000, MOST_MILLISECONDS = 60000 };
+enum { LONGEST_LABEL = 200, MOST_TRIALS = 10000, MOST_MILLISECONDS = 60000, MOST_PERCENT = 100000 };
 
 /* Those below OUTPUT_COUNT are outputs. */
-enum flag { SIZES = 256, RANKS, TRIALS, TRIAL_TIME, MEMORY, ALLOC_MEM, RACE, LABEL, LIST, VERSION };
+enum flag {
+    SIZES = 256,
+    RANKS,
+    TRIALS,
+    TRIAL_TIME,
+    MEMORY,
+    ALLOC_MEM,
+    RACE,
+    LABEL,
+    TYPE,
+    OP,
+    COLD,
+    OVERLAP,
+    COMPARE,
+    FAIL_ABOVE,
+    LIST,
+    SOURCE,
+    VERSION,
+};
 
 static const struct option flags[] = {
     {"csv", required_argument, NULL, OUTPUT_CSV},
@@ -28,10 +46,19 @@ static const struct option flags[] = {
     {"alloc-mem", no_argument, NULL, ALLOC_MEM},
     {"race", no_argument, NULL, RACE},
     {"label", required_argument, NULL, LABEL},
+    {"type", required_argument, NULL, TYPE},
+    {"op", required_argument, NULL, OP},
+    {"cold", no_argument, NULL, COLD},
+    {"overlap", no_argument, NULL, OVERLAP},
+    {"compare", no_argument, NULL, COMPARE},
+    {"fail-above", required_argument, NULL, FAIL_ABOVE},
+    {"source", no_argument, NULL, SOURCE},
     {"list", no_argument, NULL, LIST},
     {"version", no_argument, NULL, VERSION},
     {"quiet", no_argument, NULL, 'q'},
     {"help", no_argument, NULL, 'h'},
+    /* It was short for --csv before other flags began with it. */
+    {"c", required_argument, NULL, OUTPUT_CSV},
     {0},
 };
 
@@ -79,6 +106,16 @@ static double parse_milliseconds(const char *text)
         refuse("--time: '%s' is not a number of milliseconds from 0 to %d", text,
                MOST_MILLISECONDS);
     return milliseconds / 1000;
+}
+
+static double parse_percent(const char *text)
+{
+    char *end;
+    double percent = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) ||
+        !(percent >= 0 && percent <= MOST_PERCENT))
+        refuse("--fail-above: '%s' is not a percentage from 0 to %d", text, MOST_PERCENT);
+    return percent;
 }
 
 static const char *parse_label(char *text)
@@ -132,7 +169,22 @@ static void take_flag(struct options *options, int flag, char *value)
     case LABEL:
         options->label = parse_label(value);
         break;
+    case TYPE:
+        options->element = options->reduction.element = find_element(value);
+        break;
+    case OP:
+        options->reduction.operation = find_operation(value);
+        options->has_op = true;
+        break;
+    case FAIL_ABOVE:
+        options->tolerance = parse_percent(value);
+        options->compares = options->has_tolerance = true;
+        break;
     default:
+        options->is_cold |= flag == COLD;
+        options->measures_overlap |= flag == OVERLAP;
+        options->compares |= flag == COMPARE;
+        options->wants_source |= flag == SOURCE;
         options->uses_alloc_mem |= flag == ALLOC_MEM;
         options->races |= flag == RACE;
         options->wants_list |= flag == LIST;
@@ -157,6 +209,29 @@ static void take_operand(struct options *options, char *word)
     }
 }
 
+static void settle_reduction(struct reduction *reduction)
+{
+    if (!reduction->operation)
+        reduction->operation = find_operation("sum");
+    if (!reduction->element)
+        reduction->element = find_element(reduction->operation->kinds & REAL ? "double" : "int");
+    if (!reduction_is_allowed(*reduction))
+        refuse("MPI does not define --op %s on --type %s", reduction->operation->name,
+               reduction->element->name);
+}
+
+static void refuse_mixed_modes(const struct options *options)
+{
+    if (options->inputs.count == 0 && options->compares)
+        refuse("--compare and --fail-above need result files\n"
+               "  Save each run with --json FILE, and give the baseline's file first.");
+    if (options->inputs.count > 0 && options->label)
+        refuse("--label names new results, and these come from files");
+    if (options->inputs.count > 0 &&
+        (options->element || options->has_op || options->is_cold || options->measures_overlap))
+        refuse("--type, --op, --cold and --overlap are for new results, and these come from files");
+}
+
 void options_parse(struct options *options, int argc, char **argv)
 {
     *options = (struct options){.trials = 9, .trial_seconds = 0.003, .memory = 2 * (int64_t)GIB};
@@ -174,6 +249,10 @@ void options_parse(struct options *options, int argc, char **argv)
     for (int i = optind; i < argc; i++)
         take_operand(options, argv[i]);
     options->races |= options->outputs[OUTPUT_TUNING] != NULL;
+    refuse_mixed_modes(options);
+    settle_reduction(&options->reduction);
+    if (options->measures_overlap && options->names.count == 0)
+        words_add(&options->names, "nonblocking");
 }
 
 bool options_select(const struct options *options, const struct benchmark *benchmark)

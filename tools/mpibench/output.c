@@ -1,5 +1,6 @@
 #include "output.h"
 
+#include "comparison.h"
 #include "formats.h"
 
 #include <errno.h>
@@ -70,7 +71,7 @@ bool output_shows_table(const struct options *options)
             return false;
         has_output |= options->outputs[output] != NULL;
     }
-    return options->inputs.count == 0 || !has_output;
+    return options->inputs.count == 0 || options->compares || !has_output;
 }
 
 /* Returns false with errno set. A writer may refuse, so the file is opened only afterwards. */
@@ -105,12 +106,24 @@ void output_save_so_far(const struct options *options, const struct results *res
     }
 }
 
+static void write_tables_and_comparison(FILE *file, const struct results *results)
+{
+    table_write(file, results);
+    struct comparison comparison = comparison_of(results);
+    if (comparison.cases.count > 0) {
+        fputc('\n', file);
+        comparison_write(file, results);
+    }
+    comparison_free(&comparison);
+}
+
 void output_write_all(const struct options *options, const struct results *results)
 {
     if (results->count == 0)
         refuse("nothing was measured");
+    results_writer *table = options->compares ? comparison_write : write_tables_and_comparison;
     if (options->inputs.count > 0 && output_shows_table(options) &&
-        !write_file("-", table_write, results))
+        !write_file("-", table, results))
         refuse("cannot write the table: %s", strerror(errno));
     for (enum output output = 0; output < OUTPUT_COUNT; output++) {
         const char *path = options->outputs[output];

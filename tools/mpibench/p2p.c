@@ -6,14 +6,15 @@
 enum { WIDEST_WINDOW = 256, WINDOW_BYTES = 16 * MIB, TAG_DATA = 0, TAG_DONE = 1 };
 
 /* Each side passes on what it received, so the bytes really go from core to core. */
-void ping_pong(const struct bench *bench, int64_t steps, int count, MPI_Datatype type)
+void ping_pong(struct bench *bench, int64_t steps, int count, MPI_Datatype type)
 {
     int partner = partner_of(bench);
     bool leads = leads_pair(bench);
     for (int64_t step = 0; step < steps && partner != MPI_PROC_NULL; step++) {
+        use_buffers_of(bench, step);
         if (leads)
-            MPI_Send(step == 0 ? bench->send : bench->receive, count, type, partner, TAG_DATA,
-                     bench->comm);
+            MPI_Send(step == 0 || bench->is_cold ? bench->send : bench->receive, count, type,
+                     partner, TAG_DATA, bench->comm);
         MPI_Recv(bench->receive, count, type, partner, TAG_DATA, bench->comm, MPI_STATUS_IGNORE);
         if (!leads)
             MPI_Send(bench->receive, count, type, partner, TAG_DATA, bench->comm);
@@ -88,6 +89,7 @@ static void run_stream(struct bench *bench, int64_t steps)
     bool receives = follows_in_pair(bench) || goes_both_ways(bench);
     for (int64_t step = 0; step < steps; step++) {
         int count = 0;
+        use_buffers_of(bench, step);
         for (int i = 0; receives && i < window; i++)
             MPI_Irecv(bench->receive + (size_t)i * bytes, bytes, MPI_BYTE, partner, TAG_DATA,
                       bench->comm, &requests[count++]);

@@ -4,4 +4,4 @@
 #include "benchmark.h"
 
 /* Takes the leader's `send` there and back `steps` times, into both ranks' `receive`. */
-void ping_pong(const struct bench *bench, int64_t steps, int count, MPI_Datatype type);
+void ping_pong(struct bench *bench, int64_t steps, int count, MPI_Datatype type);

@@ -50,11 +50,10 @@ void multiples_fill(const struct bench *bench, double factor, void *data, size_t
         ((double *)data)[i] = factor * vector_at(bench, i);
 }
 
-bool multiples_are_in(const struct bench *bench, double factor, size_t first, const void *data,
-                      size_t bytes)
+bool multiples_are_in(const struct bench *bench, double factor, const void *data, size_t bytes)
 {
     for (size_t i = 0; i < bytes / sizeof(double); i++)
-        if (((const double *)data)[i] != factor * vector_at(bench, first + i))
+        if (((const double *)data)[i] != factor * vector_at(bench, i))
             return false;
     return true;
 }

@@ -14,8 +14,6 @@ struct pattern pattern_of(const struct bench *bench, int sender, int block);
 void pattern_fill(struct pattern pattern, char *data, size_t bytes);
 bool pattern_is_in(struct pattern pattern, const char *data, size_t bytes);
 
-/* Reductions work on multiples of one vector of small whole numbers, so any order of summing is
- * exact. `first` is an index into that vector. */
+/* MPI_Accumulate works on multiples of one vector of small whole numbers, so its sums are exact. */
 void multiples_fill(const struct bench *bench, double factor, void *data, size_t bytes);
-bool multiples_are_in(const struct bench *bench, double factor, size_t first, const void *data,
-                      size_t bytes);
+bool multiples_are_in(const struct bench *bench, double factor, const void *data, size_t bytes);

@@ -2,12 +2,15 @@
 
 #include <string.h>
 
+const char *race_collective(const struct benchmark *benchmark)
+{
+    return strcmp(benchmark->collective, "alltoallw") == 0 ? "alltoallv" : benchmark->collective;
+}
+
 static void spell_key(char key[MPI_MAX_INFO_KEY], const struct benchmark *benchmark,
                       const char *ending)
 {
-    bool is_w_form = strcmp(benchmark->collective, "alltoallw") == 0;
-    snprintf(key, MPI_MAX_INFO_KEY, "ringmpi_%s_%s",
-             is_w_form ? "alltoallv" : benchmark->collective, ending);
+    snprintf(key, MPI_MAX_INFO_KEY, "ringmpi_%s_%s", race_collective(benchmark), ending);
 }
 
 void race_force(MPI_Comm comm, const struct benchmark *benchmark, const char *algorithm)
@@ -21,20 +24,25 @@ void race_force(MPI_Comm comm, const struct benchmark *benchmark, const char *al
     MPI_Info_free(&info);
 }
 
-/* NULL if there is none. */
-static char *read_hint(MPI_Comm comm, const char *key)
+char *info_value(MPI_Info info, const char *key)
 {
     char value[MPI_MAX_INFO_VAL];
     int found;
-    MPI_Info info;
-    MPI_Comm_get_info(comm, &info);
 #if MPI_VERSION >= 4
     MPI_Info_get_string(info, key, &(int){sizeof value}, value, &found);
 #else
     MPI_Info_get(info, key, sizeof value - 1, value, &found);
 #endif
-    MPI_Info_free(&info);
     return found ? format_text("%s", value) : NULL;
+}
+
+static char *read_hint(MPI_Comm comm, const char *key)
+{
+    MPI_Info info;
+    MPI_Comm_get_info(comm, &info);
+    char *value = info_value(info, key);
+    MPI_Info_free(&info);
+    return value;
 }
 
 struct words race_entrants(MPI_Comm comm, const struct benchmark *benchmark)

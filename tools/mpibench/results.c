@@ -11,6 +11,8 @@
 #define LONGEST_TIME 1e15
 #define LARGEST_INTEGER ((int64_t)1 << 53)
 
+enum { WIDEST_GOOD_SPREAD = 10, SPREADS_TO_NAME = 3 };
+
 #define AT(member) offsetof(struct result, member)
 
 const struct field fields[FIELD_COUNT] = {
@@ -31,6 +33,12 @@ const struct field fields[FIELD_COUNT] = {
     {"library", FIELD_TEXT, AT(library)},
     {"machine", FIELD_TEXT, AT(machine)},
     {"date", FIELD_TEXT, AT(date)},
+    {"settings", FIELD_TEXT, AT(settings)},
+    {"forced_algorithm", FIELD_TEXT, AT(forced_algorithm)},
+    {"datatype", FIELD_TEXT, AT(datatype)},
+    {"operation", FIELD_TEXT, AT(operation)},
+    {"buffers", FIELD_TEXT, AT(buffers)},
+    {"overlap_percent", FIELD_PERCENT, AT(overlap)},
 };
 
 void results_add(struct results *results, const struct result *result)
@@ -67,6 +75,54 @@ double result_spread(const struct result *result)
     return 100 * (result->upper_quartile - result->lower_quartile) / result->median;
 }
 
+static int compare_spreads(const void *first, const void *second)
+{
+    double a = result_spread(first), b = result_spread(second);
+    return a != b ? (a < b) - (a > b) : results_compare(first, second);
+}
+
+void results_warn_of_spread(const struct results *results)
+{
+    struct results wide = {0};
+    for (int i = 0; i < results->count; i++)
+        if (result_spread(&results->items[i]) > WIDEST_GOOD_SPREAD)
+            results_add(&wide, &results->items[i]);
+    if (wide.count == 0)
+        return;
+    qsort(wide.items, (size_t)wide.count, sizeof *wide.items, compare_spreads);
+    warn("warning: %d of %d results have a spread above %d%%, so do not rely on them", wide.count,
+         results->count, WIDEST_GOOD_SPREAD);
+    for (int i = 0; i < wide.count && i < SPREADS_TO_NAME; i++)
+        fprintf(stderr, "  %.0f%% in %s, for %s\n", result_spread(&wide.items[i]),
+                result_case(&wide.items[i]), wide.items[i].label);
+    fputs("  Measure on an idle machine with a core for each rank, or with a longer --time.\n",
+          stderr);
+    free(wide.items);
+}
+
+const char *result_case(const struct result *result)
+{
+    bool is_raced = strcmp(result->algorithm, DEFAULT_ALGORITHM) != 0;
+    return format_text("%s of %s on %" PRId64 " ranks",
+                       join_texts(result->benchmark, " by ", is_raced ? result->algorithm : NULL),
+                       figure_of_bytes(result->bytes).text, result->ranks);
+}
+
+const char *result_variant(const struct result *result)
+{
+    const char *text = join_texts(result->datatype, ", ", result->operation);
+    if (result->buffers)
+        text = join_texts(text, ", ", format_text("%s buffers", result->buffers));
+    if (result->forced_algorithm)
+        text = join_texts(text, ", ", format_text("forced to %s", result->forced_algorithm));
+    return text;
+}
+
+bool results_share_heading(const struct result *first, const struct result *second)
+{
+    return first->ranks == second->ranks && strcmp(first->benchmark, second->benchmark) == 0;
+}
+
 const struct field *find_field(const char *name)
 {
     for (int i = 0; i < FIELD_COUNT; i++)
@@ -85,6 +141,18 @@ const char *field_text(const struct field *field, const struct result *result)
     return *(const char **)member(field, result);
 }
 
+static bool is_optional(const struct field *field)
+{
+    return field >= &fields[REQUIRED_FIELD_COUNT];
+}
+
+bool field_is_absent(const struct field *field, const struct result *result)
+{
+    if (field->type == FIELD_PERCENT)
+        return !result_has_overlap(result);
+    return is_optional(field) && (!field_text(field, result) || !*field_text(field, result));
+}
+
 struct figure field_number(const struct field *field, const struct result *result)
 {
     struct figure figure;
@@ -95,7 +163,7 @@ struct figure field_number(const struct field *field, const struct result *resul
     /* Derived fields follow the time as it is stored, so that converting a file changes nothing. */
     snprintf(figure.text, sizeof figure.text, "%.6g", *(double *)member(field, result));
     double amount = field->type == FIELD_RATE ? 1e6 : (double)result->bytes;
-    if (field->type != FIELD_TIME)
+    if (field->type == FIELD_RATE || field->type == FIELD_BANDWIDTH)
         snprintf(figure.text, sizeof figure.text, "%.6g", amount / strtod(figure.text, NULL));
     return figure;
 }
@@ -115,10 +183,18 @@ static bool read_time(const char *text, double *time)
     return !*end && *time >= SHORTEST_TIME && *time <= LONGEST_TIME;
 }
 
-static void lower(char *text)
+static bool read_percent(const char *text, double *percent)
 {
-    for (; *text; text++)
-        *text = (char)tolower((unsigned char)*text);
+    char *end;
+    *percent = *text ? strtod(text, &end) : NO_OVERLAP;
+    return !*text || ((!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100);
+}
+
+/* Only these hold names of mpibench's own, which have no capitals. */
+static bool ignores_case(const struct field *field)
+{
+    return field->offset == AT(benchmark) || field->offset == AT(algorithm) ||
+           (field->offset >= AT(forced_algorithm) && field->offset <= AT(buffers));
 }
 
 const char *field_read(const struct field *field, struct result *result, char *text)
@@ -126,14 +202,16 @@ const char *field_read(const struct field *field, struct result *result, char *t
     text = trim(text);
     if (!is_plain_text(text))
         return format_text("%s is not one line of UTF-8 text", field->name);
-    if (field->offset == AT(benchmark) || field->offset == AT(algorithm))
+    if (ignores_case(field))
         lower(text);
     if (field->type == FIELD_TEXT)
-        *(const char **)member(field, result) = text;
+        *(const char **)member(field, result) = *text || !is_optional(field) ? text : NULL;
     if (field->type == FIELD_INTEGER && !read_integer(text, member(field, result)))
         return format_text("%s is '%.40s', not a whole number in plain digits", field->name, text);
     if (field->type == FIELD_TIME && !read_time(text, member(field, result)))
         return format_text("%s is '%.40s', not a positive time such as 1.25", field->name, text);
+    if (field->type == FIELD_PERCENT && !read_percent(text, member(field, result)))
+        return format_text("%s is '%.40s', not a number from 0 to 100", field->name, text);
     return NULL;
 }
 
@@ -150,7 +228,7 @@ static bool is_filled_in(const struct field *field, const struct result *result)
 
 const char *result_check(const struct result *result)
 {
-    for (int i = 0; i < FIELD_COUNT; i++)
+    for (int i = 0; i < REQUIRED_FIELD_COUNT; i++)
         if (!is_filled_in(&fields[i], result))
             return format_text("a result has no %s", fields[i].name);
     if (result->min > result->lower_quartile || result->lower_quartile > result->median ||

@@ -1,4 +1,5 @@
 /* One-sided operations. In each pair the leader is the origin, and the other rank the target. */
+#include "buffers.h"
 #include "pattern.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ struct access {
 };
 
 static MPI_Win window;
-static char *exposed;
+static char *window_base;
 static MPI_Group partner_group;
 static int64_t counter_before; /* what the latest atomic operation fetched */
 
@@ -27,6 +28,12 @@ static size_t window_bytes(const struct bench *bench)
     return bench->benchmark->unit ? (size_t)bench->bytes : sizeof(int64_t);
 }
 
+/* The window is laid out like the receive buffers, with a part for each step if it is cold. */
+static char *exposed(const struct bench *bench)
+{
+    return window_base + (bench->receive - bench->first_receive);
+}
+
 static void plan_access(struct bench *bench)
 {
     bench->operations = 1;
@@ -35,12 +42,14 @@ static void plan_access(struct bench *bench)
 
 static void open_window(struct bench *bench)
 {
-    MPI_Aint bytes = (MPI_Aint)window_bytes(bench);
-    exposed = bench->receive;
+    MPI_Aint bytes =
+        (MPI_Aint)((size_t)(bench->copies - 1) * bench->receive_stride + window_bytes(bench));
+    window_base = bench->first_receive;
     if (access_of(bench)->uses_win_create)
-        MPI_Win_create(exposed, bytes, 1, MPI_INFO_NULL, bench->comm, &window);
+        MPI_Win_create(window_base, bytes, 1, MPI_INFO_NULL, bench->comm, &window);
     else /* Some MPIs misplace windows whose size is not a multiple of 16. */
-        MPI_Win_allocate((bytes + 15) / 16 * 16, 1, MPI_INFO_NULL, bench->comm, &exposed, &window);
+        MPI_Win_allocate((bytes + 15) / 16 * 16, 1, MPI_INFO_NULL, bench->comm, &window_base,
+                         &window);
 
     int partner = partner_of(bench);
     MPI_Group group;
@@ -60,28 +69,32 @@ static void fill_window(struct bench *bench)
 
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, bench->rank, 0, window);
     if (action == GET)
-        pattern_fill(pattern, exposed, window_bytes(bench));
+        pattern_fill(pattern, exposed(bench), window_bytes(bench));
     else
-        memset(exposed, 0, window_bytes(bench));
+        memset(exposed(bench), 0, window_bytes(bench));
     MPI_Win_unlock(bench->rank, window);
+    if (bench->is_cold)
+        evict(exposed(bench), window_bytes(bench));
 }
 
-static void act(const struct bench *bench, enum action action, int target, int64_t step)
+static void act(struct bench *bench, enum action action, int target, int64_t step)
 {
     /* Operands must last until the step ends. */
     static const int64_t one = 1;
     static int64_t expected, next;
     int bytes = bench->bytes, doubles = bytes / (int)sizeof(double);
+    use_buffers_of(bench, step);
+    MPI_Aint place = exposed(bench) - window_base;
     switch (action) {
     case PUT:
-        MPI_Put(bench->send, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, window);
+        MPI_Put(bench->send, bytes, MPI_BYTE, target, place, bytes, MPI_BYTE, window);
         break;
     case GET:
-        MPI_Get(bench->receive, bytes, MPI_BYTE, target, 0, bytes, MPI_BYTE, window);
+        MPI_Get(bench->receive, bytes, MPI_BYTE, target, place, bytes, MPI_BYTE, window);
         break;
     case ACCUMULATE:
-        MPI_Accumulate(bench->send, doubles, MPI_DOUBLE, target, 0, doubles, MPI_DOUBLE, MPI_SUM,
-                       window);
+        MPI_Accumulate(bench->send, doubles, MPI_DOUBLE, target, place, doubles, MPI_DOUBLE,
+                       MPI_SUM, window);
         break;
     case FETCH_AND_ADD:
         MPI_Fetch_and_op(&one, &counter_before, MPI_INT64_T, target, 0, MPI_SUM, window);
@@ -94,7 +107,7 @@ static void act(const struct bench *bench, enum action action, int target, int64
     }
 }
 
-static void run_passive(const struct bench *bench, int64_t steps)
+static void run_passive(struct bench *bench, int64_t steps)
 {
     const struct access *access = access_of(bench);
     int target = partner_of(bench);
@@ -111,7 +124,7 @@ static void run_passive(const struct bench *bench, int64_t steps)
     MPI_Win_unlock(target, window);
 }
 
-static void run_fenced(const struct bench *bench, int64_t steps)
+static void run_fenced(struct bench *bench, int64_t steps)
 {
     MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
     for (int64_t step = 0; step < steps; step++) {
@@ -121,7 +134,7 @@ static void run_fenced(const struct bench *bench, int64_t steps)
     }
 }
 
-static void run_posted(const struct bench *bench, int64_t steps)
+static void run_posted(struct bench *bench, int64_t steps)
 {
     for (int64_t step = 0; step < steps; step++) {
         if (leads_pair(bench)) {
@@ -157,11 +170,12 @@ static bool target_is_right(const struct bench *bench, int64_t steps)
 {
     enum action action = access_of(bench)->action;
     if (action == ACCUMULATE)
-        return multiples_are_in(bench, (double)steps, 0, exposed, window_bytes(bench));
+        return multiples_are_in(bench, bench->is_cold ? 1 : (double)steps, exposed(bench),
+                                window_bytes(bench));
     if (action == PUT || action == GET)
         return pattern_is_in(pattern_of(bench, action == PUT ? partner_of(bench) : bench->rank, 0),
-                             exposed, window_bytes(bench));
-    return memcmp(exposed, &steps, sizeof steps) == 0;
+                             exposed(bench), window_bytes(bench));
+    return memcmp(exposed(bench), &steps, sizeof steps) == 0;
 }
 
 static bool window_is_right(struct bench *bench, int64_t steps)
@@ -181,8 +195,14 @@ static void close_window(struct bench *bench)
     MPI_Win_free(&window);
 }
 
-static const struct family windows = {plan_access, open_window,     fill_window,
-                                      run_access,  window_is_right, close_window};
+static const struct family windows = {
+    .plan = plan_access,
+    .open = open_window,
+    .fill = fill_window,
+    .run = run_access,
+    .has_right_data = window_is_right,
+    .close = close_window,
+};
 
 #define ACCESS(...)                                                                                \
     .detail = &(const struct access)                                                               \

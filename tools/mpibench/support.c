@@ -58,6 +58,14 @@ void abort_job(const char *format, ...)
     abort();
 }
 
+void warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+}
+
 void *need_memory(void *memory)
 {
     if (!memory)
@@ -96,6 +104,33 @@ char *trim(char *text)
     for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
         *--end = '\0';
     return text;
+}
+
+char *lower(char *text)
+{
+    for (char *next = text; *next; next++)
+        *next = (char)tolower((unsigned char)*next);
+    return text;
+}
+
+char *tidy_line(const char *text)
+{
+    char *line = format_text("%.*s", (int)strcspn(text, "\n"), text), *end = line;
+    for (const char *next = line; *next; next++) {
+        if (isgraph((unsigned char)*next))
+            *end++ = *next;
+        else if (end > line && end[-1] != ' ')
+            *end++ = ' ';
+    }
+    *end = '\0';
+    return trim(line);
+}
+
+const char *join_texts(const char *first, const char *separator, const char *second)
+{
+    first = first ? first : "";
+    second = second ? second : "";
+    return format_text("%s%s%s", first, *first && *second ? separator : "", second);
 }
 
 bool is_plain_text(const char *text)

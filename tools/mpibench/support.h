@@ -8,7 +8,7 @@
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
 
-enum { KIB = 1 << 10, MIB = 1 << 20, GIB = 1 << 30 };
+enum { KIB = 1 << 10, MIB = 1 << 20, GIB = 1 << 30, CACHE_LINE = 64 };
 
 int world_rank(void);
 int world_size(void);
@@ -18,6 +18,9 @@ PRINTF_LIKE(1) _Noreturn void refuse(const char *format, ...);
 
 /* For a failure that the other ranks do not know of. */
 PRINTF_LIKE(1) _Noreturn void abort_job(const char *format, ...);
+
+/* Writes a line on standard error. */
+PRINTF_LIKE(1) void warn(const char *format, ...);
 
 /* Returns its argument unless that is NULL. */
 void *need_memory(void *memory);
@@ -33,6 +36,15 @@ PRINTF_LIKE(1) char *format_text(const char *format, ...);
 
 /* Removes outer white space in place. */
 char *trim(char *text);
+
+/* Changes the text in place, and returns it. */
+char *lower(char *text);
+
+/* A copy of the first line, with single spaces between its words of printable ASCII. */
+char *tidy_line(const char *text);
+
+/* Puts the separator only between two texts that are neither NULL nor empty. */
+const char *join_texts(const char *first, const char *separator, const char *second);
 
 /* Whether it is one line of UTF-8, which every format can hold. */
 bool is_plain_text(const char *text);

@@ -1,13 +1,17 @@
 #include "sweep.h"
 
+#include "buffers.h"
 #include "circumstances.h"
+#include "collectives.h"
 #include "formats.h"
 #include "measure.h"
 #include "output.h"
 #include "race.h"
+#include "settings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* An MPI may set up its fastest path only for a communicator that has seen some use. */
@@ -54,6 +58,45 @@ static void add_tasks(struct sweep *sweep, int ranks)
     }
 }
 
+static struct result describe_case(const struct sweep *sweep, const struct bench *bench,
+                                   const char *algorithm)
+{
+    struct result result = sweep->circumstances;
+    result.benchmark = bench->benchmark->name;
+    result.algorithm = algorithm;
+    result.buffers = bench->is_cold ? "cold" : bench->benchmark->unit ? "warm" : NULL;
+    if (bench->benchmark->collective)
+        collective_describe(bench, &result);
+    /* A race's hints come before the setting. */
+    if (strcmp(algorithm, DEFAULT_ALGORITHM) == 0)
+        result.forced_algorithm = forced_algorithm(bench->benchmark, result.library);
+    return result;
+}
+
+/* Whoever gave such an option would believe that the results show its effect. */
+static void refuse_idle_options(const struct sweep *sweep)
+{
+    bool has_type = false, has_op = false, has_wait = false, has_cold = false;
+    for (int i = 0; i < sweep->task_count; i++) {
+        struct bench bench = {sweep->tasks[i].benchmark, .options = sweep->options};
+        struct result result = describe_case(sweep, &bench, "");
+        has_type |= result.datatype != NULL;
+        has_op |= result.operation != NULL;
+        has_wait |= bench.benchmark->form != BLOCKING;
+        has_cold |= buffers_can_be_cold(bench.benchmark);
+    }
+    if (sweep->options->is_cold && !has_cold)
+        refuse("--cold is for benchmarks that have a size and are not patterns, and none of these "
+               "is one");
+    if (sweep->options->element && !has_type)
+        refuse("--type is for collectives that move data, and none of these benchmarks is one");
+    if (sweep->options->has_op && !has_op)
+        refuse("--op is for reductions, and none of these benchmarks is one");
+    if (sweep->options->measures_overlap && !has_wait)
+        refuse("--overlap is for nonblocking and persistent collectives, and none of these "
+               "benchmarks is one\n  Name one such as iallreduce.");
+}
+
 static void list_tasks(struct sweep *sweep)
 {
     struct numbers counts = sweep->options->ranks;
@@ -70,6 +113,7 @@ static void list_tasks(struct sweep *sweep)
         add_tasks(sweep, (int)counts.items[i]);
     if (sweep->task_count == 0)
         refuse("none of these benchmarks can run with this MPI on so few ranks");
+    refuse_idle_options(sweep);
 }
 
 static struct numbers sizes_for(const struct options *options, const struct benchmark *benchmark)
@@ -77,7 +121,7 @@ static struct numbers sizes_for(const struct options *options, const struct benc
     struct numbers asked = options->sizes, sizes = {0};
     if (asked.count == 0)
         numbers_add_range(&asked, 8, 2 * MIB, 4);
-    int unit = benchmark->unit;
+    int unit = benchmark->collective ? collective_unit(options, benchmark) : benchmark->unit;
     for (int i = 0; i < asked.count; i++) {
         /* Not every derived datatype can be empty. */
         int64_t bytes = asked.items[i] == 0 && unit > 1 ? 1 : asked.items[i];
@@ -88,12 +132,10 @@ static struct numbers sizes_for(const struct options *options, const struct benc
 
 static void record(struct sweep *sweep, struct bench *bench, const char *algorithm)
 {
-    struct result result = sweep->circumstances;
-    result.benchmark = bench->benchmark->name;
-    result.algorithm = algorithm;
-    bench_open(bench, sweep->options);
-    bench_measure(bench, sweep->options, &result);
-    bench_close(bench, sweep->options);
+    struct result result = describe_case(sweep, bench, algorithm);
+    bench_open(bench);
+    bench_measure(bench, &result);
+    bench_close(bench);
     if (bench->rank != 0)
         return;
     results_add(sweep->results, &result);
@@ -117,16 +159,14 @@ static void run_task(struct sweep *sweep, struct task task, MPI_Comm comm)
     struct numbers sizes = sizes_for(options, task.benchmark);
     struct words entrants =
         options->races ? race_entrants(comm, task.benchmark) : (struct words){0};
-    struct bench bench = {task.benchmark, comm, .rank = world_rank(), .size = task.ranks};
+    struct bench bench = {task.benchmark, options, comm, .rank = world_rank(), .size = task.ranks};
     for (int i = 0; i < sizes.count; i++) {
         bench.bytes = (int)sizes.items[i];
-        if (!bench_plan(&bench, options)) {
+        if (!bench_plan(&bench)) {
             if (bench.rank == 0)
-                fprintf(stderr,
-                        "mpibench: skipping %s from %s up: its buffers would exceed --memory %s, "
-                        "or 2 GiB each\n",
-                        task.benchmark->name, figure_of_bytes(bench.bytes).text,
-                        figure_of_bytes(options->memory).text);
+                warn("skipping %s from %s up: its buffers would exceed --memory %s, or 2 GiB each",
+                     task.benchmark->name, figure_of_bytes(bench.bytes).text,
+                     figure_of_bytes(options->memory).text);
             break;
         }
         record(sweep, &bench, DEFAULT_ALGORITHM);

@@ -80,12 +80,12 @@ static void write_winners(FILE *file, struct span sizes)
     }
 }
 
-/* Only blocking collectives make rules, and alltoallw follows those of alltoallv. */
+/* Only blocking collectives of even blocks make rules, and alltoallw follows those of alltoallv. */
 static bool makes_rules(struct span span)
 {
     const struct benchmark *benchmark = find_benchmark(span.first->benchmark);
     return benchmark && benchmark->collective && benchmark->form == BLOCKING &&
-           strcmp(benchmark->name, "alltoallw") != 0 && fastest_in(span);
+           !benchmark->is_uneven && strcmp(benchmark->name, "alltoallw") != 0 && fastest_in(span);
 }
 
 /* Winners on a few ranks say little about many, so the rules end at twice the most tried. */

@@ -1,32 +1,16 @@
-"""mpibench reads, converts and plots stored results.
-
-The files named version1.* were written in version 1 of their formats. They must keep opening, and
-must never be changed."""
+"""mpibench reads, converts and plots stored results."""
 
 import csv
 import io
 import json
 import math
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
-from ..support import BIN, Scenario
+from ..support import BIN
+from .support import CSV, JSON, STORED, TUNING, WithFiles, as_json, invented
 
-HERE = Path(__file__).parent
-CSV, JSON, TUNING = (HERE / f"version1.{ending}" for ending in ("csv", "json", "tuning"))
-STORED = json.loads(JSON.read_text())
 SVG = "{http://www.w3.org/2000/svg}"
-
-
-def invented(benchmark, size, time, algorithm="default", ranks=4):
-    times = {f"{name}_us": time for name in ("min", "q1", "median", "q3", "max")}
-    return {**STORED["results"][0], **times, "benchmark": benchmark, "bytes": size,
-            "algorithm": algorithm, "ranks": ranks}
-
-
-def as_json(results, **options):
-    return json.dumps({**STORED, "results": results}, **options)
 
 
 def as_csv(rows, **dialect):
@@ -35,17 +19,7 @@ def as_csv(rows, **dialect):
     return text.getvalue()
 
 
-class Files(Scenario):
-    def mpibench(self, *words):
-        return self.output_of(BIN / "mpibench", *words)
-
-    def save(self, text, name="saved.txt"):
-        (self.folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
-        return name
-
-    def read(self, *words):
-        return json.loads(self.mpibench(*words, "--json", "-"))["results"]
-
+class Files(WithFiles):
     def test_version_1_results_open_whole(self):
         self.assertEqual(self.read(JSON), STORED["results"])
         self.assertEqual(self.read(CSV), STORED["results"])
@@ -67,6 +41,13 @@ class Files(Scenario):
                         as_csv(with_commas, delimiter=";"),
                         json.dumps({**STORED, "note": [{"a": None}]}, indent=2, sort_keys=True)):
             self.assertEqual(self.read(self.save(variant)), STORED["results"], variant)
+
+    def test_the_optional_fields_pass_through_both_formats(self):
+        result = {**STORED["results"][0], "settings": "A=1,2; B=é", "forced_algorithm": "tree",
+                  "datatype": "int", "operation": "max", "buffers": "cold", "overlap_percent": 12.5}
+        results = [result, STORED["results"][1]]
+        text = self.mpibench(self.save(as_json(results)), "--csv", "-")
+        self.assertEqual(self.read(self.save(text)), results)
 
     def test_json_escapes_are_read(self):
         result = {**STORED["results"][0], "label": 'é "😀" \\'}

@@ -1,8 +1,10 @@
 """mpibench measures and checks. No test looks at how long anything took."""
 
 import json
+import re
+from pathlib import Path
 
-from ..support import BIN, ROOT, Scenario
+from ..support import BIN, BUILD, ROOT, Scenario
 
 BRIEFLY = ("--trials", 3, "--time", 0, "--quiet")
 
@@ -28,6 +30,44 @@ class Measuring(Scenario):
             times = [result[f"{name}_us"] for name in ("min", "q1", "median", "q3", "max")]
             self.assertEqual(times, sorted(times))
 
+    def test_every_operation_runs_on_some_datatype(self):
+        for datatype, operation, size in (
+                ("char", "sum", 9), ("complex", "prod", 16), ("float", "min", 12),
+                ("long", "max", 16), ("short", "minloc", 16), ("MPI_DOUBLE", "MaxLoc", 16),
+                ("int", "band", 12), ("int", "bor", 12), ("long", "bxor", 16), ("char", "land", 9),
+                ("short", "lor", 10), ("int", "lxor", 12), ("float", "user", 12)):
+            results = self.measure(3, "allreduce,exscan,reduce_scatter_uneven", "--ranks", 3,
+                                   "--sizes", "9,4K", "--type", datatype, "--op", operation)
+            self.assertEqual({(each["datatype"], each["operation"]) for each in results},
+                             {(datatype.lower().removeprefix("mpi_"), operation.lower())})
+            self.assertEqual(results[0]["bytes"], size)
+
+    def test_cold_buffers_serve_all_that_leave_their_data_alone(self):
+        results = self.measure(2, "all", "--cold", "--sizes", 100, "--trials", 1)
+        buffers = {result["benchmark"]: result.get("buffers") for result in results}
+        self.assertEqual([buffers[name] for name in ("latency", "bcast_init", "put", "halo",
+                                                     "barrier")],
+                         ["cold", "cold", "cold", "warm", None])
+
+    def test_overlap_is_measured_where_there_is_a_wait(self):
+        results = self.measure(2, "allreduce,iallreduce,bcast_init", "--overlap", "--sizes", 8)
+        self.assertEqual([0 <= result.get("overlap_percent", -1) <= 100 for result in results],
+                         [False, True, True])
+
+    def test_what_changes_times_is_recorded(self):
+        forced = "gather=linear,bcast=linear Allreduce=Doubling"
+        self.job_output("--check", "--trace", "trace.json", "-n", 2, BIN / "mpibench", *BRIEFLY,
+                        "allreduce,scan", "--sizes", 8, "--alloc-mem", "--csv", "a.csv",
+                        env={"RINGMPI_ALGORITHM": forced, "RINGMPI_EAGER_LIMIT": "1K"})
+        results = json.loads(self.output_of(BIN / "mpibench", "a.csv", "--json", "-"))["results"]
+        self.assertEqual([each.get("forced_algorithm") for each in results], ["doubling", None])
+        self.assertLessEqual({"RINGMPI_CHECK=1", "RINGMPI_EAGER_LIMIT=1K", "alloc_mem=on",
+                              "trace=on", f"RINGMPI_ALGORITHM={forced}"},
+                             set(results[0]["settings"].split("; ")))
+        self.assertNotRegex(results[0]["settings"], "RINGMPI_(JOB|RANK)")
+        self.assertRegex(self.output_of(BIN / "mpibench", "a.csv"),
+                         r"(?s)Settings: .*RINGMPI_CHECK=1.*forced to doubling")
+
     def test_the_table_and_progress_are_shown(self):
         result = self.mpiexec("-n", 2, BIN / "mpibench", "bcast", "latency", "--sizes", "4K",
                               "--time", 0)
@@ -40,9 +80,9 @@ class Measuring(Scenario):
         self.assertIn("skipping alltoall from 1 GiB up", result.stderr)
 
     def test_wrong_data_ends_the_run_and_keeps_earlier_results(self):
-        sources = (ROOT / "tools/mpibench").glob("*.c")
+        sources = Path(self.output_of(BIN / "mpibench", "--source").strip()).glob("*.c")
         program = self.compile(ROOT / "test/scenarios/mpibench/careless.c", *sources)
-        for name in ("latency", "bandwidth", "type_column", "scatter", "scan", "put"):
+        for name in ("latency", "bandwidth", "type_column", "scatter", "scan", "halo", "put"):
             result = self.mpiexec("-n", 2, program, *BRIEFLY, "--sizes", 64, "barrier", name,
                                   "--csv", f"{name}.csv")
             self.assertEqual(result.returncode, 1, name)
@@ -73,6 +113,14 @@ class Measuring(Scenario):
             "--csv missing/a.csv": "cannot write missing/a.csv: No such file",
             "--csv - --json -": "two outputs cannot both go to -",
             "--svg a.svg": "--svg draws one benchmark",
+            "--type quad": "there is no datatype 'quad'",
+            "--op band --type float": "MPI does not define --op band on --type float",
+            "--op max bcast": "--op is for reductions",
+            "--type int latency": "--type is for collectives",
+            "--overlap allreduce": "--overlap is for nonblocking",
+            "--cold halo": "--cold is for benchmarks that have a size",
+            "--compare": "need result files",
+            "--fail-above ten a.json": "'ten' is not a percentage",
             "--label \x1b[2J": "one line of UTF-8",
         }
         for words, message in mistakes.items():
@@ -80,6 +128,21 @@ class Measuring(Scenario):
             self.assertEqual((result.returncode, result.stdout), (2, ""), words)
             self.assertEqual(result.stderr.count(message), 1, result.stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_the_manual_and_the_completion_know_every_option(self):
+        def complete(word, previous):
+            script = (f". {BUILD}/share/bash-completion/completions/mpibench\n"
+                      f'_ringmpi_mpibench {BIN}/mpibench "$0" "$1"; echo "${{COMPREPLY[*]}}"')
+            return self.output_of("bash", "-c", script, word, previous).split()
+
+        page = (BUILD / "share/man/man1/mpibench.1").read_text().replace("\\-", "-")
+        flags = complete("--", "mpibench")
+        self.assertIn("--fail-above", flags)
+        self.assertEqual([flag for flag in flags if flag not in page], [])
+        self.assertEqual(complete("iallr", "mpibench"), ["iallreduce"])
+        for flag in ("--type", "--op"):
+            choices = self.command(BIN / "mpibench", flag, "?").stderr.partition("Choose from")[2]
+            self.assertEqual(complete("", flag), re.findall(r"\w+", choices))
 
     def test_a_label_stays_text_in_every_format(self):
         label = '=1+1, "<script>é</script>" & \\ \''
