@@ -3,12 +3,11 @@
 
 #include "shm/base/base.h"
 
+#include <unistd.h> /* for `environ`, which other systems leave to the program to declare */
+
 /* The program as it was started, and the same without its folder. */
 const char *program_path(void);
 const char *program_name(void);
-
-/* POSIX has it, and puts it in no header. */
-extern char **environ;
 
 /* The program and its arguments, each with its NUL, as far as they fit. Returns the length. */
 size_t program_command_line(char *text, size_t capacity);

@@ -1,19 +1,20 @@
 /* A config file gives a plan that can be placed and run, or a refusal. */
 #include "test/fuzz/fuzz.h"
-#include "tools/mpiexec/command_line.h"
-#include "tools/mpiexec/pattern.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/flags/command_line.h"
+#include "tools/mpiexec/plan/pattern.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
 static void check_plan(const struct plan *plan)
 {
-    int size = (int)lineup_size(&plan->lineup);
+    int size = (int)application_size(&plan->application);
     assert(size >= 1 && size <= JOB_MAX_RANKS);
-    for (int i = 0; i < plan->lineup.program_count; i++)
-        assert(plan->lineup.programs[i].count > 0 && plan->lineup.programs[i].command.count > 0);
+    for (int i = 0; i < plan->application.program_count; i++)
+        assert(plan->application.programs[i].count > 0 &&
+               plan->application.programs[i].command.count > 0);
 
     for (int rank = 0; plan->bindings && rank < size; rank++)
         assert(CPU_COUNT(&plan->bindings[rank]) > 0);

@@ -1,8 +1,8 @@
 /* A host file gives a number of slots, or a refusal that names the file. */
 #include "test/fuzz/fuzz.h"
-#include "tools/mpiexec/hosts.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/placement/hosts.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <assert.h>
 #include <string.h>

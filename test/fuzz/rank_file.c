@@ -1,8 +1,8 @@
 /* A rank file binds ranks to CPUs that the job may use, or gives a refusal that names the file. */
 #include "tools/mpiexec/placement/rank_file.h"
 #include "test/fuzz/fuzz.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <assert.h>
 #include <string.h>

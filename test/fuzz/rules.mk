@@ -7,10 +7,8 @@ FUZZ_SECONDS ?= 20
 FUZZ_SEED ?= 0
 FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/settings/spelling tools/mpiexec/words \
-          $(basename $(wildcard tools/mpiexec/flags/*.c tools/mpiexec/placement/*.c)) \
-          $(addprefix tools/mpiexec/,command_line environment hosts pattern plan refusal text \
-                                     this_machine)
+FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/settings/spelling \
+          $(basename $(wildcard $(PLANNING_FOLDERS:%=%/*.c)))
 
 $(BUILD)/obj/fuzz/%.o: %.c
 	@mkdir -p $(@D)

@@ -1,10 +1,10 @@
 /* MPICH's old daemon commands, with which course handouts start. One program has all the names. */
 #include "shm/os/self.h"
 #include "tools/mpd/ring.h"
-#include "tools/mpiexec/hosts.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
-#include "tools/mpiexec/this_machine.h"
+#include "tools/mpiexec/placement/hosts.h"
+#include "tools/mpiexec/placement/this_machine.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <errno.h>
 #include <getopt.h>

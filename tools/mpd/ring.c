@@ -1,7 +1,7 @@
 #include "tools/mpd/ring.h"
 
 #include "shm/os/process.h"
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <errno.h>
 #include <fcntl.h>

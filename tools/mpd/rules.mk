@@ -1,8 +1,7 @@
 MPD_LINKS := $(addprefix $(BUILD)/bin/,mpdtrace mpdlistjobs mpdkilljob mpdallexit)
 
-$(BUILD)/bin/mpdboot: $(call objects,tools/mpd) \
-        $(patsubst %,$(BUILD)/obj/tools/mpiexec/%.o,hosts refusal text this_machine words) \
-        $(BUILD)/obj/tools/mpiexec/placement/topology.o \
+$(BUILD)/bin/mpdboot: $(call objects,tools/mpd tools/mpiexec/reading) \
+        $(patsubst %,$(BUILD)/obj/tools/mpiexec/placement/%.o,hosts this_machine topology) \
         $(patsubst %,$(BUILD)/obj/tools/diagnose/%.o,listing untrusted) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@

@@ -1,6 +1,6 @@
 #include "tools/mpiexec/child.h"
 
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/supervisor.h"
 
 #include <errno.h>
@@ -25,7 +25,7 @@ void child_raise_file_limit(void)
 }
 
 /* Runs on our stack and in our memory, so it makes nothing but system calls. */
-static _Noreturn __attribute__((noinline)) void execute(const struct recipe *recipe,
+static _Noreturn __attribute__((noinline)) void execute(const struct invocation *invocation,
                                                         const struct child_setup *setup)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -39,8 +39,8 @@ static _Noreturn __attribute__((noinline)) void execute(const struct recipe *rec
     if (setup->is_debugger)
         signal(SIGINT, SIG_DFL);
     sigprocmask(SIG_SETMASK, supervisor_original_mask(), NULL);
-    if (!recipe->directory || chdir(recipe->directory) == 0)
-        execve(recipe->path, recipe->arguments.items, recipe->environment.items);
+    if (!invocation->directory || chdir(invocation->directory) == 0)
+        execve(invocation->path, invocation->arguments.items, invocation->environment.items);
     child_error = errno;
     _exit(EXIT_CANNOT_EXECUTE);
 }
@@ -56,18 +56,18 @@ static void refuse_execution(const char *name, int error)
         refusal_set(EXIT_CANNOT_EXECUTE, "cannot run %s: %s", name, strerror(error));
 }
 
-pid_t child_start(const struct recipe *recipe, const struct child_setup *setup)
+pid_t child_start(const struct invocation *invocation, const struct child_setup *setup)
 {
     child_error = 0;
     /* posix_spawn() can set neither limits, nor CPUs, nor the signal for a parent's death. */
     pid_t pid = vfork();
     if (pid == 0)
-        execute(recipe, setup); // NOLINT(clang-analyzer-unix.Vfork)
+        execute(invocation, setup); // NOLINT(clang-analyzer-unix.Vfork)
     if (pid < 0) {
         refusal_set(EXIT_FAILURE, "cannot start another process: %s. Check `ulimit -u`.",
                     strerror(errno));
     } else if (child_error) {
-        refuse_execution(recipe->arguments.items[0], child_error);
+        refuse_execution(invocation->arguments.items[0], child_error);
         waitpid(pid, NULL, 0);
         return -1;
     }

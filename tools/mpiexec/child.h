@@ -1,7 +1,7 @@
 /* Starts the process of one rank. */
 #pragma once
 
-#include "tools/mpiexec/recipe.h"
+#include "tools/mpiexec/invocation.h"
 
 #include <sys/types.h>
 
@@ -16,4 +16,4 @@ struct child_setup {
 void child_raise_file_limit(void);
 
 /* Returns once the program is executing, or -1 with a refusal. */
-pid_t child_start(const struct recipe *recipe, const struct child_setup *setup);
+pid_t child_start(const struct invocation *invocation, const struct child_setup *setup);

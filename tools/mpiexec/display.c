@@ -1,7 +1,7 @@
 #include "tools/mpiexec/display.h"
 
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/this_machine.h"
+#include "tools/mpiexec/placement/this_machine.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,10 +48,10 @@ static void print_rank(const struct plan *plan, const struct program *program, i
 
 static void print_ranks(const struct plan *plan)
 {
-    const struct lineup *lineup = &plan->lineup;
-    for (int appnum = 0, rank = 0; appnum < lineup->program_count; appnum++)
-        for (int i = 0; i < lineup->programs[appnum].count; i++)
-            print_rank(plan, &lineup->programs[appnum], rank++);
+    const struct application *application = &plan->application;
+    for (int appnum = 0, rank = 0; appnum < application->program_count; appnum++)
+        for (int i = 0; i < application->programs[appnum].count; i++)
+            print_rank(plan, &application->programs[appnum], rank++);
 }
 
 static bool write_pid(const char *path)

@@ -2,7 +2,7 @@
 
 #include "shm/base/base.h"
 #include "shm/os/self.h"
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -20,12 +20,12 @@ static const char *own_assignment(const struct program *program, const char *nam
 }
 
 /* The ranks would agree among themselves, but on the value of whichever starts first. */
-static void spread_setting(struct lineup *lineup, const char *name)
+static void spread_setting(struct application *application, const char *name)
 {
     const char *first = NULL;
     const char *other = NULL;
-    for (int i = 0; i < lineup->program_count; i++) {
-        const char *own = own_assignment(&lineup->programs[i], name);
+    for (int i = 0; i < application->program_count; i++) {
+        const char *own = own_assignment(&application->programs[i], name);
         first = first ? first : own;
         other = own && strcmp(own, first) != 0 ? own : other;
     }
@@ -34,17 +34,17 @@ static void spread_setting(struct lineup *lineup, const char *name)
     if (other)
         fprintf(stderr, "%s: warning: one program has %s and another %s. All use the first.\n",
                 program_name(), first, other);
-    for (int i = 0; i < lineup->program_count; i++)
-        words_add(&lineup->programs[i].own.variables, first);
-    words_add(&lineup->common.variables, first);
+    for (int i = 0; i < application->program_count; i++)
+        words_add(&application->programs[i].own.variables, first);
+    words_add(&application->common.variables, first);
 }
 
 void job_settings_adopt(struct plan *plan)
 {
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         if (setting_is_world_wide(id))
-            spread_setting(&plan->lineup, settings[id].name);
-    const struct words *variables = &plan->lineup.common.variables;
+            spread_setting(&plan->application, settings[id].name);
+    const struct words *variables = &plan->application.common.variables;
     for (int i = 0; i < variables->count; i++)
         if (strncmp(variables->items[i], "RINGMPI_", strlen("RINGMPI_")) == 0)
             putenv(variables->items[i]);

@@ -5,8 +5,9 @@
 #include "tools/mpiexec/mismatch.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/output.h"
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/spawn_service.h"
+#include "tools/mpiexec/start.h"
 #include "tools/mpiexec/supervisor.h"
 
 #include <errno.h>
@@ -20,7 +21,7 @@
 
 enum {
     TICK = 200 * MILLISECOND,
-    DOOMED_TICK = 2 * MILLISECOND,
+    TERMINATING_TICK = 2 * MILLISECOND,
     SIGNAL_GRACE = 1000 * MILLISECOND, /* for the ranks' own handlers */
     STRAGGLER_GRACE = 500 * MILLISECOND,
     SILENT_STRAGGLER_GRACE = 100 * MILLISECOND,
@@ -50,7 +51,7 @@ static void note_end(pid_t pid, int status)
     rank->pid = 0;
     atomic_store(&rank_process(rank)->started_pid, 0);
     outcome_rank_ended(rank, status);
-    if (!outcome.doomed)
+    if (!outcome.terminating)
         diagnose_rank_ended(&world->segment, rank->number);
     world->running--;
 }
@@ -78,7 +79,7 @@ static void pass_signal_on(int signal, int code)
     outcome.interrupted = true;
     outcome_fail(128 + signal,
                  format_string("the job was ended by signal %d (%s)", signal, strsignal(signal)));
-    outcome_doom(SIGNAL_GRACE);
+    outcome_terminate(SIGNAL_GRACE);
 }
 
 static void on_signal(struct watch *watch)
@@ -135,7 +136,7 @@ static bool is_time_to_kill(void)
 /* Returns when to look again. */
 static int64_t look_for_deadlock(void)
 {
-    if (outcome.doomed || outcome_is_pending())
+    if (outcome.terminating || outcome_is_pending())
         return NEVER;
     struct verdict verdict = diagnose_look();
     if (verdict.report)
@@ -143,7 +144,7 @@ static int64_t look_for_deadlock(void)
     free(verdict.report);
     if (verdict.exit_status) {
         outcome_fail(verdict.exit_status, NULL);
-        outcome_doom(0);
+        outcome_terminate(0);
     }
     int patience = diagnose_patience_milliseconds();
     return patience < 0 ? NEVER : clock_nanoseconds() + (int64_t)patience * MILLISECOND;
@@ -152,14 +153,14 @@ static int64_t look_for_deadlock(void)
 /* The last worlds stay open, for the trace and the report. */
 static void close_ended_worlds(void)
 {
-    if (outcome.doomed || !(has_singleton || rank_after(NULL)))
+    if (outcome.terminating || !(has_singleton || rank_after(NULL)))
         return;
     for (struct world *world = world_after(NULL), *next; world; world = next) {
         next = world_after(world);
         if (world->running > 0 || outcome_is_open_for(world))
             continue;
         /* Disconnected worlds may run on for long. */
-        if (world->fate.kill_at && outcome.failed)
+        if (world->ending.kill_at && outcome.failed)
             say_cause();
         world_close(world);
     }
@@ -168,7 +169,7 @@ static void close_ended_worlds(void)
 static void supervise(void)
 {
     int64_t next_tick = clock_nanoseconds() + TICK;
-    while (outcome.doomed ? !is_time_to_kill() : has_singleton || rank_after(NULL)) {
+    while (outcome.terminating ? !is_time_to_kill() : has_singleton || rank_after(NULL)) {
         if (clock_nanoseconds() >= next_tick) {
             outcome_tick();
             next_tick = clock_nanoseconds() + TICK;
@@ -176,8 +177,8 @@ static void supervise(void)
         int64_t deadline = min64(next_tick, look_for_deadlock());
         deadline = min64(deadline, mismatch_look());
         deadline = min64(deadline, output_keep_moving());
-        if (outcome.doomed && !debugger_runs())
-            deadline = min64(deadline, clock_nanoseconds() + DOOMED_TICK);
+        if (outcome.terminating && !debugger_runs())
+            deadline = min64(deadline, clock_nanoseconds() + TERMINATING_TICK);
         events_serve(deadline);
         close_ended_worlds();
     }
@@ -188,7 +189,7 @@ static void supervise(void)
 static void wait_for_stragglers(void)
 {
     int64_t start = clock_nanoseconds();
-    while (has_children && !outcome.doomed && supervisor_has_stragglers()) {
+    while (has_children && !outcome.terminating && supervisor_has_stragglers()) {
         int64_t now = clock_nanoseconds();
         if (now - start >= (output_is_open() ? STRAGGLER_GRACE : SILENT_STRAGGLER_GRACE))
             return;
@@ -203,7 +204,7 @@ static int finish(void)
     FOR_EACH_RANK (rank)
         waitpid(rank->pid, NULL, 0);
     outcome_judge_all();
-    if (outcome.failed || outcome.doomed)
+    if (outcome.failed || outcome.terminating)
         supervisor_end_descendants();
     else
         supervisor_end_stragglers();
@@ -250,7 +251,7 @@ static bool start(const struct plan *plan)
 
 int launcher_run(const struct plan *plan)
 {
-    if (!start(plan) || !world_start(plan, &plan->lineup, NULL, 0)) {
+    if (!start(plan) || !start_world(plan, &plan->application, NULL, 0)) {
         supervisor_end_descendants();
         return refusal_report();
     }
@@ -260,8 +261,8 @@ int launcher_run(const struct plan *plan)
 
 static void on_singleton_end(struct watch *watch)
 {
-    char farewell;
-    if (read(watch->fd, &farewell, 1) != 1)
+    char ended_well;
+    if (read(watch->fd, &ended_well, 1) != 1)
         outcome_singleton_failed();
     events_remove(watch);
     has_singleton = false;
@@ -281,7 +282,7 @@ int launcher_serve(const struct plan *plan, int listener, int singleton)
 
     unsigned char status = (unsigned char)finish();
     /* A child that aborts with code 0 must still end its parent. */
-    if (outcome.doomed && has_singleton && status == 0)
+    if (outcome.terminating && has_singleton && status == 0)
         status = EXIT_FAILURE;
     send(singleton, &status, 1, MSG_NOSIGNAL);
     return status;

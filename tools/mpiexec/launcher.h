@@ -1,7 +1,7 @@
 /* The launcher's event loop, which runs a job from start to end. These return its exit status. */
 #pragma once
 
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
 int launcher_run(const struct plan *plan);
 

@@ -1,13 +1,13 @@
 /* mpiexec, also called mpirun: runs an MPI job on this machine. */
 #include "shm/job/singleton.h"
 #include "shm/os/self.h"
-#include "tools/mpiexec/command_line.h"
 #include "tools/mpiexec/display.h"
+#include "tools/mpiexec/flags/command_line.h"
 #include "tools/mpiexec/help.h"
 #include "tools/mpiexec/job_settings.h"
 #include "tools/mpiexec/launcher.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,9 +54,9 @@ int main(int argc, char **argv)
 
     if (!command_line_read(&plan, argv + 1))
         return refusal_report();
-    if (plan.errand == ERRAND_RUN)
+    if (plan.action == ACTION_RUN)
         return run(&plan);
-    if (plan.errand == ERRAND_HELP)
+    if (plan.action == ACTION_HELP)
         help_print();
     else
         printf("%s (RingMPI) " RINGMPI_VERSION "\n", program_name());

@@ -1,9 +1,10 @@
 #include "tools/mpiexec/mismatch.h"
 
 #include "shm/os/process.h"
-#include "tools/mpiexec/environment.h"
+#include "shm/os/socket.h"
 #include "tools/mpiexec/outcome.h"
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/plan/environment.h"
+#include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/sonames.h"
 
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum { FIRST_LOOK = 5 * MILLISECOND, LONGEST_PAUSE = 250 * MILLISECOND, MOST_PROCESSES = 16 };
@@ -23,10 +23,12 @@ enum { LOWEST_PMI_FD = 64 };
 static struct watch pmi_line;
 static int pmi_fd = -1;
 
+static bool is_expected;
+
 static void fail_job(char *cause)
 {
     outcome_fail(EXIT_CANNOT_EXECUTE, cause);
-    outcome_doom(0);
+    outcome_terminate(0);
 }
 
 static void answer_pmi(struct watch *watch)
@@ -38,15 +40,29 @@ static void answer_pmi(struct watch *watch)
                          "  and let no script unset LD_AUDIT."));
 }
 
-void mismatch_expect(struct words *environment)
+static void open_pmi_line(void)
 {
     int ends[2];
-    if (pmi_fd < 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-        /* The copy stays open in the ranks. */
-        pmi_fd = fcntl(ends[1], F_DUPFD, LOWEST_PMI_FD);
-        pmi_line = (struct watch){ends[0], answer_pmi};
-        events_add(&pmi_line);
+    if (!socket_pair(ends))
+        return;
+    /* The copy stays open in the ranks. A low limit on open files leaves only low numbers. */
+    pmi_fd = fcntl(ends[1], F_DUPFD, LOWEST_PMI_FD);
+    if (pmi_fd < 0)
+        pmi_fd = dup(ends[1]);
+    close(ends[1]);
+    if (pmi_fd < 0) {
+        close(ends[0]);
+        return;
     }
+    pmi_line = (struct watch){ends[0], answer_pmi};
+    events_add(&pmi_line);
+}
+
+void mismatch_expect(struct words *environment)
+{
+    is_expected = true;
+    if (pmi_fd < 0)
+        open_pmi_line();
     if (pmi_fd >= 0)
         environment_set(environment, format_string("PMI_FD=%d", pmi_fd));
 }
@@ -133,7 +149,7 @@ static void look_at(const struct rank *rank)
 int64_t mismatch_look(void)
 {
     static int64_t started_at, next_look;
-    if (pmi_fd < 0 || outcome.doomed)
+    if (!is_expected || outcome.terminating)
         return NEVER;
     int64_t now = clock_nanoseconds();
     if (now < next_look)

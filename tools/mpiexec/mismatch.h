@@ -2,7 +2,7 @@
  * program, or behind a script that clears the environment. */
 #pragma once
 
-#include "tools/mpiexec/words.h"
+#include "tools/mpiexec/reading/words.h"
 
 /* Call for a program that might. Adds to its environment. */
 void mismatch_expect(struct words *environment);

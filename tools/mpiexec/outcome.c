@@ -3,7 +3,7 @@
 #include "shm/job/slot.h"
 #include "shm/os/self.h"
 #include "shm/settings/settings.h"
-#include "tools/mpiexec/circle.h"
+#include "tools/mpiexec/connected.h"
 #include "tools/mpiexec/exit_codes.h"
 #include "tools/mpiexec/output.h"
 
@@ -13,13 +13,13 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define DESERTION "exited without calling MPI_Finalize"
+#define EARLY_EXIT "exited without calling MPI_Finalize"
 
 enum {
     /* When all ranks give up together, it is often just one that says why. */
     FAILURE_GRACE = 200 * MILLISECOND,
     /* When all ranks skip MPI_Finalize, none needs another. */
-    DESERTION_GRACE = 500 * MILLISECOND,
+    EARLY_EXIT_GRACE = 500 * MILLISECOND,
     /* The most that a failure waits for others to leave a disconnect, since they may be stopped. */
     PARTING_SECONDS = 5,
     /* A script that is about to exit with its program's status tells us more than we can see. */
@@ -29,8 +29,8 @@ enum {
 struct outcome outcome = {.kill_at = NEVER};
 
 static const struct plan *asked;
-static char *desertion; /* the first, which is a warning unless somebody needed the rank */
-static bool is_desertion_mended;
+static char *early_exit; /* the first, which is a warning unless somebody needed the rank */
+static bool is_early_exit_mended;
 static int64_t singleton_failed_at = NEVER;
 
 void outcome_start(const struct plan *plan)
@@ -49,11 +49,11 @@ void outcome_fail(int exit_status, char *cause)
     outcome.cause = cause;
 }
 
-void outcome_doom(int64_t grace)
+void outcome_terminate(int64_t grace)
 {
-    if (!outcome.doomed)
+    if (!outcome.terminating)
         outcome.kill_at = clock_nanoseconds() + grace;
-    outcome.doomed = true;
+    outcome.terminating = true;
 }
 
 /* Takes over `deed`. */
@@ -67,17 +67,17 @@ static char *blame(const struct rank *rank, char *deed)
     return line;
 }
 
-static void doom_worlds(const struct circle *circle, const struct world *spared)
+static void terminate_worlds(const struct job_set *connected, const struct world *spared)
 {
     FOR_EACH_WORLD (world)
-        if (world != spared && circle_has(circle, world->id) && !world->fate.kill_at)
-            world->fate.kill_at = clock_nanoseconds() + FAILURE_GRACE;
+        if (world != spared && job_set_has(connected, world->id) && !world->ending.kill_at)
+            world->ending.kill_at = clock_nanoseconds() + FAILURE_GRACE;
 }
 
-static bool has_every_rank(const struct circle *circle)
+static bool has_every_rank(const struct job_set *connected)
 {
     FOR_EACH_RANK (rank)
-        if (!circle_has(circle, rank->world->id))
+        if (!job_set_has(connected, rank->world->id))
             return false;
     return true;
 }
@@ -91,40 +91,40 @@ static void warn_of_disconnected(char *cause)
     free(cause);
 }
 
-static void carry_out(const struct failure *failure, const struct circle *circle)
+static void carry_out(const struct failure *failure, const struct job_set *connected)
 {
-    bool has_root = circle_has(circle, root_job_id);
+    bool has_root = job_set_has(connected, root_job_id);
     if (has_root || setting_number(SETTING_CHECK))
         outcome_fail(failure->exit_status, failure->cause);
-    else if (!outcome.doomed)
+    else if (!outcome.terminating)
         warn_of_disconnected(failure->cause);
-    if (failure->is_fatal && has_root && has_every_rank(circle))
-        outcome_doom(FAILURE_GRACE);
+    if (failure->is_fatal && has_root && has_every_rank(connected))
+        outcome_terminate(FAILURE_GRACE);
     else if (failure->is_fatal)
-        doom_worlds(circle, NULL);
+        terminate_worlds(connected, NULL);
 }
 
 static bool can_judge(int64_t failed_at, int64_t now)
 {
-    return (now - failed_at) / MILLISECOND / 1000 >= PARTING_SECONDS || !circles_are_changing();
+    return (now - failed_at) / MILLISECOND / 1000 >= PARTING_SECONDS || !connections_are_changing();
 }
 
 static void judge(struct world *world, int64_t now)
 {
-    struct failure *failure = &world->fate.failure;
+    struct failure *failure = &world->ending.failure;
     if (!failure->cause || !can_judge(failure->noted_at, now))
         return;
-    struct circle circle = circle_of(world->id);
-    carry_out(failure, &circle);
+    struct job_set connected = jobs_connected_to(world->id);
+    carry_out(failure, &connected);
     *failure = (struct failure){0};
-    circle_free(&circle);
+    job_set_free(&connected);
 }
 
 /* Takes over `deed`. */
 static void note_failure(const struct rank *rank, int exit_status, char *deed, bool is_fatal)
 {
     struct world *world = rank->world;
-    struct failure *failure = &world->fate.failure;
+    struct failure *failure = &world->ending.failure;
     int64_t now = clock_nanoseconds();
     if (failure->cause)
         free(deed);
@@ -161,26 +161,26 @@ static void note_signal(const struct rank *rank, int signal)
                            strsignal(signal)));
 }
 
-static bool is_missed(const struct rank *deserter)
+static bool is_missed(const struct rank *early_leaver)
 {
-    struct circle circle = circle_of(deserter->world->id);
+    struct job_set connected = jobs_connected_to(early_leaver->world->id);
     bool is_needed = false;
     FOR_EACH_RANK (rank)
-        is_needed |= !rank->deserted && circle_has(&circle, rank->world->id) &&
+        is_needed |= !rank->left_early && job_set_has(&connected, rank->world->id) &&
                      atomic_load(&rank_process(rank)->state) != PROCESS_FINALIZED;
-    circle_free(&circle);
+    job_set_free(&connected);
     return is_needed;
 }
 
-static void note_desertion(struct rank *rank)
+static void note_early_exit(struct rank *rank)
 {
-    struct fate *fate = &rank->world->fate;
-    rank->deserted = true;
-    if (!desertion)
-        desertion = blame(rank, copy_string(DESERTION));
-    if (!fate->deserter && is_missed(rank)) {
-        fate->deserter = rank;
-        fate->deserted_at = clock_nanoseconds();
+    struct ending *ending = &rank->world->ending;
+    rank->left_early = true;
+    if (!early_exit)
+        early_exit = blame(rank, copy_string(EARLY_EXIT));
+    if (!ending->early_leaver && is_missed(rank)) {
+        ending->early_leaver = rank;
+        ending->left_at = clock_nanoseconds();
     }
 }
 
@@ -191,8 +191,8 @@ void outcome_rank_ended(struct rank *rank, int status)
     if (rank->world->number == 0)
         exit_codes_note(rank->number, status);
     if (rank->world->number == 0 && atomic_load(&rank_process(rank)->has_successor))
-        is_desertion_mended = true;
-    if (rank->world->fate.kill_at)
+        is_early_exit_mended = true;
+    if (rank->world->ending.kill_at)
         return;
     if (state == PROCESS_ABORTED)
         note_abort(rank);
@@ -203,22 +203,22 @@ void outcome_rank_ended(struct rank *rank, int status)
     else if (code != 0)
         fail_job(rank, code, format_string("exited with code %d", code));
     else if (state == PROCESS_RUNNING)
-        note_desertion(rank);
+        note_early_exit(rank);
     else if (state == PROCESS_UNCLAIMED && rank->world->number > 0)
         fail_job(rank, EXIT_FAILURE, copy_string("exited without calling MPI_Init"));
 }
 
 /* The script of a job's only rank may start another MPI program, as a notebook restarts its kernel.
  * So only the worlds that waited for the first one have to end. */
-static void note_desertion_in_script(struct rank *rank)
+static void note_early_exit_in_script(struct rank *rank)
 {
     if (rank->world->number > 0 || rank->world->size > 1) {
-        note_desertion(rank);
+        note_early_exit(rank);
         return;
     }
-    struct circle circle = circle_of(rank->world->id);
-    doom_worlds(&circle, rank->world);
-    circle_free(&circle);
+    struct job_set connected = jobs_connected_to(rank->world->id);
+    terminate_worlds(&connected, rank->world);
+    job_set_free(&connected);
 }
 
 static bool has_ended_in_script(struct rank *rank)
@@ -233,34 +233,34 @@ static bool has_ended_in_script(struct rank *rank)
 /* We get no signal when an MPI process ends inside a script, or a forked child aborts. */
 static void look_behind_script(struct rank *rank)
 {
-    if (rank->is_debugged || rank->world->fate.kill_at)
+    if (rank->is_debugged || rank->world->ending.kill_at)
         return;
     if (atomic_load(&rank_process(rank)->state) == PROCESS_ABORTED)
         note_abort(rank);
     else if (has_ended_in_script(rank) &&
              atomic_load(&rank_process(rank)->state) == PROCESS_RUNNING)
-        note_desertion_in_script(rank);
+        note_early_exit_in_script(rank);
 }
 
-static void look_at_desertion(struct fate *fate, int64_t now)
+static void look_at_early_exit(struct ending *ending, int64_t now)
 {
-    const struct rank *deserter = fate->deserter;
-    if (!deserter)
+    const struct rank *early_leaver = ending->early_leaver;
+    if (!early_leaver)
         return;
-    bool is_needed = is_missed(deserter);
-    if (is_needed && now < fate->deserted_at + DESERTION_GRACE)
+    bool is_needed = is_missed(early_leaver);
+    if (is_needed && now < ending->left_at + EARLY_EXIT_GRACE)
         return;
-    fate->deserter = NULL;
+    ending->early_leaver = NULL;
     if (!is_needed)
         return;
-    free(desertion);
-    desertion = NULL;
-    fail_job(deserter, EXIT_FAILURE, copy_string(DESERTION));
+    free(early_exit);
+    early_exit = NULL;
+    fail_job(early_leaver, EXIT_FAILURE, copy_string(EARLY_EXIT));
 }
 
 static void kill_if_due(const struct rank *rank, int64_t now)
 {
-    int64_t kill_at = rank->world->fate.kill_at;
+    int64_t kill_at = rank->world->ending.kill_at;
     if (!kill_at || now < kill_at || rank->is_debugged)
         return;
     kill(rank->pid, SIGKILL);
@@ -271,12 +271,12 @@ static void judge_singleton(int64_t now)
 {
     if (singleton_failed_at == NEVER || !can_judge(singleton_failed_at, now))
         return;
-    struct circle circle = circle_of(root_job_id);
-    if (has_every_rank(&circle))
-        outcome_doom(0);
+    struct job_set connected = jobs_connected_to(root_job_id);
+    if (has_every_rank(&connected))
+        outcome_terminate(0);
     else
-        doom_worlds(&circle, NULL);
-    circle_free(&circle);
+        terminate_worlds(&connected, NULL);
+    job_set_free(&connected);
     singleton_failed_at = NEVER;
 }
 
@@ -294,7 +294,7 @@ void outcome_tick(void)
         kill_if_due(rank, now);
     }
     FOR_EACH_WORLD (world) {
-        look_at_desertion(&world->fate, now);
+        look_at_early_exit(&world->ending, now);
         judge(world, now);
     }
     judge_singleton(now);
@@ -302,13 +302,13 @@ void outcome_tick(void)
 
 bool outcome_is_open_for(const struct world *world)
 {
-    return world->fate.failure.cause || world->fate.deserter;
+    return world->ending.failure.cause || world->ending.early_leaver;
 }
 
 bool outcome_is_pending(void)
 {
     FOR_EACH_WORLD (world)
-        if (outcome_is_open_for(world) || world->fate.kill_at)
+        if (outcome_is_open_for(world) || world->ending.kill_at)
             return true;
     return false;
 }
@@ -321,10 +321,10 @@ void outcome_judge_all(void)
 
 void outcome_settle(void)
 {
-    if (asked->prints_exit_codes)
-        exit_codes_print((int)lineup_size(&asked->lineup));
-    if (desertion && setting_number(SETTING_CHECK))
-        outcome_fail(EXIT_FAILURE, desertion);
-    else if (desertion && !outcome.failed && !is_desertion_mended)
-        outcome.cause = format_string("warning: %s", desertion);
+    if (asked->prints_exit_codes && !exit_codes_print((int)application_size(&asked->application)))
+        outcome_fail(EXIT_FAILURE, format_string("cannot write output: %s", strerror(errno)));
+    if (early_exit && setting_number(SETTING_CHECK))
+        outcome_fail(EXIT_FAILURE, early_exit);
+    else if (early_exit && !outcome.failed && !is_early_exit_mended)
+        outcome.cause = format_string("warning: %s", early_exit);
 }

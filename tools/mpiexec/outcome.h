@@ -8,10 +8,10 @@
 
 extern struct outcome {
     bool failed;
-    int exit_status; /* of the first failure */
-    char *cause;     /* NULL, or a line for the user, which a job that did not fail may have too */
-    bool doomed;     /* the remaining ranks are to be killed, */
-    int64_t kill_at; /* by then */
+    int exit_status;  /* of the first failure */
+    char *cause;      /* NULL, or a line for the user, which a job that did not fail may have too */
+    bool terminating; /* the remaining ranks are to be killed, */
+    int64_t kill_at;  /* by then */
     bool interrupted;
 } outcome;
 
@@ -22,7 +22,7 @@ void outcome_start(const struct plan *plan);
 void outcome_fail(int exit_status, char *cause);
 
 /* Ends the job after at most `grace` nanoseconds. */
-void outcome_doom(int64_t grace);
+void outcome_terminate(int64_t grace);
 
 /* Call when a rank's process has been reaped, with the status from wait(). */
 void outcome_rank_ended(struct rank *rank, int status);

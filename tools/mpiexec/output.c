@@ -2,8 +2,8 @@
 
 #include "shm/os/self.h"
 #include "tools/mpiexec/events.h"
-#include "tools/mpiexec/pattern.h"
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/plan/pattern.h"
+#include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/relay.h"
 #include "tools/mpiexec/terminal.h"
 

@@ -1,7 +1,7 @@
 /* Where the ranks' standard output and standard error go. */
 #pragma once
 
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
 /* Keeps `options`. Returns false with a refusal. */
 bool output_start(const struct output_options *options);

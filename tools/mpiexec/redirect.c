@@ -1,8 +1,8 @@
 #include "tools/mpiexec/redirect.h"
 
 #include "shm/os/self.h"
-#include "tools/mpiexec/environment.h"
 #include "tools/mpiexec/mismatch.h"
+#include "tools/mpiexec/plan/environment.h"
 #include "tools/mpiexec/sonames.h"
 
 #include <limits.h>
@@ -65,13 +65,13 @@ static void spare_valgrind(struct words *environment)
     free(option);
 }
 
-void redirect_libraries(struct recipe *recipe, enum abi stated)
+void redirect_libraries(struct invocation *invocation, enum abi stated)
 {
-    struct words *environment = &recipe->environment;
+    struct words *environment = &invocation->environment;
     if (stated != ABI_UNSTATED || environment_get(environment, "RINGMPI_ABI"))
         state_abi(environment, stated);
     /* The usual case, which must cost nothing. */
-    if (was_built_here(&recipe->image) && !environment_get(environment, "LD_LIBRARY_PATH"))
+    if (was_built_here(&invocation->image) && !environment_get(environment, "LD_LIBRARY_PATH"))
         return;
     prepend_own(environment, "LD_AUDIT", "audit.so");
     spare_valgrind(environment);

@@ -3,7 +3,7 @@
  * The audit module does that, since LD_LIBRARY_PATH would lose to an RPATH or a full path. */
 #pragma once
 
-#include "tools/mpiexec/recipe.h"
+#include "tools/mpiexec/invocation.h"
 
-/* Adjusts the recipe's environment. */
-void redirect_libraries(struct recipe *recipe, enum abi stated);
+/* Adjusts the invocation's environment. */
+void redirect_libraries(struct invocation *invocation, enum abi stated);

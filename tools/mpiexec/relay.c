@@ -1,7 +1,7 @@
 #include "tools/mpiexec/relay.h"
 
 #include "tools/mpiexec/events.h"
-#include "tools/mpiexec/pattern.h"
+#include "tools/mpiexec/plan/pattern.h"
 #include "tools/mpiexec/terminal.h"
 
 #include <errno.h>

@@ -1,6 +1,8 @@
+# These turn the command line into a plan and start nothing. Each uses only those after it.
+PLANNING_FOLDERS := $(addprefix tools/mpiexec/,flags plan placement reading)
+
 # Binding symbols at once spares the forked launcher from faulting the loader's pages in again.
-$(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec tools/mpiexec/flags tools/mpiexec/placement \
-                                     tools/diagnose) $(CORE)
+$(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec $(PLANNING_FOLDERS) tools/diagnose) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -Wl,-z,now $^ -o $@
 

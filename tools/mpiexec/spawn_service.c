@@ -1,10 +1,9 @@
 #include "tools/mpiexec/spawn_service.h"
 
 #include "shm/job/spawn.h"
-#include "shm/os/socket.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
-#include "tools/mpiexec/world.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
+#include "tools/mpiexec/start.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -23,7 +22,7 @@ struct client {
 };
 
 struct order {
-    struct lineup lineup;
+    struct application application;
     const char *directory;
     uint64_t caller_id;
     struct words environment;
@@ -54,7 +53,7 @@ static bool read_program_field(struct program *program, char tag, const char *va
 
 static bool read_field(struct order *order, char tag, const char *value)
 {
-    struct lineup *lineup = &order->lineup;
+    struct application *application = &order->application;
     if (tag == SPAWN_CALLER_DIRECTORY) {
         order->directory = value;
     } else if (tag == SPAWN_CALLER_JOB) {
@@ -62,14 +61,15 @@ static bool read_field(struct order *order, char tag, const char *value)
     } else if (tag == SPAWN_INHERITED) {
         words_add(&order->environment, value);
     } else if (tag == SPAWN_VARIABLE) {
-        words_add(&lineup->common.variables, value);
+        words_add(&application->common.variables, value);
     } else if (tag == SPAWN_PROGRAM) {
         struct program program = {0};
         words_add(&program.command, value);
-        lineup_add(lineup, &program);
+        application_add(application, &program);
     } else {
-        return lineup->program_count > 0 &&
-               read_program_field(&lineup->programs[lineup->program_count - 1], tag, value);
+        return application->program_count > 0 &&
+               read_program_field(&application->programs[application->program_count - 1], tag,
+                                  value);
     }
     return true;
 }
@@ -78,7 +78,7 @@ static bool read_order(struct order *order, const char *at, const char *end)
 {
     for (; at < end && *at && memchr(at, '\0', (size_t)(end - at)); at += strlen(at) + 1) {
         if (*at == SPAWN_END && order->caller_id)
-            return lineup_check_size(&order->lineup);
+            return application_check_size(&order->application);
         if (!read_field(order, *at, at + 1))
             break;
     }
@@ -90,10 +90,10 @@ static void answer(struct client *client)
     struct order order = {0};
     struct world *world = NULL;
     if (read_order(&order, client->request, client->request + client->bytes))
-        world = world_start(job_plan, &order.lineup,
+        world = start_world(job_plan, &order.application,
                             &(struct origin){order.directory, order.environment.items},
                             order.caller_id);
-    lineup_free(&order.lineup);
+    application_free(&order.application);
     words_free(&order.environment);
 
     struct spawn_reply reply = {0};
@@ -125,17 +125,9 @@ static void on_request(struct watch *watch)
     free(client);
 }
 
-int spawn_service_take_client(const struct watch *listener)
-{
-    int connection = socket_accept(listener->fd);
-    if (connection < 0 && errno == EMFILE)
-        die("mpiexec has too many open files. Raise `ulimit -Hn`, or use fewer ranks.");
-    return connection;
-}
-
 void spawn_service_accept(struct watch *listener)
 {
-    int connection = spawn_service_take_client(listener);
+    int connection = world_take_client(listener);
     if (connection < 0)
         return;
     struct client *client = allocate(sizeof *client);

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "tools/mpiexec/events.h"
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
 /* Keeps `plan`. */
 void spawn_service_start(const struct plan *plan);
 
 /* The `ready` function of a listening socket. */
 void spawn_service_accept(struct watch *listener);
-
-/* Accepts a connection on any of the launcher's sockets. Returns -1 if there is none after all. */
-int spawn_service_take_client(const struct watch *listener);

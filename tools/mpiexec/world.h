@@ -3,7 +3,7 @@
 
 #include "shm/base/list.h"
 #include "tools/mpiexec/events.h"
-#include "tools/mpiexec/recipe.h"
+#include "tools/mpiexec/plan/plan.h"
 
 #include <sys/types.h>
 
@@ -13,7 +13,7 @@ struct rank {
     const char *name; /* of its program */
     pid_t pid;        /* 0 once it has ended */
     bool is_debugged;
-    bool deserted;     /* left without MPI_Finalize */
+    bool left_early;   /* left without MPI_Finalize */
     bool is_unwrapped; /* `pid` is known to be the MPI process itself */
     int ticks_absent;  /* since its MPI process ended inside a script that goes on */
 };
@@ -27,10 +27,11 @@ struct failure {
 };
 
 /* What outcome.c knows about a world. */
-struct fate {
+struct ending {
     struct failure failure;
-    const struct rank *deserter; /* the first to leave without MPI_Finalize, while it is missed */
-    int64_t deserted_at;
+    const struct rank
+        *early_leaver; /* the first to leave without MPI_Finalize, while it is missed */
+    int64_t left_at;
     int64_t kill_at; /* 0 unless the world must end ahead of the job */
 };
 
@@ -43,7 +44,7 @@ struct world {
     struct job *job;
     struct watch listener; /* its entry in the job directory */
     struct watch lender;   /* see shm/job/lending.h */
-    struct fate fate;
+    struct ending ending;
     struct words names;
     int running;
     struct rank ranks[];
@@ -52,10 +53,13 @@ struct world {
 /* The job that the user started: the first world, or the singleton that started this launcher. */
 extern uint64_t root_job_id;
 
-/* Starts the plan's own lineup, or with `origin` one that job `parent_id` spawns. Returns NULL with
- * a refusal, and then leaves no rank running. */
-struct world *world_start(const struct plan *plan, const struct lineup *lineup,
-                          const struct origin *origin, uint64_t parent_id);
+/* Creates a world with no rank running yet, and lists it in the job directory, where `on_client`
+ * serves it. Returns NULL with a refusal. */
+struct world *world_create(const struct application *application, uint64_t parent_id,
+                           void (*on_client)(struct watch *listener));
+
+/* Accepts a connection on any of the launcher's sockets. Returns -1 if there is none after all. */
+int world_take_client(const struct watch *listener);
 
 /* Call when none of its ranks is running. */
 void world_close(struct world *world);

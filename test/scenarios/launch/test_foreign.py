@@ -3,6 +3,7 @@
 import shutil
 import sys
 import unittest
+from resource import RLIMIT_NOFILE, setrlimit
 
 from .support import Launch
 from ..support import BUILD
@@ -133,6 +134,11 @@ class Foreign(Launch):
 
     def test_a_static_mpich_fails_the_job(self):
         self.expect_failure("started MPICH", self.link("static", STATIC_MPICH))
+
+    def test_a_static_mpich_is_found_with_few_descriptors(self):
+        result = self.mpiexec(self.link("static", STATIC_MPICH),
+                              preexec_fn=lambda: setrlimit(RLIMIT_NOFILE, (60, 60)))
+        self.assertIn("started MPICH", result.stderr)
 
     def test_cxx_bindings_load_but_may_not_be_used(self):
         data, constructor = "_ZN3MPI10COMM_WORLDE", "_ZN3MPI4CommC2Ev"

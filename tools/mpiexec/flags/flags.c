@@ -1,8 +1,8 @@
 #include "tools/mpiexec/flags/flags.h"
 
 #include "shm/settings/spelling.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -132,8 +132,8 @@ bool flag_keep(char **place, char *text)
     return true;
 }
 
-struct surroundings *flag_surroundings(const struct use *use)
+struct program_options *flag_options(const struct use *use)
 {
     bool is_global = *without_dashes(use->name) == 'g';
-    return is_global ? &use->plan->lineup.common : &use->program->own;
+    return is_global ? &use->plan->application.common : &use->program->own;
 }

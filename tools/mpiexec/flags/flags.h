@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
 /* One use of a flag. */
 struct use {
@@ -46,4 +46,4 @@ bool flag_apply_directives(const struct use *use, const struct flag *directives,
 bool flag_keep(char **place, char *text);
 
 /* Those of the next program, or of all for MPICH's flags with a "g" in front. */
-struct surroundings *flag_surroundings(const struct use *use);
+struct program_options *flag_options(const struct use *use);

@@ -2,7 +2,7 @@
  * on one machine, and those that ask for what RingMPI does not do. */
 #include "tools/mpiexec/flags/flags.h"
 
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The flags that place ranks on CPUs, and show where they are. */
 #include "tools/mpiexec/flags/flags.h"
 
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <string.h>
 #include <strings.h>

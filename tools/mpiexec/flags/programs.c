@@ -2,9 +2,9 @@
 #include "tools/mpiexec/flags/flags.h"
 
 #include "shm/settings/settings.h"
-#include "tools/mpiexec/command_line.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/flags/command_line.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -26,7 +26,7 @@ static bool set_count(const struct use *use)
 
 static bool set_directory(const struct use *use)
 {
-    return flag_keep(&flag_surroundings(use)->directory, copy_string(use->value));
+    return flag_keep(&flag_options(use)->directory, copy_string(use->value));
 }
 
 static bool set_search_path(const struct use *use)
@@ -53,7 +53,7 @@ static bool set_abi(const struct use *use)
 
 static bool pass_setting(const struct use *use, enum setting_id id, const char *value)
 {
-    words_take(&use->plan->lineup.common.variables,
+    words_take(&use->plan->application.common.variables,
                format_string("%s=%s", settings[id].name, value));
     return true;
 }
@@ -116,13 +116,13 @@ static bool set_runtime_options(const struct use *use)
 
 static bool ask_for_help(const struct use *use)
 {
-    use->plan->errand = ERRAND_HELP;
+    use->plan->action = ACTION_HELP;
     return true;
 }
 
 static bool ask_for_version(const struct use *use)
 {
-    use->plan->errand = ERRAND_VERSION;
+    use->plan->action = ACTION_VERSION;
     return true;
 }
 

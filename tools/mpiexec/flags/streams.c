@@ -1,9 +1,9 @@
 /* The flags for standard input, output and error. */
 #include "tools/mpiexec/flags/flags.h"
 
-#include "tools/mpiexec/pattern.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/plan/pattern.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,19 +1,19 @@
 /* The flags that shape the ranks' environment. */
 #include "tools/mpiexec/flags/flags.h"
 
-#include "tools/mpiexec/environment.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/plan/environment.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* Open MPI's flags hold for all programs if they stand before the first. */
-static struct surroundings *surroundings_by_position(const struct use *use)
+static struct program_options *options_by_position(const struct use *use)
 {
-    struct lineup *lineup = &use->plan->lineup;
-    return lineup->program_count == 0 ? &lineup->common : &use->program->own;
+    struct application *application = &use->plan->application;
+    return application->program_count == 0 ? &application->common : &use->program->own;
 }
 
 /* Whether the variable `entry` is the one that `name` means, or one of those that "PREFIX*" does.
@@ -32,49 +32,49 @@ static bool check_name(const char *text)
 }
 
 /* `text` is NAME=VALUE, or names variables of our own. */
-static bool pass_on(struct surroundings *surroundings, const char *text)
+static bool pass_on(struct program_options *options, const char *text)
 {
     if (!check_name(text))
         return false;
     if (strchr(text, '=')) {
-        words_add(&surroundings->variables, text);
+        words_add(&options->variables, text);
         return true;
     }
     for (char **entry = environ; *entry; entry++)
         if (is_named(*entry, text) && !environment_is_of_enclosing_job(*entry))
-            words_add(&surroundings->variables, *entry);
+            words_add(&options->variables, *entry);
     return true;
 }
 
-static bool pass_on_each(struct surroundings *surroundings, const char *list, const char *separator)
+static bool pass_on_each(struct program_options *options, const char *list, const char *separator)
 {
     char *copy = copy_string(list);
     bool accepted = true;
     char *rest = copy;
     for (char *text; accepted && (text = strtok_r(rest, separator, &rest));)
-        accepted = pass_on(surroundings, text);
+        accepted = pass_on(options, text);
     free(copy);
     return accepted;
 }
 
 static bool export_variable(const struct use *use)
 {
-    return pass_on(surroundings_by_position(use), use->value);
+    return pass_on(options_by_position(use), use->value);
 }
 
 static bool set_variable(const struct use *use)
 {
     if (!use->second_value)
-        return pass_on(flag_surroundings(use), use->value);
+        return pass_on(flag_options(use), use->value);
     char *assignment = format_string("%s=%s", use->value, use->second_value);
-    bool accepted = pass_on(flag_surroundings(use), assignment);
+    bool accepted = pass_on(flag_options(use), assignment);
     free(assignment);
     return accepted;
 }
 
 static bool unset_variable(const struct use *use)
 {
-    struct words *variables = &surroundings_by_position(use)->variables;
+    struct words *variables = &options_by_position(use)->variables;
     if (!check_name(use->value) || strchr(use->value, '='))
         return refuse("%s needs the name of a variable, not '%s'", use->name, use->value);
     words_add(variables, use->value);
@@ -104,9 +104,9 @@ static bool extend_variable(const struct use *use, bool at_front)
     if (!added || !bracket || bracket == use->value || strlen(bracket) != strlen("[:]"))
         return refuse("%s needs a name with its separator, and a value, as in 'PATH[:]' /opt/bin",
                       use->name);
-    struct words *variables = &surroundings_by_position(use)->variables;
+    struct words *variables = &options_by_position(use)->variables;
     char *name = format_string("%.*s", (int)(bracket - use->value), use->value);
-    const char *old = value_after(&use->plan->lineup.common.variables, name, getenv(name));
+    const char *old = value_after(&use->plan->application.common.variables, name, getenv(name));
     old = value_after(variables, name, old);
     char *assignment = !old || !*old ? format_string("%s=%s", name, added)
                                      : format_string("%s=%s%c%s", name, at_front ? added : old,
@@ -129,37 +129,36 @@ static bool prepend_to_variable(const struct use *use)
 
 static bool inherit_nothing(const struct use *use)
 {
-    flag_surroundings(use)->inherits_nothing = true;
+    flag_options(use)->inherits_nothing = true;
     return true;
 }
 
 static bool inherit_listed(const struct use *use)
 {
-    return inherit_nothing(use) && pass_on_each(flag_surroundings(use), use->value, ",");
+    return inherit_nothing(use) && pass_on_each(flag_options(use), use->value, ",");
 }
 
-static bool take_parameter(struct surroundings *surroundings, const char *key, const char *value)
+static bool take_parameter(struct program_options *options, const char *key, const char *value)
 {
-    return strcmp(key, "mca_base_env_list") != 0 || !value ||
-           pass_on_each(surroundings, value, ";");
+    return strcmp(key, "mca_base_env_list") != 0 || !value || pass_on_each(options, value, ";");
 }
 
 static bool set_parameter(const struct use *use)
 {
-    return take_parameter(surroundings_by_position(use), use->value, use->second_value);
+    return take_parameter(options_by_position(use), use->value, use->second_value);
 }
 
-static bool read_tune_line(const struct words *line, void *surroundings)
+static bool read_tune_line(const struct words *line, void *options)
 {
     bool accepted = true;
     for (int i = 0; accepted && i + 1 < line->count; i++) {
         const char *word = line->items[i];
         if (strcmp(word, "-x") == 0 || strcmp(word, "--x") == 0)
-            accepted = pass_on(surroundings, line->items[++i]);
+            accepted = pass_on(options, line->items[++i]);
         else if (strcmp(line->items[i + 1], "=") == 0)
-            accepted = take_parameter(surroundings, word, line->items[i + 2]);
+            accepted = take_parameter(options, word, line->items[i + 2]);
         else
-            accepted = take_parameter(surroundings, word, line->items[i + 1]);
+            accepted = take_parameter(options, word, line->items[i + 1]);
     }
     return accepted;
 }
@@ -169,8 +168,7 @@ static bool read_tune_files(const struct use *use)
     char *paths = copy_string(use->value);
     bool accepted = true;
     for (char *rest = paths; accepted && rest;)
-        accepted =
-            text_read_file(strsep(&rest, ","), read_tune_line, surroundings_by_position(use));
+        accepted = text_read_file(strsep(&rest, ","), read_tune_line, options_by_position(use));
     free(paths);
     return accepted;
 }

@@ -1,7 +1,7 @@
 #include "tools/mpiexec/placement/cpu_list.h"
 
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "shm/job/job.h"
 #include "tools/mpiexec/placement/cpu_list.h"
 #include "tools/mpiexec/placement/rank_file.h"
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <stdlib.h>
 

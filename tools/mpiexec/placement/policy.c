@@ -3,8 +3,8 @@
 
 #include "shm/job/job.h"
 #include "tools/mpiexec/placement/cpu_list.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "tools/mpiexec/placement/rank_file.h"
 
-#include "tools/mpiexec/hosts.h"
 #include "tools/mpiexec/placement/cpu_list.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/placement/hosts.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/mpiexec/placement/placement.h"
-#include "tools/mpiexec/words.h"
+#include "tools/mpiexec/reading/words.h"
 
 struct rank_file {
     int size;            /* lines for later ranks may name any host and core */

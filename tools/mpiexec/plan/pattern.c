@@ -1,7 +1,7 @@
-#include "tools/mpiexec/pattern.h"
+#include "tools/mpiexec/plan/pattern.h"
 
 #include "shm/base/base.h"
-#include "tools/mpiexec/this_machine.h"
+#include "tools/mpiexec/placement/this_machine.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -11,30 +11,30 @@ void plan_init(struct plan *plan)
     *plan = (struct plan){.debugged_rank = NO_RANK, .timeout_seconds = -1};
 }
 
-static void surroundings_free(struct surroundings *surroundings)
+static void options_free(struct program_options *options)
 {
-    free(surroundings->directory);
-    words_free(&surroundings->variables);
+    free(options->directory);
+    words_free(&options->variables);
 }
 
 void program_free(struct program *program)
 {
     words_free(&program->command);
     free(program->search_path);
-    surroundings_free(&program->own);
+    options_free(&program->own);
 }
 
-void lineup_free(struct lineup *lineup)
+void application_free(struct application *application)
 {
-    for (int i = 0; i < lineup->program_count; i++)
-        program_free(&lineup->programs[i]);
-    free(lineup->programs);
-    surroundings_free(&lineup->common);
+    for (int i = 0; i < application->program_count; i++)
+        program_free(&application->programs[i]);
+    free(application->programs);
+    options_free(&application->common);
 }
 
 void plan_free(struct plan *plan)
 {
-    lineup_free(&plan->lineup);
+    application_free(&plan->application);
     for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
         free(plan->output.tag_patterns[channel]);
         free(plan->output.file_patterns[channel]);
@@ -46,25 +46,25 @@ void plan_free(struct plan *plan)
     free(plan->pid_file);
 }
 
-void lineup_add(struct lineup *lineup, struct program *program)
+void application_add(struct application *application, struct program *program)
 {
-    size_t bytes = (size_t)(lineup->program_count + 1) * sizeof *program;
-    lineup->programs = reallocate(lineup->programs, bytes);
-    lineup->programs[lineup->program_count++] = *program;
+    size_t bytes = (size_t)(application->program_count + 1) * sizeof *program;
+    application->programs = reallocate(application->programs, bytes);
+    application->programs[application->program_count++] = *program;
     *program = (struct program){0};
 }
 
-int64_t lineup_size(const struct lineup *lineup)
+int64_t application_size(const struct application *application)
 {
     int64_t size = 0;
-    for (int i = 0; i < lineup->program_count; i++)
-        size += lineup->programs[i].count;
+    for (int i = 0; i < application->program_count; i++)
+        size += application->programs[i].count;
     return size;
 }
 
-bool lineup_check_size(const struct lineup *lineup)
+bool application_check_size(const struct application *application)
 {
-    int64_t size = lineup_size(lineup);
+    int64_t size = application_size(application);
     if (size < 1 || size > JOB_MAX_RANKS)
         return refuse("%" PRId64 " ranks were asked for, and a world has from 1 to %d", size,
                       JOB_MAX_RANKS);
@@ -75,9 +75,9 @@ int plan_slots(const struct plan *plan)
 {
     int64_t slots = 0;
     bool is_stated = false;
-    for (int i = 0; i < plan->lineup.program_count; i++) {
-        slots += plan->lineup.programs[i].hosts.slots;
-        is_stated |= plan->lineup.programs[i].hosts.states_slots;
+    for (int i = 0; i < plan->application.program_count; i++) {
+        slots += plan->application.programs[i].hosts.slots;
+        is_stated |= plan->application.programs[i].hosts.states_slots;
     }
     slots = min64(max64(slots, plan->hosts.slots), INT_MAX);
     if (is_stated || plan->hosts.states_slots)
@@ -113,19 +113,19 @@ static bool check_rank(const char *flag, int rank, int64_t size)
 
 bool plan_complete(struct plan *plan)
 {
-    struct lineup *lineup = &plan->lineup;
-    if (lineup->program_count == 0)
+    struct application *application = &plan->application;
+    if (application->program_count == 0)
         return refuse("no program to run. Try `mpiexec -n 4 ./program`, or `mpiexec --help`.");
     const struct placement *placement = &plan->placement;
     if (placement->file && !placement->follows_rank_file &&
         !hosts_read_file(placement->file, &plan->hosts))
         return false;
-    for (int i = 0; i < lineup->program_count; i++)
-        if (!lineup->programs[i].count && !give_default_count(plan, &lineup->programs[i]))
+    for (int i = 0; i < application->program_count; i++)
+        if (!application->programs[i].count && !give_default_count(plan, &application->programs[i]))
             return false;
-    if (!lineup_check_size(lineup))
+    if (!application_check_size(application))
         return false;
-    int size = (int)lineup_size(lineup);
+    int size = (int)application_size(application);
     return check_rank("--stdin", plan->input_rank, size) &&
            check_rank("--gdb", plan->debugged_rank, size) && check_fit(plan, size) &&
            placement_assign(placement, size, &plan->bindings);

@@ -1,7 +1,7 @@
 /* Turns the command line and config files into a plan. These return false with a refusal. */
 #pragma once
 
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
 /* `arguments` follow the command's name, and end with NULL. */
 bool command_line_read(struct plan *plan, char *const *arguments);

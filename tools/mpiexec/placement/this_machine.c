@@ -1,6 +1,6 @@
-#include "tools/mpiexec/this_machine.h"
+#include "tools/mpiexec/placement/this_machine.h"
 
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>

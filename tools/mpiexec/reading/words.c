@@ -1,4 +1,4 @@
-#include "tools/mpiexec/words.h"
+#include "tools/mpiexec/reading/words.h"
 
 #include <stdlib.h>
 

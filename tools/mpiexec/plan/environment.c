@@ -1,8 +1,8 @@
-#include "tools/mpiexec/environment.h"
+#include "tools/mpiexec/plan/environment.h"
 
 #include "shm/settings/settings.h"
 #include "shm/text.h"
-#include "tools/mpiexec/this_machine.h"
+#include "tools/mpiexec/placement/this_machine.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -110,19 +110,21 @@ void environment_unbuffer(struct words *environment)
             words_add(environment, defaults[i]);
 }
 
-void environment_describe_lineup(struct words *environment, const struct lineup *lineup, int appnum)
+void environment_describe_application(struct words *environment,
+                                      const struct application *application, int appnum)
 {
     char counts[JOB_MAX_RANKS * sizeof " 1024"];
     char firsts[sizeof counts];
     struct text count_text = TEXT_IN(counts);
     struct text first_text = TEXT_IN(firsts);
-    for (int i = 0, first = 0; i < lineup->program_count; first += lineup->programs[i++].count) {
-        text_add(&count_text, "%s%d", i > 0 ? " " : "", lineup->programs[i].count);
+    for (int i = 0, first = 0; i < application->program_count;
+         first += application->programs[i++].count) {
+        text_add(&count_text, "%s%d", i > 0 ? " " : "", application->programs[i].count);
         text_add(&first_text, "%s%d", i > 0 ? " " : "", first);
     }
     environment_set(environment, format_string("OMPI_APP_CTX_NUM_PROCS=%s", counts));
     environment_set(environment, format_string("OMPI_FIRST_RANKS=%s", firsts));
-    environment_set(environment, format_string("OMPI_NUM_APP_CTX=%d", lineup->program_count));
+    environment_set(environment, format_string("OMPI_NUM_APP_CTX=%d", application->program_count));
     environment_set(environment, format_string("OMPI_MCA_orte_app_num=%d", appnum));
     environment_set(environment, format_string("PMI_HOSTNAME=%s", this_machine_name()));
     environment_set(environment, format_string("PMIX_HOSTNAME=%s", this_machine_name()));

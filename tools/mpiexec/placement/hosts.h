@@ -2,7 +2,7 @@
  * this machine. These return false with a refusal. */
 #pragma once
 
-#include "tools/mpiexec/words.h"
+#include "tools/mpiexec/reading/words.h"
 
 struct hosts {
     int count;

@@ -1,8 +1,8 @@
-#include "tools/mpiexec/command_line.h"
+#include "tools/mpiexec/flags/command_line.h"
 
 #include "tools/mpiexec/flags/flags.h"
-#include "tools/mpiexec/refusal.h"
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -69,7 +69,7 @@ static bool starts_with_typeset_dash(const char *word)
 /* Reads "FLAG... PROGRAM ARGUMENT...". Flags with no program after them go on to the next. */
 static bool read_section(struct plan *plan, struct program *program, char *const **words)
 {
-    while (!ends_section(**words) && ***words == '-' && plan->errand == ERRAND_RUN) {
+    while (!ends_section(**words) && ***words == '-' && plan->action == ACTION_RUN) {
         if (strcmp(**words, "--") == 0) {
             ++*words;
             break;
@@ -82,8 +82,8 @@ static bool read_section(struct plan *plan, struct program *program, char *const
     while (!ends_section(**words))
         words_add(&program->command, *(*words)++);
     if (program->command.count > 0)
-        lineup_add(&plan->lineup, program);
-    else if (program->count && plan->errand == ERRAND_RUN)
+        application_add(&plan->application, program);
+    else if (program->count && plan->action == ACTION_RUN)
         return refuse("-n %d is not followed by a program to run", program->count);
     return true;
 }
@@ -91,7 +91,7 @@ static bool read_section(struct plan *plan, struct program *program, char *const
 /* What stands before no program, such as `-wdir FOLDER -configfile FILE`, holds for all. */
 static void make_common(struct plan *plan, struct program *leftover)
 {
-    struct surroundings *common = &plan->lineup.common;
+    struct program_options *common = &plan->application.common;
     words_add_all(&common->variables, leftover->own.variables.items);
     common->inherits_nothing |= leftover->own.inherits_nothing;
     if (leftover->own.directory) {
@@ -163,5 +163,5 @@ bool command_line_read(struct plan *plan, char *const *arguments)
 {
     if (!read_sections(plan, arguments))
         return false;
-    return plan->errand != ERRAND_RUN || (read_default_timeout(plan) && plan_complete(plan));
+    return plan->action != ACTION_RUN || (read_default_timeout(plan) && plan_complete(plan));
 }

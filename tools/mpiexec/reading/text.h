@@ -1,7 +1,7 @@
 /* Reads numbers, and the lines of files as people save them. */
 #pragma once
 
-#include "tools/mpiexec/words.h"
+#include "tools/mpiexec/reading/words.h"
 
 /* True if all of `text` is a whole number in the range. */
 bool text_to_number(const char *text, int minimum, int maximum, int *number);

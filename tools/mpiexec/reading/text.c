@@ -1,6 +1,6 @@
-#include "tools/mpiexec/text.h"
+#include "tools/mpiexec/reading/text.h"
 
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include <errno.h>
 #include <stdio.h>

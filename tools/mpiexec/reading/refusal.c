@@ -1,4 +1,4 @@
-#include "tools/mpiexec/refusal.h"
+#include "tools/mpiexec/reading/refusal.h"
 
 #include "shm/os/self.h"
 

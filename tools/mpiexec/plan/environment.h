@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shm/job/job.h"
-#include "tools/mpiexec/plan.h"
+#include "tools/mpiexec/plan/plan.h"
 
 /* NULL if the variable is not set. */
 const char *environment_get(const struct words *environment, const char *name);
@@ -26,8 +26,8 @@ void environment_inherit(struct words *environment, char *const *inherited);
 void environment_unbuffer(struct words *environment);
 
 /* Sets the variables that tell of all programs of the world, and that this one is `appnum`. */
-void environment_describe_lineup(struct words *environment, const struct lineup *lineup,
-                                 int appnum);
+void environment_describe_application(struct words *environment,
+                                      const struct application *application, int appnum);
 
 /* Sets the variables that tell a rank, and scripts around it, who it is. */
 void environment_identify(struct words *environment, const struct job *job, int rank);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "tools/diagnose/diagnose.h"
-#include "tools/mpiexec/hosts.h"
+#include "tools/mpiexec/placement/hosts.h"
 #include "tools/mpiexec/placement/placement.h"
-#include "tools/mpiexec/words.h"
+#include "tools/mpiexec/reading/words.h"
 
 enum { NO_RANK = -1, ALL_RANKS = -2 };
 
 /* The flags that may be given for one program or for all. */
-struct surroundings {
+struct program_options {
     char *directory;
     struct words variables; /* NAME=VALUE, or the NAME of one to remove */
     bool inherits_nothing;
@@ -20,14 +20,14 @@ struct program {
     int count;
     struct hosts hosts;
     char *search_path;
-    struct surroundings own;
+    struct program_options own;
 };
 
 /* The programs that make up one MPI_COMM_WORLD. */
-struct lineup {
+struct application {
     struct program *programs;
     int program_count;
-    struct surroundings common;
+    struct program_options common;
 };
 
 enum { CHANNEL_OUT, CHANNEL_ERROR, CHANNEL_COUNT };
@@ -46,11 +46,11 @@ struct display {
 
 /* In the order of the choices of RINGMPI_ABI. */
 enum abi { ABI_UNSTATED, ABI_STANDARD, ABI_MPICH, ABI_OPENMPI };
-enum errand { ERRAND_RUN, ERRAND_HELP, ERRAND_VERSION };
+enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION };
 
 struct plan {
-    enum errand errand;
-    struct lineup lineup;
+    enum action action;
+    struct application application;
     struct hosts hosts;
     int ranks_per_host;
     struct placement placement;
@@ -76,9 +76,9 @@ bool plan_complete(struct plan *plan);
 /* As the hosts state them, or else one for each core. */
 int plan_slots(const struct plan *plan);
 
-/* Moves `program` to the end of the lineup, and leaves it empty. */
-void lineup_add(struct lineup *lineup, struct program *program);
-int64_t lineup_size(const struct lineup *lineup);
-bool lineup_check_size(const struct lineup *lineup);
-void lineup_free(struct lineup *lineup);
+/* Moves `program` to the end of the application, and leaves it empty. */
+void application_add(struct application *application, struct program *program);
+int64_t application_size(const struct application *application);
+bool application_check_size(const struct application *application);
+void application_free(struct application *application);
 void program_free(struct program *program);
