@@ -12,7 +12,7 @@ coll_builder bcast_binomial, gather_binomial, scatter_binomial;
 coll_builder allgather_bruck, allgather_flat, allgather_ring;
 coll_builder alltoall_bruck, alltoall_pairwise, neighbor_direct;
 coll_builder reduce_binomial, reduce_split;
-coll_builder allreduce_doubling, allreduce_flat, allreduce_split, allreduce_tree;
+coll_builder allreduce_direct, allreduce_doubling, allreduce_flat, allreduce_split, allreduce_tree;
 coll_builder reduce_scatter_direct, reduce_scatter_tree, scan_doubling;
 
 /* For both kinds of communicator. */

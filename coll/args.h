@@ -63,6 +63,13 @@ static inline bool coll_is_reduction(enum coll_kind kind)
     return kind >= COLL_REDUCE;
 }
 
+/* Whether some ranks need nothing from some others, in a collective whose blocks all ranks know. */
+static inline bool coll_goes_one_way(enum coll_kind kind)
+{
+    return kind == COLL_BCAST || kind == COLL_GATHER || kind == COLL_SCATTER ||
+           kind == COLL_REDUCE || kind == COLL_SCAN || kind == COLL_EXSCAN;
+}
+
 static inline bool coll_is_root(const struct coll_args *args)
 {
     return args->root == (args->remote_size ? COLL_ROOT_IS_ME : args->rank);

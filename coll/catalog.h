@@ -8,8 +8,8 @@ enum { COLL_BOARD_MAX_RANKS = 128 };
 
 struct algorithm {
     const char *name;
-    coll_builder *build; /* NULL for one that runs on the board */
-    bool splits;         /* on the board, each rank reduces one slice */
+    coll_builder *build;
+    bool uses_board; /* if there is one */
 };
 
 enum crowding { OWN_CORES = 1, SHARED_CORES = 2, ANY_CORES = OWN_CORES | SHARED_CORES };
@@ -39,6 +39,7 @@ char *catalog_find_kind(const char *name, enum coll_kind *kind);
 char *catalog_find_algorithm(enum coll_kind kind, const char *name,
                              const struct algorithm **algorithm);
 
-/* `algorithm` is ignored on an intercommunicator, which has one for each collective. */
+/* `algorithm` is ignored on an intercommunicator, which has one for each collective. Before the
+ * call, `is_on_board` says whether there is a board, and after it whether the schedule uses it. */
 void catalog_build(struct schedule *schedule, const struct coll_args *args,
                    const struct algorithm *algorithm);

@@ -55,7 +55,12 @@ static void fold_into(struct folding *folding, struct buffer target, int first, 
 void order_fold(struct schedule *schedule, const struct coll_args *args, struct buffer target,
                 struct buffer mine)
 {
+    int first = coll_partner(args, 0), count = coll_partner_count(args);
+    if (schedule_publishes(schedule) && schedule->takes_pieces && count > 1) {
+        schedule_fold(schedule, target, mine, args->rank, first, count);
+        return;
+    }
     struct folding folding = {
         .schedule = schedule, .me = args->rank, .mine = mine, .target = target};
-    fold_into(&folding, target, coll_partner(args, 0), coll_partner_count(args), 0);
+    fold_into(&folding, target, first, count, 0);
 }

@@ -11,6 +11,7 @@ static inline int order_left_count(int count)
 }
 
 /* Reduces one message from each partner into `target`, with `mine` in this rank's place if it is
- * among them. It waits for no send, and needs scratch for log2 P operands. */
+ * among them. It waits for no send. Unless it is one STEP_FOLD, it needs scratch for log2 P
+ * operands. */
 void order_fold(struct schedule *schedule, const struct coll_args *args, struct buffer target,
                 struct buffer mine);

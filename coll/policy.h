@@ -38,11 +38,11 @@ static inline const struct algorithm *policy_choose(const struct policy *policy,
     const struct kind_policy *kind = &policy->kinds[args->kind];
     if (unlikely(kind->forced || kind->rule_count > 0)) {
         const struct algorithm *wish = policy_wish(policy, args);
-        if (wish && (wish->build || has_board))
+        if (wish && (!wish->uses_board || has_board))
             return wish;
     }
     for (const struct preference *each = catalog[args->kind].preferences;; each++)
         if ((each->crowding & crowding) && args->size <= each->most_ranks &&
-            args->bytes <= each->most_bytes && (has_board || each->algorithm->build))
+            args->bytes <= each->most_bytes && (has_board || !each->algorithm->uses_board))
             return each->algorithm;
 }

@@ -2,27 +2,10 @@
 
 #include <stdlib.h>
 
-enum { KEPT_STEPS = 256, KEPT_SCRATCH_BYTES = MIB };
-
-void schedule_clear(struct schedule *schedule)
-{
-    size_t scratch_bytes = 0;
-    for (int i = 0; i < schedule->scratch_capacity; i++)
-        scratch_bytes += schedule->scratch[i].bytes;
-    if (schedule->step_capacity > KEPT_STEPS || scratch_bytes > KEPT_SCRATCH_BYTES)
-        schedule_free(schedule);
-    schedule->step_count = 0;
-    schedule->message_count = 0;
-    schedule->scratch_count = 0;
-    schedule->spare.type = NULL;
-    schedule->needs_whole_messages = false;
-    schedule->missing_bytes = 0;
-}
-
 void schedule_free(struct schedule *schedule)
 {
-    for (int i = 0; i < schedule->scratch_capacity; i++)
-        free(schedule->scratch[i].memory);
+    for (int i = 0; i < schedule->scratch_count; i++)
+        free(schedule->scratch[i]);
     free(schedule->scratch);
     free(schedule->steps);
     *schedule = (struct schedule){0};
@@ -36,26 +19,125 @@ static struct step *add_step(struct schedule *schedule, enum step_kind kind)
             reallocate(schedule->steps, (size_t)schedule->step_capacity * sizeof(struct step));
     }
     struct step *step = &schedule->steps[schedule->step_count++];
-    *step = (struct step){.kind = kind};
+    *step = (struct step){.kind = kind, .round = ROUND_OF_MESSAGES, .span = 1};
     return step;
 }
 
 static struct step *add_message(struct schedule *schedule, enum step_kind kind, int peer)
 {
     struct step *step = add_step(schedule, kind);
-    step->peer = peer;
+    step->peer = peer == OWN_OPERAND ? peer : schedule->first_member + peer;
+    if (schedule_publishes(schedule))
+        step->round = schedule->round;
     schedule->message_count++;
     return step;
 }
 
+void schedule_round(struct schedule *schedule, int round)
+{
+    schedule->round = round;
+    schedule->publication = 0;
+    schedule->wants_snapshot = false;
+}
+
+static bool is_same_buffer(struct buffer a, struct buffer b)
+{
+    return a.base == b.base && a.type == b.type && a.count == b.count;
+}
+
+static void publish(struct schedule *schedule, struct buffer source, int peer)
+{
+    struct step *step = add_message(schedule, STEP_PUBLISH, peer);
+    step->source = source;
+    if (schedule->publication) {
+        struct step *first = &schedule->steps[schedule->publication - 1];
+        INVARIANT(first + first->span == step);
+        first->span++;
+        first->is_one_block &= is_same_buffer(first->source, source);
+        return;
+    }
+    schedule->publication = schedule->step_count;
+    step->is_one_block = true;
+    step->is_snapshot = schedule->wants_snapshot;
+    if (!schedule->is_piped)
+        return;
+    schedule->is_piped = false;
+    while (step[-step->lag].kind != STEP_FOLD)
+        step->lag++;
+}
+
 void schedule_send(struct schedule *schedule, struct buffer source, int peer)
 {
-    add_message(schedule, STEP_SEND, peer)->source = source;
+    if (schedule_publishes(schedule))
+        publish(schedule, source, peer);
+    else
+        add_message(schedule, STEP_SEND, peer)->source = source;
+}
+
+/* A step that overwrites a snapshot stays behind it. */
+static void set_target(struct schedule *schedule, struct step *step, struct buffer target)
+{
+    step->target = target;
+    if (schedule->wants_snapshot && schedule->publication)
+        step->lag = schedule->step_count - schedule->publication;
 }
 
 void schedule_receive(struct schedule *schedule, struct buffer target, int peer)
 {
-    add_message(schedule, STEP_RECEIVE, peer)->target = target;
+    enum step_kind kind = schedule_publishes(schedule) ? STEP_READ : STEP_RECEIVE;
+    set_target(schedule, add_message(schedule, kind, peer), target);
+}
+
+void schedule_fold(struct schedule *schedule, struct buffer target, struct buffer mine, int me,
+                   int first, int count)
+{
+    struct step *fold = add_message(schedule, STEP_FOLD, OWN_OPERAND);
+    set_target(schedule, fold, target);
+    fold->source = mine;
+    fold->span += count;
+    for (int peer = first; peer < first + count; peer++)
+        add_message(schedule, STEP_OPERAND, peer == me ? OWN_OPERAND : peer);
+    schedule_wait_receives(schedule);
+}
+
+void schedule_await_all(struct schedule *schedule)
+{
+    add_step(schedule, STEP_AWAIT_ALL);
+}
+
+void schedule_pipe(struct schedule *schedule)
+{
+    int count = schedule->step_count;
+    schedule->is_piped = count >= 2 && schedule->steps[count - 2].kind == STEP_OPERAND &&
+                         schedule->steps[count - 1].kind == STEP_WAIT_RECEIVES;
+    if (schedule->is_piped)
+        schedule->step_count--;
+    else
+        schedule_wait(schedule);
+}
+
+struct buffer schedule_snapshot(struct schedule *schedule, struct buffer block)
+{
+    schedule->wants_snapshot = schedule_publishes(schedule) && schedule->takes_pieces;
+    if (schedule->wants_snapshot)
+        return block;
+    struct buffer copy = schedule_scratch(schedule, buffer_of_bytes(NULL, buffer_bytes(block)));
+    schedule_copy(schedule, copy, block);
+    return copy;
+}
+
+/* A rank of a regular collective that publishes to all and reads from all is like every other. */
+void schedule_finish(struct schedule *schedule, const struct coll_args *args)
+{
+    if (!schedule->is_on_board || args->kind == COLL_ALLTOALLV || args->kind == COLL_NEIGHBOR)
+        return;
+    int peer_counts[ROUND_COUNT + 1] = {0};
+    struct step *end = schedule->steps + schedule->step_count;
+    for (struct step *step = schedule->steps; step < end; step++)
+        peer_counts[step->round] += step->peer != OWN_OPERAND;
+    for (struct step *step = schedule->steps; step < end; step++)
+        step->is_all_to_all =
+            step->round < ROUND_COUNT && peer_counts[step->round] == 2 * (args->size - 1);
 }
 
 void schedule_wait(struct schedule *schedule)
@@ -70,7 +152,7 @@ void schedule_wait_receives(struct schedule *schedule)
 
 void schedule_copy(struct schedule *schedule, struct buffer target, struct buffer source)
 {
-    if (target.base == source.base && target.type == source.type && target.count == source.count)
+    if (is_same_buffer(target, source) || (buffer_bytes(target) == 0 && buffer_bytes(source) == 0))
         return;
     struct step *step = add_step(schedule, STEP_COPY);
     step->target = target;
@@ -110,7 +192,7 @@ void schedule_reduce(struct schedule *schedule, struct buffer target, struct buf
 void schedule_receive_reduce(struct schedule *schedule, struct buffer target, struct buffer other,
                              int peer, bool message_is_left)
 {
-    if (schedule->power == REDUCER_ON_ARRIVAL) {
+    if (schedule->power == REDUCER_ON_ARRIVAL && !schedule_publishes(schedule)) {
         struct step *step =
             add_message(schedule, message_is_left ? STEP_RECEIVE_LEFT : STEP_RECEIVE_RIGHT, peer);
         step->target = target;
@@ -129,20 +211,13 @@ void schedule_receive_reduce(struct schedule *schedule, struct buffer target, st
 
 static char *take_scratch(struct schedule *schedule, int64_t bytes)
 {
-    if (schedule->scratch_count == schedule->scratch_capacity) {
-        size_t capacity = (size_t)++schedule->scratch_capacity;
-        schedule->scratch = reallocate(schedule->scratch, capacity * sizeof(struct scratch));
-        schedule->scratch[capacity - 1] = (struct scratch){0};
-    }
-    struct scratch *scratch = &schedule->scratch[schedule->scratch_count++];
-    if (scratch->bytes < (size_t)bytes) {
-        free(scratch->memory);
-        scratch->memory = malloc((size_t)bytes);
-        scratch->bytes = scratch->memory ? (size_t)bytes : 0;
-    }
-    if (!scratch->memory)
+    size_t count = (size_t)++schedule->scratch_count;
+    schedule->scratch = reallocate(schedule->scratch, count * sizeof *schedule->scratch);
+    schedule->scratch[count - 1] = malloc((size_t)bytes);
+    schedule->scratch_bytes += bytes;
+    if (!schedule->scratch[count - 1])
         schedule->missing_bytes = bytes;
-    return scratch->memory;
+    return schedule->scratch[count - 1];
 }
 
 struct buffer schedule_scratch(struct schedule *schedule, struct buffer like)

@@ -29,8 +29,9 @@ sanitize-thread:
 # The linker drops whatever of the product's files the scenarios do not reach.
 ORDER_SOURCES := $(wildcard test/order/*.c) \
                  $(patsubst %,shm/%.c,copy doorbell os/futex handover turns wait) \
-                 $(patsubst %,lib/%.c,collective/board collective/roles rma/guard rma/lock \
-                                      rma/passive object/lock)
+                 $(patsubst %,lib/%.c,rma/guard rma/lock rma/passive object/lock) \
+                 $(patsubst %,lib/collective/%.c,board cache execution mismatch publish read \
+                                                 reducer staging)
 
 $(BUILD)/obj/order/%.o: override CFLAGS := -O1 -g1 -fsanitize=thread -Wno-tsan \
                                              -ffunction-sections -fdata-sections

@@ -12,7 +12,8 @@ void allreduce_split(struct schedule *schedule, const struct coll_args *args)
 
     struct coll_args stage = coll_stage(args, (struct blocks){.list = inputs}, mine);
     reduce_scatter_direct(schedule, &stage);
-    schedule_wait(schedule);
+    schedule_pipe(schedule);
+    schedule_round(schedule, 1);
     stage = coll_stage(args, mine, (struct blocks){.list = results});
     exchange_direct(schedule, &stage);
     free(inputs);

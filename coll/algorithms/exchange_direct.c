@@ -1,5 +1,6 @@
-/* Direct all-to-all, which is an allgather if all blocks to send are the same: 1 round, in which
- * each rank sends P - 1 messages. Wins unless blocks are short and ranks are many. */
+/* Direct all-to-all, which is an allgather if all blocks to send are the same, and a barrier if
+ * they are empty: 1 round, in which each rank sends P - 1 blocks. Wins on a board, and as messages
+ * unless blocks are short and ranks are many. */
 #include "coll/algorithms.h"
 
 static void send_blocks(struct schedule *schedule, const struct coll_args *args)
@@ -7,21 +8,13 @@ static void send_blocks(struct schedule *schedule, const struct coll_args *args)
     bool overwrites_sends =
         args->in_place && (args->kind == COLL_ALLTOALL || args->kind == COLL_ALLTOALLV);
     int count = coll_partner_count(args);
-    struct buffer packed = {0};
-    if (overwrites_sends)
-        packed = schedule_packed_scratch(schedule, blocks_bytes(&args->send, count));
-
     for (int turn = 1; turn <= count; turn++) {
         int rank = (args->rank + turn) % count;
         struct buffer block = block_at(&args->send, rank);
         if (coll_partner(args, rank) == args->rank || !coll_block_travels(args, block))
             continue;
-        if (overwrites_sends) {
-            packed.count = buffer_bytes(block);
-            schedule_copy(schedule, packed, block);
-            block = packed;
-            packed = buffer_shifted(packed, packed.count);
-        }
+        if (overwrites_sends)
+            block = schedule_snapshot(schedule, block);
         schedule_send(schedule, block, coll_partner(args, rank));
     }
 }
@@ -29,11 +22,12 @@ static void send_blocks(struct schedule *schedule, const struct coll_args *args)
 void exchange_direct(struct schedule *schedule, const struct coll_args *args)
 {
     send_blocks(schedule, args);
+    if (!args->remote_size)
+        schedule_copy(schedule, block_at(&args->receive, args->rank),
+                      block_at(&args->send, args->rank));
     for (int rank = 0; rank < coll_partner_count(args); rank++) {
         struct buffer block = block_at(&args->receive, rank);
-        if (coll_partner(args, rank) == args->rank)
-            schedule_copy(schedule, block, block_at(&args->send, rank));
-        else if (coll_block_travels(args, block))
+        if (coll_partner(args, rank) != args->rank && coll_block_travels(args, block))
             schedule_receive(schedule, block, coll_partner(args, rank));
     }
 }

@@ -84,6 +84,7 @@ int read_list(struct blocks *blocks, const struct side *side, int count,
     struct buffer *buffers = block_list_reserve(list, count);
     for (int i = 0; i < count && !error; i++)
         error = read_block(&buffers[i], side, i, names);
+    blocks->first.base = (void *)side->data;
     blocks->list = buffers;
     return error;
 }

@@ -1,210 +1,177 @@
 #include "lib/collective/board.h"
 
-#include "lib/collective/bundle.h"
-#include "lib/object/call.h"
-#include "lib/p2p/peer.h"
 #include "lib/p2p/progress.h"
+#include "lib/process/peer.h"
+#include "shm/memcheck.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_BOARDS = 32, /* that one process sits at; a communicator takes up to two */
-    SMALLEST_STREAM = 128 * KIB,
-    /* A long stream lets a piece leave its reader's cache before it is written again. */
-    LARGEST_STREAM = 2 * MIB,
-    STREAMS_BUDGET = 32 * MIB,
-    /* Ranks that share a core empty its cache anyway, and all streams should fit the last one. */
-    CROWDED_STREAMS_BUDGET = 8 * MIB,
+    /* Collectives of several rounds mostly keep their ranks in step. */
+    DEEPEST_LATER_ROUND = 8,
+    DIRECTORY_BUCKETS = 1024,
 };
 
-struct shared_board {
-    struct deposit deposit; /* which stands alone for a board that was refused */
-    struct seat seats[];    /* and then the streams */
+/* The job's directory holds the boards that some of their ranks have yet to join. */
+struct bucket {
+    struct futex_lock lock;
+    shm_offset first;
 };
 
-int64_t board_stream_bytes(int size, bool crowded)
+static struct bucket *bucket_for(uint64_t key)
 {
-    int64_t share = (crowded ? CROWDED_STREAMS_BUDGET : STREAMS_BUDGET) / size;
-    return max64(SMALLEST_STREAM, min64((int64_t)1 << floor_log2((uint64_t)share), LARGEST_STREAM));
-}
-
-static int64_t streams_start(int size)
-{
-    size_t bytes = sizeof(struct shared_board) + (size_t)size * sizeof(struct seat);
-    return round_up((int64_t)bytes, PREFETCH_PAGE);
-}
-
-static size_t shared_bytes(int size, int64_t stream_bytes)
-{
-    return (size_t)(streams_start(size) + size * board_stream_footprint(stream_bytes));
-}
-
-static void count_board(int world_rank, int change)
-{
-    atomic_fetch_add_explicit(&depot_of_job()->board_counts[world_rank], change,
-                              memory_order_relaxed);
-}
-
-static bool all_have_a_seat_to_spare(const struct comm *comm)
-{
-    const _Atomic int32_t *counts = depot_of_job()->board_counts;
-    for (int rank = 0; rank < comm->size; rank++)
-        if (atomic_load_explicit(&counts[comm->peers[rank]->rank], memory_order_relaxed) >=
-            MOST_BOARDS)
-            return false;
-    return true;
-}
-
-static struct deposit *make_or_refuse(const struct comm *comm, uint64_t key, size_t bytes)
-{
-    struct deposit *board =
-        all_have_a_seat_to_spare(comm) ? deposit_try_create(key, bytes, comm->size) : NULL;
-    if (!board)
-        return deposit_create(key, sizeof(struct deposit), comm->size);
-    for (int rank = 0; rank < comm->size; rank++)
-        count_board(comm->peers[rank]->rank, 1);
-    return board;
-}
-
-static struct shared_board *find_shared(const struct comm *comm, uint64_t key, size_t bytes)
-{
-    struct shelf *shelf = shelf_open(key);
-    struct deposit *deposit = shelf_find(shelf, key);
-    if (!deposit) {
-        shelf_put(shelf, make_or_refuse(comm, key, bytes));
-        deposit = shelf_find(shelf, key);
+    size_t bytes = DIRECTORY_BUCKETS * sizeof(struct bucket);
+    /* Pairs with the exchange below, in whichever rank won it. */
+    shm_offset offset = atomic_load_explicit(&runtime.job->boards, memory_order_acquire);
+    if (!offset) {
+        shm_offset fresh = heap_allocate(&runtime.segment, bytes);
+        if (atomic_compare_exchange_strong(&runtime.job->boards, &offset, fresh))
+            offset = fresh;
+        else
+            heap_free(&runtime.segment, fresh, bytes);
     }
-    shelf_close(shelf);
-    if (deposit->bytes == bytes)
-        return (struct shared_board *)deposit;
-    deposit_release(deposit);
-    return NULL;
+    return (struct bucket *)segment_at(&runtime.segment, offset) + mix64(key) % DIRECTORY_BUCKETS;
 }
 
-struct board *board_join(const struct comm *comm, uint64_t key, bool crowded)
+static struct shared_board *shared_at(shm_offset offset)
 {
-    int64_t stream_bytes = board_stream_bytes(comm->size, crowded);
-    struct shared_board *shared = find_shared(comm, key, shared_bytes(comm->size, stream_bytes));
-    if (!shared)
-        return NULL;
+    return segment_at(&runtime.segment, offset);
+}
 
-    struct board *board = allocate(sizeof *board + (size_t)comm->size * sizeof(struct doorbell *));
-    *board = (struct board){
-        .rank = comm->rank,
-        .size = comm->size,
-        .crowded = crowded,
-        .seats = shared->seats,
-        .streams = (char *)shared + streams_start(comm->size),
-        .stream_bytes = stream_bytes,
-        .deposit = &shared->deposit,
-    };
-    list_init(&board->queue);
+/* If memory is short, a heading alone tells the other ranks so. */
+static shm_offset create_shared(uint64_t key, size_t bytes, int size)
+{
+    shm_offset offset = heap_try_allocate(&runtime.segment, bytes);
+    if (!offset) {
+        bytes = sizeof(struct shared_board);
+        offset = heap_allocate(&runtime.segment, bytes);
+    }
+    *shared_at(offset) = (struct shared_board){
+        .key = key, .self = offset, .bytes = bytes, .finders = size, .users = size};
+    return offset;
+}
+
+static struct shared_board *find_shared(uint64_t key, size_t bytes, int size)
+{
+    struct bucket *bucket = bucket_for(key);
+    futex_lock(&bucket->lock);
+    shm_offset *link = &bucket->first;
+    while (*link && shared_at(*link)->key != key)
+        link = &shared_at(*link)->next;
+    if (!*link)
+        *link = create_shared(key, bytes, size);
+    struct shared_board *shared = shared_at(*link);
+    if (--shared->finders == 0)
+        *link = shared->next;
+    futex_unlock(&bucket->lock);
+    return shared;
+}
+
+static void release_shared(struct shared_board *shared)
+{
+    memcheck_mark_set(shared, shared->bytes);
+    /* Pairs with itself, so that every user is done before the last one frees. */
+    if (atomic_fetch_sub_explicit(&shared->users, 1, memory_order_acq_rel) == 1)
+        heap_free(&runtime.segment, shared->self, shared->bytes);
+}
+
+struct board *board_join(const struct comm *comm, uint64_t key, int depth)
+{
+    int64_t later_depth = min64(depth, DEEPEST_LATER_ROUND);
+    size_t slot_count = (size_t)(depth + (ROUND_COUNT - 1) * later_depth);
+    size_t bytes = sizeof(struct shared_board) +
+                   (size_t)comm->size * (sizeof(struct row) + slot_count * sizeof(struct slot));
+    struct shared_board *shared = find_shared(key, bytes, comm->size);
+    if (shared->bytes != bytes) {
+        release_shared(shared);
+        return NULL;
+    }
+
+    struct board *board = allocate(sizeof *board + (size_t)comm->size * sizeof(struct member));
+    *board =
+        (struct board){.rank = comm->rank, .size = comm->size, .shared = shared, .stalled_at = -1};
+    list_init(&board->unfinished);
+    struct slot *slots = (struct slot *)&shared->rows[comm->size];
+    for (int round = 0; round < ROUND_COUNT; round++) {
+        board->slots[round] = slots;
+        board->depths[round] = round == 0 ? depth : later_depth;
+        slots += board->depths[round] * comm->size;
+    }
     for (int rank = 0; rank < comm->size; rank++)
-        board->bells[rank] = &comm->peers[rank]->process->bell;
+        board->members[rank] = (struct member){.bell = &comm->peers[rank]->process->bell};
     return board;
 }
 
 void board_leave(struct board *board)
 {
-    task_cancel(&board->task);
-    bundles_release(board);
-    deposit_release(board->deposit);
-    count_board(runtime.rank, -1);
+    release_shared(board->shared);
     free(board);
 }
 
-struct awaited_notice {
-    struct board *board;
-    int rank;
-    uint64_t operation;
-};
-
-static bool is_posted(void *subject)
+void board_divert(struct board *board, int64_t number)
 {
-    const struct awaited_notice *it = subject;
-    return notice_is_for(board_notice(it->board, it->rank, it->operation), it->operation) ||
-           bundle_vouches_for(it->board, it->rank, it->operation);
+    if (!board_has_diverted(board, board->rank, number))
+        atomic_store_explicit(&board->shared->rows[board->rank].diverted, number,
+                              memory_order_release);
 }
 
-const struct notice *board_await(struct board *board, int rank, uint64_t operation)
+/* The slots that we read have often told us enough, which saves fetching their writers' rows. */
+bool board_look_for_finished(struct board *board, int64_t number)
 {
-    struct awaited_notice awaited = {board, rank, operation};
-    progress_until(is_posted, &awaited, (struct wait){.watches_memory = true});
-    return posted_notice(board, rank, operation);
-}
-
-/* Updates what we know of the other ranks, and returns the one that is furthest behind. */
-static int look_at_readers(struct board *board)
-{
-    int slowest = 0;
-    uint64_t least_finished = UINT64_MAX;
-    uint32_t least_taken = 0;
+    int64_t least = INT64_MAX;
     for (int rank = 0; rank < board->size; rank++) {
-        if (rank == board->rank)
-            continue;
-        const struct seat *seat = &board->seats[rank];
-        /* These pair with the releases in board_show_progress(). */
-        uint64_t finished = atomic_load_explicit(&seat->finished, memory_order_acquire);
-        uint32_t taken = atomic_load_explicit(&seat->taken, memory_order_acquire);
-        if (finished < least_finished || (finished == least_finished && taken < least_taken)) {
-            slowest = rank;
-            least_finished = finished;
-            least_taken = taken;
-        }
+        int64_t *finished = &board->members[rank].finished;
+        if (*finished < number)
+            *finished =
+                atomic_load_explicit(&board->shared->rows[rank].finished, memory_order_acquire);
+        if (*finished < number)
+            return false;
+        least = min64(least, *finished);
     }
-
-    board->finished_by_all = least_finished < board->opened ? least_finished : board->opened;
-    board->begun_by_all = least_finished + (least_taken > 0);
-    if (least_finished >= board->opened) {
-        board->tail = board->head;
-    } else if (board->opened - least_finished <= BOARD_NOTICES) { /* or the claim is forgotten */
-        const struct stream_claim *claim = &board->claims[(least_finished + 1) % BOARD_NOTICES];
-        board->tail =
-            claim->position + (uint64_t)min64(least_taken, claim->piece_count) * claim->stride;
-    }
-    return slowest;
-}
-
-/* Returns false if the rank had been asked already. */
-static bool ask_to_ring(struct board *board, int rank)
-{
-    _Atomic uint64_t *waiters = &board->seats[rank].waiters[board->rank / 64];
-    uint64_t bit = (uint64_t)1 << board->rank % 64;
-    if (atomic_load_explicit(waiters, memory_order_relaxed) & bit)
-        return false;
-    atomic_fetch_or(waiters, bit);
-    /* Pairs with the fence in board_show_progress(): it sees our bit, or we see its progress. */
-    atomic_thread_fence(memory_order_seq_cst);
+    board->finished_by_all = least;
     return true;
 }
 
-static bool readers_reached(struct board *board, uint64_t finished, uint64_t begun,
-                            int64_t position)
+static bool slowest_have_moved(void *subject)
 {
-    for (;;) {
-        int slowest = look_at_readers(board);
-        if (board->finished_by_all >= finished && board->begun_by_all >= begun &&
-            (int64_t)board->tail >= position)
-            return true;
-        if (!ask_to_ring(board, slowest))
+    struct board *board = subject;
+    return board_look_for_finished(board, board->finished_by_all + 1);
+}
+
+/* Readers that are merely slower soon make room, and waiting for them is cheaper than messages.
+ * Those that stay away may be waiting for this rank, so it never sleeps for them. */
+bool board_await_room(struct board *board)
+{
+    if (slowest_have_moved(board))
+        return true;
+    if (board->finished_by_all >= board->finished || board->finished_by_all == board->stalled_at)
+        return false;
+    board->stalled_at = board->finished_by_all;
+    return progress_until(slowest_have_moved, board, (struct wait){.limit = WAIT_AWAKE});
+}
+
+bool board_have_all_published(const struct board *board, int64_t number, int round)
+{
+    const struct slot *slots = board_slots(board, number, round);
+    for (int rank = board->size - 1; rank >= 0; rank--)
+        if (!slot_holds(&slots[rank], number) && !board_has_diverted(board, rank, number))
             return false;
-    }
+    return true;
 }
 
-bool board_look_for_readers(struct board *board, uint64_t operation, int64_t position)
+void board_wake_if_all_entered(const struct board *board)
 {
-    return readers_reached(board, operation, 0, position);
+    /* Of two ranks that come last at once, one sees the other. */
+    atomic_thread_fence(memory_order_seq_cst);
+    if (board_find_absent(board, board->entered) < 0)
+        for (int rank = 0; rank < board->size; rank++)
+            board_wake(board, rank);
 }
 
-bool board_readers_began(struct board *board, uint64_t operation)
+int board_find_absent(const struct board *board, int64_t number)
 {
-    return readers_reached(board, 0, operation, 0);
-}
-
-void board_ring_waiters(struct board *board)
-{
-    struct seat *seat = &board->seats[board->rank];
-    for (int word = 0; 64 * word < board->size; word++)
-        for (uint64_t bits = atomic_exchange(&seat->waiters[word], 0); bits; bits &= bits - 1)
-            doorbell_ring(board->bells[64 * word + __builtin_ctzll(bits)]);
+    for (int rank = 0; rank < board->size; rank++)
+        if (atomic_load_explicit(&board->shared->rows[rank].entered, memory_order_relaxed) < number)
+            return rank;
+    return -1;
 }

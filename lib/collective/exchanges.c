@@ -29,7 +29,7 @@ static ALWAYS_INLINE int allgather(const struct side *send, const struct side *r
     struct collective collective;
     collective_init(&collective, COLL_ALLGATHER, comm);
     int error = read_allgather(&collective, send, receive, NULL);
-    return error ? error : collective_launch_as(COLL_ALLGATHER, &collective, form);
+    return error ? error : collective_launch_inline(&collective, form);
 }
 
 DEFINE_FORMS(allgather, iallgather, (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),
@@ -81,7 +81,7 @@ static ALWAYS_INLINE int alltoall(const struct side *send, const struct side *re
     if (error)
         return error;
     collective.args.bytes = buffer_bytes(collective.args.send.first);
-    return collective_launch_as(COLL_ALLTOALL, &collective, form);
+    return collective_launch_inline(&collective, form);
 }
 
 DEFINE_FORMS(alltoall, ialltoall, (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),

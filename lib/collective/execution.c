@@ -1,324 +1,240 @@
 #include "lib/collective/execution.h"
 
-#include "lib/collective/mismatch.h"
-#include "lib/datatype/datatype.h"
-#include "lib/object/checks.h"
+#include "lib/collective/cache.h"
+#include "lib/collective/messages.h"
+#include "lib/collective/publish.h"
+#include "lib/collective/read.h"
+#include "lib/object/status.h"
 #include "lib/p2p/progress.h"
-#include "lib/p2p/send.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_IDLE = 4, KEPT_MESSAGES = 128 };
-
-/* A tag holds this bit, the collective's form, and its number among those of that form. */
-enum { TAG_WITHIN_GROUP = 1, TAG_FORM_SHIFT = 1, TAG_NUMBER_SHIFT = 3 };
-
-struct message {
-    struct transfer transfer;
-    struct combiner combiner;
-};
-
-struct execution {
-    struct request request;
-    struct task task;
-    struct comm *comm;
-    struct reducer reducer;
-    int tag;
-    struct schedule schedule;
-    struct message *messages;
-    int message_capacity;
-
-    int next_step, next_message;
-    int pending_sends, pending_receives;
-    bool runs_in_tasks;
-    struct mismatch mismatch;
-};
-
-/* Finished executions keep their memory for the next, so a collective allocates nothing. */
-static struct execution *idle[MOST_IDLE];
-static int idle_count;
-
-static bool is_held_up(const struct execution *execution)
+static void copy(struct coll_run *run, const struct flow *flow)
 {
-    const struct schedule *schedule = &execution->schedule;
-    enum step_kind next = execution->next_step < schedule->step_count
-                              ? schedule->steps[execution->next_step].kind
-                              : STEP_WAIT;
-    if (next == STEP_WAIT)
-        return execution->pending_sends + execution->pending_receives > 0;
-    return next == STEP_WAIT_RECEIVES && execution->pending_receives > 0;
+    struct buffer target = run_buffer(run, flow->step.target);
+    struct buffer source = run_buffer(run, flow->step.source);
+    int64_t bytes = buffer_bytes(source);
+    run_check_length(run, run->comm->rank, bytes, flow->bytes);
+    struct cursor to, from;
+    cursor_open(&to, target);
+    cursor_open(&from, source);
+    bytes = min64(bytes, flow->bytes);
+    int holds = run_suspend_lock(run, bytes);
+    if (likely(!from.layout))
+        cursor_unpack(&to, cursor_dense_next(&from), bytes);
+    else
+        cursor_copy(&to, &from, bytes);
+    lock_resume(holds);
 }
 
-static void resume_if_free(struct execution *execution)
+static void reduce(const struct coll_run *run, const struct flow *flow)
 {
-    if (execution->runs_in_tasks && !is_held_up(execution))
-        task_schedule(&execution->task);
+    const struct reducer *reducer = &run->folding.reducer;
+    struct buffer target = run_buffer(run, flow->step.target), right = flow->step.target;
+    struct buffer left = run_buffer(run, flow->step.source);
+    right.base = (void *)flow->step.right;
+    right = run_buffer(run, right);
+    if (reducer->kernel) {
+        int holds = run_suspend_lock(run, flow->bytes);
+        reducer->kernel(buffer_start(target), buffer_start(left), buffer_start(right),
+                        flow->unit_count);
+        lock_resume(holds);
+    } else if (right.count > 0) {
+        op_apply(reducer->op, reducer->datatype, left.base, right.base, right.count);
+    }
 }
 
-static void on_sent(struct request *request)
+static bool all_have_entered(struct coll_run *run)
 {
-    struct execution *execution = request->owner;
-    execution->pending_sends--;
-    resume_if_free(execution);
+    struct shared_board *shared = run->board->shared;
+    int absent = board_find_absent(run->board, run->number);
+    if ((absent >= 0) != run->is_awaiting_all) {
+        run->is_awaiting_all = absent >= 0;
+        atomic_fetch_add(&shared->awaiting, absent >= 0 ? 1 : -1);
+    }
+    if (absent < 0)
+        return true;
+    int64_t entered = count_read(&shared->rows[absent].entered);
+    run_watch(run, &shared->rows[absent].entered, entered);
+    run->has_news |= entered >= run->number;
+    return false;
 }
 
-static void check_length(struct execution *execution, int rank, int64_t bytes, struct buffer target)
+/* Returns false if the step must wait. */
+static ALWAYS_INLINE bool take_step(struct coll_run *run, struct flow *flow)
 {
-    int64_t room = buffer_bytes(target);
-    if (unlikely(bytes != room) && (bytes > room || execution->schedule.needs_whole_messages))
-        mismatch_note(&execution->mismatch, rank, bytes, room);
-}
-
-static void on_received(struct request *request)
-{
-    struct execution *execution = request->owner;
-    const struct transfer *receive = CONTAINER_OF(request, struct transfer, request);
-    check_length(execution, receive->matched.source, receive->bytes, receive->buffer);
-    execution->pending_receives--;
-    resume_if_free(execution);
-}
-
-/* The two groups of an intercommunicator share a context and reuse each other's ranks, so the tag
- * tells messages within a group from those between them. */
-static struct envelope envelope_for(const struct execution *execution, int peer, int source)
-{
-    const struct comm *comm = execution->comm;
-    int tag = execution->tag | (peer < comm->size ? TAG_WITHIN_GROUP : 0);
-    return envelope_on(comm, CHANNEL_COLLECTIVE, source, tag);
-}
-
-static void start_send(struct execution *execution, const struct step *step)
-{
-    const struct comm *comm = execution->comm;
-    struct peer *peer = step->peer < comm->size ? comm->group->members[step->peer]
-                                                : comm->peers[step->peer - comm->size];
-    struct envelope envelope = envelope_for(execution, step->peer, comm->rank);
-    if (send_try_short(peer, envelope, step->source))
-        return;
-    struct transfer *send = &execution->messages[execution->next_message++].transfer;
-    request_init_internal(&send->request, on_sent, execution);
-    send_prepare(send, peer, envelope, step->source, false);
-    execution->pending_sends++;
-    send_start(send);
-}
-
-static void start_receive(struct execution *execution, const struct step *step)
-{
-    struct message *message = &execution->messages[execution->next_message++];
-    bool combines = step->kind != STEP_RECEIVE;
-    if (combines)
-        message->combiner = (struct combiner){
-            .kernel = execution->reducer.kernel,
-            .element_bytes = execution->reducer.element_bytes,
-            .incoming_is_left = step->kind == STEP_RECEIVE_LEFT,
-            .other = buffer_start(step->source),
-        };
-    int size = execution->comm->size;
-    int source = step->peer < size ? step->peer : step->peer - size;
-    request_init_internal(&message->transfer.request, on_received, execution);
-    receive_prepare(&message->transfer, envelope_for(execution, step->peer, source), step->target,
-                    combines ? &message->combiner : NULL);
-    execution->pending_receives++;
-    receive_start(&message->transfer);
-}
-
-static void reduce(const struct reducer *reducer, const struct step *step)
-{
-    struct buffer right = {(void *)step->right, step->target.count, step->target.type};
-    if (reducer->kernel)
-        reducer->kernel(buffer_start(step->target), buffer_start(step->source), buffer_start(right),
-                        buffer_bytes(right) / reducer->element_bytes);
-    else if (right.count > 0)
-        op_apply(reducer->op, reducer->datatype, step->source.base, right.base, right.count);
-}
-
-static void take_step(struct execution *execution, const struct step *step)
-{
-    switch (step->kind) {
+    switch (flow->step.kind) {
+    case STEP_PUBLISH:
+        return publication_start(run, flow);
+    case STEP_READ:
+        return read_start(run, flow);
+    case STEP_FOLD:
+        return fold_start(run, flow);
     case STEP_SEND:
-        start_send(execution, step);
-        break;
-    case STEP_RECEIVE:
-    case STEP_RECEIVE_LEFT:
-    case STEP_RECEIVE_RIGHT:
-        start_receive(execution, step);
-        break;
+        message_send(run, flow, run_buffer(run, flow->step.source));
+        return true;
     case STEP_COPY:
-        check_length(execution, execution->comm->rank, buffer_bytes(step->source), step->target);
-        buffer_copy(step->target, step->source);
-        break;
+        /* Nobody waits for a copy, so a long one fills a pause in the streams. */
+        if (run->has_news && flow->bytes > LARGEST_PIECE)
+            return false;
+        copy(run, flow);
+        return true;
     case STEP_REDUCE:
-        reduce(&execution->reducer, step);
-        break;
+        reduce(run, flow);
+        return true;
     case STEP_WAIT_RECEIVES:
+        return run->pending_receives == 0;
     case STEP_WAIT:
-        break;
+        return run->pending_sends + run->pending_receives == 0;
+    case STEP_AWAIT_ALL:
+        return all_have_entered(run);
+    default:
+        message_receive(run, flow, run_buffer(run, flow->step.target));
+        return true;
+    }
+}
+
+static void advance_pending(struct coll_run *run)
+{
+    for (struct list *link = run->pending.next; link != &run->pending;) {
+        struct flow *flow = CONTAINER_OF(link, struct flow, link);
+        link = link->next;
+        bool publishes = flow->step.kind == STEP_PUBLISH;
+        if (publishes ? publication_advance(run, flow) : read_advance(run, flow)) {
+            list_remove(&flow->link);
+            --*(publishes ? &run->pending_sends : &run->pending_receives);
+        }
     }
 }
 
 /* Takes steps until one must wait. Returns whether the collective is over. */
-static bool advance(struct execution *execution)
+static ALWAYS_INLINE bool advance(struct coll_run *run)
 {
-    while (!is_held_up(execution)) {
-        if (execution->next_step == execution->schedule.step_count)
+    run->has_news = false;
+    run->watch_count = 0;
+    if (!list_is_empty(&run->pending))
+        advance_pending(run);
+    for (struct flow *flow = run->next; flow < run->end; flow = run->next) {
+        run->next = flow + flow->step.span;
+        if (!take_step(run, flow)) {
+            run->next = flow;
+            return false;
+        }
+    }
+    return run->pending_sends + run->pending_receives == 0;
+}
+
+static inline bool can_advance(void *subject)
+{
+    const struct coll_run *run = subject;
+    for (const struct watch *each = run->watches; each < run->watches + run->watch_count; each++)
+        if (atomic_load_explicit(each->word, memory_order_relaxed) != each->value)
             return true;
-        take_step(execution, &execution->schedule.steps[execution->next_step++]);
-    }
-    return false;
+    return run->has_news;
 }
 
-static void rewind_schedule(struct execution *execution)
+static inline void begin(struct coll_run *run)
 {
-    execution->next_step = 0;
-    execution->next_message = 0;
-    execution->mismatch.error_class = MPI_SUCCESS;
+    run->next = run->flows;
+    run->mismatch.error_class = MPI_SUCCESS;
+    if (run->board)
+        run->number = board_enter(run->board, run->awaits_all);
 }
 
-/* While it runs, a transfer that ends at once or a user's operation must not schedule it again. */
-static bool run_task(struct task *task)
+static void free_copies(struct coll_run *run)
 {
-    struct execution *execution = CONTAINER_OF(task, struct execution, task);
-    execution->runs_in_tasks = false;
-    if (advance(execution))
-        request_complete(&execution->request);
-    else
-        execution->runs_in_tasks = true;
-    return true;
+    for (struct flow *flow = run->flows; flow < run->end; flow++) {
+        free(flow->copy);
+        flow->copy = NULL;
+    }
+    run->has_copies = false;
 }
 
-/* The user may free the datatypes and the operation as soon as the call returns. */
-static void hold_arguments(struct execution *execution)
+int execution_block(struct coll_run *run)
 {
-    const struct schedule *schedule = &execution->schedule;
-    for (int i = 0; i < schedule->step_count; i++) {
-        if (schedule->steps[i].target.type)
-            dtype_retain(schedule->steps[i].target.type);
-        if (schedule->steps[i].source.type)
-            dtype_retain(schedule->steps[i].source.type);
-    }
-    if (execution->reducer.op) {
-        object_retain(&execution->reducer.op->object);
-        object_retain(&execution->reducer.datatype->object);
-    }
+    begin(run);
+    while (!advance(run))
+        progress_until(can_advance, run, (struct wait){.watches_memory = run->watch_count > 0});
+    if (run->board)
+        board_finish(run->board, run->number);
+    if (unlikely(run->has_copies))
+        free_copies(run);
+    return mismatch_report(&run->mismatch);
 }
 
-static void release_arguments(struct execution *execution)
+/* Requests end in any order, and the board shows up to where all have. */
+static void complete(struct coll_run *run)
 {
-    const struct schedule *schedule = &execution->schedule;
-    for (int i = 0; i < schedule->step_count; i++) {
-        if (schedule->steps[i].target.type)
-            dtype_release(schedule->steps[i].target.type);
-        if (schedule->steps[i].source.type)
-            dtype_release(schedule->steps[i].source.type);
+    struct board *board = run->board;
+    if (board) {
+        list_remove(&run->link);
+        const struct coll_run *oldest = CONTAINER_OF(board->unfinished.next, struct coll_run, link);
+        board_finish(board,
+                     list_is_empty(&board->unfinished) ? board->entered : oldest->number - 1);
     }
-    if (execution->reducer.op) {
-        object_release(&execution->reducer.op->object);
-        object_release(&execution->reducer.datatype->object);
-    }
+    if (unlikely(run->has_copies))
+        free_copies(run);
+    request_complete(&run->request);
 }
 
-static void recycle(struct execution *execution)
+/* While it is not resting, nothing schedules it, so it never runs twice at once. */
+static void advance_request(struct coll_run *run)
 {
-    release_arguments(execution);
-    if (idle_count < MOST_IDLE && execution->message_capacity <= KEPT_MESSAGES) {
-        schedule_clear(&execution->schedule);
-        idle[idle_count++] = execution;
+    run->is_resting = false;
+    if (advance(run)) {
+        complete(run);
         return;
     }
-    schedule_free(&execution->schedule);
-    free(execution->messages);
-    free(execution);
+    run->is_resting = true;
+    if (run->has_news || run->watch_count > 0)
+        task_schedule(&run->task);
 }
 
-static struct execution *prepare(const struct collective *collective,
-                                 const struct algorithm *algorithm, bool ends_with_barrier, int tag)
+static bool run_task(struct task *task)
 {
-    struct execution *execution =
-        idle_count > 0 ? idle[--idle_count] : allocate_zeroed(1, sizeof *execution);
-    execution->tag = tag;
-    execution->comm = collective->comm;
-    execution->reducer = collective->reducer;
-    execution->task.run = run_task;
-
-    struct schedule *schedule = &execution->schedule;
-    schedule->power = reducer_takes_pieces(&collective->reducer) ? REDUCER_ON_ARRIVAL
-                      : collective->reducer.kernel               ? REDUCER_ANYWHERE
-                                                                 : REDUCER_INTO_RIGHT;
-    catalog_build(schedule, &collective->args, algorithm);
-    if (collective->args.kind == COLL_BCAST && tolerates_openmpi_habits())
-        schedule->needs_whole_messages = false;
-    if (ends_with_barrier) {
-        schedule_wait(schedule);
-        barrier_dissemination(schedule, &collective->args);
-    }
-    if (schedule->message_count > execution->message_capacity) {
-        execution->message_capacity = schedule->message_count;
-        free(execution->messages);
-        execution->messages = allocate((size_t)schedule->message_count * sizeof(struct message));
-    }
-    hold_arguments(execution);
-    return execution;
+    struct coll_run *run = CONTAINER_OF(task, struct coll_run, task);
+    bool can_go_on = can_advance(run);
+    if (can_go_on)
+        advance_request(run);
+    else
+        task_schedule(task);
+    return can_go_on;
 }
 
 static int start(struct request *request)
 {
-    struct execution *execution = (struct execution *)request;
-    rewind_schedule(execution);
-    run_task(&execution->task);
+    struct coll_run *run = (struct coll_run *)request;
+    begin(run);
+    if (run->board)
+        list_append(&run->board->unfinished, &run->link);
+    advance_request(run);
     return MPI_SUCCESS;
 }
 
 static int report(struct request *request, MPI_Status *status)
 {
     status_fill_empty(status);
-    return mismatch_report(&((struct execution *)request)->mismatch);
+    return mismatch_report(&((struct coll_run *)request)->mismatch);
 }
 
 static int destroy(struct request *request)
 {
-    recycle((struct execution *)request);
+    struct coll_run *run = (struct coll_run *)request;
+    if (run->form == FORM_PERSISTENT && run->board)
+        board_leave(run->board);
+    cache_release(run);
     return MPI_SUCCESS;
 }
 
-static bool may_go_on(void *execution)
-{
-    return !is_held_up(execution);
-}
-
-static int run_to_end(struct execution *execution)
-{
-    rewind_schedule(execution);
-    while (!advance(execution))
-        progress_until(may_go_on, execution, (struct wait){0});
-    int error = mismatch_report(&execution->mismatch);
-    recycle(execution);
-    return error;
-}
-
-int execution_launch(const struct collective *collective, const struct algorithm *algorithm,
-                     bool ends_with_barrier, struct form form, uint64_t number)
+struct request *execution_request(struct coll_run *run)
 {
     static const struct request_class nonblocking = {.report = report, .destroy = destroy};
     static const struct request_class persistent = {
         .start = start, .report = report, .destroy = destroy};
-
-    int tag = (int)(number << TAG_NUMBER_SHIFT & INT32_MAX) | (int)form_index(form)
-                                                                  << TAG_FORM_SHIFT;
-    struct execution *execution = prepare(collective, algorithm, ends_with_barrier, tag);
-    int64_t missing_bytes = execution->schedule.missing_bytes;
-    if (unlikely(missing_bytes)) {
-        recycle(execution);
-        return fail(MPI_ERR_NO_MEM,
-                    "cannot get %" PRId64 " bytes of scratch memory\n"
-                    "  Pass the data in several smaller calls.",
-                    missing_bytes);
-    }
-    if (!form.request)
-        return run_to_end(execution);
-
-    *form.request = &execution->request;
-    request_init(&execution->request, form.is_persistent ? &persistent : &nonblocking,
-                 &collective->comm->object);
-    return form.is_persistent ? MPI_SUCCESS : start(&execution->request);
+    bool is_persistent = run->form == FORM_PERSISTENT;
+    request_init(&run->request, is_persistent ? &persistent : &nonblocking, &run->comm->object);
+    run->task.run = run_task;
+    if (!is_persistent)
+        start(&run->request);
+    return &run->request;
 }

@@ -1,9 +1,11 @@
-/* Runs a collective as a schedule of messages. */
+/* Takes the steps of a run. */
 #pragma once
 
-#include "coll/catalog.h"
-#include "lib/collective/collective.h"
+#include "lib/collective/run.h"
 
-/* `number` tells it from the communicator's other schedules of the same form. */
-int execution_launch(const struct collective *collective, const struct algorithm *algorithm,
-                     bool ends_with_barrier, struct form form, uint64_t number);
+/* Runs it to its end. */
+int execution_block(struct coll_run *run);
+
+/* Makes its request, and starts it unless it is persistent. The request releases the run, and a
+ * persistent one leaves its board too. */
+struct request *execution_request(struct coll_run *run);

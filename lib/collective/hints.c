@@ -17,7 +17,7 @@ static struct key key_for(enum coll_kind kind, const char *ending)
 
 static bool can_run(const struct comm *comm, const struct algorithm *algorithm)
 {
-    return algorithm->build || comm_suits_board(comm);
+    return !algorithm->uses_board || comm_suits_board(comm);
 }
 
 /* The copy of the policy shares its tuning rules with the original, which is never freed. */
@@ -32,7 +32,7 @@ static void force(struct comm *comm, enum coll_kind kind, const struct algorithm
     cache->hinted_policy->kinds[kind].forced =
         algorithm ? algorithm : selection_for(comm).policy->kinds[kind].forced;
     cache->hinted_kinds |= 1U << kind;
-    coll_cache_follow_policy(comm);
+    cache->shape = key_with(cache->shape, kind, (uintptr_t)algorithm);
 }
 
 static void take_hint(struct comm *comm, const struct info *info, enum coll_kind kind)

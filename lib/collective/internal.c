@@ -24,7 +24,7 @@ static void barrier(struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    insist(collective_launch_as(COLL_BARRIER, &collective, form));
+    insist(collective_launch_inline(&collective, form));
 }
 
 void comm_barrier(struct comm *comm)
@@ -44,6 +44,7 @@ void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
     struct collective collective;
     begin(&collective, COLL_BCAST, comm, data, data, bytes);
     collective_set_root(&collective, root);
+    collective.args.in_place = true;
     insist(collective_launch(&collective, (struct form){.is_internal = true}));
 }
 
@@ -53,7 +54,7 @@ static void allgather(struct comm *comm, const void *mine, void *all, int64_t by
     struct collective collective;
     begin(&collective, COLL_ALLGATHER, comm, mine, all, bytes);
     collective.args.receive.stride = bytes;
-    insist(collective_launch_as(COLL_ALLGATHER, &collective, form));
+    insist(collective_launch_inline(&collective, form));
 }
 
 void comm_allgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
@@ -87,7 +88,7 @@ static struct blocks list_blocks(struct block_list *list, const void *data, cons
         blocks[i] = next;
         next = buffer_shifted(next, bytes[i]);
     }
-    return (struct blocks){.list = blocks};
+    return (struct blocks){.first = buffer_of_bytes(data, 0), .list = blocks};
 }
 
 void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_bytes, void *receive,

@@ -4,31 +4,30 @@
  * call that would run on the board and has none gets a schedule that waits for the same ranks. */
 #pragma once
 
-#include "lib/collective/brief.h"
+#include "lib/collective/cache.h"
+#include "lib/collective/execution.h"
+#include "lib/collective/messages.h"
 #include "lib/collective/selection.h"
 
 /* The calls of one form. The standard asks for one order of all collectives, but other MPIs order
  * each form by itself, and programs have come to rely on that. */
 struct sequence {
-    uint64_t schedule_count; /* started so far, which gives each its tag */
-    struct board *board;     /* never for persistent calls, which may be started in any order */
-    uint64_t counting_since; /* a `schedule_count` */
+    uint64_t count;      /* started so far, which gives each its tag */
+    struct board *board; /* persistent calls start in any order, so each has its own instead */
+    uint64_t refused_until;
 };
 
 /* What a communicator remembers between collectives. */
 struct coll_cache {
     struct sequence sequences[FORM_COUNT];
+    uint64_t shape; /* equal among communicators that get the same schedules */
     struct selection selection;
     struct policy *hinted_policy; /* if not NULL, what `selection` points to; see hints.h */
     uint32_t hinted_kinds;        /* a bit for each */
-    bool suits_board;
 };
 
 /* Makes it on first use. */
 struct coll_cache *coll_cache_of(struct comm *comm);
-
-/* Call after a change to the communicator's policy. */
-void coll_cache_follow_policy(struct comm *comm);
 
 static inline bool comm_suits_board(const struct comm *comm)
 {
@@ -40,16 +39,33 @@ static inline bool comm_suits_board(const struct comm *comm)
  * outlive the call, except for the user's buffers. */
 int collective_launch(const struct collective *collective, struct form form);
 
-/* The same with a fast path, for a caller in which `kind` is a constant. */
-static ALWAYS_INLINE int collective_launch_as(enum coll_kind kind,
-                                              const struct collective *collective, struct form form)
+static ALWAYS_INLINE int launch_run(struct coll_run *run, const struct collective *collective,
+                                    struct form form, struct board *board, uint64_t count)
 {
-    const struct coll_cache *cache = collective->comm->coll_cache;
-    struct board *board = cache ? cache->sequences[form_index(form)].board : NULL;
-    int64_t bytes = brief_posted_bytes(&collective->args, kind);
-    if (board && board->brief_kinds >> kind & 1 &&
-        (kind == COLL_BARRIER || (bytes > 0 && bytes <= NOTICE_DATA_BYTES)) &&
-        brief_can_start(board, collective, kind))
-        return brief_launch(board, collective, kind, 0, form.request);
+    cache_bind(run, collective);
+    run->board = run->schedule.is_on_board ? board : NULL;
+    run->form = form_index(form);
+    run->tag = message_tag(run->form, count);
+    if (form.request) {
+        *form.request = execution_request(run);
+        return MPI_SUCCESS;
+    }
+    int error = execution_block(run);
+    cache_release(run);
+    return error;
+}
+
+/* The same, inlined into the commonest calls for when they have a board and a cached schedule. */
+static ALWAYS_INLINE int collective_launch_inline(const struct collective *collective,
+                                                  struct form form)
+{
+    const struct coll_args *args = &collective->args;
+    struct coll_cache *cache = collective->comm->coll_cache;
+    struct sequence *sequence = cache ? &cache->sequences[form_index(form)] : NULL;
+    if (likely(sequence && sequence->board && (args->bytes > 0 || args->kind == COLL_BARRIER))) {
+        struct coll_run *run = cache_find(cache_key(collective, cache->shape, true));
+        if (likely(run))
+            return launch_run(run, collective, form, sequence->board, ++sequence->count);
+    }
     return collective_launch(collective, form);
 }

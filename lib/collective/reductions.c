@@ -54,7 +54,7 @@ static ALWAYS_INLINE int reduce(const void *sendbuf, void *recvbuf, int64_t coun
         error = read_both(&collective, sendbuf, count, recvbuf, count);
     else if (args->root != COLL_ROOT_IS_OTHER)
         error = read_one(&args->send, sendbuf, count, datatype, "sendbuf");
-    return error ? error : collective_launch_as(COLL_REDUCE, &collective, form);
+    return error ? error : collective_launch_inline(&collective, form);
 }
 
 #define OPERANDS                                                                                   \
@@ -70,7 +70,7 @@ static ALWAYS_INLINE int allreduce(OPERANDS, struct comm *comm, struct form form
     if (!error)
         error = read_both(&collective, sendbuf, count, recvbuf, count);
     collective.args.bytes = count * datatype->type->size;
-    return error ? error : collective_launch_as(COLL_ALLREDUCE, &collective, form);
+    return error ? error : collective_launch_inline(&collective, form);
 }
 
 DEFINE_FORMS(allreduce, iallreduce, (OPERANDS, struct comm *comm),

@@ -22,7 +22,7 @@ static ALWAYS_INLINE int barrier(struct comm *comm, struct form form)
 {
     struct collective collective;
     collective_init(&collective, COLL_BARRIER, comm);
-    int error = collective_launch_as(COLL_BARRIER, &collective, form);
+    int error = collective_launch_inline(&collective, form);
     if (!form.request && unlikely(queues.posted_count > 0))
         deliver_earlier_messages();
     return error;
@@ -43,7 +43,8 @@ static ALWAYS_INLINE int bcast(void *data, int64_t count, struct datatype *datat
     args->send.first = buffer_of(data, count, datatype);
     args->receive.first = buffer_of(data, count, datatype);
     args->bytes = buffer_bytes(args->send.first);
-    return collective_launch_as(COLL_BCAST, &collective, form);
+    args->in_place = true;
+    return collective_launch_inline(&collective, form);
 }
 
 DEFINE_FORMS(bcast, ibcast,

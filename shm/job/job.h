@@ -70,7 +70,7 @@ struct job {
     uint16_t domain_of_rank[JOB_MAX_RANKS], domain_of_cpu[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
-    _Atomic shm_offset depot;     /* see lib/collective/depot.h */
+    _Atomic shm_offset boards;    /* see lib/collective/board.c */
     _Atomic shm_offset agreements[SETTING_COUNT]; /* see lib/process/agreement.h */
     struct turns turns[TURNS_CPUS];               /* further CPUs share these */
     struct process processes[];

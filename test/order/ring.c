@@ -5,7 +5,7 @@
 enum { WRITER, READER };
 enum { CELLS = 16, RECORDS = 200, LENGTHS = 25 };
 
-struct numbers {
+struct series {
     struct ring_record record;
     uint64_t items[];
 };
@@ -22,9 +22,9 @@ static void prepare(void)
 
 static void write_record(uint64_t number)
 {
-    size_t bytes = sizeof(struct numbers) + number % LENGTHS * sizeof number;
+    size_t bytes = sizeof(struct series) + number % LENGTHS * sizeof number;
     AWAIT(ring_has_room(&writer, bytes));
-    struct numbers *numbers = ring_reserve(&writer);
+    struct series *numbers = ring_reserve(&writer);
     for (size_t i = 0; i < number % LENGTHS; i++)
         numbers->items[i] = number;
     ring_commit(&writer, 0, bytes);
@@ -33,8 +33,8 @@ static void write_record(uint64_t number)
 
 static void read_record(uint64_t number)
 {
-    const struct numbers *numbers;
-    AWAIT((numbers = (const struct numbers *)ring_peek(&reader)));
+    const struct series *numbers;
+    AWAIT((numbers = (const struct series *)ring_peek(&reader)));
     for (size_t i = 0; i < number % LENGTHS; i++)
         expect(numbers->items[i] == number, "the record as it was written");
     ring_consume(&reader, &numbers->record);

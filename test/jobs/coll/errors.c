@@ -99,6 +99,11 @@ static void test_mismatched_sizes(MPI_Comm comm)
 /* Scratch for a result that no memory could hold. Nothing is read before that is noticed. */
 static void test_lack_of_memory(MPI_Comm comm)
 {
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "ringmpi_scan_algorithm", "doubling");
+    MPI_Comm_set_info(comm, info);
+    MPI_Info_free(&info);
     if (!getenv("ASAN_OPTIONS") && !getenv("TSAN_OPTIONS"))
         EXPECT_EQUAL(MPI_Scan_c(in, out, (MPI_Count)1 << 58, MPI_INT, MPI_SUM, comm),
                      MPI_ERR_NO_MEM);

@@ -241,7 +241,7 @@ START_TEST(algorithms_match_the_serial_result)
 {
     for (trial.kind = 0; trial.kind < COLL_KIND_COUNT; trial.kind++)
         for (int i = 0; trial.kind != COLL_NEIGHBOR && catalog[trial.kind].algorithms[i]; i++)
-            if (catalog[trial.kind].algorithms[i]->build)
+            if (!catalog[trial.kind].algorithms[i]->uses_board)
                 simulate_all_sizes(catalog[trial.kind].algorithms[i], !is_among(IRREGULAR));
 }
 END_TEST

@@ -36,7 +36,7 @@ START_TEST(every_case_has_a_listed_algorithm)
                     *chosen = policy_choose(&policy, &args, variant & 2 ? OWN_CORES : SHARED_CORES,
                                             has_board);
                 if (catalog_find_algorithm(kind, chosen->name, &listed) || listed != chosen ||
-                    (!chosen->build && (!has_board || size > COLL_BOARD_MAX_RANKS)))
+                    (chosen->uses_board && (!has_board || size > COLL_BOARD_MAX_RANKS)))
                     ck_abort_msg("%s=%s on %d ranks", catalog[kind].name, chosen->name, size);
             }
         }

@@ -1,0 +1,25 @@
+/* The steps that send and receive messages, and the diverted ones that have to. */
+#pragma once
+
+#include "lib/collective/run.h"
+#include "lib/p2p/transfer.h"
+
+struct message {
+    struct transfer transfer;
+    struct combiner combiner;
+    struct flow *flow;
+};
+
+/* The tag of the communicator's collective number `count` among those of its form. */
+static inline int message_tag(enum form_index form, uint64_t count)
+{
+    return (int)((count * (FORM_COUNT + 1) + form) & INT32_MAX >> 3);
+}
+
+void message_send(struct coll_run *run, struct flow *flow, struct buffer source);
+
+/* When the message is in, the flow has its `length`, and `arrived` is ALL_BYTES. */
+void message_receive(struct coll_run *run, struct flow *flow, struct buffer target);
+
+/* Room for a diverted block, which lasts until the run is over. */
+struct buffer message_copy(struct coll_run *run, struct flow *flow, int64_t bytes);

@@ -1,0 +1,265 @@
+#include "lib/collective/publish.h"
+
+#include "lib/collective/messages.h"
+
+enum {
+    /* Data that goes one way is cut into about this many pieces, so that both copies overlap. */
+    PIECES_ONE_WAY = 8,
+    /* Up to here, waiting for the readers costs more than a copy. */
+    LONGEST_COPIED_BLOCK = 16 * KIB,
+    /* What is published as it is reduced should be read while it is still in the cache. */
+    PIPED_WINDOW_BYTES = 2 * LARGEST_PIECE,
+};
+
+static THREAD_LOCAL struct handover handover;
+
+/* Of the steps that have a block of their own. */
+static struct flow *blocks_end(struct flow *first)
+{
+    return first + (first->step.is_one_block ? 1 : first->step.span);
+}
+
+/* Whether the block's readers may hold its writer up. Otherwise it must be staged whole. */
+static bool may_await_readers(const struct flow *block)
+{
+    return block->step.is_all_to_all || block->bytes > LONGEST_UNAWAITED_BLOCK;
+}
+
+static void plan_block(const struct coll_run *run, struct flow *block, int64_t most_bytes)
+{
+    int64_t piece_bytes = LARGEST_PIECE;
+    if (!block->step.is_all_to_all && !ranks_share_cores())
+        piece_bytes = round_up(max64(block->bytes / PIECES_ONE_WAY, 1), SMALLEST_PIECE);
+    piece_bytes = min64(min64(piece_bytes, LARGEST_PIECE), most_bytes);
+    block->piece_bytes = max64(piece_bytes / run->folding.unit_bytes, 1) * run->folding.unit_bytes;
+    block->staged_bytes = block->bytes;
+    if (block->bytes > most_bytes && may_await_readers(block))
+        block->staged_bytes = max64(most_bytes / block->piece_bytes, 1) * block->piece_bytes;
+}
+
+void publication_plan(const struct coll_run *run, struct flow *first)
+{
+    int64_t block_count = blocks_end(first) - first;
+    int64_t most_bytes = staging_bytes() / 2 / block_count;
+    if (first->step.lag && !ranks_share_cores())
+        most_bytes = PIPED_WINDOW_BYTES;
+    first->fits_slot = true;
+    for (struct flow *each = first; each < first + first->step.span; each++) {
+        int64_t place = first->step.is_one_block ? 0 : each->step.peer;
+        first->fits_slot &=
+            each->bytes == first->bytes && each->bytes <= SLOT_DATA_BYTES / (place + 1);
+        first->readers |= reader_bit(each->step.peer);
+        plan_block(run, each, most_bytes / CACHE_LINE * CACHE_LINE);
+    }
+}
+
+/* Where all wait for all, only the last to come wakes the others. Of two that come at once, the
+ * fence makes one see the other. */
+void publication_wake_sleepers(const struct coll_run *run, const struct flow *first)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    if (first->step.is_all_to_all &&
+        !board_have_all_published(run->board, run->number, first->step.round))
+        return;
+    for (const struct flow *each = first; each < first + first->step.span; each++)
+        board_wake(run->board, each->step.peer);
+}
+
+/* Where the readers can reach the block as it is, or 0. */
+static shm_offset lend(const struct coll_run *run, const struct flow *first,
+                       const struct flow *block)
+{
+    if (block->bytes <= LONGEST_COPIED_BLOCK || !may_await_readers(block) ||
+        first->step.is_snapshot || !buffer_is_dense(block->step.source))
+        return 0;
+    return segment_offset_of(&runtime.segment, buffer_start(run_buffer(run, block->step.source)),
+                             (size_t)block->bytes);
+}
+
+/* Returns the room that it needs in the staging area. */
+static int64_t open_block(const struct coll_run *run, const struct flow *first, struct flow *block)
+{
+    block->window_bytes = lend(run, first, block) ? ALL_BYTES : block->staged_bytes;
+    block->position = block->window_position = block->known_taken = 0;
+    return block->window_bytes == ALL_BYTES ? 0 : round_up(block->window_bytes, CACHE_LINE);
+}
+
+static void describe_streams(const struct coll_run *run, struct flow *first, struct staged *staged,
+                             struct slot *slot, char *data)
+{
+    for (struct flow *block = first; block < blocks_end(first); block++) {
+        struct stream *stream = first->step.is_one_block
+                                    ? &slot->stream
+                                    : &staged_streams(staged, run->board->size)[block->step.peer];
+        bool is_lent = block->window_bytes == ALL_BYTES;
+        stream->bytes = block->bytes;
+        stream->data = is_lent ? lend(run, first, block) : staging_offset_of(data);
+        stream->window_bytes = block->window_bytes;
+        atomic_init(&stream->written, 0);
+        block->written = &stream->written;
+        block->data = data;
+        data += is_lent ? 0 : round_up(block->window_bytes, CACHE_LINE);
+    }
+    slot->staged = staging_offset_of(staged);
+}
+
+/* Whether all readers of the block have taken so many bytes. If not, it watches one that has not.
+ */
+static bool readers_took(struct coll_run *run, const struct flow *first, struct flow *block,
+                         int64_t bytes)
+{
+    if (block->known_taken >= bytes)
+        return true;
+    int64_t least = ALL_BYTES;
+    int reader_count = first->step.is_one_block ? first->step.span : 1;
+    for (const struct flow *each = block; each < block + reader_count; each++) {
+        const _Atomic int64_t *count = &first->taken[each->step.peer];
+        int64_t taken = count_read(count);
+        if (taken < bytes) {
+            run_watch(run, count, taken);
+            return false;
+        }
+        least = min64(least, taken);
+    }
+    block->known_taken = least;
+    return true;
+}
+
+static void copy_piece(const struct coll_run *run, struct flow *block, int64_t bytes)
+{
+    struct cursor cursor;
+    cursor_open(&cursor, run_buffer(run, block->step.source));
+    cursor_seek(&cursor, block->position);
+    int holds = run_suspend_lock(run, bytes);
+    cursor_hand_over(&cursor, &handover, flow_pass(block, bytes), bytes);
+    lock_resume(holds);
+}
+
+/* Returns whether there is something new to read. */
+static bool write_piece(struct coll_run *run, const struct flow *first, struct flow *block)
+{
+    int64_t end = min64(block->bytes, flow_limit(first));
+    if (end <= block->position)
+        return false;
+    if (block->window_bytes == ALL_BYTES) {
+        block->position = end;
+    } else {
+        int64_t room = min64(block->piece_bytes, block->window_bytes - block->window_position);
+        end = min64(end, block->position + room);
+        if (!readers_took(run, first, block, end - block->window_bytes))
+            return false;
+        copy_piece(run, block, end - block->position);
+    }
+    count_show(block->written, end);
+    return true;
+}
+
+/* A lent block is the user's again when it has been read. A long one might not have fitted, so it
+ * waits for its readers to come even when it did. */
+static bool is_delivered(struct coll_run *run, const struct flow *first, struct flow *block)
+{
+    if (block->window_bytes == ALL_BYTES)
+        return readers_took(run, first, block, ALL_BYTES);
+    return block->step.is_all_to_all || !may_await_readers(block) ||
+           readers_took(run, first, block, 1);
+}
+
+/* Returns whether it wrote anything. */
+static bool write_pieces(struct coll_run *run, struct flow *first)
+{
+    bool has_written = false, is_over = true;
+    int64_t passed = ALL_BYTES;
+    for (struct flow *block = first; block < blocks_end(first); block++) {
+        has_written |= write_piece(run, first, block);
+        if (block->position < block->bytes)
+            passed = min64(passed, block->position);
+        is_over &= block->position == block->bytes && is_delivered(run, first, block);
+    }
+    first->passed = passed;
+    first->is_open = !is_over;
+    if (is_over)
+        count_show(&first->taken[run->board->rank], ALL_BYTES);
+    else
+        run->has_news |= has_written;
+    return has_written;
+}
+
+bool publication_advance(struct coll_run *run, struct flow *first)
+{
+    if (write_pieces(run, first))
+        for (const struct flow *each = first; each < first + first->step.span; each++)
+            doorbell_ring(run->board->members[each->step.peer].bell);
+    return !first->is_open;
+}
+
+/* Returns false if the staging area has no room. */
+static bool stage(struct coll_run *run, struct flow *first)
+{
+    int size = run->board->size;
+    int64_t heading_bytes = staged_heading_bytes(size), data_bytes = 0;
+    if (!first->step.is_one_block)
+        heading_bytes += size * (int64_t)sizeof(struct stream);
+    for (struct flow *block = first; block < blocks_end(first); block++)
+        data_bytes += open_block(run, first, block);
+    int64_t alignment = data_bytes < PREFETCH_PAGE ? LINE_PAIR : PREFETCH_PAGE;
+    struct staged *staged = staging_take(size, heading_bytes + alignment + data_bytes);
+    if (!staged)
+        return false;
+
+    first->taken = staged->taken;
+    atomic_init(&staged->taken[run->board->rank], 0);
+    for (const struct flow *each = first; each < first + first->step.span; each++)
+        atomic_init(&staged->taken[each->step.peer], 0);
+    /* Readers poll the slot, so what goes there waits until the first pieces are written. */
+    struct slot draft, *slot = publication_slot(run, first);
+    uintptr_t data = ((uintptr_t)staged + (uintptr_t)(heading_bytes + alignment - 1)) & -alignment;
+    describe_streams(run, first, staged, &draft, (char *)data);
+    write_pieces(run, first);
+    slot->staged = draft.staged;
+    if (first->step.is_one_block) {
+        memcpy(&slot->stream, &draft.stream, sizeof draft.stream);
+        first->written = &slot->stream.written;
+    }
+    publication_announce(run, first, slot,
+                         first->step.is_one_block ? SLOT_ONE_STREAM : SLOT_STREAMS);
+    if (first->is_open) {
+        list_append(&run->pending, &first->link);
+        run->pending_sends++;
+    }
+    return true;
+}
+
+static void divert(struct coll_run *run, struct flow *first)
+{
+    board_divert(run->board, run->number);
+    struct buffer source = {0};
+    for (struct flow *each = first; each < first + first->step.span; each++) {
+        if (each < blocks_end(first))
+            source = run_buffer(run, each->step.source);
+        if (each < blocks_end(first) && first->step.is_snapshot) {
+            struct buffer copy = message_copy(run, each, each->bytes);
+            buffer_copy(copy, source);
+            source = copy;
+        }
+        message_send(run, each, source);
+    }
+    first->passed = ALL_BYTES;
+}
+
+bool publication_open(struct coll_run *run, struct flow *first)
+{
+    bool is_complete = flow_limit(first) == ALL_BYTES;
+    if (first->fits_slot && !is_complete)
+        return false;
+    do {
+        if (!board_has_free_slot(run->board, run->number, first->step.round))
+            continue;
+        if (first->fits_slot)
+            publication_fill_slot(run, first);
+        if (first->fits_slot || stage(run, first))
+            return true;
+    } while (run->form == FORM_BLOCKING && board_await_room(run->board));
+    if (is_complete)
+        divert(run, first);
+    return is_complete;
+}

@@ -1,0 +1,222 @@
+#include "lib/collective/read.h"
+
+#include "lib/collective/messages.h"
+#include "lib/p2p/progress.h"
+
+struct expected {
+    const struct board *board;
+    const struct slot *slot;
+    int64_t number;
+    int peer;
+};
+
+static inline bool has_come(void *subject)
+{
+    const struct expected *expected = subject;
+    return slot_holds(expected->slot, expected->number) ||
+           board_has_diverted(expected->board, expected->peer, expected->number);
+}
+
+static const struct slot *slot_of(const struct coll_run *run, const struct step *step)
+{
+    return &board_slots(run->board, run->number, step->round)[step->peer];
+}
+
+static bool look_for_peer(struct coll_run *run, const struct step *step)
+{
+    const _Atomic int64_t *number = &slot_of(run, step)->number;
+    const _Atomic int64_t *diverted = &run->board->shared->rows[step->peer].diverted;
+    int64_t seen_number = count_read(number), seen_diverted = count_read(diverted);
+    if (seen_number == run->number || seen_diverted >= run->number)
+        return true;
+    run_watch(run, number, seen_number);
+    run_watch(run, diverted, seen_diverted);
+    return false;
+}
+
+bool read_await_peer(struct coll_run *run, const struct step *step)
+{
+    if (run->form != FORM_BLOCKING || !list_is_empty(&run->pending))
+        return look_for_peer(run, step);
+    struct expected expected = {run->board, slot_of(run, step), run->number, step->peer};
+    struct wait how = {.peer_bell = run->board->members[step->peer].bell, .watches_memory = true};
+    return progress_until(has_come, &expected, how);
+}
+
+/* For a block that is all there, or will be at once. */
+static void open_in_memory(struct flow *source, const void *data, int64_t bytes)
+{
+    source->data = (char *)data;
+    source->length = source->window_bytes = bytes;
+    source->written = &source->arrived;
+    atomic_init(&source->arrived, ALL_BYTES);
+}
+
+static void open_stream(const struct coll_run *run, struct flow *source, const struct slot *slot)
+{
+    const struct board *board = run->board;
+    struct staged *staged = segment_at(&runtime.segment, slot->staged);
+    const struct stream *stream = slot->layout == SLOT_ONE_STREAM
+                                      ? &slot->stream
+                                      : &staged_streams(staged, board->size)[board->rank];
+    source->data = segment_at(&runtime.segment, stream->data);
+    source->length = stream->bytes;
+    source->window_bytes = stream->window_bytes;
+    source->written = (_Atomic int64_t *)&stream->written;
+    source->taken = &staged->taken[board->rank];
+}
+
+/* A message may come at any time, so it goes straight to the target only if that may be written. */
+static void open_diverted(struct coll_run *run, struct flow *flow, struct flow *source)
+{
+    if (source == flow && flow_limit(flow) == ALL_BYTES) {
+        open_in_memory(source, NULL, 0);
+        message_receive(run, source, run_buffer(run, flow->step.target));
+        return;
+    }
+    struct buffer copy = message_copy(run, source, flow->bytes);
+    open_in_memory(source, copy.base, flow->bytes);
+    message_receive(run, source, copy);
+}
+
+/* Returns false if the writer's call differs so from ours that nothing can be reduced. */
+static bool agrees(struct coll_run *run, struct flow *source, const struct slot *slot, int64_t room)
+{
+    int peer = source->step.peer;
+    if (slot->signature != run->signature)
+        mismatch_note(&run->mismatch, peer, 0, 0);
+    else if (slot->reduced_bytes != run->reduced_bytes)
+        mismatch_note(&run->mismatch, peer, slot->reduced_bytes, run->reduced_bytes);
+    else
+        run_check_length(run, peer, source->length, room);
+    return slot->signature == run->signature && slot->reduced_bytes == run->reduced_bytes &&
+           (source->length == room || !run->reduced_bytes);
+}
+
+static bool open_source(struct coll_run *run, struct flow *flow, struct flow *source)
+{
+    source->position = source->window_position = 0;
+    source->taken = NULL;
+    if (source->step.peer == OWN_OPERAND) {
+        open_in_memory(source, buffer_start(run_buffer(run, flow->step.source)), flow->bytes);
+        return true;
+    }
+    const struct slot *slot = slot_of(run, &source->step);
+    int rank = run->board->rank;
+    bool is_in_slot = slot_holds(slot, run->number);
+    bool is_for_us = is_in_slot && slot->readers & reader_bit(rank);
+    /* A writer that has left us out never sends, and the deadlock report will name it. */
+    if (!is_for_us && (!is_in_slot || slot->signature == run->signature)) {
+        open_diverted(run, flow, source);
+        return true;
+    }
+    if (is_for_us && slot->layout >= SLOT_ONE_STREAM)
+        open_stream(run, source, slot);
+    else
+        open_in_memory(source, slot->data + (slot->layout == SLOT_BLOCKS ? rank * slot->bytes : 0),
+                       slot->bytes);
+    return agrees(run, source, slot, flow->bytes);
+}
+
+/* A read is its own source, and a fold's are its operands. */
+static struct flow *first_source(struct flow *flow)
+{
+    return flow + (flow->step.kind == STEP_FOLD);
+}
+
+static void show_taken(const struct coll_run *run, struct flow *flow, int64_t bytes)
+{
+    for (struct flow *source = first_source(flow); source < flow + flow->step.span; source++) {
+        if (!source->taken)
+            continue;
+        count_show(source->taken, bytes);
+        if (source->window_bytes != source->length || source->length > LONGEST_UNAWAITED_BLOCK)
+            doorbell_ring(run->board->members[source->step.peer].bell);
+    }
+    flow->passed = bytes;
+}
+
+static void open_sources(struct coll_run *run, struct flow *flow)
+{
+    bool all_agree = true;
+    for (struct flow *source = first_source(flow); source < flow + flow->step.span; source++)
+        all_agree &= open_source(run, flow, source);
+    flow->is_open = true;
+    flow->passed = 0;
+    if (likely(all_agree))
+        return;
+    show_taken(run, flow, ALL_BYTES);
+    /* Every rank has seen the mismatch too, and they may not even agree on the rounds to come. */
+    if (flow->step.kind == STEP_FOLD && flow->step.is_all_to_all)
+        run->next = run->end;
+}
+
+/* How many bytes all sources have ready in one piece. */
+static int64_t ready_bytes(struct coll_run *run, struct flow *flow, int64_t end)
+{
+    int64_t bytes = min64(min64(end, flow_limit(flow)) - flow->passed, run->piece_bytes);
+    for (struct flow *source = first_source(flow); source < flow + flow->step.span; source++) {
+        int64_t written = count_read(source->written);
+        INVARIANT(written >= flow->passed);
+        if (written == flow->passed) {
+            if (source->taken)
+                run_watch(run, source->written, written);
+            return 0;
+        }
+        bytes = min64(bytes, written - flow->passed);
+        bytes = min64(bytes, source->window_bytes - source->window_position);
+    }
+    return bytes;
+}
+
+static void copy_piece(const struct coll_run *run, struct flow *flow, int64_t bytes)
+{
+    struct cursor cursor;
+    cursor_open(&cursor, run_buffer(run, flow->step.target));
+    cursor_seek(&cursor, flow->passed);
+    int holds = run_suspend_lock(run, bytes);
+    cursor_unpack(&cursor, flow_pass(flow, bytes), bytes);
+    lock_resume(holds);
+}
+
+static void fold_piece(const struct coll_run *run, struct flow *flow, int64_t bytes)
+{
+    const struct folding *folding = &run->folding;
+    int count = flow->step.span - 1;
+    for (int i = 0; i < count; i++)
+        folding->operands[i] = flow_pass(&flow[1 + i], bytes);
+    int holds = run_suspend_lock(run, folding->reducer.kernel ? bytes * count : 0);
+    fold(folding, count, buffer_start(run_buffer(run, flow->step.target)) + flow->passed,
+         (int)bytes / (int)folding->unit_bytes);
+    lock_resume(holds);
+}
+
+bool read_advance(struct coll_run *run, struct flow *flow)
+{
+    bool folds = flow->step.kind == STEP_FOLD;
+    if (!flow->is_open && !folds && !look_for_peer(run, &flow->step))
+        return false;
+    if (!flow->is_open)
+        open_sources(run, flow);
+    if (flow->passed == ALL_BYTES || (!folds && !flow->data))
+        return true;
+
+    int64_t end = folds ? flow->bytes : min64(flow->bytes, flow->length);
+    int64_t bytes = ready_bytes(run, flow, end);
+    if (bytes > 0)
+        (folds ? fold_piece : copy_piece)(run, flow, bytes);
+    bool is_over = flow->passed + bytes == end;
+    if (bytes > 0 || is_over)
+        show_taken(run, flow, is_over ? ALL_BYTES : flow->passed + bytes);
+    run->has_news |= bytes > 0 && !is_over;
+    return is_over;
+}
+
+void read_open(struct coll_run *run, struct flow *flow)
+{
+    flow->is_open = false;
+    if (read_advance(run, flow))
+        return;
+    list_append(&run->pending, &flow->link);
+    run->pending_receives++;
+}

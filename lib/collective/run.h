@@ -1,0 +1,126 @@
+/* A run is a schedule together with what it takes to execute it, once or many times. */
+#pragma once
+
+#include "lib/collective/board.h"
+#include "lib/collective/collective.h"
+#include "lib/collective/mismatch.h"
+#include "lib/object/lock.h"
+#include "lib/process/task.h"
+
+/* A schedule is built for buffers at made-up addresses, whose top two bits say which it is. */
+enum origin { ORIGIN_SCRATCH, ORIGIN_SEND, ORIGIN_RECEIVE, ORIGIN_COUNT = 4, ORIGIN_SHIFT = 62 };
+
+/* What is copied or reduced at a time, so that writer and reader work at once. */
+enum { SMALLEST_PIECE = 4 * KIB, LARGEST_PIECE = 32 * KIB };
+
+/* A step, and how far it has got. */
+struct flow {
+    struct step step;
+    /* Fixed when the run is made. */
+    int64_t bytes;      /* of its source or target */
+    int64_t unit_count; /* of a fold */
+    int64_t piece_bytes, staged_bytes;
+    uint32_t readers;
+    bool fits_slot;
+
+    struct list link; /* among the pending ones */
+    bool is_open;
+    int64_t passed; /* bytes that it is done with, in all its blocks; ALL_BYTES at the end */
+
+    /* Its end of one stream. */
+    char *data;
+    int64_t length, window_bytes;
+    int64_t position, window_position;
+    int64_t known_taken;
+    _Atomic int64_t *written, *taken;
+
+    struct message *message; /* NULL until it needs one */
+    char *copy;              /* of a diverted block, until the run is over */
+    _Atomic int64_t arrived; /* stands for `written` if there is no stream */
+};
+
+/* A word of shared memory that holds the run up for as long as it stays as it is. */
+struct watch {
+    const _Atomic int64_t *word;
+    int64_t value;
+};
+
+struct coll_run {
+    struct request request;
+    struct task task;
+
+    /* Fixed when it is made. */
+    uint64_t key;
+    bool is_busy, is_cached;
+    bool has_mortal_arguments; /* which the user may free while it runs */
+    bool defers_reads, awaits_all;
+    uint16_t signature;
+    int64_t reduced_bytes;
+    int64_t piece_bytes;
+    struct flow *flows, *end;
+    struct schedule schedule; /* whose steps have moved to `flows` */
+
+    /* Of one call. */
+    struct comm *comm;
+    struct board *board; /* NULL unless it uses one */
+    struct folding folding;
+    uintptr_t shifts[ORIGIN_COUNT];
+    enum form_index form;
+    int tag;
+
+    /* Of one start. */
+    int64_t number;
+    struct list link; /* among the board's unfinished */
+    struct flow *next;
+    struct list pending;
+    int pending_sends, pending_receives;
+    bool has_news; /* so it may get further with no change to `watches` */
+    bool is_resting, is_awaiting_all, has_copies;
+    int watch_count;
+    struct watch *watches;
+    struct mismatch mismatch;
+};
+
+/* Where one of the schedule's buffers is in this call. */
+static inline struct buffer run_buffer(const struct coll_run *run, struct buffer buffer)
+{
+    uintptr_t address = (uintptr_t)buffer.base;
+    buffer.base = (void *)(address + run->shifts[address >> ORIGIN_SHIFT]);
+    return buffer;
+}
+
+static inline void run_watch(struct coll_run *run, const _Atomic int64_t *word, int64_t value)
+{
+    INVARIANT(run->watch_count < 2 * (run->end - run->flows));
+    run->watches[run->watch_count++] = (struct watch){word, value};
+}
+
+/* For a long copy or reduction. A request may advance inside a poll, which must keep the lock. */
+static inline int run_suspend_lock(const struct coll_run *run, int64_t bytes)
+{
+    return run->form == FORM_BLOCKING ? lock_suspend_if_long(bytes) : 0;
+}
+
+static inline void run_check_length(struct coll_run *run, int rank, int64_t bytes, int64_t room)
+{
+    if (unlikely(bytes != room) && (bytes > room || run->schedule.needs_whole_messages))
+        mismatch_note(&run->mismatch, rank, bytes, room);
+}
+
+/* How far the step that this one lags behind lets it go. */
+static inline int64_t flow_limit(const struct flow *flow)
+{
+    return flow->step.lag ? flow[-flow->step.lag].passed : ALL_BYTES;
+}
+
+/* Moves on in a stream, and returns where it was. */
+static inline char *flow_pass(struct flow *flow, int64_t bytes)
+{
+    char *piece = flow->data + flow->window_position;
+    flow->position += bytes;
+    flow->window_position += bytes;
+    INVARIANT(flow->window_position <= flow->window_bytes);
+    if (flow->window_position == flow->window_bytes)
+        flow->window_position = 0;
+    return piece;
+}
