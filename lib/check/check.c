@@ -65,6 +65,11 @@ static void leave(struct call *call, int *outcome)
     *visit = (struct visit){0};
 }
 
+static bool refuse_mistake(void)
+{
+    return true;
+}
+
 void check_start(void)
 {
     if (!setting_number(SETTING_CHECK))
@@ -72,6 +77,7 @@ void check_start(void)
     job_diagnosis()->checking = true;
     OBSERVE(call_starting, enter);
     OBSERVE(call_ending, leave);
+    OBSERVE(mistake_passing, refuse_mistake);
     messages_start();
     handles_start();
     collectives_start();

@@ -1,8 +1,8 @@
 #include "lib/check/collectives.h"
 
-#include "lib/check/finding.h"
 #include "lib/check/intent.h"
 #include "lib/check/races.h"
+#include "lib/inspect/finding.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/transfer.h"
 
@@ -136,7 +136,7 @@ static struct round *start_round(const struct visit *visit)
     struct round *round = allocate_zeroed(1, sizeof *round + slots * sizeof(struct transfer));
     round->task.run = advance;
     round->comm = comm;
-    round->site = &visit->site->site;
+    round->site = visit->site;
     round->flow = form->flow;
     round->references = 2;
     round->intents = allocate(slots * sizeof *round->intents);
@@ -191,8 +191,9 @@ static void check_no_round_is_left(void)
     LIST_FOR_EACH (link, &open_rounds) {
         const struct round *round = CONTAINER_OF(link, struct round, link);
         if (round->must_compare && !round->comm->session && !comm_spans_jobs(round->comm))
-            finding_fail(round->site, "not every member of the communicator made this call\n"
-                                      "  Every member must make the same collective calls.");
+            finding_error("collective-mismatch", round->site,
+                          "not every member of the communicator made this call\n"
+                          "  Every member must make the same collective calls.");
     }
 }
 

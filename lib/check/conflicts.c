@@ -1,7 +1,7 @@
 #include "lib/check/conflicts.h"
 
 #include "dtype/cursor.h"
-#include "lib/check/finding.h"
+#include "lib/inspect/finding.h"
 
 #include <inttypes.h>
 
@@ -31,17 +31,29 @@ static const char *verb_of(const struct listed_access *access)
     return !access->changes ? "reads" : access->kind == ACCESS_WRITE ? "writes" : "updates";
 }
 
-static _Noreturn void report(const struct win *win, int target, const struct listed_access *access,
-                             const struct listed_access *other)
+static void report(const struct win *win, int target, const struct listed_access *access,
+                   const struct listed_access *other)
 {
-    finding_fail(
-        site_at(&runtime.segment, access->site),
+    finding_error(
+        "rma-conflict", segment_at(&runtime.segment, access->site),
         "RMA calls conflict within an epoch\n"
         "  This call %s bytes %" PRId64 " to %" PRId64 " of the window of rank %d,\n"
         "  and rank %d %s them in %s.\n  %s",
         verb_of(access), max64(access->start, other->start), min64(access->end, other->end) - 1,
         win->comm->peers[target]->rank, win->comm->peers[other->origin]->rank, verb_of(other),
-        site_words(site_at(&runtime.segment, other->site)).text, remedy_for(access, other));
+        site_words(segment_at(&runtime.segment, other->site)).text, remedy_for(access, other));
+}
+
+/* Reports the first conflict. */
+static bool is_alone(const struct access_list *list, const struct win *win, int target,
+                     const struct listed_access *access)
+{
+    const struct listed_access *other = list->items;
+    while (other < list->items + list->count && !remedy_for(access, other))
+        other++;
+    if (other < list->items + list->count)
+        report(win, target, access, other);
+    return other == list->items + list->count;
 }
 
 static void remove_at(struct access_list *list, int index)
@@ -84,10 +96,8 @@ void conflicts_check(struct access_list *list, const struct win *win, int target
     for (int i = list->count - 1; i >= 0; i--)
         if (list->items[i].fence_count != access.fence_count)
             remove_at(list, i);
-    for (int piece = 0; piece < piece_count; piece++)
-        for (int i = 0; i < list->count; i++)
-            if (remedy_for(&pieces[piece], &list->items[i]))
-                report(win, target, &pieces[piece], &list->items[i]);
+    for (int piece = 0; piece < piece_count && is_alone(list, win, target, &pieces[piece]);)
+        piece++;
     for (int piece = 0; !is_over && piece < piece_count; piece++)
         add(list, &pieces[piece]);
     futex_unlock(&list->lock);

@@ -2,8 +2,8 @@
 
 #include "lib/check/claims.h"
 #include "lib/check/collectives.h"
-#include "lib/check/finding.h"
 #include "lib/check/messages.h"
+#include "lib/inspect/finding.h"
 #include "lib/object/observer.h"
 #include "lib/p2p/request.h"
 
@@ -47,7 +47,7 @@ static struct origin *remember(const struct object *object, const struct visit *
     }
     struct origin *origin = &origins[handle_index(object->handle)];
     forget(origin);
-    *origin = (struct origin){object->handle, object->kind, .site = &visit->site->site};
+    *origin = (struct origin){object->handle, object->kind, .site = visit->site};
     return origin;
 }
 
@@ -103,7 +103,7 @@ static void settle_request(uint32_t handle, const struct visit *visit)
     bool is_seen_complete =
         !request || !request->active || (request->complete && call_is(visit->call, "Request_get*"));
     if (is_seen_complete && !is_freed)
-        claims_release(&origin->claims, &visit->site->site);
+        claims_release(&origin->claims, visit->site);
     if (!request || is_freed)
         forget(origin);
 }
@@ -139,13 +139,14 @@ void handles_leave(const struct visit *visit, bool succeeded)
 static void check_completed(const struct origin *origin, const struct object *object)
 {
     if (origin->kind == OBJECT_REQUEST && ((const struct request *)object)->active)
-        finding_fail(origin->site,
-                     "the request was never completed\n"
-                     "  Call MPI_Wait on it before %s, and do not overwrite its handle.",
-                     current_call->procedure->name);
+        finding_error("unfinished-request", origin->site,
+                      "the request was never completed\n"
+                      "  Call MPI_Wait on it before %s, and do not overwrite its handle.",
+                      current_call->procedure->name);
     if (origin->kind == OBJECT_MESSAGE)
-        finding_fail(origin->site, "the matched message was never received\n"
-                                   "  Pass it to MPI_Mrecv.");
+        finding_error("unreceived-message", origin->site,
+                      "the matched message was never received\n"
+                      "  Pass it to MPI_Mrecv.");
 }
 
 static void warn_of_leak(const struct origin *origin, const struct object *object)
@@ -158,8 +159,8 @@ static void warn_of_leak(const struct origin *origin, const struct object *objec
         [OBJECT_FILE] = "MPI_File_close",
     };
     const char *free_call = free_calls[object->kind];
-    if (free_call && finding_is_new(origin->site, WARNING_LEAK))
-        finding_warn(origin->site,
+    if (free_call)
+        finding_warn("leak", origin->site,
                      "leaked handle: what this call made is never freed\n"
                      "  Call %s on it.",
                      free_call);

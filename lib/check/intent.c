@@ -1,6 +1,7 @@
 #include "lib/check/intent.h"
 
-#include "lib/check/finding.h"
+#include "lib/inspect/describe.h"
+#include "lib/inspect/finding.h"
 #include "lib/p2p/peer.h"
 
 #include <stdio.h>
@@ -93,6 +94,7 @@ struct comparison {
     const struct comm *comm;
     const shm_offset *intents;
     int count;
+    bool has_differed; /* what else differs then follows from that */
 };
 
 static struct member member_at(const struct comparison *comparison, int index)
@@ -106,41 +108,43 @@ static struct member member_at(const struct comparison *comparison, int index)
 
 static const struct site *site_of_member(struct member member)
 {
-    return site_at(member.peer->segment, member.intent->site);
+    return segment_at(member.peer->segment, member.intent->site);
 }
 
-static void describe_member(struct text *text, struct member member, const char *deed)
+static void describe_member(struct text *text, struct member member, const char *action)
 {
     text_add(text, "\n  ");
     describe_peer(text, member.peer);
-    text_add(text, " calls %s%s%s", site_words(site_of_member(member)).text, deed[0] ? " " : "",
-             deed);
+    text_add(text, " calls %s%s%s", site_words(site_of_member(member)).text, action[0] ? " " : "",
+             action);
 }
 
 struct difference {
     const char *what, *advice;
-    char deeds[2][120];
+    char actions[2][120];
 };
 
-static _Noreturn void report(const struct comparison *comparison, struct member first,
-                             struct member second, const struct difference *difference)
+static void report(struct comparison *comparison, struct member first, struct member second,
+                   const struct difference *difference)
 {
-    char words[FINDING_BYTES];
+    comparison->has_differed = true;
+    char words[FINDING_TEXT_BYTES];
     struct text text = TEXT_IN(words);
     text_add(&text, "collectives on ");
     describe_comm(&text, comparison->comm);
     text_add(&text, " differ in %s", difference->what);
-    describe_member(&text, first, difference->deeds[0]);
-    describe_member(&text, second, difference->deeds[1]);
-    finding_fail(site_of_member(member_at(comparison, 0)), "%s\n  %s", words, difference->advice);
+    describe_member(&text, first, difference->actions[0]);
+    describe_member(&text, second, difference->actions[1]);
+    finding_error("collective-mismatch", site_of_member(member_at(comparison, 0)), "%s\n  %s",
+                  words, difference->advice);
 }
 
-static void describe_root(char *deed, size_t room, const struct intent *intent)
+static void describe_root(char *action, size_t room, const struct intent *intent)
 {
     if (intent->is_root || intent->is_aside)
-        snprintf(deed, room, "with root=%s", intent->is_root ? "MPI_ROOT" : "MPI_PROC_NULL");
+        snprintf(action, room, "with root=%s", intent->is_root ? "MPI_ROOT" : "MPI_PROC_NULL");
     else
-        snprintf(deed, room, "with root=%d", intent->root);
+        snprintf(action, room, "with root=%d", intent->root);
 }
 
 /* Across an intercommunicator, one names the other exactly if that one passes MPI_ROOT. */
@@ -155,7 +159,7 @@ static bool roots_agree(struct member a, struct member b)
     return false;
 }
 
-static void compare_calls(const struct comparison *comparison, struct member a, struct member b,
+static void compare_calls(struct comparison *comparison, struct member a, struct member b,
                           bool has_root)
 {
     struct difference difference = {.advice = "Pass the same value on every rank."};
@@ -164,27 +168,27 @@ static void compare_calls(const struct comparison *comparison, struct member a, 
         difference.advice = "Every member must make the same collective calls in the same order.";
     } else if (has_root && !roots_agree(a, b)) {
         difference.what = "root";
-        describe_root(difference.deeds[0], sizeof difference.deeds[0], a.intent);
-        describe_root(difference.deeds[1], sizeof difference.deeds[1], b.intent);
+        describe_root(difference.actions[0], sizeof difference.actions[0], a.intent);
+        describe_root(difference.actions[1], sizeof difference.actions[1], b.intent);
     } else if (a.intent->op[0] && b.intent->op[0] && strcmp(a.intent->op, b.intent->op) != 0) {
         difference.what = "operation";
-        snprintf(difference.deeds[0], sizeof difference.deeds[0], "with op=%s", a.intent->op);
-        snprintf(difference.deeds[1], sizeof difference.deeds[1], "with op=%s", b.intent->op);
+        snprintf(difference.actions[0], sizeof difference.actions[0], "with op=%s", a.intent->op);
+        snprintf(difference.actions[1], sizeof difference.actions[1], "with op=%s", b.intent->op);
     } else if (a.intent->no_precede != b.intent->no_precede ||
                a.intent->no_succeed != b.intent->no_succeed) {
         difference.what = "assertions";
         difference.advice = "Give MPI_MODE_NOPRECEDE and MPI_MODE_NOSUCCEED on all ranks or none.";
     }
-    if (difference.what)
+    if (difference.what && !comparison->has_differed)
         report(comparison, a, b, &difference);
 }
 
-static void compare_amounts(const struct comparison *comparison, struct member sender,
+static void compare_amounts(struct comparison *comparison, struct member sender,
                             struct member receiver)
 {
     const struct intent *from = sender.intent;
     const struct intent *to = receiver.intent;
-    if (to->receive_count == 0 ||
+    if (comparison->has_differed || to->receive_count == 0 ||
         (comm_is_inter(comparison->comm) && sender.is_remote == receiver.is_remote))
         return;
     struct amount sent = from->amounts[from->send_count > 1 ? receiver.rank : 0];
@@ -197,16 +201,16 @@ static void compare_amounts(const struct comparison *comparison, struct member s
         .what = is_count ? "count" : "type signature",
         .advice = "What one rank sends to another must be exactly what that one expects from it.",
     };
-    snprintf(difference.deeds[0], sizeof difference.deeds[0], "and sends %s",
+    snprintf(difference.actions[0], sizeof difference.actions[0], "and sends %s",
              amount_words(sent, sender.peer->segment).text);
-    snprintf(difference.deeds[1], sizeof difference.deeds[1], "and expects %s",
+    snprintf(difference.actions[1], sizeof difference.actions[1], "and expects %s",
              amount_words(expected, receiver.peer->segment).text);
     report(comparison, sender, receiver, &difference);
 }
 
 void intents_compare(const struct comm *comm, enum flow flow, const shm_offset *intents)
 {
-    struct comparison comparison = {comm, intents, comm_member_count(comm)};
+    struct comparison comparison = {comm, intents, comm_member_count(comm), false};
     bool has_root = flow == FLOW_FROM_ROOT || flow == FLOW_TO_ROOT;
     for (int i = 1; i < comparison.count; i++)
         compare_calls(&comparison, member_at(&comparison, 0), member_at(&comparison, i), has_root);

@@ -1,9 +1,10 @@
 #include "lib/check/messages.h"
 
 #include "lib/check/amount.h"
-#include "lib/check/finding.h"
 #include "lib/check/races.h"
 #include "lib/datatype/datatype.h"
+#include "lib/inspect/describe.h"
+#include "lib/inspect/finding.h"
 #include "lib/p2p/receive.h"
 
 #include <inttypes.h>
@@ -17,14 +18,15 @@ static void check_signature(const struct proxy *proxy)
     if (amounts_match(sent, amount_of(type, receive->bytes)))
         return;
     struct amount expected = amount_of(type, buffer_bytes(receive->buffer));
-    finding_fail(&proxy->site->site,
-                 "type signatures differ\n"
-                 "  rank %d sent %s with tag %d, from %s,\n"
-                 "  and this receive is for %s.\n"
-                 "  Use the same basic types, in the same order, on both sides.",
-                 receive->peer->rank, amount_words(sent, receive->peer->segment).text,
-                 receive->matched.tag, site_words(site_at(receive->peer->segment, note->site)).text,
-                 amount_words(expected, &runtime.segment).text);
+    finding_error("type-mismatch", proxy->site,
+                  "type signatures differ\n"
+                  "  rank %d sent %s with tag %d, from %s,\n"
+                  "  and this receive is for %s.\n"
+                  "  Use the same basic types, in the same order, on both sides.",
+                  receive->peer->rank, amount_words(sent, receive->peer->segment).text,
+                  receive->matched.tag,
+                  site_words(segment_at(receive->peer->segment, note->site)).text,
+                  amount_words(expected, &runtime.segment).text);
 }
 
 static void look_at_completed(const struct proxy *proxy)
@@ -33,7 +35,7 @@ static void look_at_completed(const struct proxy *proxy)
         races_learn(clock_nanoseconds());
     if (proxy->has_note && proxy->site && proxy->note.site) {
         check_signature(proxy);
-        races_received(proxy, site_at(proxy->transfer.peer->segment, proxy->note.site));
+        races_received(proxy, segment_at(proxy->transfer.peer->segment, proxy->note.site));
     }
 }
 
@@ -76,11 +78,11 @@ void messages_check_none_left(void)
         char comm[MPI_MAX_OBJECT_NAME];
         struct text comm_text = TEXT_IN(comm);
         describe_context(&comm_text, arrival->nodes[0].key.context);
-        finding_fail(&site_of(current_call)->site,
-                     "a message was never received\n"
-                     "  rank %d sent %" PRId64 " bytes with tag %d on %s, from %s.\n"
-                     "  Receive it, or do not send it.",
-                     arrival->peer->rank, arrival->offer.bytes, arrival->nodes[0].key.tag, comm,
-                     site_words(site_at(arrival->peer->segment, note.site)).text);
+        finding_error("unreceived-message", site_of(current_call),
+                      "a message was never received\n"
+                      "  rank %d sent %" PRId64 " bytes with tag %d on %s, from %s.\n"
+                      "  Receive it, or do not send it.",
+                      arrival->peer->rank, arrival->offer.bytes, arrival->nodes[0].key.tag, comm,
+                      site_words(segment_at(arrival->peer->segment, note.site)).text);
     }
 }

@@ -1,6 +1,6 @@
 #include "lib/check/races.h"
 
-#include "lib/check/finding.h"
+#include "lib/inspect/finding.h"
 
 enum { REMEMBERED_MATCHES = 16 };
 
@@ -34,13 +34,12 @@ void races_received(const struct proxy *receive, const struct site *sender_site)
             match->source == transfer->matched.source ||
             !pattern_matches(match->pattern, transfer->matched))
             continue;
-        if (finding_is_new(match->site, WARNING_RACE))
-            finding_warn(match->site,
-                         "a wildcard receive could have matched another sender\n"
-                         "  It matched rank %d, and rank %d's %s fits too.\n"
-                         "  If the order matters, name the source or use distinct tags; --shuffle "
-                         "tries others.",
-                         match->sender, transfer->peer->rank, site_words(sender_site).text);
+        finding_warn("wildcard-race", match->site,
+                     "a wildcard receive could have matched another sender\n"
+                     "  It matched rank %d, and rank %d's %s fits too.\n"
+                     "  If the order matters, name the source or use distinct tags; --shuffle "
+                     "tries others.",
+                     match->sender, transfer->peer->rank, site_words(sender_site).text);
         match->site = NULL;
     }
     races_learn(receive->note.horizon);
@@ -48,7 +47,7 @@ void races_received(const struct proxy *receive, const struct site *sender_site)
         return;
     races_learn(clock_nanoseconds());
     matches[match_count++ % REMEMBERED_MATCHES] = (struct wild_match){
-        &receive->site->site, transfer->node.key, transfer->matched.source,
+        receive->site,        transfer->node.key, transfer->matched.source,
         transfer->peer->rank, receive->order,     horizon,
     };
 }

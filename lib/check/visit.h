@@ -5,7 +5,7 @@
 
 struct visit {
     struct call *call;
-    struct trace_site *site;
+    struct site *site;
     struct request_array requests; /* in a call that completes some: a copy of them, as passed */
     struct round *round;           /* of a nonblocking collective */
     uint32_t freed_window;         /* the handle that MPI_Win_free was passed */

@@ -3,10 +3,10 @@
 #include "lib/check/amount.h"
 #include "lib/check/claims.h"
 #include "lib/check/conflicts.h"
-#include "lib/check/finding.h"
 #include "lib/collective/internal.h"
 #include "lib/datatype/datatype.h"
 #include "lib/datatype/op.h"
+#include "lib/inspect/finding.h"
 #include "shm/base/map.h"
 
 #include <inttypes.h>
@@ -50,11 +50,11 @@ static void check_memory_exists(const struct visit *visit)
     int64_t size = call_number(visit->call, "size");
     uintptr_t in_page = base % (uintptr_t)getpagesize();
     if (base && size > 0 && msync((void *)(base - in_page), in_page + (size_t)size, MS_ASYNC) != 0)
-        finding_fail(&visit->site->site,
-                     "the window's memory does not exist\n"
-                     "  Not all of the %" PRId64 " bytes at base, %#" PRIxPTR ", are mapped.\n"
-                     "  Allocate them first, or use MPI_Win_allocate.",
-                     size, base);
+        finding_error("bad-window", visit->site,
+                      "the window's memory does not exist\n"
+                      "  Not all of the %" PRId64 " bytes at base, %#" PRIxPTR ", are mapped.\n"
+                      "  Allocate them first, or use MPI_Win_allocate.",
+                      size, base);
 }
 
 static void add_window(const struct visit *visit)
@@ -81,7 +81,7 @@ static struct open_operation *newest_operation(const struct checked_window *wind
 static void close_operations(struct checked_window *window, int target, const struct visit *visit)
 {
     for (struct open_operation *operation; (operation = newest_operation(window, target));) {
-        claims_release(&operation->claims, &visit->site->site);
+        claims_release(&operation->claims, visit->site);
         claims_free(&operation->claims);
         map_remove(&window->operations, &operation->node);
         free(operation);
@@ -113,12 +113,12 @@ static void check_signatures(const struct visit *visit, const char *side, struct
     int64_t bytes = min64(buffer_bytes(local), buffer_bytes(target));
     if (amounts_match(amount_of(local.type, bytes), amount_of(target.type, bytes)))
         return;
-    finding_fail(&visit->site->site,
-                 "type signatures differ\n  The %s has %s, and the target %s.\n"
-                 "  Use the same basic types, in the same order, on both sides.",
-                 side,
-                 amount_words(amount_of(local.type, buffer_bytes(local)), &runtime.segment).text,
-                 amount_words(amount_of(target.type, buffer_bytes(target)), &runtime.segment).text);
+    finding_error(
+        "type-mismatch", visit->site,
+        "type signatures differ\n  The %s has %s, and the target %s.\n"
+        "  Use the same basic types, in the same order, on both sides.",
+        side, amount_words(amount_of(local.type, buffer_bytes(local)), &runtime.segment).text,
+        amount_words(amount_of(target.type, buffer_bytes(target)), &runtime.segment).text);
 }
 
 /* The target's bytes that the call touches, as displacements in its window. */

@@ -4,27 +4,20 @@
 #include "impl/comm.h"
 #include "lib/collective/internal.h"
 #include "lib/errors/errhandler.h"
+#include "lib/object/observer.h"
 #include "lib/p2p/peer.h"
-#include "shm/settings/settings.h"
 
 #include <string.h>
 
-/* `turn` must be the same on all members. Another job may have another seed. */
-static bool shuffle_skips_wait(const struct comm *parent, uint64_t turn)
-{
-    int64_t seed = setting_number(SETTING_SHUFFLE);
-    return seed >= 0 && !comm_spans_jobs(parent) && mix64(mix64((uint64_t)seed) + turn) % 2;
-}
-
 void comm_await_members(struct comm *parent)
 {
-    if (!shuffle_skips_wait(parent, parent->offspring_count))
+    if (!IS_TAKEN_OVER(constructor_synchronizing, parent, parent->offspring_count))
         comm_barrier(parent);
 }
 
 struct request *comm_start_awaiting_members(struct comm *parent)
 {
-    if (shuffle_skips_wait(parent, parent->idup_count))
+    if (IS_TAKEN_OVER(constructor_synchronizing, parent, parent->idup_count))
         return request_create_complete(&parent->object);
     return comm_ibarrier(parent);
 }

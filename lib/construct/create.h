@@ -2,7 +2,7 @@
  *
  * No rank leaves a constructor before all have entered it. The standard does not ask for that, but
  * MPICH and Open MPI both do it, and libraries count on it to keep rounds of wildcard messages
- * apart. --shuffle breaks this habit for some seeds. */
+ * apart. An observer may break this habit. */
 #pragma once
 
 #include "lib/construct/life.h"

@@ -1,9 +1,9 @@
 #include "lib/errors/errhandler.h"
 
 #include "impl/errors.h"
-#include "lib/check/report.h"
 #include "lib/errors/codes.h"
 #include "lib/object/lock.h"
+#include "lib/object/observer.h"
 #include "lib/process/runtime.h"
 #include "shm/settings/settings.h"
 
@@ -163,7 +163,7 @@ int errhandler_run(const struct call *call, struct object *subject, int error_co
         return run_user_handler(call, subject, error_code);
     if (!failure_text()[0])
         describe_failure("%s", error_meaning(error_code));
-    report_on_call(call, failure_text());
+    ANNOUNCE(call_failing, call);
     runtime_abort(error_code);
 }
 

@@ -6,23 +6,7 @@
 #include "lib/p2p/peer.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-
-void site_of_call(struct site *site, const struct call *call)
-{
-    snprintf(site->call, sizeof site->call, "%s", call->procedure->name);
-    /* The return address may belong to the next line already. */
-    code_address_find(&site->code, (const char *)call->caller - 1);
-}
-
-void describe_site(struct text *text, const struct site *site)
-{
-    char place[PLACE_TEXT_BYTES];
-    code_address_describe(&site->code, place);
-    text_add(text, "%s at ", site->call);
-    text_add_name(text, place);
-}
 
 void describe_comm(struct text *text, const struct comm *comm)
 {

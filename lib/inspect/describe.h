@@ -1,16 +1,11 @@
 /* Puts calls and the objects in them into words. */
 #pragma once
 
+#include "lib/inspect/text.h"
 #include "lib/object/call.h"
-#include "shm/diagnosis.h"
-#include "shm/text.h"
+#include "shm/job/diagnosis.h"
 
 struct peer;
-
-void site_of_call(struct site *site, const struct call *call);
-
-/* "MPI_Send at halo.c:41" */
-void describe_site(struct text *text, const struct site *site);
 
 /* "count=1, datatype=MPI_INT, dest=1": the inputs that are not addresses. */
 void describe_arguments(struct text *text, const struct call *call);

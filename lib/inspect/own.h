@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/process/runtime.h"
-#include "shm/diagnosis.h"
+#include "shm/job/diagnosis.h"
 
 static inline struct job_diagnosis *job_diagnosis(void)
 {

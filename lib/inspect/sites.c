@@ -1,65 +1,90 @@
 #include "lib/inspect/sites.h"
 
-#include "lib/inspect/describe.h"
+#include "lib/inspect/stack.h"
+#include "shm/base/map.h"
+#include "shm/os/self.h"
 
-#include <string.h>
+/* Recursion can reach a call in endless ways. Past the limit, new stacks have one frame. */
+enum { BUCKETS = 1024, MAX_PATHS = 8192 };
 
-enum { BUCKETS = 512 };
-
-/* Finds something in the segment by the one or two private addresses that it was made from. */
-struct shared {
-    const void *first_key, *second_key;
-    shm_offset offset;
-    uint64_t layout; /* in which a site's keys were last seen to mean it */
-    struct shared *next;
+/* One way in which the program has come to a procedure. */
+struct path {
+    struct path *next;
+    const struct procedure *procedure;
+    const struct call *depth; /* where the call's record lay when the stack was last walked */
+    uint64_t modules_version; /* in which the addresses were last seen to mean `site` */
+    struct site *site;
+    struct frames frames;
 };
 
-static struct shared *buckets[BUCKETS];
+static struct path *buckets[BUCKETS];
+static int path_count;
 static shm_offset first_site;
 
-static struct shared *find_or_add(const void *first_key, const void *second_key)
+static struct path *find_path(struct path *path, const struct call *call,
+                              const struct frames *frames)
 {
-    struct shared **link = &buckets[mix64((uintptr_t)first_key + (uintptr_t)second_key) % BUCKETS];
-    while (*link && ((*link)->first_key != first_key || (*link)->second_key != second_key))
-        link = &(*link)->next;
-    if (!*link) {
-        *link = allocate(sizeof **link);
-        **link = (struct shared){.first_key = first_key, .second_key = second_key};
+    size_t bytes = (size_t)frames->count * sizeof *frames->returns;
+    while (path && (path->procedure != call->procedure || path->frames.count != frames->count ||
+                    memcmp(path->frames.returns, frames->returns, bytes) != 0))
+        path = path->next;
+    return path;
+}
+
+static struct path *path_of(const struct call *call)
+{
+    struct path **bucket = &buckets[mix64((uintptr_t)call->caller) % BUCKETS];
+    for (struct path *path = *bucket; path; path = path->next)
+        if (path->depth == call && path->procedure == call->procedure &&
+            path->frames.returns[0] == (uintptr_t)call->caller && stack_is_unchanged(&path->frames))
+            return path;
+
+    struct frames frames;
+    stack_walk(&frames, call->caller);
+    struct path *path = find_path(*bucket, call, &frames);
+    if (!path && path_count >= MAX_PATHS) {
+        frames.count = 1;
+        path = find_path(*bucket, call, &frames);
     }
-    return *link;
-}
-
-static shm_offset share_site(const struct site *place)
-{
-    shm_offset offset = heap_allocate(&runtime.segment, sizeof(struct trace_site));
-    struct trace_site *site = segment_at(&runtime.segment, offset);
-    site->site = *place;
-    site->self = offset;
-    site->next = first_site;
-    first_site = offset;
-    return offset;
-}
-
-static bool is_at(shm_offset site, const struct code_address *code)
-{
-    const struct trace_site *known = segment_at(&runtime.segment, site);
-    return known->site.code.address == code->address &&
-           strcmp(known->site.code.module, code->module) == 0;
-}
-
-/* Another library may have come to lie where the caller's was. */
-struct trace_site *site_of(const struct call *call)
-{
-    struct shared *shared = find_or_add(call->procedure, call->caller);
-    uint64_t layout = code_layout_version();
-    if (shared->layout != layout) {
-        struct site place = {0};
-        site_of_call(&place, call);
-        if (!shared->offset || !is_at(shared->offset, &place.code))
-            shared->offset = share_site(&place);
-        shared->layout = layout;
+    if (!path) {
+        path = allocate(sizeof *path);
+        *path = (struct path){.next = *bucket, .procedure = call->procedure};
+        *bucket = path;
+        path_count++;
     }
-    return segment_at(&runtime.segment, shared->offset);
+    path->depth = call;
+    path->frames = frames;
+    return path;
+}
+
+void site_fill(struct site *site, const struct call *call)
+{
+    struct frames frames;
+    stack_walk(&frames, call->caller);
+    stack_write(site->stack, &frames);
+    snprintf(site->call, sizeof site->call, "%s", call->procedure->name);
+}
+
+/* Another library may have come to lie where a caller's was. */
+static void renew_site(struct path *path)
+{
+    struct site site = {.next = first_site};
+    stack_write(site.stack, &path->frames);
+    if (path->site && strcmp(path->site->stack, site.stack) == 0)
+        return;
+    snprintf(site.call, sizeof site.call, "%s", path->procedure->name);
+    site.self = first_site = heap_allocate(&runtime.segment, site_bytes(&site));
+    path->site = memcpy(segment_at(&runtime.segment, site.self), &site, site_bytes(&site));
+}
+
+struct site *site_of(const struct call *call)
+{
+    struct path *path = path_of(call);
+    uint64_t version = modules_version();
+    if (path->modules_version != version)
+        renew_site(path);
+    path->modules_version = version;
+    return path->site;
 }
 
 shm_offset sites_first(void)
@@ -69,11 +94,16 @@ shm_offset sites_first(void)
 
 shm_offset share_name(const char *name)
 {
-    struct shared *shared = find_or_add(name, NULL);
-    if (!shared->offset) {
-        size_t bytes = strlen(name) + 1;
-        shared->offset = heap_allocate(&runtime.segment, bytes);
-        memcpy(segment_at(&runtime.segment, shared->offset), name, bytes);
+    static struct map names;
+    struct shared_name {
+        struct map_node node;
+        shm_offset offset;
+    } *shared = MAP_ITEM(map_find(&names, number_key((uintptr_t)name)), struct shared_name, node);
+    if (!shared) {
+        shared = allocate(sizeof *shared);
+        shared->offset = heap_allocate(&runtime.segment, strlen(name) + 1);
+        strcpy(segment_at(&runtime.segment, shared->offset), name);
+        map_insert(&names, &shared->node, number_key((uintptr_t)name));
     }
     return shared->offset;
 }

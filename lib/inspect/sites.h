@@ -3,14 +3,18 @@
 
 #include "lib/inspect/arguments.h"
 #include "lib/inspect/own.h"
-#include "shm/trace_log.h"
 
-/* The one record of the place that made the call. */
-struct trace_site *site_of(const struct call *call);
+#include <string.h>
 
-static inline const struct site *site_at(struct segment *segment, shm_offset record)
+/* The one record of the procedure and stack of a call that this thread is in. */
+struct site *site_of(const struct call *call);
+
+/* The same in private memory, for which MPI need not have started. */
+void site_fill(struct site *site, const struct call *call);
+
+static inline size_t site_bytes(const struct site *site)
 {
-    return &((const struct trace_site *)segment_at(segment, record))->site;
+    return offsetof(struct site, stack) + strlen(site->stack) + 1;
 }
 
 /* The first of this process's records. */

@@ -5,7 +5,7 @@
 
 #include "lib/object/impl.h"
 #include "lib/process/runtime.h"
-#include "shm/diagnosis.h"
+#include "shm/job/diagnosis.h"
 #include "shm/job/directory.h"
 #include "shm/job/lending.h"
 #include "shm/job/slot.h"

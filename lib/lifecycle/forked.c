@@ -1,6 +1,6 @@
 #include "lib/lifecycle/forked.h"
 
-#include "lib/inspect/arguments.h"
+#include "lib/inspect/finding.h"
 #include "lib/object/observer.h"
 
 /* No error class is negative. */
@@ -48,6 +48,7 @@ static void excuse(struct call *call, int *outcome)
 void forked_restrict_calls(void)
 {
     observers_dismiss();
+    findings_start();
     OBSERVE(call_starting, admit);
     OBSERVE(call_ending, excuse);
     calls_set(CALLS_OBSERVED, true);

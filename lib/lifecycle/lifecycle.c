@@ -9,6 +9,7 @@
 #include "lib/dynamic/port.h"
 #include "lib/dynamic/spawn.h"
 #include "lib/errors/errhandler.h"
+#include "lib/inspect/finding.h"
 #include "lib/lifecycle/attach.h"
 #include "lib/lifecycle/environment.h"
 #include "lib/lifecycle/forked.h"
@@ -49,6 +50,7 @@ __attribute__((constructor)) static void load(void)
     ops_predefine();
     groups_predefine();
     messages_predefine();
+    findings_start();
 }
 
 static void stop_being_a_rank(void)

@@ -1,7 +1,7 @@
 /* The world model: MPI_Init, MPI_Finalize and MPI_Abort. */
 #include "impl/runtime.h"
 
-#include "lib/check/report.h"
+#include "lib/inspect/finding.h"
 #include "lib/lifecycle/lifecycle.h"
 #include "lib/process/runtime.h"
 
@@ -83,6 +83,6 @@ int impl_abort(struct comm *comm, int errorcode)
     (void)comm;
     /* In a launched job, mpiexec names the rank and the code. */
     if (!runtime.job || !runtime.job->launcher_id)
-        report_on_call(current_call, format_string("aborting with code %d", errorcode));
+        finding_fatal("abort", current_call, format_string("aborting with code %d", errorcode));
     runtime_abort_job(errorcode);
 }

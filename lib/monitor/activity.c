@@ -15,9 +15,9 @@ enum { ITEMS_OF_A_KIND = 4 };
 static const _Atomic uint32_t *question;
 static THREAD_LOCAL uint32_t answered;
 
-struct telling {
-    struct story *story;
-    struct story_call *told;
+struct answer {
+    struct activity *activity;
+    struct activity_call *entry;
     const struct call *call;
     struct request_array requests;
     bool is_first; /* of this process's threads to answer */
@@ -29,36 +29,37 @@ static int rank_in_world(const struct peer *peer)
     return peer && !peer_is_foreign(peer) ? peer->rank : -1;
 }
 
-static void await_peer(struct telling *telling, const struct peer *peer)
+static void await_peer(struct answer *answer, const struct peer *peer)
 {
     if (rank_in_world(peer) >= 0)
-        rank_set_add(&telling->told->awaited, peer->rank);
+        rank_set_add(&answer->entry->awaited, peer->rank);
 }
 
-static void await_others(struct telling *telling, const struct group *group)
+static void await_others(struct answer *answer, const struct group *group)
 {
     for (int rank = 0; group && rank < group->size; rank++)
         if (group->members[rank] != peer_self())
-            await_peer(telling, group->members[rank]);
+            await_peer(answer, group->members[rank]);
 }
 
-/* NULL if the story has no room for it. */
-static struct story_item *add_item(struct telling *telling, enum item_kind kind, bool awaited)
+/* NULL if the activity has no room for it. */
+static struct activity_item *add_item(struct answer *answer, enum item_kind kind, bool awaited)
 {
-    struct story *story = telling->story;
-    if (!awaited && !telling->is_first)
+    struct activity *activity = answer->activity;
+    if (!awaited && !answer->is_first)
         return NULL;
-    if (++telling->counts[awaited][kind] > ITEMS_OF_A_KIND || story->item_count == STORY_ITEMS) {
-        story->omitted_items++;
+    if (++answer->counts[awaited][kind] > ITEMS_OF_A_KIND ||
+        activity->item_count == ACTIVITY_ITEMS) {
+        activity->omitted_items++;
         return NULL;
     }
-    struct story_item *item = &story->items[story->item_count++];
-    *item = (struct story_item){.kind = kind, .awaited = awaited, .peer = -1};
+    struct activity_item *item = &activity->items[activity->item_count++];
+    *item = (struct activity_item){.kind = kind, .awaited = awaited, .peer = -1};
     return item;
 }
 
 /* Adds "rank 1 with tag 7 on MPI_COMM_WORLD". */
-static void address_item(struct story_item *item, struct text *text, const struct peer *peer,
+static void address_item(struct activity_item *item, struct text *text, const struct peer *peer,
                          struct envelope envelope)
 {
     item->peer = rank_in_world(peer);
@@ -103,10 +104,10 @@ static const struct comm *comm_of_envelope(struct envelope envelope)
     return comm;
 }
 
-static bool awaits_through_request(const struct telling *telling, const struct transfer *transfer)
+static bool awaits_through_request(const struct answer *answer, const struct transfer *transfer)
 {
-    for (int i = 0; i < telling->requests.count; i++) {
-        const struct request *request = request_from_handle(telling->requests.handles[i]);
+    for (int i = 0; i < answer->requests.count; i++) {
+        const struct request *request = request_from_handle(answer->requests.handles[i]);
         if (request && (request == &transfer->request || request == transfer->request.owner))
             return true;
     }
@@ -118,61 +119,61 @@ static int tag_argument(const struct call *call, const char *other_name)
     return (int)call_number(call, call_has(call, "tag") ? "tag" : other_name);
 }
 
-static bool awaits_send(const struct telling *telling, const struct transfer *send)
+static bool awaits_send(const struct answer *answer, const struct transfer *send)
 {
-    const struct call *call = telling->call;
+    const struct call *call = answer->call;
     if (!call_has(call, "dest"))
-        return awaits_through_request(telling, send);
+        return awaits_through_request(answer, send);
     const struct comm *comm = call_comm(call);
     int64_t dest = call_number(call, "dest");
     return is_on(comm, send->node.key) && dest >= 0 && comm->peers[dest] == send->peer &&
            tag_argument(call, "sendtag") == send->node.key.tag;
 }
 
-static bool awaits_receive(const struct telling *telling, const struct transfer *receive)
+static bool awaits_receive(const struct answer *answer, const struct transfer *receive)
 {
-    const struct call *call = telling->call;
+    const struct call *call = answer->call;
     if (!call_has(call, "source"))
-        return awaits_through_request(telling, receive);
+        return awaits_through_request(answer, receive);
     struct envelope pattern = receive->node.key;
     return is_on(call_comm(call), pattern) && call_number(call, "source") == pattern.source &&
            tag_argument(call, "recvtag") == pattern.tag;
 }
 
-static void tell_origin(struct story_item *item, const struct proxy *proxy)
+static void record_origin(struct activity_item *item, const struct proxy *proxy)
 {
     if (item && proxy && proxy->site)
-        item->origin = proxy->site->site.code;
+        item->origin = proxy->site->self;
 }
 
-static void tell_send(struct telling *telling, const struct transfer *send)
+static void record_send(struct answer *answer, const struct transfer *send)
 {
     const struct proxy *proxy = proxy_of(send);
     send = proxy ? proxy->original : send;
-    bool awaited = awaits_send(telling, send);
+    bool awaited = awaits_send(answer, send);
     if (awaited)
-        await_peer(telling, send->peer);
-    struct story_item *item = add_item(telling, ITEM_SEND, awaited);
+        await_peer(answer, send->peer);
+    struct activity_item *item = add_item(answer, ITEM_SEND, awaited);
     if (!item)
         return;
-    tell_origin(item, proxy);
+    record_origin(item, proxy);
     item->standard = !send->synchronous;
     struct text text = TEXT_IN(item->text);
     text_add(&text, "a send of %" PRId64 " bytes to ", buffer_bytes(send->buffer));
     address_item(item, &text, send->peer, send->node.key);
 }
 
-static struct story_item *tell_pattern(struct telling *telling, struct envelope pattern,
-                                       bool awaited)
+static struct activity_item *record_pattern(struct answer *answer, struct envelope pattern,
+                                            bool awaited)
 {
-    struct story_item *item = add_item(telling, ITEM_RECEIVE, awaited);
+    struct activity_item *item = add_item(answer, ITEM_RECEIVE, awaited);
     const struct comm *comm = item || awaited ? comm_of_envelope(pattern) : NULL;
     bool is_wild = pattern.source == MPI_ANY_SOURCE;
     const struct peer *peer = comm && !is_wild ? comm->peers[pattern.source] : NULL;
     if (awaited && comm && is_wild)
-        await_others(telling, comm_is_inter(comm) ? comm->remote_group : comm->group);
+        await_others(answer, comm_is_inter(comm) ? comm->remote_group : comm->group);
     else if (awaited)
-        await_peer(telling, peer);
+        await_peer(answer, peer);
     if (item) {
         struct text text = TEXT_IN(item->text);
         text_add(&text, "a receive from ");
@@ -181,26 +182,26 @@ static struct story_item *tell_pattern(struct telling *telling, struct envelope 
     return item;
 }
 
-static void tell_receive(struct telling *telling, const struct transfer *receive)
+static void record_receive(struct answer *answer, const struct transfer *receive)
 {
     const struct proxy *proxy = proxy_of(receive);
-    bool awaited = awaits_receive(telling, proxy ? proxy->original : receive);
-    tell_origin(tell_pattern(telling, receive->node.key, awaited), proxy);
+    bool awaited = awaits_receive(answer, proxy ? proxy->original : receive);
+    record_origin(record_pattern(answer, receive->node.key, awaited), proxy);
 }
 
 /* A transfer of the library's own, which may be a step of a nonblocking collective. */
-static void tell_step(struct telling *telling, const struct transfer *step, bool is_send)
+static void record_step(struct answer *answer, const struct transfer *step, bool is_send)
 {
-    for (int i = 0; i < telling->requests.count; i++) {
-        const struct request *request = request_from_handle(telling->requests.handles[i]);
+    for (int i = 0; i < answer->requests.count; i++) {
+        const struct request *request = request_from_handle(answer->requests.handles[i]);
         const struct comm *comm = comm_of_request(request);
         struct envelope envelope = step->node.key;
         if (!is_on(comm, envelope) || !request_is_pending(request))
             continue;
         if (is_send || (envelope.source >= 0 && envelope.source < comm->peer_count))
-            await_peer(telling, is_send ? step->peer : comm->peers[envelope.source]);
-        struct story_item *item =
-            telling->counts[true][ITEM_OTHER] ? NULL : add_item(telling, ITEM_OTHER, true);
+            await_peer(answer, is_send ? step->peer : comm->peers[envelope.source]);
+        struct activity_item *item =
+            answer->counts[true][ITEM_OTHER] ? NULL : add_item(answer, ITEM_OTHER, true);
         if (item) {
             struct text text = TEXT_IN(item->text);
             bool is_partitioned = channel_of(envelope) == CHANNEL_PARTITIONED;
@@ -211,26 +212,26 @@ static void tell_step(struct telling *telling, const struct transfer *step, bool
     }
 }
 
-static void tell_transfers(struct telling *telling, const struct list *list, bool are_sends)
+static void record_transfers(struct answer *answer, const struct list *list, bool are_sends)
 {
     LIST_FOR_EACH (link, list) {
         const struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
         if (channel_of(transfer->node.key) != CHANNEL_P2P)
-            tell_step(telling, transfer, are_sends);
+            record_step(answer, transfer, are_sends);
         else if (are_sends)
-            tell_send(telling, transfer);
+            record_send(answer, transfer);
         else
-            tell_receive(telling, transfer);
+            record_receive(answer, transfer);
     }
 }
 
-static void tell_arrivals(struct telling *telling)
+static void record_arrivals(struct answer *answer)
 {
     LIST_FOR_EACH (link, &queues.unexpected) {
         const struct arrival *arrival = CONTAINER_OF(link, struct arrival, link);
         if (channel_of(arrival->nodes[0].key) != CHANNEL_P2P || arrival_is_cancelled(arrival))
             continue;
-        struct story_item *item = add_item(telling, ITEM_ARRIVAL, false);
+        struct activity_item *item = add_item(answer, ITEM_ARRIVAL, false);
         if (!item)
             continue;
         struct text text = TEXT_IN(item->text);
@@ -239,71 +240,72 @@ static void tell_arrivals(struct telling *telling)
     }
 }
 
-static void tell_declared_wait(struct telling *telling, const struct awaited *awaited)
+static void record_declared_wait(struct answer *answer, const struct awaited *awaited)
 {
-    snprintf(telling->told->deed, sizeof telling->told->deed, "%s", awaited->deed);
+    snprintf(answer->entry->action, sizeof answer->entry->action, "%s", awaited->deed);
     for (int rank = 0; rank < awaited->comm->peer_count; rank++)
         if (awaited->includes(awaited, rank))
-            await_peer(telling, awaited->comm->peers[rank]);
+            await_peer(answer, awaited->comm->peers[rank]);
 }
 
-static void tell_call(struct telling *telling, const struct awaited *awaited)
+static void record_call(struct answer *answer, const struct awaited *awaited)
 {
-    const struct call *call = telling->call;
-    site_of_call(&telling->told->site, call);
-    struct text arguments = TEXT_IN(telling->told->arguments);
+    const struct call *call = answer->call;
+    snprintf(answer->entry->name, sizeof answer->entry->name, "%s", call->procedure->name);
+    answer->entry->site = site_of(call)->self;
+    struct text arguments = TEXT_IN(answer->entry->arguments);
     describe_arguments(&arguments, call);
 
     const struct comm *comm = call_comm(call);
     if (awaited) {
-        tell_declared_wait(telling, awaited);
+        record_declared_wait(answer, awaited);
     } else if (comm && call_is(call, "Probe Mprobe Iprobe Improbe")) {
         int source = (int)call_number(call, "source");
         int tag = (int)call_number(call, "tag");
-        tell_pattern(telling, envelope_on(comm, CHANNEL_P2P, source, tag), true);
+        record_pattern(answer, envelope_on(comm, CHANNEL_P2P, source, tag), true);
     } else if (comm && !call_has(call, "source") && !call_has(call, "dest")) {
-        telling->told->context = comm->context + 1;
-        await_others(telling, comm->group);
-        await_others(telling, comm->remote_group);
+        answer->entry->context = comm->context + 1;
+        await_others(answer, comm->group);
+        await_others(answer, comm->remote_group);
     }
 }
 
-static void answer(const struct awaited *awaited)
+static void give_answer(const struct awaited *awaited)
 {
     struct rank_diagnosis *own = own_diagnosis();
-    struct story *story = &own->story;
+    struct activity *activity = &own->activity;
     answered = atomic_load(question);
     bool is_first = own->answered != answered;
     if (is_first) {
-        memset(story, 0, offsetof(struct story, calls));
+        memset(activity, 0, offsetof(struct activity, calls));
         lock_wake_all_waiters();
     }
-    if (!current_call || story->call_count == STORY_CALLS)
+    if (!current_call || activity->call_count == ACTIVITY_CALLS)
         return;
-    story->depths = (struct queue_depths){queues.posted_count, queues.unexpected_count};
-    story->sending = pending_send_count;
+    activity->depths = (struct queue_depths){queues.posted_count, queues.unexpected_count};
+    activity->sending = pending_send_count;
 
-    struct telling telling = {story, &story->calls[story->call_count], current_call,
-                              .is_first = is_first};
+    struct answer answer = {activity, &activity->calls[activity->call_count], current_call,
+                            .is_first = is_first};
     if (call_is(current_call, "Wait* Test*"))
-        telling.requests = call_requests(current_call);
-    *telling.told = (struct story_call){0};
-    tell_call(&telling, awaited);
-    tell_transfers(&telling, &queues.posted, false);
-    tell_transfers(&telling, &held_receives, false);
-    tell_transfers(&telling, &offered_sends, true);
+        answer.requests = call_requests(current_call);
+    *answer.entry = (struct activity_call){0};
+    record_call(&answer, awaited);
+    record_transfers(&answer, &queues.posted, false);
+    record_transfers(&answer, &held_receives, false);
+    record_transfers(&answer, &offered_sends, true);
     if (is_first)
-        tell_arrivals(&telling);
-    story->call_count++;
-    /* An atomic store. It publishes the story, and pairs with the asker's load. */
+        record_arrivals(&answer);
+    activity->call_count++;
+    /* An atomic store. It publishes the activity, and pairs with the asker's load. */
     own->answered = answered;
 }
 
 static void answer_if_asked(const struct awaited *awaited)
 {
-    /* Only a hint: answer() reads it again. */
+    /* Only a hint: give_answer() reads it again. */
     if (unlikely(atomic_load_explicit(question, memory_order_relaxed) != answered))
-        answer(awaited);
+        give_answer(awaited);
 }
 
 void activity_start(void)

@@ -1,4 +1,4 @@
-/* What every rank lets mpiexec and mpips know. shm/diagnosis.h describes the records. */
+/* What every rank lets mpiexec and mpips know. shm/job/diagnosis.h describes the records. */
 #pragma once
 
 /* Which threads sleep, for deadlock detection. */

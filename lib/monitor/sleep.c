@@ -1,10 +1,9 @@
-/* A rank's side of deadlock detection, which shm/diagnosis.h describes. */
-#include "lib/check/report.h"
-#include "lib/inspect/own.h"
-#include "lib/monitor/imports.h"
+/* A rank's side of deadlock detection, which shm/job/diagnosis.h describes. */
+#include "lib/inspect/finding.h"
 #include "lib/monitor/monitor.h"
 #include "lib/object/observer.h"
 #include "lib/shuffle/shuffle.h"
+#include "shm/os/self.h"
 #include "shm/settings/settings.h"
 
 #include <sys/single_threaded.h>
@@ -25,9 +24,23 @@ static void end_if_alone(const struct rank_diagnosis *own)
     if (runtime.job->launcher_id || own->threaded || own->outside_help || own->choice ||
         !diagnosis_stillness(own_view()) || !setting_number(SETTING_DEADLOCK))
         return;
-    report_on_call(current_call, "deadlock: the only rank waits for itself\n"
-                                 "  If the program needs several ranks, start it with mpiexec -n.");
+    finding_fatal("deadlock", current_call,
+                  "deadlock: the only rank waits for itself\n"
+                  "  If the program needs several ranks, start it with mpiexec -n.");
     runtime_abort(1);
+}
+
+/* Whether any code but MPI's own names MPI_Session_init, in C or Fortran. */
+static bool program_may_start_sessions(void)
+{
+    static uint64_t searched_version;
+    static bool was_found;
+    uint64_t version = modules_version();
+    if (version != searched_version)
+        was_found = modules_mention("MPI_Session_init", "libmpi") ||
+                    modules_mention("mpi_session_init", "libmpi");
+    searched_version = version;
+    return was_found;
 }
 
 /* Whatever the world's thread level, another thread may start a session of its own. */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/object/call.h"
+#include "lib/object/observer.h"
 #include "lib/object/status.h"
-#include "shm/settings/settings.h"
 
 #include <limits.h>
 
@@ -20,7 +20,7 @@ int reject_negative(int error_class, int64_t value, const char *name);
 /* Whether to let a harmless mistake pass that MPICH and Open MPI both accept. */
 static inline bool tolerates_habits(void)
 {
-    return !setting_number(SETTING_CHECK);
+    return !IS_TAKEN_OVER(mistake_passing);
 }
 
 /* The same for one that Open MPI alone accepts, which programs that were built for it may make. */

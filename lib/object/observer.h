@@ -40,6 +40,18 @@ struct observer {
     void (*call_starting)(struct call *call, int *outcome);
     void (*call_ending)(struct call *call, int *outcome);
 
+    /* An error handler is about to end the job, for the reason in failure_text(). This one is
+     * always announced. */
+    void (*call_failing)(const struct call *call);
+
+    /* Habits: what MPICH and Open MPI do, and the standard does not promise. A listener that
+     * returns true breaks the habit. First, that a harmless mistake passes. */
+    bool (*mistake_passing)(void);
+    /* That MPI_Win_start waits for its posts. */
+    bool (*epoch_synchronizing)(void);
+    /* That a constructor waits for all members. They all announce the same `turn`. */
+    bool (*constructor_synchronizing)(const struct comm *parent, uint64_t turn);
+
     /* Waits: a thread found nothing to do for the first time since it last did, and it is back
      * from a pause of any kind. */
     void (*wait_began)(void);

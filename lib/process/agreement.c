@@ -1,7 +1,6 @@
 #include "lib/process/agreement.h"
 
 #include "lib/process/runtime.h"
-#include "shm/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,8 +17,8 @@ static void propose(_Atomic shm_offset *slot, enum setting_id id, const char *va
     size_t bytes = sizeof(struct agreement) + strlen(value) + 1;
     shm_offset block = heap_allocate(&runtime.segment, bytes);
     struct agreement *proposal = segment_at(&runtime.segment, block);
-    struct text spelling = TEXT_IN(proposal->spelling);
-    text_add_name(&spelling, setting_text(id));
+    snprintf(proposal->spelling, sizeof proposal->spelling, "%s", setting_text(id));
+    make_printable(proposal->spelling);
     proposal->rank = runtime.rank;
     memcpy(proposal->value, value, strlen(value) + 1);
     /* Publishes the block to the loads in agree_on(). */
@@ -30,9 +29,8 @@ static void propose(_Atomic shm_offset *slot, enum setting_id id, const char *va
 static void report_dispute(enum setting_id id, const struct agreement *agreement)
 {
     char own[sizeof agreement->spelling];
-    struct text own_text = TEXT_IN(own);
-    text_add_name(&own_text, setting_text(id));
-    bool is_other_file = strcmp(own, agreement->spelling) == 0;
+    snprintf(own, sizeof own, "%s", setting_text(id));
+    bool is_other_file = strcmp(make_printable(own), agreement->spelling) == 0;
     fprintf(stderr,
             "ringmpi: warning: %s is '%s' on rank %d, but %s'%s' on rank %d\n"
             "  All ranks use the value of rank %d, which started first. Give them all the same.\n",

@@ -145,7 +145,7 @@ int impl_win_start(struct group *group, int assert, struct win *win)
     win->epoch = EPOCH_START;
     for (int i = 0; i < win->started.count; i++)
         win->targets[win->started.ranks[i]].is_started = true;
-    if (!(assert &MPI_MODE_NOCHECK) && setting_number(SETTING_SHUFFLE) < 0)
+    if (!(assert &MPI_MODE_NOCHECK) && !IS_TAKEN_OVER(epoch_synchronizing))
         await_posts(win);
     return MPI_SUCCESS;
 }

@@ -343,6 +343,18 @@ static void leave(struct call *call, int *outcome)
         choose_by_clock();
 }
 
+static bool skip_wait_for_posts(void)
+{
+    return true;
+}
+
+/* Another job may have another seed. */
+static bool skip_wait_for_members(const struct comm *parent, uint64_t turn)
+{
+    uint64_t seed = (uint64_t)setting_number(SETTING_SHUFFLE);
+    return !comm_spans_jobs(parent) && mix64(mix64(seed) + turn) % 2;
+}
+
 void shuffle_start(void)
 {
     int64_t seed = setting_number(SETTING_SHUFFLE);
@@ -357,6 +369,8 @@ void shuffle_start(void)
     OBSERVE(proxy_receiving, hold_receive);
     OBSERVE(cancelling, cancel_held);
     OBSERVE(probe_starting, hold_probe);
+    OBSERVE(epoch_synchronizing, skip_wait_for_posts);
+    OBSERVE(constructor_synchronizing, skip_wait_for_members);
     /* A round ends only when all sleep, so they go to sleep at once. */
     wait_sleep_at_once();
 }

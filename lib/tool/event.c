@@ -96,12 +96,16 @@ static void world_ending(void)
     raise_event(EVENT_WORLD_ENDING, totals);
 }
 
-void events_start(void)
+static void listen_once(void)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
-        list_init(&registrations[i]);
-    OBSERVE(world_started, world_started);
-    OBSERVE(world_ending, world_ending);
+    lock_acquire();
+    if (!registrations[0].next) {
+        for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
+            list_init(&registrations[i]);
+        OBSERVE(world_started, world_started);
+        OBSERVE(world_ending, world_ending);
+    }
+    lock_release();
 }
 
 int impl_t_source_get_num(int *num_sources)
@@ -173,6 +177,7 @@ int impl_t_event_handle_alloc(int event_index, void *obj_handle, MPI_Info info,
     int error = event_registration ? catalog_check(&event_catalog, event_index) : MPI_T_ERR_INVALID;
     if (error)
         return error;
+    listen_once();
     *event_registration = tool_handle_create(TOOL_REGISTRATION, sizeof(struct registration),
                                              &registrations[event_index]);
     return MPI_SUCCESS;

@@ -17,10 +17,8 @@ static bool ever_started, came_first;
 int impl_t_init_thread(int required, int *provided)
 {
     lock_acquire();
-    if (!ever_started) {
+    if (!ever_started)
         came_first = !runtime.job;
-        events_start();
-    }
     ever_started = true;
     start_count++;
     lock_release();

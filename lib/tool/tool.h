@@ -53,6 +53,3 @@ struct enumeration {
     const char *name;
     const char *const *items; /* ends with NULL */
 };
-
-/* Call once, before an event handle is made. */
-void events_start(void);

@@ -2,6 +2,7 @@
 
 #include "lib/comm/topology.h"
 #include "lib/inspect/proxy.h"
+#include "shm/job/trace_log.h"
 
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ static int64_t started_at;
 
 static THREAD_LOCAL struct {
     uint32_t number; /* from 1 */
-    struct trace_site *site;
+    struct site *site;
     struct trace_call *entry;
     int64_t entry_serial;
     int64_t entered_at; /* 0 outside MPI */
@@ -70,7 +71,7 @@ static void enter(struct call *call, int *outcome)
         open_entry(call, clock_nanoseconds());
 }
 
-static void close_entry(struct trace_site *site)
+static void close_entry(struct site *site)
 {
     int64_t now = clock_nanoseconds();
     site->calls++;

@@ -71,6 +71,14 @@ char *format_string(const char *format, ...)
     return text;
 }
 
+char *make_printable(char *text)
+{
+    for (char *each = text; *each; each++)
+        if ((unsigned char)*each < ' ' || *each == '\x7f')
+            *each = '?';
+    return text;
+}
+
 FILE *string_open(char **string, size_t *length)
 {
     return require_memory(open_memstream(string, length));

@@ -90,6 +90,9 @@ void *reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
 char *copy_string(const char *text) __attribute__((malloc, returns_nonnull));
 char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Puts a ? for each character that would act on a terminal, and returns `text`. */
+char *make_printable(char *text);
+
 /* open_memstream() and its fclose(), which end the process in the same way. */
 FILE *string_open(char **string, size_t *length);
 void string_close(FILE *stream, char *const *string);

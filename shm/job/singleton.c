@@ -1,11 +1,13 @@
 #include "shm/job/singleton.h"
 
 #include "shm/job/directory.h"
+#include "shm/job/finding.h"
 #include "shm/os/self.h"
 #include "shm/os/socket.h"
 #include "shm/os/thread.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -24,27 +26,23 @@ static struct {
 } launcher;
 
 /* The library is in lib/ or in lib/ringmpi/mpich/, and mpiexec in bin/. */
-static char *find_mpiexec(void)
+static bool find_mpiexec(char path[PATH_MAX])
 {
     char library[PATH_MAX];
     module_find(&launcher, library, sizeof library);
-    char *folder = realpath(library, NULL);
-    char *found = NULL;
-    for (char *slash; folder && !found && (slash = strrchr(folder, '/'));) {
-        bool is_lib = strcmp(slash, "/lib") == 0;
-        *slash = '\0';
-        if (is_lib)
-            found = format_string("%s/bin/mpiexec", folder);
-    }
-    free(folder);
-    return found;
+    if (!realpath(library, path))
+        return false;
+    for (char *slash; (slash = strrchr(path, '/')); *slash = '\0')
+        if (strcmp(slash, "/lib") == 0)
+            return snprintf(slash, (size_t)(path + PATH_MAX - slash), "/bin/mpiexec") > 0;
+    return false;
 }
 
 /* Returns 0 or an error number. */
 static int run_mpiexec(int listener, int socket)
 {
-    char *mpiexec = find_mpiexec();
-    if (!mpiexec)
+    char mpiexec[PATH_MAX];
+    if (!find_mpiexec(mpiexec))
         return ENOENT;
     char numbers[2][16];
     snprintf(numbers[0], sizeof numbers[0], "%d", listener);
@@ -58,7 +56,6 @@ static int run_mpiexec(int listener, int socket)
     posix_spawn_file_actions_adddup2(&actions, socket, socket);
     int error = posix_spawn(&launcher.pid, mpiexec, &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
-    free(mpiexec);
     return error;
 }
 
@@ -129,4 +126,20 @@ bool singleton_start_launcher(struct segment *own)
     atexit(finish_with_launcher);
     pthread_atfork(NULL, NULL, let_go_in_child);
     return true;
+}
+
+int singleton_start_reporter(pid_t *pid)
+{
+    char mpiexec[PATH_MAX];
+    char number[16];
+    int ends[2];
+    if (!find_mpiexec(mpiexec) || !socket_pair(ends))
+        return -1;
+    snprintf(number, sizeof number, "%d", ends[1]);
+    fcntl(ends[1], F_SETFD, 0);
+    if (posix_spawn(pid, mpiexec, NULL, NULL, (char *[]){mpiexec, FINDING_FLAG, number, NULL},
+                    environ) != 0)
+        *pid = 0;
+    close(ends[1]);
+    return ends[0];
 }

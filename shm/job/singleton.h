@@ -9,7 +9,13 @@
 
 #include "shm/job/job.h"
 
+#include <sys/types.h>
+
 #define SINGLETON_FLAG "--singleton"
 
 /* Does nothing after its first success. Returns false with errno set. */
 bool singleton_start_launcher(struct segment *own);
+
+/* Starts an mpiexec that takes one finding, and returns a socket that leads to it, or -1. The
+ * caller reaps *pid unless it is 0. A signal handler may call this. */
+int singleton_start_reporter(pid_t *pid);

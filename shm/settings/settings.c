@@ -3,7 +3,6 @@
 
 #include "shm/os/self.h"
 #include "shm/settings/spelling.h"
-#include "shm/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -110,29 +109,29 @@ bool setting_assign(enum setting_id id, const char *text)
     return store(id, text);
 }
 
-static void describe_valid_values(struct text *text, const struct setting *setting)
+static void describe_valid_values(FILE *out, const struct setting *setting)
 {
     if (setting->type == SETTING_NUMBER)
-        text_add(text, "a whole number from %" PRId64 " to %" PRId64 ", which may end in K, M or G",
-                 setting->minimum, setting->maximum);
+        fprintf(out, "a whole number from %" PRId64 " to %" PRId64 ", which may end in K, M or G",
+                setting->minimum, setting->maximum);
     if (setting->type == SETTING_SWITCH)
-        text_add(text, "on or off");
+        fputs("on or off", out);
     for (const char *const *choice = setting->choices; choice && *choice; choice++) {
         const char *separator = choice[1] ? ", " : " or ";
-        text_add(text, "%s%s", choice == setting->choices ? "" : separator, *choice);
+        fprintf(out, "%s%s", choice == setting->choices ? "" : separator, *choice);
     }
 }
 
 static char *describe_bad_value(const struct setting *setting, const char *value)
 {
-    char message[512];
-    struct text text = TEXT_IN(message);
-    text_add(&text, "%s is '", setting->name);
-    text_add_name(&text, value);
-    text_add(&text, "', but must be ");
-    describe_valid_values(&text, setting);
-    text_add(&text, ". Using %s.", setting->initial);
-    return copy_string(message);
+    char *message;
+    size_t length;
+    FILE *out = string_open(&message, &length);
+    fprintf(out, "%s is '%.200s', but must be ", setting->name, value);
+    describe_valid_values(out, setting);
+    fprintf(out, ". Using %s.", setting->initial);
+    string_close(out, &message);
+    return make_printable(message);
 }
 
 static const char *nearest_name(const char *name)

@@ -1,6 +1,6 @@
 /* Takes the place of three calls, so that no input reaches the machine's files or its
  * list of addresses. A config file or a segment can name any file. */
-#include "shm/elf_file.h"
+#include "tools/symbols/elf_symbols.h"
 
 #include <errno.h>
 #include <ifaddrs.h>
@@ -9,7 +9,7 @@
 FILE *open_any_file(const char *path, const char *mode) __asm__("__real_fopen");
 FILE *open_no_file(const char *path, const char *mode) __asm__("__wrap_fopen");
 int list_no_addresses(struct ifaddrs **interfaces) __asm__("__wrap_getifaddrs");
-bool open_no_module(struct elf_file *file, const char *path) __asm__("__wrap_elf_open");
+struct elf_file open_no_module(const char *path) __asm__("__wrap_elf_open");
 
 /* Only libFuzzer writes, to keep its corpus and the inputs that fail. */
 FILE *open_no_file(const char *path, const char *mode)
@@ -27,9 +27,8 @@ int list_no_addresses(struct ifaddrs **interfaces)
     return -1;
 }
 
-bool open_no_module(struct elf_file *file, const char *path)
+struct elf_file open_no_module(const char *path)
 {
-    (void)file;
     (void)path;
-    return false;
+    return (struct elf_file){0};
 }

@@ -15,7 +15,8 @@ $(BUILD)/obj/fuzz/%.o: %.c
 	clang $(LANGUAGE) $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/fuzz/segment: $(BUILD)/obj/tools/diagnose/page.o $(patsubst %.c,$(BUILD)/obj/fuzz/%.o, \
-        shm/diagnosis.c shm/text.c shm/job/ties.c tools/mpips/table.c $(wildcard tools/diagnose/*.c))
+        shm/job/diagnosis.c shm/job/ties.c tools/mpips/table.c \
+        $(wildcard $(addsuffix /*.c,tools/diagnose tools/findings tools/symbols)))
 
 $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/test/fuzz/%.o \
         $(FUZZED:%=$(BUILD)/obj/fuzz/%.o) $(CORE)

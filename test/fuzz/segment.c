@@ -45,8 +45,8 @@ static void *add_record(shm_offset *offset, size_t item_bytes, int64_t capacity)
 static void add_site(struct trace_log *log)
 {
     shm_offset next = log->sites;
-    struct trace_site *site = add_record(&log->sites, sizeof *site, 1);
-    *site = (struct trace_site){{"MPI_Recv", {1, "program"}}, log->sites, next, 1, 2, 1};
+    struct site *site = add_record(&log->sites, sizeof *site, 1);
+    *site = (struct site){log->sites, next, 1, 2, 1, "MPI_Recv", "program+0x1\n+0x2\n"};
 }
 
 static shm_offset make_log(int rank)
@@ -75,8 +75,8 @@ static void make_rank(int rank)
     struct rank_diagnosis *own = &world.diagnosis->ranks[rank];
     expose(process, offsetof(struct process, lanes));
     expose(own, offsetof(struct rank_diagnosis, roster.entries[1]));
-    expose(&own->story, offsetof(struct story, calls[1]));
-    expose(own->story.items, sizeof *own->story.items);
+    expose(&own->activity, offsetof(struct activity, calls[1]));
+    expose(own->activity.items, sizeof *own->activity.items);
     expose(own, sizeof *own);
     process->state = PROCESS_RUNNING;
     process->bell.word = DOORBELL_ARMED;
@@ -84,12 +84,14 @@ static void make_rank(int rank)
     own->answered = 1;
     own->has_stack = true;
     own->trace = make_log(rank);
+    const struct trace_log *log = segment_at(world.segment, own->trace);
     own->roster = (struct roster){1, 0, {{1, rank, RANKS, "grid", "MPI_Comm_dup"}}};
-    own->story.call_count = 1;
-    own->story.item_count = 1;
-    own->story.calls[0] = (struct story_call){.site = {.call = "MPI_Wait"}};
-    own->story.items[0] = (struct story_item){.awaited = true, .peer = 1 - rank, .text = "data"};
-    rank_set_add(&own->story.calls[0].awaited, 1 - rank);
+    own->activity.call_count = 1;
+    own->activity.item_count = 1;
+    own->activity.calls[0] = (struct activity_call){"MPI_Wait", .site = log->sites};
+    own->activity.items[0] =
+        (struct activity_item){.awaited = true, .peer = 1 - rank, .text = "data"};
+    rank_set_add(&own->activity.calls[0].awaited, 1 - rank);
 }
 
 static void make_job(void)
@@ -102,7 +104,7 @@ static void make_job(void)
     expose(&job->format, offsetof(struct job, ranks_started_on) - offsetof(struct job, format));
     expose(&job->diagnosis, sizeof job->diagnosis);
     expose(job, sizeof *job);
-    expose(world.diagnosis, offsetof(struct job_diagnosis, warnings));
+    expose(world.diagnosis, offsetof(struct job_diagnosis, repeats));
     for (int rank = 0; rank < RANKS; rank++)
         make_rank(rank);
 }
@@ -136,7 +138,7 @@ static void read_as_launcher(FILE *out)
     worlds_gather_stacks(&world, 1);
     picture_print(out, &world);
     advice_print(out, &world);
-    world_forget_stories(&world);
+    world_forget_activities(&world);
 }
 
 static void read_as_mpips(FILE *out)

@@ -1,4 +1,4 @@
-/* The deadlock detector (shm/diagnosis.c reads what lib/monitor/sleep.c writes) reports every
+/* The deadlock detector (shm/job/diagnosis.c reads what lib/monitor/sleep.c writes) reports every
  * deadlock, and nothing else.
  *
  * Two ranks pass a message to and fro. In the end rank 1 either ends or waits for one more, and

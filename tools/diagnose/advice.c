@@ -7,20 +7,21 @@
 struct suspect {
     const struct world *world;
     int rank;
-    const struct story *story;
+    const struct activity *activity;
 };
 
 static bool is_in(const struct world *world, int rank, const char *call)
 {
-    const struct story *story = world_story(world, rank);
-    return story && strcmp(story->calls[0].site.call, call) == 0;
+    const struct activity *activity = world_activity(world, rank);
+    return activity && strcmp(activity->calls[0].name, call) == 0;
 }
 
-static const struct story_item *awaited_item(const struct story *story, enum item_kind kind)
+static const struct activity_item *awaited_item(const struct activity *activity,
+                                                enum item_kind kind)
 {
-    for (int i = 0; i < story->item_count; i++)
-        if (story->items[i].awaited && story->items[i].kind == (int)kind)
-            return &story->items[i];
+    for (int i = 0; i < activity->item_count; i++)
+        if (activity->items[i].awaited && activity->items[i].kind == (int)kind)
+            return &activity->items[i];
     return NULL;
 }
 
@@ -41,9 +42,9 @@ static bool waits_for_ended_rank(FILE *out, struct suspect suspect)
 
 static bool has_near_miss(FILE *out, struct suspect suspect)
 {
-    const struct story_item *receive = awaited_item(suspect.story, ITEM_RECEIVE);
-    for (int i = 0; receive && i < suspect.story->item_count; i++) {
-        const struct story_item *arrival = &suspect.story->items[i];
+    const struct activity_item *receive = awaited_item(suspect.activity, ITEM_RECEIVE);
+    for (int i = 0; receive && i < suspect.activity->item_count; i++) {
+        const struct activity_item *arrival = &suspect.activity->items[i];
         if (arrival->kind != ITEM_ARRIVAL)
             continue;
         bool same_source = receive->peer < 0 || receive->peer == arrival->peer;
@@ -67,8 +68,8 @@ static bool has_near_miss(FILE *out, struct suspect suspect)
 
 static bool sends_to_finished_rank(FILE *out, struct suspect suspect)
 {
-    for (int i = 0; i < suspect.story->item_count; i++) {
-        const struct story_item *send = &suspect.story->items[i];
+    for (int i = 0; i < suspect.activity->item_count; i++) {
+        const struct activity_item *send = &suspect.activity->items[i];
         if (send->kind != ITEM_SEND || !is_in(suspect.world, send->peer, "MPI_Finalize"))
             continue;
         fprintf(out,
@@ -82,7 +83,7 @@ static bool sends_to_finished_rank(FILE *out, struct suspect suspect)
 
 static bool receives_from_finished_rank(FILE *out, struct suspect suspect)
 {
-    const struct story_item *receive = awaited_item(suspect.story, ITEM_RECEIVE);
+    const struct activity_item *receive = awaited_item(suspect.activity, ITEM_RECEIVE);
     if (!receive || !is_in(suspect.world, receive->peer, "MPI_Finalize"))
         return false;
     fprintf(out,
@@ -94,7 +95,7 @@ static bool receives_from_finished_rank(FILE *out, struct suspect suspect)
 
 static bool relies_on_buffering(FILE *out, struct suspect suspect)
 {
-    const struct story_item *send = awaited_item(suspect.story, ITEM_SEND);
+    const struct activity_item *send = awaited_item(suspect.activity, ITEM_SEND);
     if (!send)
         return false;
     fprintf(out, "  The send of rank %d waits for a receive that comes too late.\n", suspect.rank);
@@ -106,12 +107,12 @@ static bool relies_on_buffering(FILE *out, struct suspect suspect)
     return true;
 }
 
-static bool waits_for_deed(FILE *out, struct suspect suspect)
+static bool waits_for_action(FILE *out, struct suspect suspect)
 {
-    const struct story_call *call = &suspect.story->calls[0];
-    if (!call->deed[0])
+    const struct activity_call *call = &suspect.activity->calls[0];
+    if (!call->action[0])
         return false;
-    fputs(strstr(call->site.call, "lock")
+    fputs(strstr(call->name, "lock")
               ? "  Take locks in the same order on every rank, and release a lock before waiting\n"
                 "  for a rank that needs it.\n"
               : "  Each MPI_Win_start needs an MPI_Win_post at its targets, and each MPI_Win_wait\n"
@@ -122,7 +123,8 @@ static bool waits_for_deed(FILE *out, struct suspect suspect)
 
 static bool waits_in_collective(FILE *out, struct suspect suspect)
 {
-    bool is_collective = suspect.story->calls[0].context || awaited_item(suspect.story, ITEM_OTHER);
+    bool is_collective =
+        suspect.activity->calls[0].context || awaited_item(suspect.activity, ITEM_OTHER);
     if (!is_collective || is_in(suspect.world, suspect.rank, "MPI_Finalize"))
         return false;
     fputs("  Every member of a communicator must make the same collective calls in the same\n"
@@ -137,7 +139,7 @@ static bool waits_in_collective(FILE *out, struct suspect suspect)
 
 static bool receives_first(FILE *out, struct suspect suspect)
 {
-    if (!awaited_item(suspect.story, ITEM_RECEIVE))
+    if (!awaited_item(suspect.activity, ITEM_RECEIVE))
         return false;
     fputs("  Each rank waits to receive before it sends. Let one send first, or use MPI_Sendrecv\n"
           "  or MPI_Irecv.\n",
@@ -148,14 +150,14 @@ static bool receives_first(FILE *out, struct suspect suspect)
 void advice_print(FILE *out, const struct world *world)
 {
     static bool (*const rules[])(FILE * out, struct suspect suspect) = {
-        waits_for_ended_rank,        has_near_miss,  sends_to_finished_rank,
-        receives_from_finished_rank, waits_for_deed, relies_on_buffering,
+        waits_for_ended_rank,        has_near_miss,    sends_to_finished_rank,
+        receives_from_finished_rank, waits_for_action, relies_on_buffering,
         waits_in_collective,         receives_first,
     };
     for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
         for (int rank = 0; rank < world->size; rank++) {
-            struct suspect suspect = {world, rank, world_story(world, rank)};
-            if (suspect.story && rules[i](out, suspect))
+            struct suspect suspect = {world, rank, world_activity(world, rank)};
+            if (suspect.activity && rules[i](out, suspect))
                 return;
         }
     }

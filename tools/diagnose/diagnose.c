@@ -3,6 +3,7 @@
 #include "shm/settings/settings.h"
 #include "tools/diagnose/files.h"
 #include "tools/diagnose/picture.h"
+#include "tools/findings/findings.h"
 
 #include <string.h>
 
@@ -67,9 +68,22 @@ void diagnose_remove_world(struct segment *segment)
             continue;
         }
         files_take_world(&worlds[i]);
-        world_forget_stories(&worlds[i]);
+        world_forget_activities(&worlds[i]);
     }
     world_count = kept;
+}
+
+int32_t diagnose_finding(struct finding_message *message, char **report)
+{
+    int world = 0;
+    for (int i = 0; i < world_count; i++)
+        if (worlds[i].id == message->job_id)
+            world = worlds[i].number;
+    size_t length;
+    FILE *out = string_open(report, &length);
+    int32_t reply = findings_add(finding_read(message, world), out);
+    string_close(out, report);
+    return reply;
 }
 
 int diagnose_patience_milliseconds(void)
@@ -186,5 +200,6 @@ bool diagnose_finish(const char *failure)
 {
     for (int i = 0; i < world_count; i++)
         files_take_world(&worlds[i]);
+    modules_release();
     return files_write(last_report ? last_report : failure);
 }

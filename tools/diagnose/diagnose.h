@@ -1,9 +1,9 @@
 /* What mpiexec calls to get deadlock detection, the time limit, traces and reports.
  *
- * --check and --shuffle reach the ranks as the settings RINGMPI_CHECK and RINGMPI_SHUFFLE, and a
- * crashing rank prints its own stack. */
+ * --check and --shuffle reach the ranks as the settings RINGMPI_CHECK and RINGMPI_SHUFFLE. */
 #pragma once
 
+#include "shm/job/finding.h"
 #include "shm/job/job.h"
 
 enum { EXIT_DEADLOCK = 1, EXIT_TIMEOUT = 124 };
@@ -34,6 +34,9 @@ bool diagnose_rank_sleeps(const struct segment *segment, int rank);
 
 /* Call before closing the segment of a world that ended ahead of the job. */
 void diagnose_remove_world(struct segment *segment);
+
+/* Takes what a rank sent. Returns the reply, and sets *report to allocated lines to print. */
+int32_t diagnose_finding(struct finding_message *message, char **report);
 
 /* How long the event loop may sleep, in the form that poll() takes. */
 int diagnose_patience_milliseconds(void);

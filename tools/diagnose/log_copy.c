@@ -1,11 +1,13 @@
 #include "tools/diagnose/log_copy.h"
 
+#include "tools/diagnose/untrusted.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
 struct reader {
     struct log_copy *copy;
-    int fd;
+    const struct segment *segment;
     struct log_bounds bounds;
     int64_t capacity;
 };
@@ -19,8 +21,9 @@ static bool expect(const struct reader *reader, bool is_sound)
 
 static bool read_at(const struct reader *reader, shm_offset offset, void *place, size_t bytes)
 {
-    return expect(reader, offset > 0 && offset <= (shm_offset)LARGEST_TOTAL &&
-                              pread(reader->fd, place, bytes, (off_t)offset) == (ssize_t)bytes);
+    return expect(reader,
+                  offset > 0 && offset <= (shm_offset)LARGEST_TOTAL &&
+                      pread(reader->segment->fd, place, bytes, (off_t)offset) == (ssize_t)bytes);
 }
 
 /* Returns an allocated array. Sets `*count` to 0 if it cannot be read. */
@@ -51,19 +54,16 @@ static uint32_t thread_within(const struct reader *reader, uint32_t thread)
 
 static int compare_sites(const void *left, const void *right)
 {
-    const struct trace_site *one = left;
-    const struct trace_site *other = right;
+    const struct site *one = left;
+    const struct site *other = right;
     return (one->self > other->self) - (one->self < other->self);
 }
 
-static bool read_site(const struct reader *reader, shm_offset offset, struct trace_site *site)
+static bool read_site(const struct reader *reader, shm_offset offset, struct site *site)
 {
-    if (!read_at(reader, offset, site, sizeof *site))
-        return false;
-    site->site.call[sizeof site->site.call - 1] = '\0';
-    site->site.code.module[sizeof site->site.code.module - 1] = '\0';
-    return expect(reader, site->self == offset && is_total(site->calls) &&
-                              is_total(site->nanoseconds) && is_total(site->waiting));
+    return expect(reader, untrusted_read_site(site, reader->segment, offset) &&
+                              is_total(site->calls) && is_total(site->nanoseconds) &&
+                              is_total(site->waiting));
 }
 
 /* A list that loops comes back to a site that was marked at a power of two (Brent's method). */
@@ -72,7 +72,7 @@ static void read_sites(const struct reader *reader, shm_offset offset)
     struct log_copy *copy = reader->copy;
     int64_t count = 0;
     shm_offset mark = 0;
-    for (struct trace_site site;
+    for (struct site site;
          offset && expect(reader, offset != mark) && read_site(reader, offset, &site);
          offset = site.next) {
         if ((count & (count - 1)) == 0) {
@@ -92,9 +92,9 @@ int64_t log_copy_find_site(const struct log_copy *copy, shm_offset offset)
 {
     if (copy->site_count == 0)
         return -1;
-    struct trace_site key;
+    struct site key;
     key.self = offset;
-    const struct trace_site *site =
+    const struct site *site =
         bsearch(&key, copy->sites, (size_t)copy->site_count, sizeof key, compare_sites);
     return site ? site - copy->sites : -1;
 }
@@ -183,7 +183,7 @@ void log_copy_read(struct log_copy *copy, const struct segment *segment, shm_off
                    struct log_bounds bounds)
 {
     *copy = (struct log_copy){0};
-    const struct reader reader = {copy, segment->fd, bounds, trace_capacity(bounds.world_size)};
+    const struct reader reader = {copy, segment, bounds, trace_capacity(bounds.world_size)};
     struct trace_log log;
     if (!read_at(&reader, offset, &log, sizeof log) ||
         !expect(&reader, log.capacity == reader.capacity && is_total(log.call_count) &&

@@ -4,7 +4,7 @@
  * that may fail, and a record that no rank could have written is left out. */
 #pragma once
 
-#include "shm/trace_log.h"
+#include "shm/job/trace_log.h"
 
 /* No count or sum of nanoseconds in a copy is larger, so two can be added. */
 #define LARGEST_TOTAL ((int64_t)1 << 61)
@@ -17,7 +17,7 @@ struct log_bounds {
 
 struct log_copy {
     bool is_damaged;
-    struct trace_site *sites; /* in the order of their offsets */
+    struct site *sites; /* in the order of their offsets */
     int64_t site_count;
     struct trace_call *calls; /* each at one of those sites */
     int64_t call_count, calls_made;

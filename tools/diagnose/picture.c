@@ -1,7 +1,5 @@
 #include "tools/diagnose/picture.h"
 
-#include "tools/diagnose/places.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,23 +7,23 @@
 enum {
     LONGEST_PRINTED_CYCLE = 8,
     LONGEST_RANK_LIST = 8,
-    /* In larger worlds, neighbours with the same story share one entry. */
+    /* In larger worlds, neighbours with the same activity share one entry. */
     LARGEST_UNMERGED_WORLD = 8,
     MAX_ENTRIES = 64,
 };
 
-static bool is_in_collective(const struct world *world, int rank, const struct story_call *call)
+static bool is_in_collective(const struct world *world, int rank, const struct activity_call *call)
 {
-    const struct story *story = world_story(world, rank);
-    for (int i = 0; story && i < story->call_count; i++)
-        if (story->calls[i].context == call->context &&
-            strcmp(story->calls[i].site.call, call->site.call) == 0)
+    const struct activity *activity = world_activity(world, rank);
+    for (int i = 0; activity && i < activity->call_count; i++)
+        if (activity->calls[i].context == call->context &&
+            strcmp(activity->calls[i].name, call->name) == 0)
             return true;
     return false;
 }
 
 static void add_awaited(struct rank_set *set, const struct world *world,
-                        const struct story_call *call)
+                        const struct activity_call *call)
 {
     for (int rank = 0; rank < world->size; rank++)
         if (rank_set_has(&call->awaited, rank) &&
@@ -36,9 +34,9 @@ static void add_awaited(struct rank_set *set, const struct world *world,
 struct rank_set picture_awaited(const struct world *world, int rank)
 {
     struct rank_set set = {0};
-    const struct story *story = world_story(world, rank);
-    for (int i = 0; story && i < story->call_count; i++)
-        add_awaited(&set, world, &story->calls[i]);
+    const struct activity *activity = world_activity(world, rank);
+    for (int i = 0; activity && i < activity->call_count; i++)
+        add_awaited(&set, world, &activity->calls[i]);
     return set;
 }
 
@@ -116,45 +114,73 @@ static bool print_awaited(FILE *out, const struct rank_set *set, int size)
     return true;
 }
 
-void picture_print_call(FILE *out, const struct story_call *call)
+void picture_print_call(FILE *out, const struct world *world, const struct activity_call *call)
 {
-    fputs(call->site.call, out);
+    fputs(call->name, out);
     if (call->arguments[0])
         fprintf(out, "(%s)", call->arguments);
-    fprintf(out, " at %s", place_of(&call->site.code));
+    fprintf(out, " at %s", world_stack_at(world, call->site)->place);
 }
 
-static void print_item(FILE *out, const struct story_item *item)
+static void print_item(FILE *out, const struct world *world, const struct activity_item *item)
 {
     const char *label = item->awaited ? "needs" : "also pending";
     fprintf(out, "    %s: %s", item->kind == ITEM_ARRIVAL ? "arrived but unmatched" : label,
             item->text);
-    if (item->origin.module[0])
-        fprintf(out, ", started at %s", place_of(&item->origin));
+    if (item->origin)
+        fprintf(out, ", started at %s", world_stack_at(world, item->origin)->place);
     fputc('\n', out);
 }
 
-static void print_story(FILE *out, const struct world *world, const struct story *story)
+static void print_stack(FILE *out, const char *heading, const char *call, const struct stack *stack,
+                        int first)
 {
-    for (int i = 0; i < story->call_count; i++) {
-        const struct story_call *call = &story->calls[i];
+    fprintf(out, "    %s:\n", heading);
+    if (call[0])
+        fprintf(out, "      %s\n", call);
+    stack_print(out, stack, first, 6);
+}
+
+/* How the library works or waits is of no interest. */
+static void print_interruption(FILE *out, const struct site *site)
+{
+    const struct stack *stack = stack_of(site->stack);
+    const char *call = site->call[0] ? site->call : stack_mpi_procedure(stack);
+    print_stack(out, "stack", call, stack, call[0] ? stack_mpi_caller(stack) : 0);
+}
+
+static void print_stacks(FILE *out, const struct world *world, const struct activity *activity)
+{
+    for (int i = 0; i < activity->call_count; i++) {
+        const struct activity_call *call = &activity->calls[i];
+        const struct stack *stack = world_stack_at(world, call->site);
+        if (stack->count > 1 || world->shows_every_stack)
+            print_stack(out, i > 0 ? "stack of another thread" : "stack", call->name, stack, 0);
+    }
+}
+
+static void print_activity(FILE *out, const struct world *world, const struct activity *activity)
+{
+    for (int i = 0; i < activity->call_count; i++) {
+        const struct activity_call *call = &activity->calls[i];
         fputs(i > 0 ? "    and in another thread: " : "", out);
-        picture_print_call(out, call);
+        picture_print_call(out, world, call);
         fputc('\n', out);
         struct rank_set awaited = {0};
         add_awaited(&awaited, world, call);
         if (print_awaited(out, &awaited, world->size)) {
-            const char *deed = call->context ? "make the same call" : call->deed;
-            fprintf(out, "%s%s\n", deed[0] ? " to " : "", deed);
+            const char *action = call->context ? "make the same call" : call->action;
+            fprintf(out, "%s%s\n", action[0] ? " to " : "", action);
         }
     }
     /* The arguments of a blocking call already say what it needs. */
-    bool says_needs = strstr(story->calls[0].arguments, "tag=") && story->call_count == 1;
-    for (int i = 0; i < story->item_count; i++)
-        if (!(says_needs && story->items[i].awaited))
-            print_item(out, &story->items[i]);
-    if (story->omitted_items)
-        fprintf(out, "    and %" PRId64 " more operations or messages\n", story->omitted_items);
+    bool says_needs = strstr(activity->calls[0].arguments, "tag=") && activity->call_count == 1;
+    for (int i = 0; i < activity->item_count; i++)
+        if (!(says_needs && activity->items[i].awaited))
+            print_item(out, world, &activity->items[i]);
+    if (activity->omitted_items)
+        fprintf(out, "    and %" PRId64 " more operations or messages\n", activity->omitted_items);
+    print_stacks(out, world, activity);
 }
 
 static char *entry_of(const struct world *world, int rank)
@@ -162,32 +188,20 @@ static char *entry_of(const struct world *world, int rank)
     char *entry;
     size_t length;
     FILE *out = string_open(&entry, &length);
-    const struct story *story = world_story(world, rank);
-    if (story)
-        print_story(out, world, story);
+    const struct activity *activity = world_activity(world, rank);
+    if (activity)
+        print_activity(out, world, activity);
     else
         fprintf(out, "%s\n", world_rank_state(world, rank));
-    char stack[STACK_TEXT_BYTES];
-    if (world_stack(world, rank, stack))
-        fprintf(out, "    stack:\n%s", stack);
+    struct site interruption;
+    if (world_interruption(world, rank, &interruption))
+        print_interruption(out, &interruption);
     string_close(out, &entry);
     return entry;
 }
 
-static void expect_places(const struct world *world)
-{
-    for (int rank = 0; rank < world->size; rank++) {
-        const struct story *story = world_story(world, rank);
-        for (int i = 0; story && i < story->call_count; i++)
-            places_expect(&story->calls[i].site.code);
-        for (int i = 0; story && i < story->item_count; i++)
-            places_expect(&story->items[i].origin);
-    }
-}
-
 void picture_print(FILE *out, const struct world *world)
 {
-    expect_places(world);
     if (world->number > 0)
         fprintf(out, "In spawned world %d:\n", world->number);
     struct rank_set in_cycle = print_cycle(out, world);
@@ -202,7 +216,7 @@ void picture_print(FILE *out, const struct world *world)
                strcmp(entries[first], entries[end]) == 0)
             end++;
         if (printed++ >= MAX_ENTRIES && !rank_set_has(&in_cycle, first) &&
-            !world->diagnosis->ranks[first].has_stack)
+            !world->shows_every_stack)
             omitted += end - first;
         else if (end - first > 1)
             fprintf(out, "  ranks %d-%d: %s", first, end - 1, entries[first]);
@@ -213,4 +227,5 @@ void picture_print(FILE *out, const struct world *world)
         fprintf(out, "  %d more ranks are not shown.\n", omitted);
     for (int rank = 0; rank < world->size; rank++)
         free(entries[rank]);
+    fputs(modules_advice(), out);
 }

@@ -1,4 +1,4 @@
-/* Puts the ranks' stories together: who waits in which call, for whom. */
+/* Puts the ranks' activities together: who waits in which call, for whom. */
 #pragma once
 
 #include "tools/diagnose/world.h"
@@ -9,9 +9,9 @@
 struct rank_set picture_awaited(const struct world *world, int rank);
 
 /* "MPI_Recv(count=1, ...) at halo.c:41" */
-void picture_print_call(FILE *out, const struct story_call *call);
+void picture_print_call(FILE *out, const struct world *world, const struct activity_call *call);
 
-/* Any cycle of waits, then each rank, with its stack if that was gathered. */
+/* Any cycle of waits, then each rank, with its stack if that says more than its place. */
 void picture_print(FILE *out, const struct world *world);
 
 /* What to change, in a world that is deadlocked. Prints nothing if no cause is recognised. */

@@ -1,8 +1,6 @@
 #include "tools/diagnose/recording.h"
 
-#include "shm/text.h"
 #include "tools/diagnose/log_copy.h"
-#include "tools/diagnose/places.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -27,25 +25,24 @@ static void add_to(int64_t *total, int64_t more)
 
 static int compare_sites(const void *left, const void *right)
 {
-    const struct site *a = left;
-    const struct site *b = right;
-    if (a->code.address != b->code.address)
-        return a->code.address < b->code.address ? -1 : 1;
+    const struct recorded_site *a = left;
+    const struct recorded_site *b = right;
     int order = strcmp(a->call, b->call);
-    return order ? order : strcmp(a->code.module, b->code.module);
+    return order ? order : strcmp(a->stack->node.key.text, b->stack->node.key.text);
 }
 
 static struct recorded_site *record_site(struct recording *recording, const struct site *logged)
 {
-    void **node = tfind(logged, &recording->site_tree, compare_sites);
+    struct recorded_site key = {.stack = stack_of(logged->stack), .index = recording->site_count};
+    memcpy(key.call, logged->call, sizeof key.call);
+    void **node = tfind(&key, &recording->site_tree, compare_sites);
     if (node)
         return *node;
-    struct recorded_site *site = allocate(sizeof *site);
-    *site = (struct recorded_site){.site = *logged, .index = recording->site_count++};
+    struct recorded_site *site = memcpy(allocate(sizeof key), &key, sizeof key);
+    recording->site_count++;
     tsearch(site, &recording->site_tree, compare_sites);
     recording->sites = reallocate(recording->sites, (size_t)recording->site_count * sizeof site);
     recording->sites[site->index] = site;
-    places_expect(&site->site.code);
     return site;
 }
 
@@ -53,8 +50,8 @@ static void add_totals(struct source *source)
 {
     source->sites = allocate_zeroed((size_t)source->log.site_count + 1, sizeof *source->sites);
     for (int64_t i = 0; i < source->log.site_count; i++) {
-        const struct trace_site *logged = &source->log.sites[i];
-        struct recorded_site *site = record_site(source->recording, &logged->site);
+        const struct site *logged = &source->log.sites[i];
+        struct recorded_site *site = record_site(source->recording, logged);
         add_to(&site->calls, logged->calls);
         add_to(&site->nanoseconds, logged->nanoseconds);
         add_to(&site->waiting, logged->waiting);
@@ -164,10 +161,10 @@ void recording_add_world(struct recording *recording, const struct world *world)
                                 .world_size = world->size,
                                 .thread_count = 1,
                                 .complete_until = INT64_MAX};
-        struct text name = TEXT_IN(track->name);
         if (world->number > 0)
-            text_add(&name, "world %d ", world->number);
-        text_add(&name, "rank %d", rank);
+            snprintf(track->name, sizeof track->name, "world %d rank %d", world->number, rank);
+        else
+            snprintf(track->name, sizeof track->name, "rank %d", rank);
 
         shm_offset log = world->diagnosis->ranks[rank].trace;
         if (log)
@@ -209,31 +206,33 @@ void recording_finish(struct recording *recording)
         drop_loose_messages(recording, &recording->tracks[i]);
 }
 
-static void describe_damage(struct text *text, const struct recording *recording, const char *gap)
+static void describe_damage(FILE *out, const struct recording *recording)
 {
     for (int i = 0; i < recording->track_count; i++) {
         if (!recording->tracks[i].is_damaged)
             continue;
-        text_add(text,
-                 "%sThe record of %s was overwritten, so parts of it are missing. Look for a write "
-                 "outside a window or a block from MPI_Alloc_mem, on any rank.",
-                 gap, recording->tracks[i].name);
+        fprintf(out,
+                " The record of %s was overwritten, so parts of it are missing. Look for a write "
+                "outside a window or a block from MPI_Alloc_mem, on any rank.",
+                recording->tracks[i].name);
         return;
     }
 }
 
 const char *recording_losses(const struct recording *recording)
 {
-    static char sentence[640];
-    struct text text = TEXT_IN(sentence);
+    static char *sentences;
+    size_t length;
+    free(sentences);
+    FILE *out = string_open(&sentences, &length);
     if (recording->dropped_calls || recording->dropped_messages)
-        text_add(&text,
-                 "The timeline is full: %" PRId64 " calls and %" PRId64 " messages were dropped. "
-                 "It keeps each rank's first calls and its last; the report's totals count all.",
-                 recording->dropped_calls, recording->dropped_messages);
+        fprintf(out,
+                " The timeline is full: %" PRId64 " calls and %" PRId64 " messages were dropped. "
+                "It keeps each rank's first calls and its last; the report's totals count all.",
+                recording->dropped_calls, recording->dropped_messages);
     if (recording->dropped_comms)
-        text_add(&text, "%sCommunicators past each rank's first %d were dropped.",
-                 sentence[0] ? " " : "", TRACE_COMMS);
-    describe_damage(&text, recording, sentence[0] ? " " : "");
-    return sentence[0] ? sentence : NULL;
+        fprintf(out, " Communicators past each rank's first %d were dropped.", TRACE_COMMS);
+    describe_damage(out, recording);
+    string_close(out, &sentences);
+    return length > 0 ? sentences + strlen(" ") : NULL;
 }

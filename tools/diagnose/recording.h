@@ -2,14 +2,15 @@
  * Times count nanoseconds from the job's start. */
 #pragma once
 
-#include "shm/trace_log.h"
+#include "shm/job/trace_log.h"
 #include "tools/diagnose/world.h"
 
 enum { NO_SITE = -1 };
 
 /* A place that calls MPI, with its totals over all ranks. */
 struct recorded_site {
-    struct site site;
+    char call[NAME_BYTES];
+    const struct stack *stack;
     int index;
     int64_t calls, nanoseconds, waiting;
 };

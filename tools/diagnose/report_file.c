@@ -1,7 +1,6 @@
 /* Writes the report: the page in page/, with the recording inside it as JSON. */
 #include "tools/diagnose/formats.h"
 #include "tools/diagnose/json.h"
-#include "tools/diagnose/places.h"
 
 #include <inttypes.h>
 
@@ -14,9 +13,9 @@ static void write_sites(FILE *out, const struct recording *recording)
     for (int i = 0; i < recording->site_count; i++) {
         const struct recorded_site *site = recording->sites[i];
         fprintf(out, "%s\n{\"call\":", json_comma(i));
-        json_string(out, site->site.call);
+        json_string(out, site->call);
         fputs(",\"place\":", out);
-        json_string(out, place_of(&site->site.code));
+        json_string(out, site->stack->place);
         fprintf(out, ",\"calls\":%" PRId64 ",\"time\":%" PRId64 ",\"waiting\":%" PRId64 "}",
                 site->calls, site->nanoseconds, site->waiting);
     }

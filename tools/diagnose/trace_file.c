@@ -2,7 +2,6 @@
  * for each message. */
 #include "tools/diagnose/formats.h"
 #include "tools/diagnose/json.h"
-#include "tools/diagnose/places.h"
 
 #include <inttypes.h>
 
@@ -55,12 +54,12 @@ static void write_names(FILE *out, const struct recording *recording, int index)
 static void write_call(FILE *out, const struct recording *recording, int track,
                        const struct recorded_call *call)
 {
-    const struct site *site = &recording->sites[call->site]->site;
+    const struct recorded_site *site = recording->sites[call->site];
     fputs(",\n", out);
     begin_event(out, site->call, 'X', lane_of(recording, track, call->thread), call->start);
     write_microseconds(out, "dur", call->duration);
     fputs(",\"cat\":\"mpi\",\"args\":{\"place\":", out);
-    json_string(out, place_of(&site->code));
+    json_string(out, site->stack->place);
     write_microseconds(out, "waiting_us", call->waiting);
     if (call->repeats > 1)
         fprintf(out, ",\"repeats\":%" PRIu32, call->repeats);

@@ -1,27 +1,13 @@
 #include "tools/diagnose/untrusted.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static void copy_printable(char *copy, const char *text, size_t bytes, char also_kept)
-{
-    memmove(copy, text, bytes - 1);
-    copy[bytes - 1] = '\0';
-    for (char *letter = copy; *letter; letter++)
-        if (iscntrl((unsigned char)*letter) && *letter != also_kept)
-            *letter = '?';
-}
+#include <unistd.h>
 
 void untrusted_text(char *copy, const char *text, size_t bytes)
 {
-    copy_printable(copy, text, bytes, '\0');
-}
-
-void untrusted_lines(char *copy, const char *text, size_t bytes)
-{
-    copy_printable(copy, text, bytes, '\n');
-    if (*copy)
-        copy[strlen(copy) - 1] = '\n';
+    memmove(copy, text, bytes - 1);
+    copy[bytes - 1] = '\0';
+    make_printable(copy);
 }
 
 bool untrusted_bool(const bool *value)
@@ -49,18 +35,33 @@ void *untrusted_block(struct segment *segment, shm_offset offset, size_t bytes)
 
 #define CLEAN(array) untrusted_text(array, array, sizeof(array))
 
-/* A module's name is a path, so it stays as it is. place_of() ends it, and cleans what it shows. */
-struct story *untrusted_story(const struct story *story, int call_count)
+void untrusted_site(struct site *copy, const struct site *site)
 {
-    struct story *copy = memcpy(allocate(sizeof *copy), story, sizeof *copy);
+    memmove(copy, site, sizeof *copy);
+    CLEAN(copy->call);
+    copy->stack[sizeof copy->stack - 1] = '\0';
+}
+
+/* A read that may fail needs no check of the offset. It is short at the end of the file. */
+bool untrusted_read_site(struct site *copy, const struct segment *segment, shm_offset offset)
+{
+    *copy = (struct site){0};
+    bool was_read = offset > 0 && pread(segment->fd, copy, sizeof *copy, (off_t)offset) > 0;
+    untrusted_site(copy, copy);
+    return was_read && copy->self == offset;
+}
+
+struct activity *untrusted_activity(const struct activity *activity, int call_count)
+{
+    struct activity *copy = memcpy(allocate(sizeof *copy), activity, sizeof *copy);
     copy->call_count = call_count;
-    copy->item_count = (int32_t)min64(max64(copy->item_count, 0), STORY_ITEMS);
-    for (struct story_call *call = copy->calls; call < copy->calls + call_count; call++) {
-        CLEAN(call->site.call);
+    copy->item_count = (int32_t)min64(max64(copy->item_count, 0), ACTIVITY_ITEMS);
+    for (struct activity_call *call = copy->calls; call < copy->calls + call_count; call++) {
+        CLEAN(call->name);
         CLEAN(call->arguments);
-        CLEAN(call->deed);
+        CLEAN(call->action);
     }
-    for (struct story_item *item = copy->items; item < copy->items + copy->item_count; item++)
+    for (struct activity_item *item = copy->items; item < copy->items + copy->item_count; item++)
         CLEAN(item->text);
     return copy;
 }

@@ -1,12 +1,14 @@
 /* Takes values out of a segment in which a rank may have written anything, and may still be. */
 #pragma once
 
-#include "shm/diagnosis.h"
+#include "shm/job/diagnosis.h"
 
-/* These give a string of at most `bytes`, with a ? for each character that would act on a terminal.
- * The second keeps newlines, and ends with one. `copy` may be `text`. */
+/* Gives a string of at most `bytes` that is safe to print. `copy` may be `text`. */
 void untrusted_text(char *copy, const char *text, size_t bytes);
-void untrusted_lines(char *copy, const char *text, size_t bytes);
+
+/* Both end the site's strings. The second returns false if no site lies at `offset`. */
+void untrusted_site(struct site *copy, const struct site *site);
+bool untrusted_read_site(struct site *copy, const struct segment *segment, shm_offset offset);
 
 bool untrusted_bool(const bool *value);
 
@@ -17,4 +19,4 @@ int untrusted_job_size(struct segment *segment);
 void *untrusted_block(struct segment *segment, shm_offset offset, size_t bytes);
 
 /* An allocated copy, with `call_count` calls. */
-struct story *untrusted_story(const struct story *story, int call_count);
+struct activity *untrusted_activity(const struct activity *activity, int call_count);

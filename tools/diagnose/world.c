@@ -12,14 +12,13 @@ enum {
     POLL_MICROSECONDS = 2000,
     /* A rank that is sure to answer may still need long to get a CPU. */
     SURE_ANSWER_MILLISECONDS = 10000,
-    STACK_MILLISECONDS = 3000,
 };
 
 struct world world_of(struct segment *segment, int number)
 {
     struct job *job = job_of(segment);
-    return (struct world){
-        segment, number, job->size, job->id, job->processes, diagnosis_of(segment), NULL};
+    return (struct world){segment, number,         job->size,
+                          job->id, job->processes, .diagnosis = diagnosis_of(segment)};
 }
 
 bool world_open(struct world *world, struct segment *segment)
@@ -28,7 +27,7 @@ bool world_open(struct world *world, struct segment *segment)
     int size = untrusted_job_size(segment);
     struct job_diagnosis *diagnosis =
         untrusted_block(segment, atomic_load(&job->diagnosis), diagnosis_bytes(size));
-    *world = (struct world){segment, 0, size, job->id, job->processes, diagnosis, NULL};
+    *world = (struct world){segment, 0, size, job->id, job->processes, .diagnosis = diagnosis};
     return size > 0 && diagnosis;
 }
 
@@ -69,31 +68,31 @@ static int calls_told(const struct world *world, int rank)
 {
     const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
     bool is_current = diagnosis->answered == world->diagnosis->question;
-    return is_current ? (int)min64(max64(diagnosis->story.call_count, 0), STORY_CALLS) : 0;
+    return is_current ? (int)min64(max64(diagnosis->activity.call_count, 0), ACTIVITY_CALLS) : 0;
 }
 
-const struct story *world_story(const struct world *world, int rank)
+const struct activity *world_activity(const struct world *world, int rank)
 {
-    return world->stories && rank >= 0 && rank < world->size ? world->stories[rank] : NULL;
+    return world->activities && rank >= 0 && rank < world->size ? world->activities[rank] : NULL;
 }
 
-void world_forget_stories(struct world *world)
+void world_forget_activities(struct world *world)
 {
-    for (int rank = 0; world->stories && rank < world->size; rank++)
-        free(world->stories[rank]);
-    free(world->stories);
-    world->stories = NULL;
+    for (int rank = 0; world->activities && rank < world->size; rank++)
+        free(world->activities[rank]);
+    free(world->activities);
+    world->activities = NULL;
 }
 
-static void copy_stories(struct world *world)
+static void copy_activities(struct world *world)
 {
-    world_forget_stories(world);
-    world->stories = allocate_zeroed((size_t)world->size, sizeof *world->stories);
+    world_forget_activities(world);
+    world->activities = allocate_zeroed((size_t)world->size, sizeof *world->activities);
     for (int rank = 0; rank < world->size; rank++) {
         int call_count = calls_told(world, rank);
         if (call_count > 0)
-            world->stories[rank] =
-                untrusted_story(&world->diagnosis->ranks[rank].story, call_count);
+            world->activities[rank] =
+                untrusted_activity(&world->diagnosis->ranks[rank].activity, call_count);
     }
 }
 
@@ -115,7 +114,7 @@ static void ask(const struct world *world, int64_t start, int milliseconds)
         doorbell_wake(&world->processes[rank].bell);
 
     for (int rank = 0; rank < world->size; rank++) {
-        int64_t wanted = min64(max64(sleepers[rank], 1), STORY_CALLS);
+        int64_t wanted = min64(max64(sleepers[rank], 1), ACTIVITY_CALLS);
         int told;
         while (
             (told = calls_told(world, rank)) < wanted && can_answer(world, rank) &&
@@ -128,7 +127,7 @@ void worlds_ask(struct world *worlds, int count, int milliseconds)
 {
     for (int i = 0; i < count; i++) {
         ask(&worlds[i], clock_nanoseconds(), milliseconds);
-        copy_stories(&worlds[i]);
+        copy_activities(&worlds[i]);
     }
 }
 
@@ -136,31 +135,39 @@ static bool gives_stack(const struct world *world, int rank)
 {
     const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
     return diagnosis->gives_stack && !diagnosis->ended && slot_holder(world->segment, rank) > 0 &&
-           !is_stopped(world, rank);
+           !is_stopped(world, rank) && !world_activity(world, rank);
 }
 
-void worlds_gather_stacks(const struct world *worlds, int count)
+void worlds_gather_stacks(struct world *worlds, int count)
 {
-    for (const struct world *world = worlds; world < worlds + count; world++)
+    for (struct world *world = worlds; world < worlds + count; world++) {
+        world->shows_every_stack = true;
         for (int rank = 0; rank < world->size; rank++)
             if (gives_stack(world, rank))
                 slot_signal(world->segment, rank, STACK_SIGNAL);
+    }
 
     int64_t start = clock_nanoseconds();
     for (const struct world *world = worlds; world < worlds + count; world++)
         for (int rank = 0; rank < world->size; rank++)
             while (!world->diagnosis->ranks[rank].has_stack && gives_stack(world, rank) &&
-                   wait_a_little(start, STACK_MILLISECONDS))
+                   wait_a_little(start, SURE_ANSWER_MILLISECONDS))
                 continue;
 }
 
-bool world_stack(const struct world *world, int rank, char stack[STACK_TEXT_BYTES])
+bool world_interruption(const struct world *world, int rank, struct site *site)
 {
     const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
     if (!diagnosis->has_stack)
         return false;
-    untrusted_lines(stack, diagnosis->stack, STACK_TEXT_BYTES);
+    untrusted_site(site, &diagnosis->interrupted);
     return true;
+}
+
+const struct stack *world_stack_at(const struct world *world, shm_offset site)
+{
+    struct site copy;
+    return stack_of(untrusted_read_site(&copy, world->segment, site) ? copy.stack : "");
 }
 
 const char *world_rank_state(const struct world *world, int rank)

@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "shm/diagnosis.h"
+#include "shm/job/diagnosis.h"
+#include "tools/symbols/stack.h"
 
 struct world {
     struct segment *segment;
@@ -14,7 +15,8 @@ struct world {
     uint64_t id;
     struct process *processes;
     struct job_diagnosis *diagnosis;
-    struct story **stories; /* copies, once the ranks were asked */
+    struct activity **activities; /* copies, once the ranks were asked */
+    bool shows_every_stack;       /* once they were gathered */
 };
 
 /* For a world whose ranks have not started. */
@@ -28,21 +30,24 @@ static inline struct diagnosis_view world_view(const struct world *world)
     return (struct diagnosis_view){world->size, world->processes, world->diagnosis};
 }
 
-/* Asks the ranks for their stories, and waits for the answers. Ranks that are awake get
+/* Asks the ranks for their activities, and waits for the answers. Ranks that are awake get
  * `milliseconds` to enter a call that waits or polls. */
 void worlds_ask(struct world *worlds, int count, int milliseconds);
-void world_forget_stories(struct world *world);
+void world_forget_activities(struct world *world);
 
 /* The rank's answer to the latest question, or NULL, as for any number that is no rank. */
-const struct story *world_story(const struct world *world, int rank);
+const struct activity *world_activity(const struct world *world, int rank);
 
-/* Makes the ranks record their stacks. They stay stopped in their signal handlers. */
-void worlds_gather_stacks(const struct world *worlds, int count);
+/* The stack of a site that an activity names. It is empty if there is no such site. */
+const struct stack *world_stack_at(const struct world *world, shm_offset site);
 
-/* Copies the lines of the stack that the rank has recorded, or returns false. */
-bool world_stack(const struct world *world, int rank, char stack[STACK_TEXT_BYTES]);
+/* Makes the ranks with no activity record their stacks. They stay in their signal handlers. */
+void worlds_gather_stacks(struct world *worlds, int count);
 
-/* What a rank with no story is doing, such as "has ended". */
+/* Copies the site at which that interrupted the rank, or returns false. */
+bool world_interruption(const struct world *world, int rank, struct site *site);
+
+/* What a rank with no activity is doing, such as "has ended". */
 const char *world_rank_state(const struct world *world, int rank);
 
 /* Whether the kernel agrees that the rank can do nothing until another one rings its bell. */

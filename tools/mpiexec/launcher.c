@@ -9,6 +9,7 @@
 #include "tools/mpiexec/spawn_service.h"
 #include "tools/mpiexec/start.h"
 #include "tools/mpiexec/supervisor.h"
+#include "tools/symbols/module.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -199,6 +200,7 @@ static void wait_for_stragglers(void)
 
 static int finish(void)
 {
+    modules_release();
     wait_for_stragglers();
     signal_ranks(SIGKILL);
     FOR_EACH_RANK (rank)

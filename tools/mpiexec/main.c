@@ -1,6 +1,7 @@
 /* mpiexec, also called mpirun: runs an MPI job on this machine. */
 #include "shm/job/singleton.h"
 #include "shm/os/self.h"
+#include "tools/findings/findings.h"
 #include "tools/mpiexec/display.h"
 #include "tools/mpiexec/flags/command_line.h"
 #include "tools/mpiexec/help.h"
@@ -44,6 +45,9 @@ int main(int argc, char **argv)
     int singleton;
     plan_init(&plan);
     fill_standard_descriptors();
+    if (argc == 3 && strcmp(argv[1], FINDING_FLAG) == 0 &&
+        text_to_number(argv[2], 0, INT_MAX, &singleton))
+        return findings_serve_one(singleton);
     if (argc == 4 && strcmp(argv[1], SINGLETON_FLAG) == 0 &&
         text_to_number(argv[2], 0, INT_MAX, &listener) &&
         text_to_number(argv[3], 0, INT_MAX, &singleton)) {

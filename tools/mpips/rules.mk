@@ -1,5 +1,5 @@
-$(BUILD)/bin/mpips: $(call objects,tools/mpips) \
-                    $(addprefix $(BUILD)/obj/tools/diagnose/,world.o picture.o places.o) \
+$(BUILD)/bin/mpips: $(call objects,tools/mpips tools/symbols) \
+                    $(addprefix $(BUILD)/obj/tools/diagnose/,world.o picture.o) \
                     $(addprefix $(BUILD)/obj/tools/diagnose/,listing.o untrusted.o) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@

@@ -51,23 +51,23 @@ static void print_rank(FILE *out, const struct listing *listing, const struct wo
                        int rank)
 {
     const struct process *process = &world->processes[rank];
-    const struct story *story = world_story(world, rank);
+    const struct activity *activity = world_activity(world, rank);
     struct queue_depths depths;
     int pid = listing_rank_pid(listing, rank);
     fprintf(out, "%5d %9d ", rank, pid ? pid : listing_started_pid(listing, rank));
-    if (story)
-        fprintf(out, "%7" PRId64 " %11" PRId64 " %8" PRId64 "  ", story->depths.posted,
-                story->depths.unexpected, story->sending);
+    if (activity)
+        fprintf(out, "%7" PRId64 " %11" PRId64 " %8" PRId64 "  ", activity->depths.posted,
+                activity->depths.unexpected, activity->sending);
     else if (read_depths(process, pid, &depths))
         fprintf(out, "%7" PRId64 " %11" PRId64 " %8s  ", depths.posted, depths.unexpected, "-");
     else
         fprintf(out, "%7s %11s %8s  ", "-", "-", "-");
 
-    for (int i = 0; story && i < story->call_count; i++) {
+    for (int i = 0; activity && i < activity->call_count; i++) {
         fputs(i > 0 ? "; " : "", out);
-        picture_print_call(out, &story->calls[i]);
+        picture_print_call(out, world, &activity->calls[i]);
     }
-    fprintf(out, "%s\n", story ? "" : world_rank_state(world, rank));
+    fprintf(out, "%s\n", activity ? "" : world_rank_state(world, rank));
     if (process->state == PROCESS_RUNNING)
         print_comms(out, world, rank);
 }
@@ -84,5 +84,7 @@ void table_print_ranks(FILE *out, struct listing *listing)
             "CALL");
     for (int rank = 0; rank < world.size; rank++)
         print_rank(out, listing, &world, rank);
-    world_forget_stories(&world);
+    fputs(modules_advice(), out);
+    modules_release();
+    world_forget_activities(&world);
 }

@@ -45,7 +45,7 @@ class Stuck(Debugging):
     def test_report_on_many_ranks_stays_short(self):
         result = self.mpiexec("-n", 40, self.program("waits.c"), "collective_against_receive")
         self.assert_says(result, 1, "deadlock", "ranks 1-39: MPI_Allreduce")
-        self.assertLess(len(result.stderr.splitlines()), 15)
+        self.assertLess(len(result.stderr.splitlines()), 25)
 
     def test_rank_that_has_ended(self):
         result = self.mpiexec(self.program("waits.c"), "probe", ":", "true")

@@ -1,7 +1,6 @@
 #include "tools/mpiexec/plan/environment.h"
 
 #include "shm/settings/settings.h"
-#include "shm/text.h"
 #include "tools/mpiexec/placement/this_machine.h"
 
 #include <inttypes.h>
@@ -113,14 +112,14 @@ void environment_unbuffer(struct words *environment)
 void environment_describe_application(struct words *environment,
                                       const struct application *application, int appnum)
 {
-    char counts[JOB_MAX_RANKS * sizeof " 1024"];
-    char firsts[sizeof counts];
-    struct text count_text = TEXT_IN(counts);
-    struct text first_text = TEXT_IN(firsts);
+    char counts[JOB_MAX_RANKS * sizeof " 1024"] = "";
+    char firsts[sizeof counts] = "";
+    char *count_end = counts;
+    char *first_end = firsts;
     for (int i = 0, first = 0; i < application->program_count;
          first += application->programs[i++].count) {
-        text_add(&count_text, "%s%d", i > 0 ? " " : "", application->programs[i].count);
-        text_add(&first_text, "%s%d", i > 0 ? " " : "", first);
+        count_end += sprintf(count_end, "%s%d", i > 0 ? " " : "", application->programs[i].count);
+        first_end += sprintf(first_end, "%s%d", i > 0 ? " " : "", first);
     }
     environment_set(environment, format_string("OMPI_APP_CTX_NUM_PROCS=%s", counts));
     environment_set(environment, format_string("OMPI_FIRST_RANKS=%s", firsts));

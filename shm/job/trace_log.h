@@ -1,7 +1,7 @@
 /* What a rank records for --trace and --report. It lies in the segment, so it survives a crash. */
 #pragma once
 
-#include "shm/diagnosis.h"
+#include "shm/job/diagnosis.h"
 
 enum {
     /* The ranks of a world share this many calls, and as many messages. */
@@ -16,13 +16,6 @@ static inline int64_t trace_capacity(int world_size)
 {
     return max64(TRACE_WORLD_CAPACITY / world_size, TRACE_SMALLEST_CAPACITY);
 }
-
-/* A place that calls MPI. Its totals include the calls that the log had no room for. */
-struct trace_site {
-    struct site site;
-    shm_offset self, next;
-    int64_t calls, nanoseconds, waiting;
-};
 
 /* One call, or a run of polls from one place. Times are on clock_nanoseconds(). */
 struct trace_call {

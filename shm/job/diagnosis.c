@@ -1,4 +1,4 @@
-#include "shm/diagnosis.h"
+#include "shm/job/diagnosis.h"
 
 #include <stdio.h>
 

@@ -12,29 +12,21 @@
  * 4. No rank expects help from outside the job. So nobody is left to ring a bell.
  *
  * Only when someone wants to know more does a rank describe itself: the asker changes `question`
- * and rings the bells, and each rank that waits or polls writes its story. */
+ * and rings the bells, and each rank that waits or polls writes its activity. */
 #pragma once
 
 #include "shm/job/job.h"
-#include "shm/place.h"
+#include "shm/job/site.h"
 
 enum {
-    NAME_BYTES = 48,
     ROSTER_LENGTH = 48,
-    STORY_CALLS = 4,
-    STORY_ITEMS = 16,
-    WARNING_SLOTS = 64,
-    STACK_TEXT_BYTES = 4 * KIB,
+    ACTIVITY_CALLS = 4,
+    ACTIVITY_ITEMS = 16,
+    COUNTED_FINDINGS = 4096,
 };
 
 /* Unlike a bool, it means true or false whatever a stray pointer has written there. */
 typedef uint8_t shared_flag;
-
-/* A call in the program, in a form that outlives the process. */
-struct site {
-    char call[NAME_BYTES];
-    struct code_address code;
-};
 
 struct rank_set {
     uint64_t words[JOB_MAX_RANKS / 64];
@@ -51,27 +43,28 @@ static inline bool rank_set_has(const struct rank_set *set, int rank)
 }
 
 /* The call that one thread is in. */
-struct story_call {
-    struct site site;
+struct activity_call {
+    char name[NAME_BYTES];
+    shm_offset site;
     char arguments[256];
     /* If not 0, the call is collective, and is not waiting for ranks that are in the same one. */
     uint64_t context;
     struct rank_set awaited;
-    char deed[NAME_BYTES]; /* that the awaited ranks have yet to do, or empty */
+    char action[NAME_BYTES]; /* that the awaited ranks have yet to do, or empty */
 };
 
 enum item_kind { ITEM_RECEIVE, ITEM_SEND, ITEM_ARRIVAL, ITEM_OTHER };
 
 /* An unfinished operation, or a message that nothing matched. */
-struct story_item {
+struct activity_item {
     int32_t kind;
-    shared_flag awaited;  /* by a call of the story */
+    shared_flag awaited;  /* by a call of the activity */
     shared_flag standard; /* a send that the standard allows to be buffered */
     int32_t peer;         /* a rank of this world, or -1 */
     int32_t tag;
     uint64_t context;
     char text[200];
-    struct code_address origin; /* where it was started, if that is known */
+    shm_offset origin; /* the site that started it, or 0 */
 };
 
 struct queue_depths {
@@ -79,14 +72,14 @@ struct queue_depths {
 };
 
 /* A rank's answer to a question. */
-struct story {
+struct activity {
     struct queue_depths depths;
     int64_t sending;
     _Atomic int32_t call_count;
     int32_t item_count;
     int64_t omitted_items;
-    struct story_call calls[STORY_CALLS];
-    struct story_item items[STORY_ITEMS];
+    struct activity_call calls[ACTIVITY_CALLS];
+    struct activity_item items[ACTIVITY_ITEMS];
 };
 
 /* How reports name a communicator that the program did not name. */
@@ -113,22 +106,22 @@ struct roster {
 
 /* The atomics here and in job_diagnosis are sequentially consistent, which the deadlock argument
  * needs. A rank's store to `answered`, `has_stack` or `trace` pairs with the launcher's load, and
- * publishes `story`, `stack` or the log. The others publish nothing. */
+ * publishes `activity`, `interrupted` or the log. The others publish nothing. */
 struct rank_diagnosis {
     /* The bell's value in the upper half, and in the lower how many threads sleep until it
      * changes. Such a thread has fenced all wakers and found nothing to do since. */
     alignas(LINE_PAIR) _Atomic uint64_t sleep;
-    _Atomic int32_t outside_help; /* see watch_outside_help() */
+    _Atomic int32_t outside_help; /* see lib/object/observer.h */
     _Atomic shared_flag threaded;
     _Atomic uint32_t choice; /* 1 + the round in which --shuffle has a choice to make, or 0 */
     _Atomic shared_flag ended;
-    _Atomic uint32_t answered; /* the latest question that `story` answers */
+    _Atomic uint32_t answered; /* the latest question that `activity` answers */
     _Atomic shared_flag gives_stack, has_stack;
     _Atomic shm_offset trace;
 
     struct roster roster;
-    struct story story;
-    char stack[STACK_TEXT_BYTES];
+    struct activity activity;
+    struct site interrupted; /* by STACK_SIGNAL */
 };
 
 struct job_diagnosis {
@@ -136,12 +129,10 @@ struct job_diagnosis {
     shared_flag wants_trace;
     _Atomic shared_flag checking, shuffling; /* some rank is */
     _Atomic shared_flag allows_deadlock;     /* some rank has turned detection off */
-    _Atomic shared_flag crash_reported;
     _Atomic shared_flag chose_by_clock;
-    _Atomic int32_t errors_reported;
-    _Atomic uint32_t question;                /* ranks tell their stories when this changes */
-    _Atomic uint32_t choice_round;            /* ranks make a choice when this changes */
-    _Atomic uint64_t warnings[WARNING_SLOTS]; /* hashes of those that some rank has given */
+    _Atomic uint32_t question;                 /* ranks list their activities when this changes */
+    _Atomic uint32_t choice_round;             /* ranks make a choice when this changes */
+    _Atomic int64_t repeats[COUNTED_FINDINGS]; /* of each finding, that ranks did not send */
     struct rank_diagnosis ranks[];
 };
 

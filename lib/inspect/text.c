@@ -1,9 +1,7 @@
-#include "shm/text.h"
+#include "lib/inspect/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-
-enum { DELETE = 0x7f };
 
 void text_add(struct text *text, const char *format, ...)
 {
@@ -18,7 +16,5 @@ void text_add_name(struct text *text, const char *name)
 {
     char *start = text->next;
     text_add(text, "%s", name);
-    for (char *each = start; each < text->next; each++)
-        if ((unsigned char)*each < ' ' || *each == DELETE)
-            *each = '?';
+    make_printable(start);
 }

@@ -1,0 +1,29 @@
+/* Tells the user what is wrong, by way of the launcher. Texts take the form that fail() describes.
+ */
+#pragma once
+
+#include "lib/inspect/sites.h"
+#include "shm/job/finding.h"
+
+/* For --check, with a constant `kind`. An error ends the job whatever the error handler, unless the
+ * launcher lets it go on. Of the findings of one kind at one site, only the first is sent. */
+void finding_error(const char *kind, const struct site *site, const char *format, ...)
+    PRINTF_LIKE(3);
+void finding_warn(const char *kind, const struct site *site, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* For what ends the process, which is left to the caller. MPI need not have started. */
+void finding_fatal(const char *kind, const struct call *call, const char *text);
+
+/* Adds who sends it, and returns the reply. A signal handler may call it. */
+int finding_send(struct finding_message *message);
+
+/* "MPI_Send at halo.c:41", for use in a finding's text. */
+struct site_words {
+    char text[sizeof(struct site)];
+};
+
+struct site_words site_words(const struct site *site);
+
+/* From now on, an error whose handler ends the job is reported. */
+void findings_start(void);

@@ -1,0 +1,15 @@
+/* Reads the symbol tables of an executable or library, which may be damaged. */
+#pragma once
+
+#include "shm/base/base.h"
+
+struct elf_file {
+    const char *start; /* NULL if it is no ELF file that can be read */
+    size_t bytes;
+};
+
+/* The file stays mapped for good. */
+struct elf_file elf_open(const char *path);
+
+/* The symbol of the function that holds the address, or an empty string. */
+const char *elf_function_at(struct elf_file file, uint64_t address, uint64_t *offset);
