@@ -19,7 +19,7 @@ struct heap {
     struct extent_set warm, cold;
     struct extent_store store;
     struct futex_lock room_lock; /* see lib/rma/block.c for these two */
-    _Atomic int64_t unchecked_bytes;
+    int64_t unchecked_bytes;
     struct extent first_nodes[HEAP_FIRST_NODES];
 };
 

@@ -29,7 +29,7 @@ sanitize-thread:
 # The linker drops whatever of the product's files the scenarios do not reach.
 ORDER_SOURCES := $(wildcard test/order/*.c) \
                  $(patsubst %,shm/%.c,copy doorbell os/futex handover turns wait) \
-                 $(patsubst %,lib/%.c,rma/guard rma/lock rma/passive object/lock) \
+                 $(patsubst %,lib/%.c,rma/lock rma/passive object/lock) \
                  $(patsubst %,lib/collective/%.c,board cache execution mismatch publish read \
                                                  reducer staging)
 

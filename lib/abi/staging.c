@@ -112,7 +112,7 @@ static int raise_refusal(struct staging *staging, struct call *call)
 static int await_window(struct staging *staging, struct call *call)
 {
     (void)staging;
-    win_collect_results((struct win *)call->subject);
+    win_complete_operations((struct win *)call->subject, LOCALLY);
     return MPI_SUCCESS;
 }
 

@@ -29,18 +29,6 @@ static inline int call_leave(struct call *call, int outcome)
     return outcome;
 }
 
-/* These go around a quick form, which has no frame. The second returns its argument. */
-static inline bool call_enter_quickly(void)
-{
-    return lock_try_brief_hold();
-}
-
-static inline bool call_leave_quickly(bool is_done)
-{
-    lock_end_brief_hold();
-    return is_done;
-}
-
 /* Runs the handler that applies to the failed call. Returns the code for the call to return,
  * which a user's handler may have changed. */
 int call_raise(const struct call *call, int error_code);

@@ -195,7 +195,7 @@ static void check_operation(struct checked_window *window, struct win *win,
         return;
     /* With the results in place, any later change to them is the program's. */
     if (access.fetches)
-        win_collect_results(win);
+        win_complete_operations(win, LOCALLY);
     open_operation(window, visit, target, access.identity);
 }
 

@@ -76,13 +76,13 @@ struct comm *comm_local(struct comm *comm);
 int comm_check_intra(const struct comm *comm);
 int comm_check_inter(const struct comm *comm);
 
-int reject_rank(int error_class, const struct comm *comm, int rank, const char *name);
+int reject_rank(int error_class, const struct comm *comm, int rank, const char *name) COLD;
 
 static inline int check_dest(const struct comm *comm, int rank, const char *name)
 {
     if (likely((unsigned)rank < (unsigned)comm->peer_count) || rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    return reject_rank(MPI_ERR_RANK, comm, rank, name);
+    return refused(reject_rank(MPI_ERR_RANK, comm, rank, name));
 }
 
 static inline int check_source(const struct comm *comm, int rank, const char *name)
@@ -96,5 +96,5 @@ static inline int check_root(const struct comm *comm, int root, const char *name
         return MPI_SUCCESS;
     if (comm_is_inter(comm) && (root == MPI_ROOT || root == MPI_PROC_NULL))
         return MPI_SUCCESS;
-    return reject_rank(MPI_ERR_ROOT, comm, root, name);
+    return refused(reject_rank(MPI_ERR_ROOT, comm, root, name));
 }

@@ -38,8 +38,8 @@ struct datatype *datatype_clone(struct datatype *datatype);
 /* The error class of an outcome, with its message. */
 int datatype_report(enum dtype_outcome outcome);
 
-int reject_uncommitted(const char *name);
-int reject_in_place(const char *name);
+int reject_uncommitted(const char *name) COLD;
+int reject_in_place(const char *name) COLD;
 
 /* For a handle that names no datatype. No elements need none, so MPI_BYTE may stand in. */
 struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
@@ -47,7 +47,8 @@ struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
 /* `datatype` may be NULL. */
 static inline int check_committed(const struct datatype *datatype, const char *name)
 {
-    return likely(!datatype || datatype->committed) ? MPI_SUCCESS : reject_uncommitted(name);
+    return likely(!datatype || datatype->committed) ? MPI_SUCCESS
+                                                    : refused(reject_uncommitted(name));
 }
 
 /* A null buffer is MPI_BOTTOM, which needs a datatype that holds absolute addresses. */
@@ -55,10 +56,10 @@ static inline int check_buffer(const void *data, int64_t count, const struct dat
                                const char *name)
 {
     if (unlikely(data == MPI_IN_PLACE))
-        return count == 0 && tolerates_habits() ? MPI_SUCCESS : reject_in_place(name);
+        return count == 0 && tolerates_habits() ? MPI_SUCCESS : refused(reject_in_place(name));
     if (likely(data) || count == 0 || datatype->type->size == 0 || datatype->type->true_lb != 0)
         return MPI_SUCCESS;
-    return reject_null(MPI_ERR_BUFFER, name);
+    return refused(reject_null(MPI_ERR_BUFFER, name));
 }
 
 void datatypes_predefine(void);

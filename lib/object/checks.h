@@ -7,9 +7,9 @@
 
 #include <limits.h>
 
-int reject_handle(enum object_kind kind, uint32_t handle, const char *name);
-int reject_null(int error_class, const char *name);
-int reject_negative(int error_class, int64_t value, const char *name);
+int reject_handle(enum object_kind kind, uint32_t handle, const char *name) COLD;
+int reject_null(int error_class, const char *name) COLD;
+int reject_negative(int error_class, int64_t value, const char *name) COLD;
 
 #ifdef RINGMPI_OPENMPI_ABI
 #define IS_OPENMPI_ABI true
@@ -32,12 +32,12 @@ static inline bool tolerates_openmpi_habits(void)
 static inline int check_handle(const void *object, enum object_kind kind, uint32_t handle,
                                const char *name)
 {
-    return likely(object) ? MPI_SUCCESS : reject_handle(kind, handle, name);
+    return likely(object) ? MPI_SUCCESS : refused(reject_handle(kind, handle, name));
 }
 
 static inline int check_pointer(const void *pointer, const char *name)
 {
-    return likely(pointer) ? MPI_SUCCESS : reject_null(MPI_ERR_ARG, name);
+    return likely(pointer) ? MPI_SUCCESS : refused(reject_null(MPI_ERR_ARG, name));
 }
 
 static inline int check_array(const void *array, int64_t length, const char *name)
@@ -52,12 +52,12 @@ static inline int check_status(const MPI_Status *status, const char *name)
 
 static inline int check_count(int64_t count, const char *name)
 {
-    return likely(count >= 0) ? MPI_SUCCESS : reject_negative(MPI_ERR_COUNT, count, name);
+    return likely(count >= 0) ? MPI_SUCCESS : refused(reject_negative(MPI_ERR_COUNT, count, name));
 }
 
 static inline int check_tag(int tag, const char *name)
 {
-    return likely(tag >= 0) ? MPI_SUCCESS : reject_negative(MPI_ERR_TAG, tag, name);
+    return likely(tag >= 0) ? MPI_SUCCESS : refused(reject_negative(MPI_ERR_TAG, tag, name));
 }
 
 static inline int check_any_tag(int tag, const char *name)

@@ -6,7 +6,15 @@
 /* Describes an error where it is first known, and returns `error_class`. The first line of the
  * text says what is wrong, and later ones, which start with two spaces, what to do about it. */
 #define fail(error_class, ...) (describe_failure(__VA_ARGS__), (error_class))
-void describe_failure(const char *format, ...) PRINTF_LIKE(1) __attribute__((cold));
+void describe_failure(const char *format, ...) PRINTF_LIKE(1) COLD;
+
+/* Wraps a call that always fails, so that the compiler need keep nothing alive across it. */
+static inline int refused(int error)
+{
+    if (error == 0)
+        __builtin_unreachable();
+    return error;
+}
 
 /* The text of the latest fail(), which is forgotten when its call returns. */
 const char *failure_text(void);

@@ -28,12 +28,11 @@ static bool is_favoured(void)
     return !(atomic_load_explicit(&lock_user.obstacles, memory_order_relaxed) & LOCK_NOT_FAVOURED);
 }
 
-/* Pairs with the releases in lock_let_go() and lock_end_brief_hold(). */
 static bool has_let_go(void *subject)
 {
     struct lock_user *user = subject;
-    return !atomic_load_explicit(&user->holds, memory_order_acquire) &&
-           !atomic_load_explicit(&user->has_brief_hold, memory_order_acquire);
+    /* Pairs with the release in lock_let_go(). */
+    return !atomic_load_explicit(&user->holds, memory_order_acquire);
 }
 
 static void end_favour(void)

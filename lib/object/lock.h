@@ -25,7 +25,6 @@ enum { LOCK_RELEASE_SLOWLY = 1 << 30 };
 extern THREAD_LOCAL struct lock_user {
     _Atomic int holds;
     _Atomic unsigned obstacles; /* to taking the lock quickly */
-    _Atomic bool has_brief_hold;
     bool has_mutex;
 } lock_user;
 
@@ -74,23 +73,6 @@ static inline void lock_insist_on_slow_release(void)
 
 /* Also wakes the threads whose waits this one has ended. */
 void lock_release(void);
-
-static inline void lock_end_brief_hold(void)
-{
-    /* Pairs with the acquire in has_let_go(). */
-    atomic_store_explicit(&lock_user.has_brief_hold, false, memory_order_release);
-}
-
-/* The cheapest hold, for code that neither suspends the lock nor takes it again. Fails, and holds
- * nothing, wherever lock_acquire_quickly() would. */
-static inline bool lock_try_brief_hold(void)
-{
-    atomic_store_explicit(&lock_user.has_brief_hold, true, memory_order_relaxed);
-    if (lock_finds_no_obstacle())
-        return true;
-    lock_end_brief_hold();
-    return false;
-}
 
 /* From now on lock_acquire_quickly() fails in this thread, which may be favoured all the same. */
 static inline void lock_divert_this_thread(void)

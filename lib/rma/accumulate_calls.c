@@ -1,25 +1,13 @@
 /* The atomic operations. */
 #include "impl/rma.h"
 #include "lib/datatype/op.h"
-#include "lib/object/checks.h"
 #include "lib/rma/operation.h"
-#include "lib/rma/quick_operations.h"
 
 enum { WIDEST_INTEGER = 16 };
-
-struct checked_pair checked_pair;
 
 static bool is_predefined(const struct dtype *type)
 {
     return type->basic == type;
-}
-
-static int check_op(const struct op *op, const struct datatype *datatype)
-{
-    int error = op_check_accumulate(op, datatype);
-    if (!error && is_predefined(datatype->type))
-        checked_pair = (struct checked_pair){op, datatype->type, op_kernel(op, datatype->type)};
-    return error;
 }
 
 static int check_same_elements(struct buffer operand, struct buffer target)
@@ -36,23 +24,19 @@ static int check_same_elements(struct buffer operand, struct buffer target)
                 ours ? ours->name : "several types", theirs->name);
 }
 
-/* Completes `operation`, which has its operand and result, and starts it. */
-static int start_accumulate(struct win *win, struct operation *operation, const struct op *op,
-                            const struct datatype *target_datatype)
+/* `operation` lacks its action. With no element, any predefined op applies. */
+static ALWAYS_INLINE int start_accumulate(struct win *win, struct operation operation, bool fetches,
+                                          const struct op *op, const struct datatype *datatype)
 {
-    const struct dtype *type = target_datatype->type;
-    operation->action = (struct action){
-        .verb = VERB_ACCUMULATE,
-        .op = op->kind,
-        .fetches = operation->result.type != NULL,
-        .element = type->element,
-    };
-    if (operation->target.count == 0 && op->kind != REDUCE_USER)
-        return operation_start(win, operation); /* with no element, any op applies */
-    int error = pair_is_checked(op, type) ? MPI_SUCCESS : check_op(op, target_datatype);
-    if (!error && op->kind < REDUCE_KERNEL_COUNT && operation->operand.type != type)
-        error = check_same_elements(operation->operand, operation->target);
-    return error ? error : operation_start(win, operation);
+    const struct dtype *type = datatype->type;
+    bool reduces = op->kind < REDUCE_KERNEL_COUNT && operation.target.count > 0;
+    int error = MPI_SUCCESS;
+    if (unlikely(reduces ? !op_kernel(op, type) : op->kind == REDUCE_USER))
+        error = op_check_accumulate(op, datatype);
+    if (unlikely(operation.operand.type != type) && reduces && !error)
+        error = check_same_elements(operation.operand, operation.target);
+    operation.action = (struct action){VERB_ACCUMULATE, op->kind, fetches, 0, type->element};
+    return unlikely(error) ? error : operation_start(win, operation);
 }
 
 int impl_accumulate(const void *origin_addr, int64_t origin_count, struct datatype *origin_datatype,
@@ -62,16 +46,10 @@ int impl_accumulate(const void *origin_addr, int64_t origin_count, struct dataty
     if (unlikely(op->kind == REDUCE_NO_OP))
         return fail(MPI_ERR_OP, "MPI_NO_OP is only for operations that fetch\n"
                                 "  Use it with MPI_Get_accumulate or MPI_Fetch_and_op.");
-    if (quick_accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                         target_count, target_datatype, op, win))
-        return MPI_SUCCESS;
-    struct operation operation = {
-        .operand = buffer_of(origin_addr, origin_count, origin_datatype),
-        .target = buffer_of(NULL, target_count, target_datatype),
-        .rank = target_rank,
-        .displacement = target_disp,
-    };
-    return start_accumulate(win, &operation, op, target_datatype);
+    struct buffer origin = buffer_of(origin_addr, origin_count, origin_datatype);
+    struct buffer target = buffer_of(NULL, target_count, target_datatype);
+    struct operation operation = {{0}, origin, target, target, target_rank, target_disp};
+    return start_accumulate(win, operation, false, op, target_datatype);
 }
 
 static int check_origin(const void *data, int64_t count, const struct datatype *datatype)
@@ -90,25 +68,16 @@ int impl_get_accumulate(const void *origin_addr, int64_t origin_count,
                         int64_t target_count, struct datatype *target_datatype, struct op *op,
                         struct win *win)
 {
-    struct operation operation = {
-        .result = buffer_of(result_addr, result_count, result_datatype),
-        .target = buffer_of(NULL, target_count, target_datatype),
-        .rank = target_rank,
-        .displacement = target_disp,
-    };
+    struct buffer result = buffer_of(result_addr, result_count, result_datatype);
+    struct buffer target = buffer_of(NULL, target_count, target_datatype);
+    struct operation operation = {{0}, target, result, target, target_rank, target_disp};
     if (op->kind != REDUCE_NO_OP) {
         int error = check_origin(origin_addr, origin_count, origin_datatype);
         if (error)
             return error;
         operation.operand = buffer_of(origin_addr, origin_count, origin_datatype);
     }
-    bool origin_agrees = op->kind == REDUCE_NO_OP ||
-                         (origin_datatype == target_datatype && origin_count == target_count);
-    if (origin_agrees && result_datatype == target_datatype && result_count == target_count &&
-        shortcut_accumulate(win, target_rank, target_disp, target_count, target_datatype->type, op,
-                            origin_addr, result_addr))
-        return MPI_SUCCESS;
-    return start_accumulate(win, &operation, op, target_datatype);
+    return start_accumulate(win, operation, true, op, target_datatype);
 }
 
 int impl_fetch_and_op(const void *origin_addr, void *result_addr, struct datatype *datatype,
@@ -118,14 +87,14 @@ int impl_fetch_and_op(const void *origin_addr, void *result_addr, struct datatyp
         return reject_null(MPI_ERR_BUFFER, "result_addr");
     if (unlikely(!origin_addr) && op->kind != REDUCE_NO_OP)
         return reject_null(MPI_ERR_BUFFER, "origin_addr");
-    if (shortcut_accumulate(win, target_rank, target_disp, 1, datatype->type, op, origin_addr,
-                            result_addr))
-        return MPI_SUCCESS;
     if (!is_predefined(datatype->type))
         return fail(MPI_ERR_TYPE, "datatype must be predefined\n"
                                   "  MPI_Get_accumulate takes derived datatypes.");
-    return impl_get_accumulate(origin_addr, 1, datatype, result_addr, 1, datatype, target_rank,
-                               target_disp, 1, datatype, op, win);
+    struct buffer origin = buffer_of(origin_addr, 1, datatype);
+    struct buffer result = buffer_of(result_addr, 1, datatype);
+    struct buffer target = buffer_of(NULL, 1, datatype);
+    struct operation operation = {{0}, origin, result, target, target_rank, target_disp};
+    return start_accumulate(win, operation, true, op, datatype);
 }
 
 static int check_swap(const void *origin_addr, const void *compare_addr, const void *result_addr,
@@ -143,23 +112,6 @@ static int check_swap(const void *origin_addr, const void *compare_addr, const v
                 type->name ? type->name : "derived");
 }
 
-static bool try_swap_shortcut(struct win *win, int rank, int64_t displacement,
-                              const struct dtype *type, const char *operands, void *result)
-{
-    struct shortcut shortcut;
-    if (!shortcut_find(win, rank, displacement, 1, type, &shortcut))
-        return false;
-    struct guard *guard = shortcut_only_guard(shortcut);
-    if (!guard)
-        return false;
-
-    guard_enter(guard);
-    memcpy(result, shortcut.memory, (size_t)shortcut.bytes);
-    swap_if_equal(shortcut.memory, operands, (size_t)shortcut.bytes);
-    guard_leave(guard);
-    return true;
-}
-
 int impl_compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
                           struct datatype *datatype, int target_rank, MPI_Aint target_disp,
                           struct win *win)
@@ -169,10 +121,8 @@ int impl_compare_and_swap(const void *origin_addr, const void *compare_addr, voi
         return error;
     char operands[2 * WIDEST_INTEGER];
     size_t bytes = (size_t)datatype->type->size;
-    memcpy(operands, origin_addr, bytes);
-    memcpy(operands + bytes, compare_addr, bytes);
-    if (try_swap_shortcut(win, target_rank, target_disp, datatype->type, operands, result_addr))
-        return MPI_SUCCESS;
+    copy_bytes(operands, origin_addr, bytes);
+    copy_bytes(operands + bytes, compare_addr, bytes);
     struct operation operation = {
         .action = {.verb = VERB_SWAP, .fetches = true, .element = datatype->type->element},
         .operand = buffer_of(operands, 1, datatype),
@@ -181,5 +131,5 @@ int impl_compare_and_swap(const void *origin_addr, const void *compare_addr, voi
         .rank = target_rank,
         .displacement = target_disp,
     };
-    return operation_start(win, &operation);
+    return operation_start(win, operation);
 }

@@ -1,11 +1,6 @@
-/* Active-target synchronisation: fences, and post, start, complete and wait.
- *
- * A target counts its posts to each origin, and the origin counts its completes beside them. The
- * target is exposed to that origin while the first count is ahead. */
+/* Active-target synchronisation: fences, and post, start, complete and wait. */
 #include "impl/epoch.h"
-#include "lib/check/watch.h"
 #include "lib/collective/internal.h"
-#include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/rma/epoch.h"
 
@@ -25,7 +20,7 @@ int impl_win_fence(int assert, struct win *win)
     if (unlikely(win->epoch == EPOCH_FENCE && (assert &MPI_MODE_NOPRECEDE)) && !tolerates_habits())
         return fail(MPI_ERR_RMA_SYNC, "MPI_MODE_NOPRECEDE is asserted, but this fence completes "
                                       "operations\n  Leave the assertion out.");
-    win_complete_operations(win);
+    win_complete_operations(win, REMOTELY);
     comm_barrier(win->comm);
     win->epoch = (assert &MPI_MODE_NOSUCCEED) ? EPOCH_NONE : EPOCH_AFTER_FENCE;
     return MPI_SUCCESS;
@@ -51,18 +46,11 @@ static void forget_partners(struct partners *partners)
     *partners = (struct partners){0};
 }
 
-/* Each count has one writer. The release pairs with the acquires in posts_ahead(). */
+/* Each count has one writer. The release pairs with the acquires in is_exposed_to(). */
 static void count_one_more(_Atomic uint32_t *count)
 {
     uint32_t before = atomic_load_explicit(count, memory_order_relaxed);
     atomic_store_explicit(count, before + 1, memory_order_release);
-}
-
-/* An origin that accesses nothing may not have waited for the post, so this can be negative. */
-static int32_t posts_ahead(const struct visitor *visitor)
-{
-    return (int32_t)(atomic_load_explicit(&visitor->posts, memory_order_acquire) -
-                     atomic_load_explicit(&visitor->completes, memory_order_acquire));
 }
 
 /* A rank that reads the old value only leaves its wait to the first access. */
@@ -88,34 +76,10 @@ int impl_win_post(struct group *group, int assert, struct win *win)
     clear_started_before_posting(win);
     for (int i = 0; i < win->posted.count; i++) {
         int origin = win->posted.ranks[i];
-        count_one_more(&win_own_target(win)->control->visitors[origin].posts);
+        count_one_more(&win_own_target(win)->control->origins[origin].posts);
         win_ring(win, origin);
     }
     return MPI_SUCCESS;
-}
-
-struct awaited_post {
-    struct awaited awaited;
-    int rank;
-};
-
-static bool is_awaited_target(const struct awaited *awaited, int rank)
-{
-    return rank == ((const struct awaited_post *)awaited)->rank;
-}
-
-static bool has_posted(void *visitor)
-{
-    return posts_ahead(visitor) > 0;
-}
-
-void epoch_await_post(struct win *win, int rank)
-{
-    struct target *target = &win->targets[rank];
-    struct awaited_post post = {{win->comm, is_awaited_target, "call MPI_Win_post"}, rank};
-    progress_until(has_posted, win_visitor_at(win, target),
-                   (struct wait){.awaited = &post.awaited});
-    target->is_open = true;
 }
 
 /* MPICH and Open MPI wait in MPI_Win_start, so programs go on to use a shared window's memory
@@ -154,12 +118,12 @@ int impl_win_complete(struct win *win)
 {
     if (win->epoch != EPOCH_START)
         return fail(MPI_ERR_RMA_SYNC, "there is no MPI_Win_start to complete");
-    win_complete_operations(win);
+    win_complete_operations(win, REMOTELY);
     for (int i = 0; i < win->started.count; i++) {
         struct target *target = &win->targets[win->started.ranks[i]];
         target->is_started = false;
         target->is_open = false;
-        count_one_more(&win_visitor_at(win, target)->completes);
+        count_one_more(&target->control->origins[win->rank].completes);
         win_ring(win, win->started.ranks[i]);
     }
     forget_partners(&win->started);
@@ -171,24 +135,10 @@ int impl_win_complete(struct win *win)
 static bool origins_are_done(void *subject)
 {
     struct win *win = subject;
-    const struct visitor *visitors = win_own_target(win)->control->visitors;
     for (int i = 0; i < win->posted.count; i++)
-        if (posts_ahead(&visitors[win->posted.ranks[i]]) > 0)
+        if (is_exposed_to(&win_own_target(win)->control->origins[win->posted.ranks[i]]))
             return false;
     return true;
-}
-
-static int check_exposed(const struct win *win)
-{
-    if (win->is_exposed)
-        return MPI_SUCCESS;
-    return fail(MPI_ERR_RMA_SYNC, "there is no MPI_Win_post to wait for");
-}
-
-static void end_exposure(struct win *win)
-{
-    forget_partners(&win->posted);
-    win->is_exposed = false;
 }
 
 struct awaited_origins {
@@ -198,30 +148,29 @@ struct awaited_origins {
 
 static bool is_awaited_origin(const struct awaited *awaited, int rank)
 {
-    return posts_ahead(&((const struct awaited_origins *)awaited)->control->visitors[rank]) > 0;
-}
-
-int impl_win_wait(struct win *win)
-{
-    int error = check_exposed(win);
-    if (error)
-        return error;
-    struct awaited_origins origins = {{win->comm, is_awaited_origin, "call MPI_Win_complete"},
-                                      win_own_target(win)->control};
-    progress_until(origins_are_done, win, (struct wait){.awaited = &origins.awaited});
-    end_exposure(win);
-    return MPI_SUCCESS;
+    return is_exposed_to(&((const struct awaited_origins *)awaited)->control->origins[rank]);
 }
 
 int impl_win_test(struct win *win, int *flag)
 {
-    int error = check_exposed(win);
-    if (error)
-        return error;
+    if (!win->is_exposed)
+        return fail(MPI_ERR_RMA_SYNC, "there is no MPI_Win_post to wait for");
     if (!origins_are_done(win))
         progress_test();
     *flag = origins_are_done(win);
-    if (*flag)
-        end_exposure(win);
+    if (*flag) {
+        forget_partners(&win->posted);
+        win->is_exposed = false;
+    }
     return MPI_SUCCESS;
+}
+
+int impl_win_wait(struct win *win)
+{
+    struct awaited_origins origins = {{win->comm, is_awaited_origin, "call MPI_Win_complete"},
+                                      win_own_target(win)->control};
+    progress_until(origins_are_done, win,
+                   (struct wait){.awaited = &origins.awaited, .watches_memory = !win->has_mailbox});
+    int is_done;
+    return impl_win_test(win, &is_done);
 }

@@ -3,11 +3,9 @@
 #include "lib/info/info.h"
 #include "lib/process/runtime.h"
 #include "shm/memcheck.h"
-#include "shm/os/cgroup.h"
+#include "shm/os/memory.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -22,24 +20,9 @@ enum {
 /* Under a memory checker, so many forbidden bytes follow a block's data, to catch overruns. */
 enum { RED_ZONE_BYTES = 256 };
 
-static int64_t machine_memory_available(void)
-{
-    static const char label[] = "MemAvailable:";
-    int64_t bytes = INT64_MAX;
-    FILE *file = fopen("/proc/meminfo", "re");
-    if (!file)
-        return bytes;
-    char line[128];
-    while (bytes == INT64_MAX && fgets(line, sizeof line, file))
-        if (strncmp(line, label, strlen(label)) == 0)
-            bytes = strtoll(line + strlen(label), NULL, 10) * KIB;
-    fclose(file);
-    return bytes;
-}
-
 static int check_room(int64_t bytes)
 {
-    int64_t available = min64(machine_memory_available(), cgroup_memory_headroom());
+    int64_t available = memory_available();
     available = max64(available - available / BYTES_PER_PAGE_TABLE_BYTE - RESERVED_BYTES, 0);
     if (bytes <= available)
         return MPI_SUCCESS;
@@ -52,23 +35,54 @@ int block_check_room(int64_t bytes)
     return bytes < BLOCK_CHECKED_BYTES ? MPI_SUCCESS : check_room(bytes);
 }
 
-static int take_from_heap(struct block *block)
+/* The job asks for room whenever its ranks have together taken BLOCK_CHECKED_BYTES. They hold the
+ * heap's room_lock until they have their pages, or two would count on the same room. The kernel
+ * gives a file's pages in turn anyway. */
+static int claim_room(struct heap *heap, int64_t bytes)
 {
-    block->offset = heap_try_allocate(&runtime.segment, (size_t)block->bytes);
-    if (block->offset)
+    if (bytes < BLOCK_CHECKED_BYTES - heap->unchecked_bytes) {
+        heap->unchecked_bytes += bytes;
         return MPI_SUCCESS;
-    return fail(MPI_ERR_NO_MEM,
-                "cannot get %" PRId64 " bytes of shared memory\n"
-                "  Ask for less, or raise `ulimit -v` and `ulimit -f`.",
-                block->bytes);
+    }
+    int error = check_room(bytes);
+    if (!error)
+        heap->unchecked_bytes = 0;
+    return error;
+}
+
+static int take_pages(struct segment *segment, shm_offset data, int64_t bytes)
+{
+    if (bytes <= LARGEST_WRITTEN_BLOCK)
+        memset(segment_at(segment, data), 0, (size_t)bytes);
+    else if (!segment_commit(segment, data, (size_t)bytes))
+        return fail(MPI_ERR_NO_MEM, "the system has no room for %" PRId64 " bytes of shared memory",
+                    bytes);
+    return MPI_SUCCESS;
+}
+
+int block_take_part(struct segment *segment, shm_offset data, int64_t bytes)
+{
+    struct heap *heap = heap_of(segment);
+    if (heap->commits_blocks || bytes == 0)
+        return MPI_SUCCESS;
+    futex_lock(&heap->room_lock);
+    int error = claim_room(heap, bytes);
+    if (!error)
+        error = take_pages(segment, data, bytes);
+    futex_unlock(&heap->room_lock);
+    return error;
 }
 
 int block_allocate_sparse(struct block *block, int64_t bytes)
 {
-    *block = (struct block){.bytes = bytes};
-    int error = take_from_heap(block);
-    block->data = block->offset;
-    return error;
+    shm_offset offset = heap_try_allocate(&runtime.segment, (size_t)bytes);
+    *block = (struct block){.offset = offset, .bytes = bytes, .data = offset};
+    if (offset)
+        return MPI_SUCCESS;
+    return fail(MPI_ERR_NO_MEM,
+                "cannot get %" PRId64 " bytes of shared memory\n"
+                "  Ask for less, or raise `ulimit -v` and `ulimit -f`.",
+                bytes);
 }
 
 static char *align_data(struct block *block, int64_t alignment)
@@ -78,54 +92,36 @@ static char *align_data(struct block *block, int64_t alignment)
     return segment_at(&runtime.segment, block->data);
 }
 
-static int take_pages(struct block *block, int64_t bytes, int64_t alignment)
-{
-    int error = take_from_heap(block);
-    if (error)
-        return error;
-    char *data = align_data(block, alignment);
-    if (bytes <= LARGEST_WRITTEN_BLOCK) {
-        memset(data, 0, (size_t)bytes);
-    } else if (!segment_commit(&runtime.segment, block->data, (size_t)bytes)) {
-        heap_free(&runtime.segment, block->offset, (size_t)block->bytes);
-        *block = (struct block){0};
-        return fail(MPI_ERR_NO_MEM, "the system has no room for %" PRId64 " bytes of shared memory",
-                    bytes);
-    }
-    return MPI_SUCCESS;
-}
-
-/* The job asks for room whenever its ranks have together taken BLOCK_CHECKED_BYTES. They take
- * turns, or two would count on the same room. The kernel gives a file's pages in turn anyway. */
-static int take_pages_if_room(struct block *block, int64_t bytes, int64_t alignment)
+static int allocate_fresh(struct block *block, int64_t own_bytes, int64_t alignment)
 {
     struct heap *heap = heap_of(&runtime.segment);
-    /* The count publishes nothing. */
-    if (bytes < BLOCK_CHECKED_BYTES &&
-        atomic_fetch_add_explicit(&heap->unchecked_bytes, block->bytes, memory_order_relaxed) <
-            BLOCK_CHECKED_BYTES)
-        return take_pages(block, bytes, alignment);
-
     futex_lock(&heap->room_lock);
-    int error = check_room(bytes);
+    int error = claim_room(heap, max64(block->bytes, LINE_PAIR));
+    if (!error)
+        error = block_allocate_sparse(block, block->bytes);
     if (!error) {
-        atomic_store_explicit(&heap->unchecked_bytes, 0, memory_order_relaxed);
-        error = take_pages(block, bytes, alignment);
+        align_data(block, alignment);
+        error = take_pages(&runtime.segment, block->data, own_bytes);
     }
     futex_unlock(&heap->room_lock);
+    if (error && block->offset) {
+        heap_free(&runtime.segment, block->offset, (size_t)block->bytes);
+        *block = (struct block){0};
+    }
     return error;
 }
 
-int block_allocate(struct block *block, int64_t bytes, int64_t alignment)
+int block_allocate(struct block *block, int64_t bytes, int64_t own_bytes, int64_t alignment)
 {
     int64_t red_zone = memory_is_watched() ? RED_ZONE_BYTES : 0;
     int64_t padding = red_zone + (alignment > LINE_PAIR ? alignment : 0);
     *block = (struct block){.bytes = min64(bytes, INT64_MAX - padding) + padding};
-    block->offset = heap_try_reuse(&runtime.segment, (size_t)block->bytes);
+    if (own_bytes == bytes)
+        block->offset = heap_try_reuse(&runtime.segment, (size_t)block->bytes);
     if (block->offset) {
         memset(align_data(block, alignment), 0, (size_t)bytes);
     } else {
-        int error = take_pages_if_room(block, bytes, alignment);
+        int error = allocate_fresh(block, own_bytes, alignment);
         if (error)
             return error;
     }

@@ -1,5 +1,7 @@
 #include "lib/rma/epoch.h"
 
+#include "lib/p2p/progress.h"
+
 int epoch_reject_open(const struct win *win)
 {
     static const char *const explanations[] = {
@@ -33,6 +35,30 @@ int epoch_check_passive(const struct win *win)
         return MPI_SUCCESS;
     return fail(MPI_ERR_RMA_SYNC, "this call needs a passive-target epoch\n"
                                   "  Call MPI_Win_lock or MPI_Win_lock_all first.");
+}
+
+struct awaited_post {
+    struct awaited awaited;
+    int rank;
+};
+
+static bool is_awaited_target(const struct awaited *awaited, int rank)
+{
+    return rank == ((const struct awaited_post *)awaited)->rank;
+}
+
+static bool has_posted(void *origin)
+{
+    return is_exposed_to(origin);
+}
+
+void epoch_await_post(struct win *win, int rank)
+{
+    struct target *target = &win->targets[rank];
+    struct awaited_post post = {{win->comm, is_awaited_target, "call MPI_Win_post"}, rank};
+    progress_until(has_posted, &target->control->origins[win->rank],
+                   (struct wait){.awaited = &post.awaited, .watches_memory = !win->has_mailbox});
+    target->is_open = true;
 }
 
 int epoch_admit_slowly(struct win *win, int rank)

@@ -4,19 +4,20 @@
 #include "lib/rma/window.h"
 
 /* Says which epoch is open, and how to end it. */
-int epoch_reject_open(const struct win *win) __attribute__((cold));
-int epoch_reject_assertion(int assertion) __attribute__((cold));
+int epoch_reject_open(const struct win *win) COLD;
+int epoch_reject_assertion(int assertion) COLD;
 
 static inline int epoch_check_none(const struct win *win)
 {
-    return likely(win->epoch <= EPOCH_AFTER_FENCE) ? MPI_SUCCESS : epoch_reject_open(win);
+    return likely(win->epoch <= EPOCH_AFTER_FENCE) ? MPI_SUCCESS : refused(epoch_reject_open(win));
 }
 
 int epoch_check_not_exposed(const struct win *win);
 
 static inline int epoch_check_assertion(int assertion, int allowed)
 {
-    return likely(!(assertion & ~allowed)) ? MPI_SUCCESS : epoch_reject_assertion(assertion);
+    return likely(!(assertion & ~allowed)) ? MPI_SUCCESS
+                                           : refused(epoch_reject_assertion(assertion));
 }
 
 int epoch_check_passive(const struct win *win);
@@ -33,3 +34,14 @@ static inline int epoch_admit(struct win *win, int rank)
 
 /* Waits for the MPI_Win_post that matches this process's MPI_Win_start. */
 void epoch_await_post(struct win *win, int rank);
+
+/* Complete at the target means visible before any later load of ours. A fetch that is locally
+ * complete has been read before any later access, as a program that gets a flag and then the data
+ * expects. Each fence pairs with the first in other origins. */
+static inline void epoch_order_accesses(enum completion how_far)
+{
+    if (how_far == REMOTELY)
+        atomic_thread_fence(memory_order_seq_cst);
+    else
+        atomic_thread_fence(memory_order_acquire);
+}

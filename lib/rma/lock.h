@@ -1,65 +1,75 @@
-/* The lock of one target: a ticket lock for readers and writers, which serves them in the order
- * of their arrival, so that nobody starves.
+/* The locks of a window.
  *
- * Two words count requests and releases, exclusive ones in the low half and shared ones in the
- * high half. A ticket is the count of earlier requests. A writer's turn comes when all of those are
- * released, and a reader's when the exclusive ones are. */
+ * Each target has a ticket lock for readers and writers, which serves them in the order of their
+ * arrival, so that nobody starves. Two words count requests and releases, exclusive ones in the low
+ * half and shared ones in the high half. A ticket is the count of earlier requests. A writer's turn
+ * comes when all of those are released, and a reader's when the exclusive ones are.
+ *
+ * MPI_Win_lock_all holds just one more such lock, that of the whole window, as a reader. The first
+ * writer to a target marks it, and waits for those readers to leave. They in turn enter only past
+ * the locks of the marked targets, and unmark them. So a target that has a writer is marked, and
+ * none is marked while a reader that entered later is inside. This is the reader bias of Dice and
+ * Kogan's BRAVO (2019), with a bias for each target. */
 #pragma once
 
 #include "lib/rma/window.h"
 
-static inline uint64_t win_lock_increment(bool exclusive)
+/* A statistic. */
+extern uint64_t win_tickets_drawn HIDDEN;
+
+static inline uint64_t ticket_increment(bool exclusive)
 {
     return exclusive ? 1 : (uint64_t)1 << 32;
 }
 
-static inline bool win_lock_is_due(const struct control *control, uint64_t ticket, bool exclusive)
+static inline bool ticket_is_due(const struct control *control, uint64_t ticket, bool exclusive)
 {
-    /* Pairs with the additions in win_lock_give_back(), which form one release sequence. So a
+    /* Pairs with the additions in ticket_lock_release(), which form one release sequence. So a
      * writer follows every reader before it, and not only the last. */
     uint64_t releases = atomic_load(&control->lock_releases);
     return exclusive ? releases == ticket : (uint32_t)releases == (uint32_t)ticket;
 }
 
-void win_lock_await(struct win *win, struct target *target, uint64_t ticket, bool exclusive);
-void win_lock_wake_waiters(const struct win *win, const struct control *control);
+void ticket_lock_await(struct win *win, struct control *control, uint64_t ticket, bool exclusive);
+void ticket_lock_wake_waiters(const struct win *win, const struct control *control);
 
-/* Only reports read these two claims, so they need no order. */
-static inline void win_lock_show_claim(const struct win *win, struct target *target,
-                                       enum claim claim)
+static inline void ticket_lock_acquire(struct win *win, struct control *control, bool exclusive)
 {
-    atomic_store_explicit(&win_visitor_at(win, target)->claim, claim, memory_order_relaxed);
+    win_tickets_drawn++;
+    uint64_t ticket = atomic_fetch_add(&control->lock_requests, ticket_increment(exclusive));
+    if (unlikely(!ticket_is_due(control, ticket, exclusive)))
+        ticket_lock_await(win, control, ticket, exclusive);
+    /* Only reports look for this state, so it needs no order. */
+    atomic_store_explicit(&control->origins[win->rank].lock_state, HOLDS_LOCK,
+                          memory_order_relaxed);
 }
 
-/* Draws a ticket only if it is due at once. */
-static inline bool win_lock_try(struct win *win, struct target *target, bool exclusive)
+static inline void ticket_lock_release(struct win *win, struct control *control, bool exclusive)
 {
-    struct control *control = target->control;
-    uint64_t ticket = atomic_load(&control->lock_requests);
-    uint64_t next = ticket + win_lock_increment(exclusive);
-    if (!win_lock_is_due(control, ticket, exclusive) ||
-        !atomic_compare_exchange_strong(&control->lock_requests, &ticket, next))
-        return false;
-    win_lock_show_claim(win, target, CLAIM_HOLDS);
-    return true;
-}
-
-static inline void win_lock_take(struct win *win, struct target *target, bool exclusive)
-{
-    struct control *control = target->control;
-    uint64_t ticket = atomic_fetch_add(&control->lock_requests, win_lock_increment(exclusive));
-    if (unlikely(!win_lock_is_due(control, ticket, exclusive)))
-        win_lock_await(win, target, ticket, exclusive);
-    win_lock_show_claim(win, target, CLAIM_HOLDS);
-}
-
-static inline void win_lock_give_back(const struct win *win, struct target *target, bool exclusive)
-{
-    struct control *control = target->control;
-    win_lock_show_claim(win, target, CLAIM_NONE);
-    /* Pairs with the addition in win_lock_await(): either the waiter sees our release,
+    _Atomic uint32_t *state = &control->origins[win->rank].lock_state;
+    INVARIANT(atomic_load_explicit(state, memory_order_relaxed) == HOLDS_LOCK);
+    atomic_store_explicit(state, WANTS_NOTHING, memory_order_relaxed);
+    /* Pairs with the addition in ticket_lock_await(): either the waiter sees our release,
      * or we see the waiter. */
-    atomic_fetch_add(&control->lock_releases, win_lock_increment(exclusive));
+    atomic_fetch_add(&control->lock_releases, ticket_increment(exclusive));
     if (unlikely(atomic_load(&control->lock_waiter_count) > 0))
-        win_lock_wake_waiters(win, control);
+        ticket_lock_wake_waiters(win, control);
 }
+
+void win_await_readers_of_all(struct win *win);
+
+static inline void win_lock_target(struct win *win, int rank, bool exclusive)
+{
+    ticket_lock_acquire(win, win->targets[rank].control, exclusive);
+    if (exclusive && bitmap_add(win->marked, rank))
+        win_await_readers_of_all(win);
+}
+
+static inline void win_unlock_target(struct win *win, int rank, bool exclusive)
+{
+    INVARIANT(!exclusive || bitmap_has(win->marked, rank));
+    ticket_lock_release(win, win->targets[rank].control, exclusive);
+}
+
+/* Undo it by releasing the lock of `win->whole`. */
+void win_lock_whole(struct win *win);

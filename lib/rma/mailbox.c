@@ -1,130 +1,144 @@
 #include "lib/rma/mailbox.h"
 
 #include "lib/p2p/peer.h"
-#include "lib/rma/conduit.h"
-#include "lib/rma/helper.h"
+#include "lib/rma/queue_pair.h"
+#include "shm/os/thread.h"
 
 /* So that one busy origin cannot keep a poll from ending. */
-enum { MAX_ORDERS_PER_POLL = 64 };
+enum { MAX_COMMANDS_PER_POLL = 64 };
 
 static shm_offset mailbox_offset;
 static struct mailbox *mailbox;
 static int64_t holders;
+static pthread_t progress_thread;
+static _Atomic bool has_thread;
 
-/* Whichever thread holds the guard owns the conduits. */
-static struct guard serving;
-static struct conduit *conduits;
+/* Whichever thread holds this lock owns the queue pairs. */
+static struct spinlock serving;
+static struct queue_pair *pairs;
 
-static void adopt_new_conduits(void)
+/* ThreadSanitizer defines these. What orders the progress thread's accesses against the program's
+ * is the origin's synchronisation, in another process, where the sanitizer cannot see it. */
+void AnnotateIgnoreWritesBegin(const char *file, int line) __attribute__((weak));
+void AnnotateIgnoreWritesEnd(const char *file, int line) __attribute__((weak));
+
+static void adopt_new_pairs(void)
 {
-    /* Pairs with the push in open_conduit(). */
-    for (shm_offset offset = atomic_exchange(&mailbox->new_conduits, 0); offset;) {
-        struct conduit *conduit = segment_at(&runtime.segment, offset);
-        conduit->self = offset;
-        conduit->origin_bell = &peer_on_lane(conduit->lane)->process->bell;
-        conduit->orders = ring_start_reading(conduit_order_ring(conduit));
-        conduit->replies =
-            (struct ring_writer){conduit_reply_ring(conduit), conduit->orders.mask, 0, 0};
-        conduit->next = conduits;
-        conduits = conduit;
-        offset = conduit->next_new;
+    /* Pairs with the push in open_queue_pair(). */
+    for (shm_offset offset = atomic_exchange(&mailbox->new_pairs, 0); offset;) {
+        struct queue_pair *pair = segment_at(&runtime.segment, offset);
+        pair->self = offset;
+        pair->origin_bell = &peer_on_lane(pair->lane)->process->bell;
+        pair->commands = ring_start_reading(queue_pair_ring(pair, COMMAND_RING));
+        pair->replies =
+            (struct ring_writer){queue_pair_ring(pair, REPLY_RING), .mask = pair->commands.mask};
+        pair->next = pairs;
+        pairs = pair;
+        offset = pair->next_new;
     }
 }
 
 /* Returns false, and does nothing, while there is no room for the reply. */
-static bool carry_out(struct conduit *conduit, const struct order *order)
+static bool carry_out(struct queue_pair *pair, const struct command *command)
 {
-    size_t reply_bytes = sizeof(struct reply) + (size_t)order->bytes;
-    if (order->action.fetches && !ring_has_room(&conduit->replies, reply_bytes))
+    size_t reply_bytes = sizeof(struct reply) + (size_t)command->bytes;
+    INVARIANT(reply_bytes <= ring_longest_record(pair->cell_count));
+    if (command->action.fetches && !ring_has_room(&pair->replies, reply_bytes))
         return false;
-    struct reply *reply = ring_reserve(&conduit->replies);
-    struct access access = {
-        .action = order->action,
-        .target.base = order->base,
-        .operand.base = (uintptr_t)order->data,
+    struct reply *reply = ring_reserve(&pair->replies);
+    struct access piece = {
+        .action = command->action,
+        .target.base = command->base,
+        .operand.base = (uintptr_t)command->data,
         .result.base = (uintptr_t)reply->data,
-        .bytes = order->bytes,
+        .bytes = command->bytes,
     };
-    if (order->record.kind == ORDER_SCATTERED) {
-        const struct scattering *scattering = (const void *)order->data;
-        access.target.layout = segment_at(&runtime.segment, scattering->layout);
-        access.target.position = scattering->position;
-        access.operand.base += sizeof *scattering;
+    if (command->record.kind == COMMAND_SCATTERED) {
+        const struct scattering *scattering = (const void *)command->data;
+        piece.target.layout = segment_at(&runtime.segment, scattering->layout);
+        piece.target.position = scattering->position;
+        piece.operand.base += sizeof *scattering;
     }
-    if (order->action.verb == VERB_GET)
-        cursor_hand_over(&access.target, &conduit->handover, reply->data, order->bytes);
+    if (command->action.verb == VERB_GET)
+        cursor_hand_over(&piece.target, &pair->handover, reply->data, piece.bytes);
     else
-        access_perform_piece(&access, segment_at(&runtime.segment, order->control), order->bytes);
-    if (order->action.fetches) {
-        reply->destination = order->destination;
-        ring_commit(&conduit->replies, 0, reply_bytes);
+        access_perform_piece(piece, segment_at(&runtime.segment, command->control));
+    if (command->action.fetches) {
+        reply->destination = command->destination;
+        ring_commit(&pair->replies, 0, reply_bytes);
     }
     return true;
 }
 
-/* Stops at ORDER_CLOSE. Returns whether it did anything. */
-static bool serve_conduit(struct conduit *conduit)
+/* Stops at COMMAND_CLOSE. Returns whether it did anything. */
+static bool serve_pair(struct queue_pair *pair)
 {
     int count = 0;
-    for (; count < MAX_ORDERS_PER_POLL; count++) {
-        const struct order *order = (const struct order *)ring_peek(&conduit->orders);
-        if (!order || order->record.kind == ORDER_CLOSE)
+    for (; count < MAX_COMMANDS_PER_POLL; count++) {
+        const struct command *command = (const struct command *)ring_peek(&pair->commands);
+        if (!command || command->record.kind == COMMAND_CLOSE)
             break;
-        if (order->record.kind == ORDER_FREE)
-            heap_free(&runtime.segment, order->base, (size_t)order->bytes);
-        else if (!carry_out(conduit, order))
+        if (command->record.kind == COMMAND_FREE)
+            heap_free(&runtime.segment, command->base, (size_t)command->bytes);
+        else if (!carry_out(pair, command))
             break;
-        ring_consume(&conduit->orders, &order->record);
+        ring_consume(&pair->commands, &command->record);
     }
     if (count > 0)
-        doorbell_ring(conduit->origin_bell);
+        doorbell_ring(pair->origin_bell);
     return count > 0;
 }
 
-static bool serve_conduits(bool as_helper)
+static bool serve_and_unlock(bool is_away)
 {
-    if (unlikely(atomic_load_explicit(&mailbox->new_conduits, memory_order_relaxed)))
-        adopt_new_conduits();
+    if (unlikely(atomic_load_explicit(&mailbox->new_pairs, memory_order_relaxed)))
+        adopt_new_pairs();
     bool served = false;
-    for (struct conduit **link = &conduits, *conduit; (conduit = *link);) {
-        const struct ring_record *record = ring_peek(&conduit->orders);
-        if (record && record->kind == ORDER_CLOSE) {
-            *link = conduit->next;
-            heap_free(&runtime.segment, conduit->self, conduit_bytes(conduit->cell_count));
+    for (struct queue_pair **link = &pairs, *pair; (pair = *link);) {
+        const struct ring_record *record = ring_peek(&pair->commands);
+        if (record && record->kind == COMMAND_CLOSE) {
+            *link = pair->next;
+            heap_free(&runtime.segment, pair->self, queue_pair_bytes(pair->cell_count));
             continue;
         }
-        served |= record && serve_conduit(conduit);
-        link = &conduit->next;
+        served |= record && serve_pair(pair);
+        link = &pair->next;
     }
-    if (served && atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) != as_helper)
-        atomic_store_explicit(&mailbox->owner_is_away, as_helper, memory_order_relaxed);
+    if (served && atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) != is_away)
+        atomic_store_explicit(&mailbox->owner_is_away, is_away, memory_order_relaxed);
+    spinlock_release(&serving);
     return served;
-}
-
-static bool serve_in_turn(bool as_helper)
-{
-    guard_enter(&serving);
-    bool served = serve_conduits(as_helper);
-    guard_leave(&serving);
-    return served;
-}
-
-static bool serve_as_helper(void)
-{
-    return serve_in_turn(true);
 }
 
 static bool serve_in_poll(struct task *task)
 {
     task_schedule(task);
-    if (!guard_try(&serving))
-        return false;
-    bool served = serve_conduits(false);
-    guard_leave(&serving);
-    return served;
+    return spinlock_try(&serving) && serve_and_unlock(false);
 }
 
 static struct task polling = {.run = serve_in_poll};
+
+static bool is_called(void *unused)
+{
+    (void)unused;
+    /* Pairs with the store in mailbox_call_thread(), and makes the caller's commands visible. */
+    return atomic_load(&mailbox->needs_thread) && atomic_exchange(&mailbox->needs_thread, false);
+}
+
+static void *run_progress_thread(void *unused)
+{
+    if (AnnotateIgnoreWritesBegin)
+        AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    while (has_thread) {
+        wait_until(is_called, NULL, &mailbox->thread_bell);
+        do
+            spinlock_acquire(&serving);
+        while (serve_and_unlock(true));
+    }
+    if (AnnotateIgnoreWritesEnd)
+        AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    return unused;
+}
 
 int mailbox_acquire(shm_offset *offset)
 {
@@ -132,27 +146,35 @@ int mailbox_acquire(shm_offset *offset)
         mailbox_offset = heap_allocate(&runtime.segment, sizeof *mailbox);
         mailbox = segment_at(&runtime.segment, mailbox_offset);
     }
-    int error = helper_start(mailbox, serve_as_helper);
-    if (error)
-        return error;
+    if (!atomic_exchange(&has_thread, true)) {
+        int cause = thread_try_start(&progress_thread, "rma", run_progress_thread, NULL);
+        has_thread = cause == 0;
+        if (cause)
+            return fail(MPI_ERR_OTHER,
+                        "cannot start the thread that serves a window on private memory: %s\n"
+                        "  Raise `ulimit -u` and `ulimit -v`, or use MPI_Win_allocate.",
+                        strerror(cause));
+    }
     task_schedule(&polling);
     holders++;
     *offset = mailbox_offset;
     return MPI_SUCCESS;
 }
 
+void mailbox_release(void)
+{
+    /* Frees the queue pairs that were closed with the window. */
+    spinlock_acquire(&serving);
+    serve_and_unlock(false);
+    if (--holders == 0)
+        task_cancel(&polling);
+}
+
 void mailbox_stop_serving(void)
 {
     task_cancel(&polling);
-    helper_stop();
+    if (!atomic_exchange(&has_thread, false))
+        return;
+    mailbox_call_thread(mailbox);
+    pthread_join(progress_thread, NULL);
 }
-
-void mailbox_release(void)
-{
-    /* Frees the conduits that were closed with the window. */
-    serve_in_turn(false);
-    if (--holders == 0)
-        mailbox_stop_serving();
-}
-
-/* A window that was never freed leaves no thread behind. */

@@ -1,5 +1,6 @@
-/* The target's side of conduit.h. Its orders are carried out by every poll inside MPI, and by a
- * helper thread when an origin gets tired of waiting for that. */
+/* The target's side of the queue pairs. Every poll inside MPI carries out their commands, and so
+ * does a progress thread when an origin calls it. That thread takes no signal, never touches the
+ * library's lock, and sleeps from the first window on private memory until MPI ends. */
 #pragma once
 
 #include "shm/segment.h"

@@ -4,33 +4,25 @@
 #include "lib/object/checks.h"
 #include "lib/process/runtime.h"
 #include "lib/rma/block.h"
+#include "shm/base/map.h"
 #include "shm/memcheck.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct allocation {
-    uintptr_t key;      /* the address, inverted so that leak checkers do not follow it */
+    struct map_node node;
     struct block block; /* empty if the memory came from malloc() */
 };
 
-/* A tsearch() tree of them. */
-static void *allocations;
-
-static int compare_keys(const void *left, const void *right)
-{
-    uintptr_t left_key = ((const struct allocation *)left)->key;
-    uintptr_t right_key = ((const struct allocation *)right)->key;
-    return (left_key > right_key) - (left_key < right_key);
-}
+/* By address, inverted so that leak checkers do not follow it. */
+static struct map allocations;
 
 static int obtain(struct block *block, int64_t bytes, int64_t alignment, void **memory)
 {
     /* Memory checkers find leaks and overruns only in what malloc() gave out. */
     if (!memory_is_watched() && !runtime.is_forked) {
-        int error = block_allocate(block, bytes, alignment);
+        int error = block_allocate(block, bytes, bytes, alignment);
         if (!error)
             *memory = segment_at(&runtime.segment, block->data);
         return error;
@@ -53,9 +45,7 @@ int impl_alloc_mem(MPI_Aint size, struct info *info, void *baseptr)
         free(allocation);
         return error;
     }
-    allocation->key = ~(uintptr_t)memory;
-    if (!tsearch(allocation, &allocations, compare_keys))
-        die("out of memory");
+    map_insert(&allocations, &allocation->node, number_key(~(uintptr_t)memory));
     memcpy(baseptr, &memory, sizeof memory);
     return MPI_SUCCESS;
 }
@@ -64,16 +54,14 @@ int impl_free_mem(void *base)
 {
     if (!base)
         return MPI_SUCCESS;
-    struct allocation wanted;
-    wanted.key = ~(uintptr_t)base;
-    struct allocation **found = tfind(&wanted, &allocations, compare_keys);
-    if (!found)
+    struct map_node *node = map_find(&allocations, number_key(~(uintptr_t)base));
+    if (!node)
         return fail(MPI_ERR_BASE,
                     "base, %p, was freed already or did not come from MPI_Alloc_mem\n"
                     "  Use free() for malloc(), and MPI_Win_free for MPI_Win_allocate.",
                     base);
-    struct allocation *allocation = *found;
-    tdelete(allocation, &allocations, compare_keys);
+    map_remove(&allocations, node);
+    struct allocation *allocation = MAP_ITEM(node, struct allocation, node);
     if (allocation->block.offset)
         block_free(&allocation->block);
     else

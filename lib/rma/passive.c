@@ -1,39 +1,23 @@
 /* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
-#include "lib/rma/passive.h"
-
 #include "impl/epoch.h"
 #include "lib/p2p/progress.h"
-#include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
+#include "lib/rma/lock.h"
 
 enum { CALLS_PER_POLL = 64 };
 
-int64_t passive_calls_before_poll;
-
 /* Programs wait for each other in loops of flushes or unlocks. Such a loop must move messages
  * along, and leave the CPU to the rank that it waits for. */
-static void poll_now_and_then(void)
+static inline void poll_now_and_then(struct win *win)
 {
-    if (passive_poll_is_due()) {
-        passive_calls_before_poll = CALLS_PER_POLL;
+    if (unlikely(++win->passive_calls % CALLS_PER_POLL == 0))
         progress_test();
-    }
-}
-
-static inline void open_target(struct win *win, struct target *target, bool exclusive, int assert)
-{
-    if (assert & MPI_MODE_NOCHECK) {
-        target->lock = HELD_UNCHECKED;
-    } else {
-        target->lock = exclusive ? HELD_EXCLUSIVE : HELD_SHARED;
-        win_lock_take(win, target, exclusive);
-    }
-    target->is_open = true;
 }
 
 int impl_win_lock(int lock_type, int rank, int assert, struct win *win)
 {
-    if (unlikely(lock_type != MPI_LOCK_EXCLUSIVE && lock_type != MPI_LOCK_SHARED))
+    bool exclusive = lock_type == MPI_LOCK_EXCLUSIVE;
+    if (unlikely(!exclusive && lock_type != MPI_LOCK_SHARED))
         return fail(MPI_ERR_LOCKTYPE,
                     "lock_type is %d, which is neither MPI_LOCK_EXCLUSIVE nor MPI_LOCK_SHARED",
                     lock_type);
@@ -49,27 +33,38 @@ int impl_win_lock(int lock_type, int rank, int assert, struct win *win)
         return fail(MPI_ERR_RMA_SYNC,
                     "this process has locked rank %d already\n  Call MPI_Win_unlock on it first.",
                     rank);
-    passive_count_lock(win);
-    open_target(win, target, lock_type == MPI_LOCK_EXCLUSIVE, assert);
+    win->epoch = EPOCH_LOCKS;
+    win->lock_count++;
+    target->lock = assert ? HELD_UNCHECKED : HELD_SHARED + exclusive;
+    if (!assert)
+        win_lock_target(win, rank, exclusive);
+    target->is_open = true;
     return MPI_SUCCESS;
 }
 
-static int reject_unlocked(int rank)
+static int reject_unlocked(const struct win *win, int rank)
 {
+    if (!win_has_rank(win, rank))
+        return win_check_null_rank(win, rank, "rank");
     return fail(MPI_ERR_RMA_SYNC, "this process has not called MPI_Win_lock on rank %d", rank);
 }
 
 int impl_win_unlock(int rank, struct win *win)
 {
-    if (!win_has_rank(win, rank))
-        return win_check_null_rank(win, rank, "rank");
+    if (unlikely(!win_has_rank(win, rank) || win->epoch != EPOCH_LOCKS ||
+                 !win->targets[rank].is_open))
+        return reject_unlocked(win, rank);
     struct target *target = &win->targets[rank];
-    if (unlikely(win->epoch != EPOCH_LOCKS || !target->is_open))
-        return reject_unlocked(rank);
-    courier_complete(target->courier);
-    passive_close_target(win, target);
-    passive_count_unlock(win);
-    poll_now_and_then();
+    endpoint_complete(target->endpoint, REMOTELY);
+    if (target->lock == HELD_UNCHECKED)
+        epoch_order_accesses(REMOTELY);
+    else
+        win_unlock_target(win, rank, target->lock == HELD_EXCLUSIVE);
+    target->lock = HELD_NONE;
+    target->is_open = false;
+    if (--win->lock_count == 0)
+        win->epoch = EPOCH_NONE;
+    poll_now_and_then(win);
     return MPI_SUCCESS;
 }
 
@@ -81,8 +76,9 @@ int impl_win_lock_all(int assert, struct win *win)
     if (error)
         return error;
     win->epoch = EPOCH_LOCK_ALL;
-    for (int rank = 0; rank < win->size; rank++)
-        open_target(win, &win->targets[rank], false, assert);
+    win->holds_whole = !assert;
+    if (win->holds_whole)
+        win_lock_whole(win);
     return MPI_SUCCESS;
 }
 
@@ -90,78 +86,65 @@ int impl_win_unlock_all(struct win *win)
 {
     if (win->epoch != EPOCH_LOCK_ALL)
         return fail(MPI_ERR_RMA_SYNC, "this process has not called MPI_Win_lock_all");
-    win_complete_operations(win);
-    for (int rank = 0; rank < win->size; rank++)
-        passive_close_target(win, &win->targets[rank]);
+    win_complete_operations(win, REMOTELY);
+    if (win->holds_whole)
+        ticket_lock_release(win, win->whole, false);
+    else
+        epoch_order_accesses(REMOTELY);
     win->epoch = EPOCH_NONE;
-    poll_now_and_then();
+    poll_now_and_then(win);
     return MPI_SUCCESS;
 }
 
-static int check_locked(const struct win *win, int rank)
+/* A rank that watches its own private memory lets the updates in, sooner than its thread would. */
+static inline int end_flush(struct win *win, bool includes_self, enum completion how_far)
 {
-    if (!win_has_rank(win, rank))
-        return win_check_null_rank(win, rank, "rank");
-    return likely(win->targets[rank].lock != HELD_NONE) ? MPI_SUCCESS : reject_unlocked(rank);
+    if (includes_self && win->has_mailbox)
+        progress_poll();
+    epoch_order_accesses(how_far);
+    poll_now_and_then(win);
+    return MPI_SUCCESS;
 }
 
-/* A rank that watches its own private memory lets the updates in, sooner than its helper would. */
-static void look_at_own_memory(const struct win *win)
+static ALWAYS_INLINE int flush(struct win *win, int rank, enum completion how_far)
 {
-    if (win->has_mailbox)
-        progress_poll();
+    if (unlikely(!win_has_rank(win, rank) ||
+                 (win->targets[rank].lock == HELD_NONE && win->epoch != EPOCH_LOCK_ALL)))
+        return reject_unlocked(win, rank);
+    endpoint_complete(win->targets[rank].endpoint, how_far);
+    return end_flush(win, rank == win->rank, how_far);
+}
+
+static int flush_all(struct win *win, enum completion how_far)
+{
+    int error = epoch_check_passive(win);
+    if (error)
+        return error;
+    win_complete_operations(win, how_far);
+    return end_flush(win, true, how_far);
 }
 
 int impl_win_flush(int rank, struct win *win)
 {
-    int error = check_locked(win, rank);
-    if (error || rank == MPI_PROC_NULL)
-        return error;
-    courier_complete(win->targets[rank].courier);
-    passive_publish_stores();
-    if (rank == win->rank)
-        look_at_own_memory(win);
-    poll_now_and_then();
-    return MPI_SUCCESS;
+    return flush(win, rank, REMOTELY);
 }
 
 int impl_win_flush_local(int rank, struct win *win)
 {
-    int error = check_locked(win, rank);
-    if (error || rank == MPI_PROC_NULL)
-        return error;
-    courier_collect(win->targets[rank].courier);
-    passive_order_fetches();
-    if (rank == win->rank)
-        look_at_own_memory(win);
-    poll_now_and_then();
-    return MPI_SUCCESS;
+    return flush(win, rank, LOCALLY);
 }
 
 int impl_win_flush_all(struct win *win)
 {
-    int error = epoch_check_passive(win);
-    if (error)
-        return error;
-    win_complete_operations(win);
-    return impl_win_sync(win);
+    return flush_all(win, REMOTELY);
 }
 
 int impl_win_flush_local_all(struct win *win)
 {
-    int error = epoch_check_passive(win);
-    if (error)
-        return error;
-    win_collect_results(win);
-    passive_order_fetches();
-    poll_now_and_then();
-    return MPI_SUCCESS;
+    return flush_all(win, LOCALLY);
 }
 
 int impl_win_sync(struct win *win)
 {
-    look_at_own_memory(win);
-    passive_publish_stores();
-    poll_now_and_then();
-    return MPI_SUCCESS;
+    return end_flush(win, true, REMOTELY);
 }

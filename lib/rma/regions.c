@@ -1,9 +1,7 @@
 #include "lib/rma/regions.h"
 
 #include "impl/window.h"
-#include "lib/object/checks.h"
 #include "lib/rma/window.h"
-#include "shm/base/map.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -74,12 +72,12 @@ const struct region *regions_find(struct region_table *table, struct segment *se
     if (cache->detach_count == count_detaches(table) && region_holds(&cache->region, address))
         return &cache->region;
 
-    guard_enter(&table->guard);
+    spinlock_acquire(&table->lock);
     const struct entry *entry = last_up_to(block_of(table, segment), REGION_FILLED, address);
     bool found = entry && region_holds(&entry->region, address);
     if (found)
         *cache = (struct region_cache){entry->region, count_detaches(table)};
-    guard_leave(&table->guard);
+    spinlock_release(&table->lock);
     return found ? &cache->region : NULL;
 }
 
@@ -192,9 +190,9 @@ int impl_win_attach(struct win *win, void *base, MPI_Aint size)
     struct region added = {(uintptr_t)base, size,
                            segment_offset_of(&runtime.segment, base, (size_t)size)};
     struct region_table *table = &win_own_target(win)->control->attached;
-    guard_enter(&table->guard);
+    spinlock_acquire(&table->lock);
     error = insert(table, added);
-    guard_leave(&table->guard);
+    spinlock_release(&table->lock);
     return error;
 }
 
@@ -204,8 +202,8 @@ int impl_win_detach(struct win *win, const void *base)
     if (error)
         return error;
     struct region_table *table = &win_own_target(win)->control->attached;
-    guard_enter(&table->guard);
+    spinlock_acquire(&table->lock);
     error = erase(table, base);
-    guard_leave(&table->guard);
+    spinlock_release(&table->lock);
     return error;
 }

@@ -1,10 +1,7 @@
 /* The request-based operations. No target can hold one up, so each is over when its call ends. */
 #include "impl/rma.h"
-#include "lib/object/checks.h"
 #include "lib/p2p/request.h"
-#include "lib/rma/courier.h"
 #include "lib/rma/epoch.h"
-#include "lib/rma/passive.h"
 
 static int check_epoch(const struct win *win, int rank)
 {
@@ -19,8 +16,8 @@ static int finish(int error, struct win *win, int rank, struct request **request
     if (error)
         return error;
     if (rank != MPI_PROC_NULL)
-        courier_collect(win->targets[rank].courier);
-    passive_order_fetches();
+        endpoint_complete(win->targets[rank].endpoint, LOCALLY);
+    epoch_order_accesses(LOCALLY);
     *request = request_create_complete(&win->object);
     return MPI_SUCCESS;
 }

@@ -1,13 +1,13 @@
 /* Windows.
  *
  * The origin does the work. It reaches memory of the segment with loads and stores, and private
- * memory of another process through a courier to that process's mailbox. */
+ * memory of another process with commands to that process's mailbox. */
 #pragma once
 
 #include "lib/comm/comm.h"
-#include "lib/p2p/peer.h"
+#include "lib/rma/bitmap.h"
 #include "lib/rma/block.h"
-#include "lib/rma/control.h"
+#include "lib/rma/endpoint.h"
 #include "lib/rma/hints.h"
 #include "lib/rma/regions.h"
 
@@ -20,10 +20,10 @@ struct target {
     int64_t size, disp_unit;
     struct control *control;
     shm_offset control_offset;
-    struct courier *courier; /* NULL if it is never needed */
-    enum held_lock lock;
-    bool is_open;    /* locked, or seen to have posted */
-    bool is_started; /* in the group of MPI_Win_start */
+    struct endpoint *endpoint; /* NULL if it is never needed */
+    enum held_lock lock;       /* by MPI_Win_lock */
+    bool is_open;              /* locked so, or seen to have posted */
+    bool is_started;           /* in the group of MPI_Win_start */
     struct region_cache last_region;
 };
 
@@ -50,10 +50,16 @@ struct win {
     int rank, size;
     enum epoch epoch;
     int lock_count;
+    unsigned passive_calls;
     bool is_exposed; /* by MPI_Win_post */
-    bool has_couriers;
     bool has_mailbox;
     struct partners started, posted;
+    bitmap *pending; /* targets whose endpoints may be busy with this window's operations */
+
+    /* For lock.h. The first two follow the control block of rank 0. */
+    struct control *whole;
+    bitmap *marked;
+    bool holds_whole, awaits_whole;
 
     int flavor;
     int disp_unit; /* as the attribute gives it */
@@ -70,11 +76,6 @@ static inline struct target *win_own_target(struct win *win)
     return &win->targets[win->rank];
 }
 
-static inline struct visitor *win_visitor_at(const struct win *win, const struct target *target)
-{
-    return &target->control->visitors[win->rank];
-}
-
 static inline void win_ring(const struct win *win, int rank)
 {
     doorbell_ring(&win->comm->peers[rank]->process->bell);
@@ -85,20 +86,17 @@ static inline bool win_has_rank(const struct win *win, int rank)
     return likely((unsigned)rank < (unsigned)win->size);
 }
 
-/* For a rank that is not in the window: MPI_PROC_NULL succeeds, and any other fails. */
-int win_check_null_rank(const struct win *win, int rank, const char *name);
+/* In whose segment a member's memory lies, if in any. */
+static inline int win_memory_owner(const struct win *win, int rank)
+{
+    return win->flavor == MPI_WIN_FLAVOR_SHARED ? 0 : rank;
+}
 
-/* Not collective. The window has no memory and knows no member yet. */
-struct win *win_create(struct comm *comm, int flavor, const struct info *info);
+/* For a rank that is not in the window: MPI_PROC_NULL succeeds, and any other fails. */
+int win_check_null_rank(const struct win *win, int rank, const char *name) COLD;
 
 /* Call when the program gets a pointer into a member's memory, which a forked child then copies. */
 void win_show_memory(struct win *win, int rank);
 
-/* Collective. Frees whatever the window has got so far. */
-void win_dismantle(struct win *win);
-
-/* Waits until this process's operations are done with their origin and result buffers. */
-void win_collect_results(struct win *win);
-
-/* Waits until they are complete at their targets too. */
-void win_complete_operations(struct win *win);
+/* Waits for all of this process's operations. */
+void win_complete_operations(struct win *win, enum completion how_far);

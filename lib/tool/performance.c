@@ -3,6 +3,7 @@
 #include "lib/object/lock.h"
 #include "lib/p2p/queues.h"
 #include "lib/p2p/send.h"
+#include "lib/rma/lock.h"
 #include "lib/tool/tool.h"
 #include "shm/wait.h"
 
@@ -30,6 +31,8 @@ static const struct variable {
     {"unexpected_messages", MPI_T_PVAR_CLASS_LEVEL, &queues.unexpected_count,
      "Messages that wait for a receive"},
     {"pending_sends", MPI_T_PVAR_CLASS_LEVEL, &pending_send_count, "Sends that are not complete"},
+    {"window_locks", MPI_T_PVAR_CLASS_COUNTER, &win_tickets_drawn,
+     "Locks taken on a window's targets, or on a whole window"},
 };
 
 struct performance_handle {
@@ -160,10 +163,10 @@ int impl_t_pvar_handle_free(MPI_T_pvar_session session, MPI_T_pvar_handle *handl
     return MPI_SUCCESS;
 }
 
-enum action { READ, START, STOP, RESET, READ_AND_RESET, WRITE };
+enum handling { READ, START, STOP, RESET, READ_AND_RESET, WRITE };
 
 /* `value` is what is read or written. */
-static int act(struct performance_handle *handle, enum action action, unsigned long long *value)
+static int act(struct performance_handle *handle, enum handling action, unsigned long long *value)
 {
     if (action != READ && is_level(handle->variable))
         return action <= STOP ? MPI_T_ERR_PVAR_NO_STARTSTOP : MPI_T_ERR_PVAR_NO_WRITE;
@@ -179,7 +182,7 @@ static int act(struct performance_handle *handle, enum action action, unsigned l
     return MPI_SUCCESS;
 }
 
-static int act_on_one(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum action action,
+static int act_on_one(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum handling action,
                       void *value)
 {
     lock_acquire();
@@ -190,7 +193,7 @@ static int act_on_one(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum
     return error;
 }
 
-static int act_on_any(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum action action)
+static int act_on_any(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum handling action)
 {
     unsigned long long unused = 0;
     if (handle != MPI_T_PVAR_ALL_HANDLES)

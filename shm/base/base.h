@@ -9,6 +9,7 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define COLD __attribute__((cold))
 #define HIDDEN __attribute__((visibility("hidden")))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))

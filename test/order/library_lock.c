@@ -20,25 +20,13 @@ static void hold_often(void)
     }
 }
 
-static void hold_briefly(void)
-{
-    if (lock_try_brief_hold()) {
-        expect(counts[0]++ == counts[1]++, "to be alone in a brief hold");
-        lock_end_brief_hold();
-    }
-}
-
 static void run(int rank)
 {
-    for (int round = 0; round < ROUNDS; round++) {
-        turn_begin();
-        hold_often();
-        if (rank == 1)
-            hold_briefly();
-        turn_end();
-    }
+    (void)rank;
+    for (int round = 0; round < ROUNDS; round++)
+        IN_TURN(hold_often());
 }
 
 const struct scenario library_lock_scenario = {
-    "library lock", 2, prepare, run, {"lock_let_go", "lock_end_brief_hold", "has_let_go"},
+    "library lock", 2, prepare, run, {"lock_let_go", "has_let_go"},
 };

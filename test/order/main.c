@@ -121,8 +121,9 @@ int main(void)
 {
     const struct scenario *const scenarios[] = {
         &ring_scenario,          &entrance_scenario,    &fenced_wake_scenario,
-        &unfenced_wake_scenario, &window_lock_scenario, &guard_scenario,
-        &flush_scenario,         &board_scenario,       &library_lock_scenario,
+        &unfenced_wake_scenario, &window_lock_scenario, &whole_window_scenario,
+        &spinlock_scenario,      &flush_scenario,       &board_scenario,
+        &library_lock_scenario,
     };
     bool all_are_right = true;
     for (size_t i = 0; i < ARRAY_LENGTH(scenarios); i++) {

@@ -20,8 +20,8 @@ struct scenario {
 };
 
 extern const struct scenario ring_scenario, entrance_scenario, fenced_wake_scenario,
-    unfenced_wake_scenario, window_lock_scenario, guard_scenario, flush_scenario, board_scenario,
-    library_lock_scenario;
+    unfenced_wake_scenario, window_lock_scenario, whole_window_scenario, spinlock_scenario,
+    flush_scenario, board_scenario, library_lock_scenario;
 
 extern struct process processes[MOST_RANKS];
 extern bool takes_turns;

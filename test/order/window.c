@@ -1,28 +1,24 @@
-/* Origins update plain memory of one target, under its lock, under a guard, and between flushes. */
+/* Origins update plain memory of one target, under its lock or that of the whole window, under a
+ * spinlock, and between flushes. */
 #include "impl/epoch.h"
-#include "lib/rma/courier.h"
-#include "lib/rma/passive.h"
+#include "lib/rma/lock.h"
 #include "test/order/order.h"
 
 #include <sanitizer/tsan_interface.h>
 
 enum { ROUNDS = 100 };
 
-static alignas(LINE_PAIR) char control_memory[4 * KIB];
-static struct control *const control = (struct control *)control_memory;
+static alignas(LINE_PAIR) char control_memory[2][4 * KIB];
+static struct control *const control = (struct control *)control_memory[0];
+static bitmap marked[1];
 static struct win *wins[MOST_RANKS];
 static int memory[2];
 
 /* These serve private memory and errors, of which there is none here. */
 
-void courier_await_replies(struct courier *courier)
+void endpoint_await(struct endpoint *endpoint, enum completion how_far)
 {
-    (void)courier;
-}
-
-void courier_await_everything(struct courier *courier)
-{
-    (void)courier;
+    (void)endpoint, (void)how_far;
 }
 
 void describe_failure(const char *format, ...)
@@ -47,6 +43,8 @@ static void prepare(void)
         wins[rank] = allocate_zeroed(1, sizeof(struct win) + sizeof(struct target));
         *wins[rank] = (struct win){.comm = &comm, .rank = rank, .size = MOST_RANKS};
         wins[rank]->targets[0].control = control;
+        wins[rank]->whole = (struct control *)control_memory[1];
+        wins[rank]->marked = marked;
     }
 }
 
@@ -64,10 +62,9 @@ static void inspect(void)
 static void access_under_lock(struct win *win, int round)
 {
     bool exclusive = (round + win->rank) % 2;
-    if (round % 3 || !win_lock_try(win, win->targets, exclusive))
-        win_lock_take(win, win->targets, exclusive);
+    win_lock_target(win, 0, exclusive);
     exclusive ? update() : inspect();
-    win_lock_give_back(win, win->targets, exclusive);
+    win_unlock_target(win, 0, exclusive);
 }
 
 static void run_locks(int rank)
@@ -77,18 +74,40 @@ static void run_locks(int rank)
 }
 
 const struct scenario window_lock_scenario = {
-    "window lock", MOST_RANKS, prepare, run_locks, {"win_lock_is_due", "win_lock_give_back"},
+    "window lock", MOST_RANKS, prepare, run_locks, {"ticket_is_due", "ticket_lock_release"},
 };
 
-static void run_guards(int rank)
+/* Of two readers in a row, the second finds no mark and takes no lock that a writer has held. */
+static void write_one_or_read_all(struct win *win)
+{
+    if (win->rank == 0) {
+        access_under_lock(win, 1);
+        return;
+    }
+    win_lock_whole(win);
+    inspect();
+    ticket_lock_release(win, win->whole, false);
+}
+
+static void run_whole_locks(int rank)
+{
+    for (int round = 0; round < ROUNDS; round++)
+        IN_TURN(write_one_or_read_all(wins[rank]));
+}
+
+const struct scenario whole_window_scenario = {
+    "whole window", MOST_RANKS, prepare, run_whole_locks, {"ticket_is_due", "ticket_lock_release"},
+};
+
+static void run_spinlocks(int rank)
 {
     (void)rank;
     for (int round = 0; round < ROUNDS; round++)
-        IN_TURN(guard_enter(control->stripes), update(), guard_leave(control->stripes));
+        IN_TURN(spinlock_acquire(control->stripes), update(), spinlock_release(control->stripes));
 }
 
-const struct scenario guard_scenario = {
-    "accumulate's guard", MOST_RANKS, NULL, run_guards, {"guard_try", "guard_leave"},
+const struct scenario spinlock_scenario = {
+    "spinlock", MOST_RANKS, NULL, run_spinlocks, {"spinlock_try", "spinlock_release"},
 };
 
 /* Fences synchronise through the one flag that this scenario has. */
@@ -102,17 +121,12 @@ static void model_fence(memory_order order)
         __tsan_acquire((void *)&flag);
 }
 
-void AnnotateBenignRaceSized(const char *file, int line, void *address, size_t bytes,
-                             const char *reason);
-
 static void prepare_flushes(void)
 {
     prepare();
     on_fence = model_fence;
-    AnnotateBenignRaceSized(__FILE__, __LINE__, &passive_calls_before_poll,
-                            sizeof passive_calls_before_poll, "each real rank has its own");
     for (int rank = 0; rank < MOST_RANKS; rank++)
-        passive_note_held(wins[rank]->targets, HELD_SHARED);
+        wins[rank]->epoch = EPOCH_LOCK_ALL;
 }
 
 static void put_data_then_flag(struct win *win)
@@ -136,5 +150,5 @@ static void run_flushes(int rank)
 }
 
 const struct scenario flush_scenario = {
-    "flush", 2, prepare_flushes, run_flushes, {"passive_publish_stores", "passive_order_fetches"},
+    "flush", 2, prepare_flushes, run_flushes, {"epoch_order_accesses"},
 };

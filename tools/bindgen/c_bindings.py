@@ -104,25 +104,12 @@ def description(procedure: Procedure, large: bool) -> str:
             f'    {{"{name}", "{parameters}", {" | ".join(flags) or 0}}};\n')
 
 
-def quick_attempt(procedure: Procedure) -> list[str]:
-    """Runs before the frame is built, with objects that may be NULL and no other check."""
-    if "quick" not in procedure.flags:
-        return []
-    arguments = ", ".join(
-        f"{each.kind.handle}_from_handle({each.name})" if each.kind.handle else each.name
-        for each in procedure.parameters)
-    attempt = f"quick_{procedure.name.lower()}({arguments})"
-    return [f"if (call_enter_quickly() && call_leave_quickly({attempt}))",
-            "    return MPI_SUCCESS;"]
-
-
 def checked_binding(procedure: Procedure, large: bool) -> str:
     name = procedure.c_name(large)
     names = [parameter.name for parameter in procedure.parameters]
     recorded = ", ".join(f"(int64_t)(intptr_t){each}" for each in names) or "0"
     parameters = ", ".join(["struct call *call", *c_parameters(procedure, large)])
-    entry = [*quick_attempt(procedure),
-             f"const int64_t arguments[] = {{{recorded}}};",
+    entry = [f"const int64_t arguments[] = {{{recorded}}};",
              f"struct call call = CALL_INITIALIZER(about_{name}, arguments);",
              "int outcome = call_enter(&call);",
              "if (likely(outcome == MPI_SUCCESS))",
@@ -143,8 +130,6 @@ def bindings_source(subject: str, procedures: list[Procedure], abi: str) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
              '#include "lib/api/frame.h"\n#include "lib/comm/comm.h"\n'
              '#include "lib/datatype/datatype.h"\n#include "lib/errors/errhandler.h"\n']
-    if any("quick" in procedure.flags for procedure in procedures):
-        parts.append('#include "lib/api/quick.h"\n')
     for procedure in procedures:
         for large in procedure.forms:
             plain = "plain" in procedure.flags

@@ -7,7 +7,7 @@ from pathlib import Path
 from .kinds import Kind, find_kind
 
 MODIFIERS = {"out", "inout", "optional", "unchecked", "mutable", "async"}
-FLAGS = {"plain", "anytime", "nonstandard", "quick"}
+FLAGS = {"plain", "anytime", "nonstandard"}
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,24 @@ static void exclusive_lock_excludes(void)
     expect_counter_and_reset((long)turns * world_size);
 }
 
+/* A writer sets `tail` at its target, and clears it before it leaves. */
+static void lock_all_excludes_every_writer(void)
+{
+    for (int i = 0; i < turns; i++) {
+        int rank = (world_rank + i) % world_size;
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, window.handle);
+        fetch_and(MPI_REPLACE, 1, rank, AT(rank, tail));
+        EXPECT_EQUAL(fetch_and(MPI_REPLACE, 0, rank, AT(rank, tail)), 1);
+        MPI_Win_unlock(rank, window.handle);
+
+        MPI_Win_lock_all(0, window.handle);
+        for (rank = 0; rank < world_size; rank++)
+            EXPECT_EQUAL(fetch_and(MPI_NO_OP, 0, rank, AT(rank, tail)), 0);
+        MPI_Win_unlock_all(window.handle);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 /* Polls a word of this rank's own window until somebody sets it, and clears it. */
 static long take_own(MPI_Aint at)
 {
@@ -121,9 +139,13 @@ static void readers_do_not_starve_a_writer(void)
 {
     for (long stop = false; !stop;) {
         bool writes = world_rank == world_size - 1;
-        MPI_Win_lock(writes ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, 0, 0, window.handle);
+        bool locks_all = !writes && world_rank % 2 == 0;
+        if (locks_all)
+            MPI_Win_lock_all(0, window.handle);
+        else
+            MPI_Win_lock(writes ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, 0, 0, window.handle);
         stop = fetch_and(writes ? MPI_SUM : MPI_NO_OP, 1, 0, AT(0, stop));
-        MPI_Win_unlock(0, window.handle);
+        locks_all ? MPI_Win_unlock_all(window.handle) : MPI_Win_unlock(0, window.handle);
     }
     MPI_Barrier(MPI_COMM_WORLD);
     EXPECT_EQUAL(mine->stop, world_rank == 0 ? 2 : 0);
@@ -170,6 +192,7 @@ int main(void)
         mine = window.memory;
         counter_gives_each_number_once();
         exclusive_lock_excludes();
+        lock_all_excludes_every_writer();
         queue_lock_excludes();
         readers_do_not_starve_a_writer();
         single_and_whole_accumulates_race();

@@ -111,7 +111,7 @@ static void arguments_must_agree(void)
     EXPECT_CLASS(MPI_Win_lock_all(MPI_MODE_NOPUT, win), MPI_ERR_ASSERT);
 }
 
-/* Each of these differs in one argument from a call that would take its quick form. */
+/* Each of these differs in one argument from a call that is right. */
 static void simple_calls_are_checked_too(void)
 {
     MPI_Aint at = window.starts[other];

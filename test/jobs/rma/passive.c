@@ -69,9 +69,10 @@ static void lock_waiter_sleeps(void)
     window_close(&window);
 }
 
-static int count_helper_threads(void)
+/* Its id, or 0. There must not be two. */
+static long find_progress_thread(void)
 {
-    int count = 0;
+    long id = 0;
     DIR *threads = opendir("/proc/self/task");
     for (struct dirent *thread; threads && (thread = readdir(threads));) {
         char path[512];
@@ -79,23 +80,27 @@ static int count_helper_threads(void)
         snprintf(path, sizeof path, "/proc/self/task/%s/comm", thread->d_name);
         FILE *file = fopen(path, "r");
         if (file) {
-            count += fgets(name, sizeof name, file) && strcmp(name, "ringmpi/rma\n") == 0;
+            if (fgets(name, sizeof name, file) && strcmp(name, "ringmpi/rma\n") == 0) {
+                EXPECT_EQUAL(id, 0);
+                id = strtol(thread->d_name, NULL, 10);
+            }
             fclose(file);
         }
     }
     if (threads)
         closedir(threads);
-    return count;
+    return id;
 }
 
-static void one_helper_lives_with_private_windows_and_takes_no_signal(void)
+static void one_thread_serves_all_private_windows_and_takes_no_signal(void)
 {
-    EXPECT_EQUAL(count_helper_threads(), 0);
+    EXPECT_EQUAL(find_progress_thread(), 0);
     struct window first = window_open(ON_HEAP, 1);
     struct window second = window_open(ON_DYNAMIC, 1);
-    EXPECT_EQUAL(count_helper_threads(), 1);
+    long thread = find_progress_thread();
+    EXPECT(thread > 0);
 
-    /* The signal would end the process if the helper took it. */
+    /* The signal would end the process if that thread took it. */
     sigset_t signals;
     int taken;
     sigemptyset(&signals);
@@ -107,8 +112,9 @@ static void one_helper_lives_with_private_windows_and_takes_no_signal(void)
 
     window_close(&first);
     window_close(&second);
-    while (count_helper_threads() > 0)
-        sched_yield();
+    struct window later = window_open(ON_HEAP, 1);
+    EXPECT_EQUAL(find_progress_thread(), thread);
+    window_close(&later);
 }
 
 int main(void)
@@ -119,10 +125,13 @@ int main(void)
     int disp_unit;
     MPI_Win_shared_query(flags.handle, 0, &size, &disp_unit, &finished_kinds);
 
-    one_helper_lives_with_private_windows_and_takes_no_signal();
+    one_thread_serves_all_private_windows_and_takes_no_signal();
     for (enum window_kind kind = 0; kind < WINDOW_KINDS; kind++)
         epoch_ends_while_target_computes(kind);
     lock_waiter_sleeps();
     window_close(&flags);
-    return job_finish();
+    int status = job_finish();
+    while (find_progress_thread())
+        sched_yield();
+    return status;
 }

@@ -23,7 +23,7 @@ static void update_each_other(MPI_Comm comm, enum window_kind kind)
     MPI_Put(values, COUNT, MPI_INT, other, at, COUNT, MPI_INT, window.handle);
     MPI_Win_fence(0, window.handle);
 
-    /* Rank 0 is away for a moment, so its helper thread has work. */
+    /* Rank 0 is away for a moment, so its progress thread has work. */
     if (world_rank == 0)
         usleep(10000);
     for (int turn = 0; turn < TURNS; turn++) {

@@ -1,4 +1,4 @@
-/* Threads share one epoch and one courier, and make windows of their own meanwhile.
+/* Threads share one epoch and one endpoint, and make windows of their own meanwhile.
  *
  * Ranks: 2
  */

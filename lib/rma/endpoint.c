@@ -1,0 +1,227 @@
+#include "lib/rma/endpoint.h"
+
+#include "lib/p2p/progress.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALLEST_RING = 8 * KIB,
+    LARGEST_RING = 256 * KIB,
+    RINGS_BUDGET = MIB, /* for one origin, each way */
+    /* A target that leaves so many looks unanswered, in some tens of microseconds, is outside MPI.
+     */
+    PATIENT_LOOKS = 384,
+};
+
+static struct map endpoints;
+
+struct endpoint *endpoint_to(struct peer *peer, shm_offset mailbox, int member_count)
+{
+    struct map_key key = number_key((uintptr_t)peer);
+    struct endpoint *endpoint = MAP_ITEM(map_find(&endpoints, key), struct endpoint, node);
+    if (!endpoint) {
+        int64_t share = RINGS_BUDGET / max64(member_count, runtime.size);
+        int64_t ring_bytes = max64(SMALLEST_RING, min64(share, LARGEST_RING));
+        endpoint = allocate(sizeof *endpoint);
+        *endpoint = (struct endpoint){
+            .peer = peer,
+            /* Within a job it stays for the next window, as the rings for messages do. */
+            .holders = !peer_is_foreign(peer),
+            .mailbox = segment_at(peer->segment, mailbox),
+            .cell_count = (1U << floor_log2((uint64_t)ring_bytes)) / RING_CELL,
+        };
+        map_insert(&endpoints, &endpoint->node, key);
+    }
+    endpoint->holders++;
+    return endpoint;
+}
+
+static void open_queue_pair(struct endpoint *endpoint)
+{
+    struct segment *segment = endpoint->peer->segment;
+    shm_offset offset = heap_allocate(segment, queue_pair_bytes(endpoint->cell_count));
+    struct queue_pair *pair = segment_at(segment, offset);
+    pair->lane = endpoint->peer->lane;
+    pair->cell_count = endpoint->cell_count;
+    endpoint->commands = ring_start_writing(queue_pair_ring(pair, COMMAND_RING), pair->cell_count);
+    queue_pair_ring(pair, REPLY_RING)->cell_count = pair->cell_count;
+    endpoint->replies = ring_start_reading(queue_pair_ring(pair, REPLY_RING));
+
+    /* Pairs with the exchange in adopt_new_pairs(). */
+    while (!atomic_compare_exchange_weak(&endpoint->mailbox->new_pairs, &pair->next_new, offset))
+        continue;
+}
+
+void endpoint_release(struct endpoint *endpoint)
+{
+    if (--endpoint->holders > 0)
+        return;
+    INVARIANT(!endpoint_is_busy(endpoint, LOCALLY));
+    /* Even a full ring has room for this. */
+    if (endpoint->commands.ring)
+        ring_commit(&endpoint->commands, COMMAND_CLOSE, sizeof(struct ring_record));
+    map_remove(&endpoints, &endpoint->node);
+    free(endpoint);
+}
+
+static void take_replies(struct endpoint *endpoint)
+{
+    const struct reply *reply;
+    while (endpoint_is_busy(endpoint, LOCALLY) &&
+           (reply = (const struct reply *)ring_peek(&endpoint->replies))) {
+        size_t bytes = reply->record.bytes - sizeof *reply;
+        void *destination = (void *)(uintptr_t)(reply->destination & ~DESTINATION_IS_CURSOR);
+        if (reply->destination & DESTINATION_IS_CURSOR)
+            cursor_unpack(destination, reply->data, (int64_t)bytes);
+        else
+            copy_bytes(destination, reply->data, bytes);
+        ring_consume(&endpoint->replies, &reply->record);
+        endpoint->replies_taken++;
+    }
+    INVARIANT(endpoint_is_busy(endpoint, LOCALLY) || !ring_peek(&endpoint->replies));
+}
+
+/* How far the target must get. Other threads may add commands, and take replies, meanwhile. */
+struct goal {
+    struct endpoint *endpoint;
+    uint64_t replies;
+    bool has_position;
+    uint32_t position; /* in the ring of commands */
+    uint64_t replies_seen;
+    int looks;
+};
+
+static bool is_reached(const struct goal *goal)
+{
+    struct ring_writer *commands = &goal->endpoint->commands;
+    if (goal->endpoint->replies_taken < goal->replies)
+        return false;
+    return !goal->has_position ||
+           ring_cells_in_use(commands) <= commands->position - goal->position;
+}
+
+static bool has_news(void *subject)
+{
+    const struct goal *goal = subject;
+    const struct endpoint *endpoint = goal->endpoint;
+    return (endpoint_is_busy(endpoint, LOCALLY) && ring_peek(&endpoint->replies)) ||
+           endpoint->replies_taken != goal->replies_seen || is_reached(goal);
+}
+
+static bool has_news_or_lost_patience(void *subject)
+{
+    struct goal *goal = subject;
+    return has_news(goal) || ++goal->looks > PATIENT_LOOKS;
+}
+
+/* A target inside MPI answers sooner than its progress thread would wake. */
+static void await_news(struct goal *goal)
+{
+    struct mailbox *mailbox = goal->endpoint->mailbox;
+    goal->replies_seen = goal->endpoint->replies_taken;
+    goal->looks = 0;
+    doorbell_ring(&goal->endpoint->peer->process->bell);
+    if (!atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) &&
+        progress_until(has_news_or_lost_patience, goal, (struct wait){.limit = WAIT_AWAKE}) &&
+        goal->looks <= PATIENT_LOOKS)
+        return;
+    mailbox_call_thread(mailbox);
+    ANNOUNCE(outside_help, 1);
+    progress_until(has_news, goal, (struct wait){0});
+    ANNOUNCE(outside_help, -1);
+}
+
+static void await_goal(struct goal goal)
+{
+    do {
+        await_news(&goal);
+        take_replies(goal.endpoint);
+    } while (!is_reached(&goal));
+}
+
+void endpoint_await(struct endpoint *endpoint, enum completion how_far)
+{
+    uint32_t position = endpoint->commands.position;
+    bool has_position = how_far == REMOTELY && endpoint->ends_unanswered;
+    await_goal(
+        (struct goal){endpoint, endpoint->replies_asked, has_position, .position = position});
+    if (has_position && endpoint->commands.position == position)
+        endpoint->ends_unanswered = false;
+}
+
+/* A full ring gets to drain by half, so that the two sides do not then move in lockstep. */
+static struct command *reserve_command(struct endpoint *endpoint, size_t bytes)
+{
+    while (unlikely(!ring_has_room(&endpoint->commands, bytes)))
+        await_goal(
+            (struct goal){endpoint, .has_position = true,
+                          .position = endpoint->commands.position - endpoint->cell_count / 2});
+    return ring_reserve(&endpoint->commands);
+}
+
+static void commit_command(struct endpoint *endpoint, enum command_kind kind, size_t bytes,
+                           bool fetches)
+{
+    ring_commit(&endpoint->commands, kind, bytes);
+    endpoint->replies_asked += fetches;
+    endpoint->ends_unanswered = !fetches;
+}
+
+/* `layout` is the target's copy of the target cursor's, and `result` unpacks a scattered result. */
+static void send_piece(struct endpoint *endpoint, struct access *piece, shm_offset control,
+                       shm_offset layout, struct cursor *result)
+{
+    size_t header_bytes = sizeof(struct command) + (layout ? sizeof(struct scattering) : 0);
+    int64_t operand_bytes = action_operand_bytes(piece->action, piece->bytes);
+
+    /* The target polls the first line, so write to it as late as possible. */
+    struct command *command = reserve_command(endpoint, header_bytes + (size_t)operand_bytes);
+    if (operand_bytes > 0)
+        cursor_hand_over(&piece->operand, &endpoint->handover, (char *)command + header_bytes,
+                         operand_bytes);
+    if (layout)
+        *(struct scattering *)command->data = (struct scattering){layout, piece->target.position};
+    command->action = piece->action;
+    command->base = layout ? piece->target.base : (uintptr_t)cursor_dense_next(&piece->target);
+    command->bytes = piece->bytes;
+    command->control = control;
+    command->destination = result->layout ? (uintptr_t)result | DESTINATION_IS_CURSOR
+                                          : (uintptr_t)cursor_dense_next(&piece->result);
+    commit_command(endpoint, layout ? COMMAND_SCATTERED : COMMAND_DENSE,
+                   header_bytes + (size_t)operand_bytes, piece->action.fetches);
+}
+
+static void send_free(struct endpoint *endpoint, shm_offset block, int64_t bytes)
+{
+    struct command *command = reserve_command(endpoint, sizeof *command);
+    command->base = block;
+    command->bytes = bytes;
+    commit_command(endpoint, COMMAND_FREE, sizeof *command, false);
+}
+
+int endpoint_send(struct endpoint *endpoint, struct access access, shm_offset control)
+{
+    if (unlikely(!endpoint->commands.ring))
+        open_queue_pair(endpoint);
+    const struct layout *layout = access.target.layout;
+    shm_offset copy = 0;
+    if (layout) {
+        copy = heap_try_allocate(endpoint->peer->segment, (size_t)layout->bytes);
+        if (!copy)
+            return fail(MPI_ERR_NO_MEM, "there is no shared memory left for target_datatype");
+        memcpy(segment_at(endpoint->peer->segment, copy), layout, (size_t)layout->bytes);
+    }
+    struct cursor result = access.result;
+    size_t limit = ring_longest_record(endpoint->cell_count) - sizeof(struct command) -
+                   sizeof(struct scattering);
+    while (access.bytes > 0) {
+        struct access piece = access_first_piece(access, (int64_t)limit);
+        send_piece(endpoint, &piece, control, copy, &result);
+        access_advance(&access, piece.bytes);
+    }
+    if (layout)
+        send_free(endpoint, copy, layout->bytes);
+    if (result.layout)
+        endpoint_complete(endpoint, LOCALLY);
+    return MPI_SUCCESS;
+}
