@@ -4,7 +4,8 @@
 VERSION := 0.1.0
 BUILD ?= build
 ABIS ?= standard mpich openmpi
-CFLAGS ?= -O2 -g
+# Line tables are all that a stack trace or a profile needs, and -g takes half as long again.
+CFLAGS ?= -O2 -g1
 PYTHON ?= python3
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
@@ -13,6 +14,8 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -DRINGMPI_VERSION='"$(VERSION)"' -I.
 # Joining scalars into vectors makes loads wait for the narrower stores before them.
 CODE := -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -ffp-contract=off -pthread
 COMPILE = $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+# For the end of a COMPILE command whose code gains nothing from more.
+LIGHTLY = $(if $(filter -O2 -O3,$(CFLAGS)),-O1)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
 
 # $(call objects,FOLDERS): the objects of the C files in folders that do not depend on the ABI.

@@ -16,6 +16,10 @@ links.standard := $(BUILD)/lib/libmpi_abi.so $(BUILD)/lib/libmpi.so
 links.mpich := $(addprefix $(BUILD)/lib/ringmpi/mpich/,libmpi.so libmpich.so.12)
 links.openmpi := $(BUILD)/lib/ringmpi/openmpi/libmpi.so
 
+# Bindings only check and pass on, so -O2 pays for its compile time only where calls are shortest.
+FAST_SUBJECTS := p2p request rma epoch collective reduction
+binding_flags = $(if $(filter $(FAST_SUBJECTS),$*),,$(LIGHTLY))
+
 define library_rules
 generated.$(1) := $(BUILD)/gen/$(1)/stamp
 bindings.$(1) := $(patsubst lib/api/table/%.api,$(BUILD)/gen/$(1)/%.c,$(TABLES))
@@ -35,7 +39,7 @@ $(BUILD)/obj/$(1)/lib/%.o: lib/%.c | $$(generated.$(1))
 
 $(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(BUILD)/gen/$(1) -Wno-missing-prototypes
+	$$(COMPILE) -I$(BUILD)/gen/$(1) -Wno-missing-prototypes $$(binding_flags)
 
 $(library.$(1)): $$(objects.$(1)) $(CORE_OBJECTS)
 	@mkdir -p $$(@D)

@@ -17,18 +17,22 @@ lint-text:
 	@$(call over,flake8,$(PYTHON_FILES))
 	@$(call over,mypy --strict --cache-dir $(BUILD)/mypy,$(filter tools/%,$(PYTHON_FILES)))
 
-ifneq ($(filter lint%,$(MAKECMDGOALS)),)
-lint-tidy: $(addprefix tidy/,$(call present,%.c))
-endif
-
 # These files are empty in the standard ABI.
-TIDY_ABI := standard
-tidy/lib/%/mpich.c: TIDY_ABI := mpich
-tidy/lib/abi/extensions.c: TIDY_ABI := mpich
-tidy/lib/%/openmpi.c: TIDY_ABI := openmpi
-tidy/lib/%/fault_tolerance.c: TIDY_ABI := openmpi
+MPICH_FILES := lib/%/mpich.c lib/abi/extensions.c
+OPENMPI_FILES := lib/%/openmpi.c lib/%/fault_tolerance.c
 
-# The analyzer's default budget spends minutes on paths through the inline fast paths.
+# Starting clang-tidy costs as much as a small file does, so one run takes a folder.
+ifneq ($(filter lint%,$(MAKECMDGOALS)),)
+C_FILES := $(call present,%.c)
+lint-tidy: $(addprefix tidy/,$(sort $(patsubst %/,%,$(dir $(C_FILES)))))
+endif
+in_folder = $(filter $(wildcard $*/*.c),$(C_FILES))
+
+# $(call tidy,ABI,FILES). The analyzer's default budget spends minutes on the inline fast paths.
+tidy = $(if $(2),clang-tidy --quiet $(2) -- $(LANGUAGE) -I$(BUILD)/gen/$(1) -I$(dir $(header.$(1))) \
+         $(TIDY_FLAGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=5000)
+
 tidy/%: $(foreach abi,$(ABIS),$(generated.$(abi)))
-	@clang-tidy --quiet $* -- $(LANGUAGE) -I$(BUILD)/gen/$(TIDY_ABI) -I$(dir $(header.$(TIDY_ABI))) \
-		$(TIDY_FLAGS) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=5000
+	@$(call tidy,standard,$(filter-out $(MPICH_FILES) $(OPENMPI_FILES),$(in_folder)))
+	@$(call tidy,mpich,$(filter $(MPICH_FILES),$(in_folder)))
+	@$(call tidy,openmpi,$(filter $(OPENMPI_FILES),$(in_folder)))

@@ -33,10 +33,9 @@ $(BUILD)/obj/$(1)/lib/fortran/%.o: lib/fortran/%.c | $(generated.$(1))
 	@mkdir -p $$(@D)
 	$$(COMPILE) -I$(3)
 
-# These thousand functions only pass arguments on, and -O2 -g would double their compile time.
 $(BUILD)/obj/$(1)/fortran/bindings.o: $(2)/bindings.c | $(generated.$(1))
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(3) -Wno-missing-prototypes -O1 -g1
+	$$(COMPILE) -I$(3) -Wno-missing-prototypes $(LIGHTLY)
 
 $(2)/peer_modules.o: $(2)/mpi_constants.o
 $(2)/mpi_constants.o $(2)/peer_modules.o: $(2)/%.o: $(2)/%.f90

@@ -1,6 +1,9 @@
 """What the scenarios share."""
 
+import fcntl
+import hashlib
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -39,6 +42,19 @@ class Scenario(unittest.TestCase):
     def compile(self, source, *flags, wrapper="mpicc"):
         program = self.folder / Path(source).stem
         self.output_of(BIN / wrapper, *flags, "-g", source, "-lm", "-o", program)
+        return program
+
+    def compile_once(self, source, *flags):
+        """For a program that many tests use. One run of test/run.py compiles it for all."""
+        program = self.folder / source.stem
+        kept = Path(os.environ.get("SHARED_PROGRAMS", self.folder),
+                    hashlib.sha256(repr((source, flags)).encode()).hexdigest())
+        with open(f"{kept}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if kept.exists():
+                shutil.copy(kept, program)
+            else:
+                shutil.copy(self.compile(source, *flags), kept)
         return program
 
     def mpiexec(self, *words, **options):

@@ -11,7 +11,7 @@ MIB = 1024
 
 class Memory(Scenario):
     def program(self, name):
-        return self.compile(Path(__file__).with_name(name), "-O2", f"-I{ROOT}")
+        return self.compile_once(Path(__file__).with_name(name), "-O2", f"-I{ROOT}")
 
     def test_256_ranks_stay_small(self):
         output = self.job_output("-n", 256, self.program("footprint.c"))

@@ -17,7 +17,7 @@ def place(source, text):
 
 class Debugging(Scenario):
     def program(self, name):
-        return self.compile(HERE / name, "-pthread")
+        return self.compile_once(HERE / name, "-pthread")
 
     def assert_says(self, result, status, *phrases):
         self.assertEqual(result.returncode, status, result.stderr)

@@ -27,7 +27,7 @@ def is_refused_as_nobody(attempt):
 class Dynamic(Scenario):
     def setUp(self):
         super().setUp()
-        self.actor = self.compile(Path(__file__).with_name("actor.c"))
+        self.actor = self.compile_once(Path(__file__).with_name("actor.c"))
         self.service = f"ocean {self.folder.name}"
 
     def start_server(self, *twist):

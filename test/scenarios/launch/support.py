@@ -26,7 +26,7 @@ def children_of(pid):
 class Launch(Scenario):
     @cached_property
     def actor(self):
-        return self.compile(HERE / "actor.c")
+        return self.compile_once(HERE / "actor.c")
 
     def write(self, name, text, mode=0o644):
         path = self.folder / name

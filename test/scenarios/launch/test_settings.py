@@ -13,7 +13,7 @@ OWN = ["RINGMPI_EAGER_LIMIT=0", "RINGMPI_RING_BYTES=4K", "RINGMPI_POOL_BYTES=64K
 class Disagreement(Launch):
     @cached_property
     def program(self):
-        return self.compile(HERE / "agreeing.c")
+        return self.compile_once(HERE / "agreeing.c")
 
     def warnings(self, *words, ranks=3):
         result = self.mpiexec("--timeout", 60, *words, env={"RINGMPI_CORES": "1"})

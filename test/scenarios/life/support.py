@@ -9,4 +9,4 @@ HERE = Path(__file__).resolve().parent
 
 class Life(Launch):
     def program(self, name):
-        return self.compile(HERE / name, "-pthread")
+        return self.compile_once(HERE / name, "-pthread")

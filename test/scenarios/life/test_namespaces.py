@@ -19,7 +19,7 @@ CONTAINER = [*UNSHARE, "--mount-proc"]
 class Namespaces(Life):
     def setUp(self):
         super().setUp()
-        self.waits = self.compile(DEBUGGING / "waits.c", "-pthread")
+        self.waits = self.compile_once(DEBUGGING / "waits.c", "-pthread")
 
     def contained(self, *words):
         """Runs all in one more namespace, so that a stray signal can reach only our processes."""

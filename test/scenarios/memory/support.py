@@ -13,4 +13,4 @@ MIB = 1024 * KIB
 @unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "sanitizers change memory use")
 class MemoryScenario(Scenario):
     def build(self, name, *flags):
-        return self.compile(Path(__file__).with_name(name), f"-I{ROOT}", *flags)
+        return self.compile_once(Path(__file__).with_name(name), f"-I{ROOT}", *flags)

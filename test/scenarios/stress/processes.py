@@ -54,7 +54,7 @@ class Job:
 
 class StressScenario(Scenario):
     def build(self, source, *flags):
-        return self.compile(ROOT / "test" / source, f"-I{ROOT}", *flags)
+        return self.compile_once(ROOT / "test" / source, f"-I{ROOT}", *flags)
 
     def start(self, *words, env=None, **options):
         job = Job(self.folder, words, env or {}, **options)
