@@ -36,6 +36,7 @@ static void end_trial(struct handover *handover)
     handover->copies_left = handover->interval;
     handover->choice = best;
     handover->samples = 0;
+    handover->trial_count++;
 }
 
 void handover_note_cost(struct handover *handover, int64_t cost, int64_t bytes)

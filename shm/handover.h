@@ -16,6 +16,7 @@ struct handover {
     copy_kernel *kernel; /* of `choice` */
     int32_t copies_left; /* before the next trial */
     int32_t interval;    /* between the last two trials, in copies */
+    uint64_t trial_count;
     enum store_kind choice;
     int32_t samples;                 /* taken in this trial */
     int64_t costs[STORE_KIND_COUNT]; /* the least of each kind in this trial */

@@ -193,6 +193,10 @@ static void release(struct segment *segment, shm_offset block, size_t bytes, boo
     if (!stays_warm)
         segment_discard(segment, block, span.end - block);
     futex_lock(&heap->lock);
+    INVARIANT(block >= heap->start && block % LINE_PAIR == 0);
+    INVARIANT(segment_zone_of(block) == segment_zone_of(span.end - 1));
+    INVARIANT(!extents_around(warm_space(segment), block).end &&
+              !extents_around(cold_space(segment), block).end);
     if (have_node(segment))
         extents_add(stays_warm ? warm_space(segment) : cold_space(segment), span);
     if (is_too_warm(heap))

@@ -38,8 +38,10 @@ static bool chunk_is_free(const struct pool_chunk *chunk)
 {
     /* The first test leaves the pages of an unused chunk untouched. The acquire pairs with
      * the release in pool_return(). */
-    return chunk->issued == 0 ||
-           atomic_load_explicit(chunk->returned, memory_order_acquire) == chunk->issued;
+    uint32_t returned =
+        chunk->issued ? atomic_load_explicit(chunk->returned, memory_order_acquire) : 0;
+    INVARIANT(chunk->issued - returned <= POOL_CHUNK_BYTES / CACHE_LINE);
+    return returned == chunk->issued;
 }
 
 /* Searches `count` chunks from `first`, starting at the one that *next names. */
@@ -92,6 +94,7 @@ void *pool_take(struct pool *pool, uint32_t bytes, bool may_use_spares, struct p
     uint32_t distance = chunk->distance + pool->current_used;
     *piece = (struct piece){chunk->offset + pool->current_used, bytes, distance};
     pool->current_used += (uint32_t)round_up(bytes, CACHE_LINE);
+    INVARIANT(bytes > 0 && pool->current_used <= POOL_CHUNK_BYTES);
     chunk->issued++;
     return (char *)chunk->returned + distance;
 }

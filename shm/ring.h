@@ -62,6 +62,7 @@ static inline void *ring_cell(struct ring *ring, uint32_t index)
 /* `ring` is ring_footprint() zeroed bytes. */
 static inline struct ring_writer ring_start_writing(struct ring *ring, uint32_t cell_count)
 {
+    INVARIANT(cell_count >= 4 && (cell_count & (cell_count - 1)) == 0);
     ring->cell_count = cell_count;
     return (struct ring_writer){.ring = ring, .mask = cell_count - 1};
 }
@@ -79,6 +80,7 @@ static inline uint32_t ring_cells_in_use(struct ring_writer *writer)
 {
     /* Pairs with the release in ring_consume(): the reader is done with those cells. */
     writer->consumed = atomic_load_explicit(&writer->ring->consumed, memory_order_acquire);
+    INVARIANT(writer->position - writer->consumed <= writer->mask + 1);
     return writer->position - writer->consumed;
 }
 
@@ -103,6 +105,8 @@ static inline void ring_commit(struct ring_writer *writer, uint16_t kind, size_t
     uint32_t mark = writer->position + 1;
     uint32_t start = writer->position;
     writer->position += ring_cells_for(bytes);
+    INVARIANT(bytes >= sizeof *record && bytes <= ring_longest_record(writer->mask + 1));
+    INVARIANT(writer->position - writer->ring->consumed <= writer->mask + (bytes <= RING_CELL));
     memcheck_mark_set(record, bytes);
 
     /* The reader polls the following cell next. Old payload there must not pass for its mark.
@@ -133,6 +137,7 @@ static inline const struct ring_record *ring_peek(const struct ring_reader *read
 
 static inline void ring_consume(struct ring_reader *reader, const struct ring_record *record)
 {
+    INVARIANT(record == ring_peek(reader) && record->bytes >= sizeof *record);
     reader->position += ring_cells_for(record->bytes);
     /* Pairs with the acquire in ring_cells_in_use(). */
     atomic_store_explicit(&reader->ring->consumed, reader->position, memory_order_release);

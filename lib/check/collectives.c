@@ -4,6 +4,8 @@
 #include "lib/check/races.h"
 #include "lib/inspect/finding.h"
 #include "lib/p2p/progress.h"
+#include "lib/p2p/receive.h"
+#include "lib/p2p/send.h"
 #include "lib/p2p/transfer.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "lib/collective/messages.h"
 
+#include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
 
 _Static_assert(2 * (ROUND_OF_MESSAGES + 1) <= 1 << 3, "message_tag() leaves three bits");

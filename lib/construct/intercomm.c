@@ -7,8 +7,10 @@
 #include "lib/datatype/datatype.h"
 #include "lib/errors/errhandler.h"
 #include "lib/object/checks.h"
+#include "lib/p2p/blocking.h"
 #include "lib/p2p/guest.h"
 #include "lib/p2p/progress.h"
+#include "lib/p2p/receive.h"
 #include "lib/p2p/transfer.h"
 
 #include <stdlib.h>

@@ -25,22 +25,22 @@ void backlog_remove_ring(const struct peer *sender, const struct peer *receiver,
     charge(sender, receiver, -ring_weight(cell_count));
 }
 
-static int64_t parcel_weight(const struct piece *piece)
+static int64_t overflow_weight(const struct piece *piece)
 {
     return round_up(piece->bytes, LINE_PAIR);
 }
 
-void *parcel_create(const struct peer *receiver, uint32_t bytes, struct piece *piece)
+void *overflow_create(const struct peer *receiver, uint32_t bytes, struct piece *piece)
 {
     shm_offset block = heap_try_reuse(&runtime.segment, bytes);
     if (!block)
         block = heap_allocate(&runtime.segment, bytes);
     *piece = (struct piece){.data = block, .bytes = bytes};
-    charge(peer_self(), receiver, parcel_weight(piece));
+    charge(peer_self(), receiver, overflow_weight(piece));
     return segment_at(&runtime.segment, block);
 }
 
-const void *parcel_read(const struct peer *sender, const struct piece *piece)
+const void *overflow_read(const struct peer *sender, const struct piece *piece)
 {
     static alignas(CACHE_LINE) char copy[POOL_CHUNK_BYTES];
     segment_read(sender->segment, piece->data, copy, piece->bytes);
@@ -50,10 +50,10 @@ const void *parcel_read(const struct peer *sender, const struct piece *piece)
 void piece_release(const struct peer *sender, const struct peer *receiver,
                    const struct piece *piece)
 {
-    if (!piece_is_parcel(piece)) {
+    if (!piece_is_overflow(piece)) {
         pool_return(segment_at(sender->segment, piece->data), piece);
         return;
     }
-    charge(sender, receiver, -parcel_weight(piece));
+    charge(sender, receiver, -overflow_weight(piece));
     heap_free(sender->segment, piece->data, piece->bytes);
 }

@@ -2,7 +2,7 @@
  *
  * It counts against both the sender and the receiver, so neither many senders nor many receivers
  * multiply the limit. It is of two kinds, and the receiver frees both: full rings that the sender
- * has left behind, and parcels. A parcel is a piece with a heap block of its own, so a message that
+ * has left behind, and overflow pieces. Such a piece has a heap block of its own, so a message that
  * stays unreceived keeps nothing but itself. */
 #pragma once
 
@@ -24,16 +24,16 @@ void backlog_remove_ring(const struct peer *sender, const struct peer *receiver,
                          uint32_t cell_count);
 
 /* As pool_take(), but never refuses. */
-void *parcel_create(const struct peer *receiver, uint32_t bytes, struct piece *piece);
+void *overflow_create(const struct peer *receiver, uint32_t bytes, struct piece *piece);
 
-static inline bool piece_is_parcel(const struct piece *piece)
+static inline bool piece_is_overflow(const struct piece *piece)
 {
     return piece->distance == 0;
 }
 
-/* A copy that lasts until the next call. Mapping the parcels of every sender would take page tables
- * that grow with the square of the ranks, and outlast the parcels. */
-const void *parcel_read(const struct peer *sender, const struct piece *piece);
+/* A copy that lasts until the next call. Mapping the overflow of every sender would take page
+ * tables that grow with the square of the ranks, and outlast it. */
+const void *overflow_read(const struct peer *sender, const struct piece *piece);
 
 /* Frees a piece of either kind. */
 void piece_release(const struct peer *sender, const struct peer *receiver,

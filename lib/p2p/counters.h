@@ -15,6 +15,9 @@ extern struct protocol_counter {
     uint64_t messages, bytes;
 } protocol_counters[PROTOCOL_COUNT];
 
+/* Packets whose ring the receiver was not watching. */
+extern uint64_t unwatched_packet_count;
+
 static inline void count_message(enum protocol protocol, int64_t bytes)
 {
     protocol_counters[protocol].messages++;

@@ -3,6 +3,8 @@
 
 #include "lib/datatype/datatype.h"
 #include "lib/p2p/progress.h"
+#include "lib/p2p/receive.h"
+#include "lib/p2p/send.h"
 #include "lib/p2p/transfer_request.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "lib/p2p/guest.h"
 
 #include "lib/p2p/foreign_job.h"
+#include "lib/p2p/inbox.h"
 #include "lib/p2p/link.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
@@ -22,6 +23,7 @@ static void leave_link(struct guest *guest, int index)
         return;
     task_cancel(&guest->peer.pump);
     link_leave(guest->link, &guest->peer, JOB_MAX_RANKS + index);
+    inbox_set_guest(JOB_MAX_RANKS + index, NULL);
     guest->link = NULL;
 }
 
@@ -48,16 +50,10 @@ struct peer_address peer_address_of(const struct peer *peer)
     return (struct peer_address){.job_id = job_of(peer->segment)->id, .rank = peer->rank};
 }
 
-struct peer *guest_on_lane(int lane)
-{
-    struct guest *guest = guests[lane - JOB_MAX_RANKS];
-    return guest && guest->link ? &guest->peer : NULL;
-}
-
 static struct peer *find_guest(const struct segment *segment, int rank)
 {
     for (int lane = JOB_MAX_RANKS; lane < JOB_MAX_LANES; lane++) {
-        struct peer *peer = guest_on_lane(lane);
+        struct peer *peer = peer_on_lane(lane);
         if (peer && peer->segment == segment && peer->rank == rank)
             return peer;
     }
@@ -81,8 +77,7 @@ static struct peer *add_guest(struct segment *segment, int rank)
     foreign_job_retain(segment);
     guests[lane - JOB_MAX_RANKS] = guest;
     guest_count++;
-    /* An earlier link to the same process may have left packets, whose knock went unanswered. */
-    process_knock(runtime.process, lane);
+    inbox_set_guest(lane, &guest->peer);
     return &guest->peer;
 }
 

@@ -16,9 +16,6 @@ struct peer_address peer_address_of(const struct peer *peer);
  * after describing the failure. Neither of two strangers may send until both have called this. */
 struct peer *peer_reach(const struct peer_address *address);
 
-/* NULL if this process has let go of the lane's sender. */
-struct peer *guest_on_lane(int lane);
-
 /* Guests that nothing holds are dropped in the next poll, because their last packet may still be
  * in hand. Outside the progress loop, this drops them at once. */
 void guests_drop_unheld(void);

@@ -6,19 +6,24 @@
 #include "lib/p2p/send.h"
 
 enum {
-    /* The first senders' rings are polled directly, which saves the knock's cache misses. */
+    /* The busiest senders' rings are polled directly, which saves the entrance's cache misses. */
     MAX_WATCHED = 16,
+    /* When an unwatched sender has filled so many cells, it displaces those far behind it. */
+    REVIEW_CELLS = 1024,
+    IDLER_CELLS = REVIEW_CELLS / 4,
     /* So that one busy sender cannot keep a poll from ending. */
     MAX_PACKETS_PER_POLL = 64,
 };
 
 static struct peer *watched[MAX_WATCHED];
 static int watched_count;
+static struct peer *guests[JOB_MAX_LANES - JOB_MAX_RANKS];
 
 static void start_reading(struct peer *peer, shm_offset ring)
 {
     peer->reader_offset = ring;
     peer->reader = ring_start_reading(segment_at(peer->segment, ring));
+    peer->reviewed_position = peer->reader.position;
     peer_note(peer, 0, true);
 }
 
@@ -70,7 +75,7 @@ static ALWAYS_INLINE bool dispatch(struct peer *peer, const struct ring_record *
     return true;
 }
 
-static void deliver_letter(struct peer *sender, const struct ring_record *packet)
+static void deliver_datagram(struct peer *sender, const struct ring_record *packet)
 {
     dispatch(sender, packet);
     inbox_announce_room(sender);
@@ -92,43 +97,89 @@ static void drain(struct peer *peer)
     inbox_announce_room(peer);
 }
 
-/* The sender's letters all came before its ring. */
-static void open_lane(struct peer *peer, int lane, shm_offset ring)
+static uint32_t cells_since_review(const struct peer *peer)
 {
-    letters_read(deliver_letter);
-    if (watched_count < MAX_WATCHED && lane < JOB_MAX_RANKS) {
-        watched[watched_count++] = peer;
-        peer->notes |= NOTE_WATCHED;
-    }
-    start_reading(peer, ring);
+    return peer->reader.position - peer->reviewed_position;
 }
 
-/* The knock may have been for another lane. */
-static void answer_knock(int lane)
+static void stop_watching_idlers(void)
+{
+    int earlier_count = watched_count;
+    for (int i = watched_count - 1; i >= 0; i--) {
+        struct peer *peer = watched[i];
+        if (cells_since_review(peer) >= IDLER_CELLS)
+            continue;
+        watched[i] = watched[--watched_count];
+        peer_note(peer, NOTE_WATCHED, false);
+        entrance_mark_ready(&runtime.process->entrance, peer->rank);
+    }
+    for (int rank = 0; rank < runtime.size; rank++)
+        world_peers[rank].reviewed_position = world_peers[rank].reader.position;
+    /* Pairs with the fence in outbox_commit_to_ring(): either a sender sees that it has to mark its
+     * lane, or our own mark leads us to its packet. */
+    atomic_thread_fence(memory_order_seq_cst);
+    if (watched_count < earlier_count)
+        doorbell_fence_wakers();
+}
+
+static void watch_if_deserved(struct peer *peer)
+{
+    if (watched_count == MAX_WATCHED && cells_since_review(peer) >= REVIEW_CELLS)
+        stop_watching_idlers();
+    if (watched_count < MAX_WATCHED) {
+        watched[watched_count++] = peer;
+        peer_note(peer, NOTE_WATCHED, true);
+    }
+}
+
+void inbox_set_guest(int lane, struct peer *guest)
+{
+    guests[lane - JOB_MAX_RANKS] = guest;
+    /* An earlier link to the same process may have left packets, whose mark found nobody. */
+    entrance_mark_ready(&runtime.process->entrance, lane);
+}
+
+struct peer *peer_on_lane(int lane)
+{
+    if (lane >= JOB_MAX_RANKS)
+        return guests[lane - JOB_MAX_RANKS];
+    return lane < runtime.size ? &world_peers[lane] : NULL;
+}
+
+static bool open_lane(struct peer *peer, int lane)
+{
+    /* Pairs with the stores in outbox_open_ring() and link_leave(). */
+    shm_offset ring = atomic_load(&runtime.process->lanes[lane]);
+    if (!ring)
+        return false;
+    /* The sender's datagrams all came before its ring. */
+    datagrams_read(deliver_datagram);
+    start_reading(peer, ring);
+    return true;
+}
+
+/* The mark may have been for another lane. */
+static void read_lane(int lane)
 {
     struct peer *peer = peer_on_lane(lane);
-    if (peer && !peer->reader.ring) {
-        /* Pairs with the stores in outbox_open_ring() and link_leave(). */
-        shm_offset ring = atomic_load(&runtime.process->lanes[lane]);
-        if (ring)
-            open_lane(peer, lane, ring);
-    }
-    if (!peer || !peer->reader.ring || !ring_peek(&peer->reader))
+    if (!peer || (!peer->reader.ring && !open_lane(peer, lane)) || !ring_peek(&peer->reader))
         return;
     drain(peer);
+    if (lane < JOB_MAX_RANKS && !(peer->notes & NOTE_WATCHED))
+        watch_if_deserved(peer);
     if (ring_peek(&peer->reader))
-        process_knock(runtime.process, lane);
+        entrance_mark_ready(&runtime.process->entrance, lane);
 }
 
 static void answer_entrance(void)
 {
-    letters_read(deliver_letter);
+    datagrams_read(deliver_datagram);
     for (int word = 0; word < ENTRANCE_WORDS; word++) {
-        uint64_t knocks = entrance_take(&runtime.process->entrance.knocks[word]);
-        for (; knocks; knocks &= knocks - 1)
-            for (int lane = 64 * word + __builtin_ctzll(knocks); lane < JOB_MAX_LANES;
-                 lane += ENTRANCE_KNOCKS)
-                answer_knock(lane);
+        uint64_t ready = entrance_take(&runtime.process->entrance.ready[word]);
+        for (; ready; ready &= ready - 1)
+            for (int lane = 64 * word + __builtin_ctzll(ready); lane < JOB_MAX_LANES;
+                 lane += ENTRANCE_BITS)
+                read_lane(lane);
     }
 }
 

@@ -133,7 +133,7 @@ void link_leave(struct link *link, struct peer *peer, int lane)
     bool we_keep = we_keep_link_to(peer);
     futex_lock(lock_of_link_to(peer));
     if (peer->reader.ring)
-        /* Pairs with the load in answer_knock(), and with the exchange that discards the ring. */
+        /* Pairs with the load in read_lane(), and with the exchange that discards the ring. */
         atomic_store(&runtime.process->lanes[lane], peer->reader_offset);
     link->ends[!we_keep] = (struct link_end){
         .write_position = peer->writer.position,

@@ -7,15 +7,17 @@ enum {
     RING_GROWTH = 4,
     LONGEST_SHORT_MESSAGE = KIB,
     /* In a job of up to so many ranks, every pair may have a ring. */
-    MOST_RANKS_WITHOUT_LETTERS = 32,
-    /* Otherwise each ring that a sender has makes the next cost this many more letters, so a few
+    MOST_RANKS_WITHOUT_DATAGRAMS = 32,
+    /* Otherwise each ring that a sender has makes the next cost this many more datagrams, so a few
      * neighbours get theirs at once, and all ranks only after many rounds. */
-    LETTERS_PER_RING = 8,
-    MOST_LETTERS = 1024,
+    DATAGRAMS_PER_RING = 8,
+    MOST_DATAGRAMS = 1024,
     /* A blocking send waits rather than leave more than this in full rings. */
     MOST_BYTES_LEFT_BEHIND = MIB,
 };
 
+int outbox_room_wishes;
+uint64_t unwatched_packet_count;
 static int ring_count;
 
 static int64_t short_limit_of(const struct peer *peer)
@@ -44,7 +46,7 @@ void outbox_open_ring(struct peer *peer)
     if (peer->writer.ring)
         return;
     ring_count++;
-    /* Pairs with the load in answer_knock(). The knock after the next packet tells the reader. */
+    /* Pairs with the load in read_lane(). The next packet marks the lane as ready. */
     atomic_store(&peer->process->lanes[peer->lane],
                  start_ring(&peer->writer, transport.first_ring_cells));
     set_short_limit(peer, short_limit_of(peer));
@@ -52,8 +54,8 @@ void outbox_open_ring(struct peer *peer)
 
 static bool open_ring_if_earned(struct peer *peer)
 {
-    if (runtime.size <= MOST_RANKS_WITHOUT_LETTERS || peer_is_foreign(peer) ||
-        peer->letter_count >= min64(LETTERS_PER_RING * (ring_count + 1), MOST_LETTERS))
+    if (runtime.size <= MOST_RANKS_WITHOUT_DATAGRAMS || peer_is_foreign(peer) ||
+        peer->datagram_count >= min64(DATAGRAMS_PER_RING * (ring_count + 1), MOST_DATAGRAMS))
         outbox_open_ring(peer);
     return peer->writer.ring;
 }
@@ -96,8 +98,8 @@ void *outbox_reserve_elsewhere(struct peer *peer, size_t bytes)
     if (peer->writer.ring) {
         move_to_next_ring(peer);
     } else if (!open_ring_if_earned(peer)) {
-        peer->letter_count++;
-        return letter_reserve(peer, bytes);
+        peer->datagram_count++;
+        return datagram_reserve(peer, bytes);
     }
     return ring_reserve(&peer->writer);
 }
@@ -113,7 +115,7 @@ void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
 
 bool outbox_is_congested(struct peer *peer)
 {
-    /* A pair's letters are too few to congest anyone. */
+    /* A pair's datagrams are too few to congest anyone. */
     if (unlikely(!peer->writer.ring) && !open_ring_if_earned(peer)) {
         set_short_limit(peer, short_limit_of(peer));
         return false;

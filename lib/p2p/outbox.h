@@ -1,10 +1,14 @@
-/* Writes packets to a peer: letters until the pair has earned a ring, and then that. No packet is
+/* Writes packets to a peer: datagrams until the pair has earned a ring, and then that. No packet is
  * ever refused: a full ring is followed by a new one. */
 #pragma once
 
-#include "lib/p2p/letter.h"
+#include "lib/p2p/counters.h"
+#include "lib/p2p/datagram.h"
 
-/* Gives the peer a ring, if it has none, and ends the letters. */
+/* While this is above zero, freed ring and pool space wakes this process too. */
+extern int outbox_room_wishes;
+
+/* Gives the peer a ring, if it has none, and ends the datagrams. */
 void outbox_open_ring(struct peer *peer);
 
 /* For when there is no ring, or no room in it. */
@@ -28,8 +32,12 @@ static inline uint32_t outbox_notes(const struct peer *peer)
 static inline void outbox_commit_to_ring(struct peer *peer, enum packet_kind kind, size_t bytes)
 {
     ring_commit(&peer->writer, (uint16_t)kind, bytes);
-    if (!(outbox_notes(peer) & NOTE_WATCHED))
-        process_knock(peer->process, peer->lane);
+    /* Pairs with the fence in stop_watching_idlers(). */
+    doorbell_waker_fence();
+    if (!(outbox_notes(peer) & NOTE_WATCHED)) {
+        entrance_mark_ready(&peer->process->entrance, peer->lane);
+        unwatched_packet_count++;
+    }
     doorbell_ring(&peer->process->bell);
 }
 
@@ -38,7 +46,7 @@ static inline void outbox_commit(struct peer *peer, enum packet_kind kind, size_
     if (likely(peer->writer.ring))
         outbox_commit_to_ring(peer, kind, bytes);
     else
-        letter_post(peer, kind, bytes);
+        datagram_post(peer, kind, bytes);
 }
 
 void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,

@@ -76,6 +76,6 @@ struct move_packet {
 
 /* Bits of a ring's `notes`. */
 enum {
-    NOTE_WATCHED = 1,   /* the reader polls this ring, so the writer need not knock */
+    NOTE_WATCHED = 1,   /* the reader polls this ring, so the writer need not mark it ready */
     NOTE_CONGESTED = 2, /* the reader holds too many unreceived messages */
 };

@@ -5,6 +5,7 @@
 #include "lib/object/status.h"
 #include "lib/p2p/partitioned.h"
 #include "lib/p2p/progress.h"
+#include "lib/p2p/receive.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

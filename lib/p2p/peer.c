@@ -1,6 +1,5 @@
 #include "lib/p2p/peer.h"
 
-#include "lib/p2p/guest.h"
 #include "shm/settings/settings.h"
 
 enum {
@@ -19,7 +18,7 @@ enum {
      * can run at once, and half as much in grown rings. */
     SPARE_BYTES_PER_CPU = 4 * MIB,
     LEAST_RING_GROWTH = 64 * KIB,
-    LETTER_BYTES_PER_RANK = 2 * LINE_PAIR,
+    DATAGRAM_BYTES_PER_RANK = 2 * LINE_PAIR,
 };
 
 struct transport transport;
@@ -53,18 +52,22 @@ static void configure_transport(void)
     int64_t running = min64(runtime.job->cpu_count, runtime.size);
     int64_t spare_bytes = SPARE_BYTES_PER_CPU * running / runtime.size;
     transport.spare_ring_cells = max64(spare_bytes / 2, LEAST_RING_GROWTH) / RING_CELL;
-    pool_init(&transport.pool, &runtime.segment, pool_bytes(),
-              min64(spare_bytes, transport.backlog_limit));
-    pool_init(&transport.letters, &runtime.segment, 0, runtime.size * LETTER_BYTES_PER_RANK);
+    spare_bytes = min64(spare_bytes, transport.backlog_limit);
+    pool_init(&transport.near.pool, &runtime.segment, pool_bytes(), spare_bytes);
+    transport.far = transport.near;
+    pool_init(&transport.datagrams, &runtime.segment, 0, runtime.size * DATAGRAM_BYTES_PER_RANK);
 }
 
 void peer_init(struct peer *peer, struct segment *segment, int rank, int lane)
 {
+    bool is_far =
+        segment == &runtime.segment && !job_ranks_are_near(runtime.job, runtime.rank, rank);
     *peer = (struct peer){
         .segment = segment,
         .process = &job_of(segment)->processes[rank],
         .rank = rank,
         .lane = lane,
+        .pipeline = is_far ? &transport.far : &transport.near,
         .writer.mask = transport.first_ring_cells - 1,
     };
     list_init(&peer->matched_sends);
@@ -76,13 +79,6 @@ void peers_init(void)
     world_peers = allocate((size_t)runtime.size * sizeof *world_peers);
     for (int rank = 0; rank < runtime.size; rank++)
         peer_init(&world_peers[rank], &runtime.segment, rank, runtime.rank);
-}
-
-struct peer *peer_on_lane(int lane)
-{
-    if (lane >= JOB_MAX_RANKS)
-        return guest_on_lane(lane);
-    return lane < runtime.size ? &world_peers[lane] : NULL;
 }
 
 void peer_note(struct peer *peer, uint32_t note, bool set)

@@ -4,6 +4,7 @@
 #include "lib/p2p/progress.h"
 
 #include "lib/p2p/inbox.h"
+#include "lib/p2p/outbox.h"
 
 struct waiting_thread {
     struct lock_waiter paused;
@@ -15,8 +16,6 @@ struct waiting_thread {
     bool was_disturbed; /* another thread has had the lock during this pause */
     bool is_recorded;   /* as asleep for good */
 };
-
-int progress_room_wishes;
 
 /* A paused thread, or NULL. */
 static struct waiting_thread *poller;
@@ -75,7 +74,7 @@ static bool must_wake(struct lock_waiter *paused)
     }
     if (thread == poller &&
         ((tasks_may_move && !list_is_empty(&scheduled_tasks)) || thread->is_recorded ||
-         (progress_room_wishes > 0 && !thread->waiter.wishes)))
+         (outbox_room_wishes > 0 && !thread->waiter.wishes)))
         return true;
     /* A thread that arms its bell after this looks for itself before it sleeps. */
     return doorbell_has(paused->bell, DOORBELL_ARMED) && thread->is_over(thread->subject);
@@ -114,7 +113,7 @@ static void pause_without_lock(struct waiting_thread *self)
     if (!poller)
         poller = self;
     self->paused = (struct lock_waiter){.must_wake = must_wake, .bell = self->waiter.bell};
-    self->waiter.wishes = poller == self && progress_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0;
+    self->waiter.wishes = poller == self && outbox_room_wishes > 0 ? DOORBELL_WANTS_ROOM : 0;
     self->was_disturbed = false;
     self->is_recorded = poller == self && self->waiter.stage == WAITER_SLEEPS;
     if (self->is_recorded)

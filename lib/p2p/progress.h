@@ -6,9 +6,6 @@
 #include "lib/p2p/request.h"
 #include "shm/wait.h"
 
-/* While this is above zero, freed ring and pool space wakes this process too. */
-extern int progress_room_wishes;
-
 /* Reads the rings and runs the tasks once. Returns whether anything happened. */
 bool progress_poll(void);
 

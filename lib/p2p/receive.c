@@ -61,19 +61,19 @@ static void prefetch_if_scattered(const struct transfer *receive, const char *da
             __builtin_prefetch(data + line);
 }
 
-__attribute__((noinline)) static void absorb_parcel(struct transfer *receive, struct peer *peer,
-                                                    struct piece parcel)
+__attribute__((noinline)) static void absorb_overflow(struct transfer *receive, struct peer *peer,
+                                                      struct piece parcel)
 {
     if (receive)
-        absorb(receive, parcel_read(peer, &parcel), parcel.bytes);
+        absorb(receive, overflow_read(peer, &parcel), parcel.bytes);
     piece_release(peer, peer_self(), &parcel);
 }
 
 /* With no receive, drops the piece. */
 static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece)
 {
-    if (unlikely(piece_is_parcel(piece))) {
-        absorb_parcel(receive, peer, *piece);
+    if (unlikely(piece_is_overflow(piece))) {
+        absorb_overflow(receive, peer, *piece);
         return;
     }
     const void *data = segment_at(peer->segment, piece->data);

@@ -3,6 +3,16 @@
 
 #include "lib/p2p/queues.h"
 
+/* Never waits, and may complete the request before it returns: with MPI_ERR_TRUNCATE if the message
+ * is too long. */
+void receive_start(struct transfer *receive);
+
+/* Completes the request as cancelled, unless it is matched already. */
+void receive_cancel(struct transfer *receive);
+
+/* Fills `status`, which may be NULL, from a complete receive, and returns its outcome. */
+int receive_report(const struct transfer *receive, MPI_Status *status);
+
 void receive_on_short(struct peer *peer, const struct short_packet *packet);
 void receive_on_start(struct peer *peer, const struct start_packet *packet);
 void receive_on_noted(struct peer *peer, const struct ring_record *record);

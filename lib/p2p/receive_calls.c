@@ -4,6 +4,7 @@
 #include "lib/datatype/datatype.h"
 #include "lib/object/call.h"
 #include "lib/object/status.h"
+#include "lib/p2p/blocking.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/transfer_request.h"

@@ -1,7 +1,6 @@
 #include "lib/p2p/send.h"
 
 #include "lib/p2p/backlog.h"
-#include "lib/p2p/progress.h"
 #include "lib/p2p/queues.h"
 #include "lib/p2p/ticket.h"
 
@@ -45,17 +44,17 @@ static int64_t piece_bytes_for(const struct transfer *send)
 
 static inline void pack_piece(struct transfer *send, void *data, int64_t bytes)
 {
-    cursor_hand_over(&send->cursor, &transport.handover, data, bytes);
+    cursor_hand_over(&send->cursor, &send->peer->pipeline->handover, data, bytes);
     send->moved += bytes;
 }
 
-__attribute__((noinline)) static bool fill_parcel(struct transfer *send, enum spill spill,
-                                                  struct piece *piece)
+__attribute__((noinline)) static bool fill_overflow(struct transfer *send, enum spill spill,
+                                                    struct piece *piece)
 {
     if (spill == NO_SPILL || (spill == SPILL_WITHIN_BACKLOG && !backlog_has_room(send->peer)))
         return false;
     int64_t bytes = min64(POOL_CHUNK_BYTES, send->bytes - send->moved);
-    pack_piece(send, parcel_create(send->peer, (uint32_t)bytes, piece), bytes);
+    pack_piece(send, overflow_create(send->peer, (uint32_t)bytes, piece), bytes);
     return true;
 }
 
@@ -63,9 +62,9 @@ __attribute__((noinline)) static bool fill_parcel(struct transfer *send, enum sp
 static bool fill_piece(struct transfer *send, enum spill spill, struct piece *piece)
 {
     int64_t bytes = min64(piece_bytes_for(send), send->bytes - send->moved);
-    void *data = pool_take(&transport.pool, (uint32_t)bytes, spill != NO_SPILL, piece);
+    void *data = pool_take(&send->peer->pipeline->pool, (uint32_t)bytes, spill != NO_SPILL, piece);
     if (unlikely(!data))
-        return fill_parcel(send, spill, piece);
+        return fill_overflow(send, spill, piece);
     pack_piece(send, data, bytes);
     return true;
 }
@@ -156,7 +155,8 @@ static ALWAYS_INLINE void offer(struct transfer *send, shm_offset source, bool p
     push_ahead = push_ahead && send->bytes > 0 && fill_piece(send, NO_SPILL, &first);
     announce(send, first, note);
     if (push_ahead)
-        push_pieces(send, (int64_t)transport.pool.working_count * POOL_CHUNK_BYTES, NO_SPILL);
+        push_pieces(send, (int64_t)send->peer->pipeline->pool.working_count * POOL_CHUNK_BYTES,
+                    NO_SPILL);
 }
 
 static ALWAYS_INLINE shm_offset direct_source(const struct transfer *send)
@@ -241,7 +241,7 @@ static bool pump(struct task *task)
     if (is_out)
         list_remove(&send->link);
     if (list_is_empty(&peer->matched_sends))
-        progress_room_wishes--;
+        outbox_room_wishes--;
     else
         task_schedule(task);
     if (is_out)
@@ -260,7 +260,7 @@ void send_on_matched(const struct reply_packet *packet)
     }
     send->receive_token = packet->receive;
     if (list_is_empty(&peer->matched_sends))
-        progress_room_wishes++;
+        outbox_room_wishes++;
     list_append(&peer->matched_sends, &send->link);
     peer->pump.run = pump;
     task_schedule(&peer->pump);
@@ -271,24 +271,4 @@ void send_on_finished(const struct reply_packet *packet)
     struct transfer *send = transfer_of(packet->send);
     withdraw_offer(send);
     finish(send);
-}
-
-static bool has_room(void *peer)
-{
-    return !outbox_is_full(peer);
-}
-
-void send_blocking(struct peer *peer, struct envelope envelope, struct buffer buffer,
-                   bool synchronous)
-{
-    if (unlikely(outbox_is_full(peer))) {
-        progress_room_wishes++;
-        progress_until(has_room, peer, (struct wait){0});
-        progress_room_wishes--;
-    }
-    struct transfer send;
-    request_init_internal(&send.request, NULL, NULL);
-    send_prepare(&send, peer, envelope, buffer, synchronous);
-    send_start(&send);
-    request_wait(&send.request);
 }

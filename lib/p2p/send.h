@@ -1,7 +1,7 @@
 /* The sender's side of the four protocols.
  *
  *   short     The message is one packet in the ring.
- *   eager     Its pieces all go into the pool or parcels at once, and the send is complete.
+ *   eager     Its pieces all go into the pool or its overflow at once, and the send is complete.
  *   pipeline  What fits the pool goes ahead, and the rest follows the match as chunks come back.
  *   direct    The data is in the segment already, so it is copied once, after the match. */
 #pragma once
@@ -36,7 +36,12 @@ static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope enve
     return true;
 }
 
+/* These never wait, and may complete the request before they return. */
+void send_start(struct transfer *send);
 void send_start_noted(struct transfer *send, const struct note *note);
+
+/* Completes the request as cancelled, unless it is matched already. */
+void send_cancel(struct transfer *send);
 
 void send_on_matched(const struct reply_packet *packet);
 void send_on_finished(const struct reply_packet *packet);

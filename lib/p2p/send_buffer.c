@@ -3,6 +3,7 @@
 #include "lib/comm/comm.h"
 #include "lib/datatype/datatype.h"
 #include "lib/object/checks.h"
+#include "lib/p2p/blocking.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
 #include "lib/p2p/transfer_request.h"

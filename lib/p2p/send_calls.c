@@ -2,6 +2,7 @@
 #include "impl/p2p.h"
 
 #include "lib/datatype/datatype.h"
+#include "lib/p2p/blocking.h"
 #include "lib/p2p/send.h"
 #include "lib/p2p/transfer_request.h"
 

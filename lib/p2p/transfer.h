@@ -73,24 +73,6 @@ static inline void receive_prepare(struct transfer *receive, struct envelope pat
     receive->combiner = combiner;
 }
 
-/* These never wait, and may complete the request before they return. A receive whose message is
- * too long completes with MPI_ERR_TRUNCATE. */
-void send_start(struct transfer *send);
-void receive_start(struct transfer *receive);
-
-/* These complete the request as cancelled, unless it is matched already. */
-void send_cancel(struct transfer *send);
-void receive_cancel(struct transfer *receive);
-
-/* Fills `status`, which may be NULL, from a complete receive, and returns its outcome. */
-int receive_report(const struct transfer *receive, MPI_Status *status);
-
-/* Blocking transfers. `source` is the peer that the pattern names, or NULL for any. */
-void send_blocking(struct peer *peer, struct envelope envelope, struct buffer buffer,
-                   bool synchronous);
-int receive_blocking(struct peer *source, struct envelope pattern, struct buffer buffer,
-                     MPI_Status *status);
-
 static inline transfer_token token_of(const struct transfer *transfer)
 {
     return (uintptr_t)transfer;

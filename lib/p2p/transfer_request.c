@@ -1,6 +1,7 @@
 #include "lib/p2p/transfer_request.h"
 
 #include "lib/object/status.h"
+#include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
 
 #include <stdlib.h>

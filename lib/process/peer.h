@@ -13,10 +13,11 @@ struct peer {
     int64_t holders;          /* groups and messages, which keep a guest alive */
     struct task *when_unheld; /* scheduled when the last of those goes; or NULL */
     int scratch_rank;         /* for group_translate() */
-    int letter_count;         /* that we have sent */
+    int datagram_count;       /* that we have sent */
 
-    /* Towards the peer. While letters do, the writer has a size and no ring. */
+    /* Towards the peer. While datagrams do, the writer has a size and no ring. */
     struct ring_writer writer;
+    struct pipeline *pipeline;
     int64_t ring_limit;    /* messages shorter than this go in the ring; 0 while it lags behind */
     int64_t short_limit;   /* the same for the fast path, which debugging closes too */
     int64_t spilled_bytes; /* in full rings since the peer was last seen on the current one */
@@ -27,6 +28,7 @@ struct peer {
     struct ring_reader reader;
     shm_offset reader_offset;
     uint32_t notes;
+    uint32_t reviewed_position; /* the reader's, when the watched rings were last chosen */
     int64_t unexpected_bytes;
     struct transfer *continued_receive; /* where the pieces that follow a PACKET_START go, */
     struct arrival *continued_arrival;  /* if anywhere */

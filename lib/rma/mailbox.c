@@ -1,6 +1,6 @@
 #include "lib/rma/mailbox.h"
 
-#include "lib/p2p/peer.h"
+#include "lib/p2p/inbox.h"
 #include "lib/rma/queue_pair.h"
 #include "shm/os/thread.h"
 

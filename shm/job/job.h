@@ -104,8 +104,3 @@ static inline bool job_ranks_are_near(const struct job *job, int one, int other)
 {
     return job->domain_of_rank[one] == job->domain_of_rank[other];
 }
-
-static inline void process_knock(struct process *process, int lane)
-{
-    entrance_knock(&process->entrance, (unsigned)lane);
-}

@@ -1,40 +1,40 @@
-/* Two senders post letters and knock at one entrance. Its owner empties it once for both. */
+/* Two senders post datagrams and mark lanes at one entrance. Its owner empties it once for both. */
 #include "shm/entrance.h"
 #include "test/order/order.h"
 
-enum { SENDERS = 2, OWNER = SENDERS, ROUNDS = ENTRANCE_KNOCKS / SENDERS };
+enum { SENDERS = 2, OWNER = SENDERS, ROUNDS = ENTRANCE_BITS / SENDERS };
 
 static struct {
     shm_offset earlier;
     int text;
-} letters[1 + ENTRANCE_KNOCKS];
+} datagrams[1 + ENTRANCE_BITS];
 
-static int lanes[ENTRANCE_KNOCKS];
+static int lanes[ENTRANCE_BITS];
 static struct entrance *const entrance = &processes[OWNER].entrance;
 
-static void post_and_knock(int lane)
+static void post_and_mark(int lane)
 {
-    shm_offset letter = 1 + (shm_offset)lane;
-    letters[letter].text = (int)letter;
-    entrance_post(entrance, letter, &letters[letter].earlier);
+    shm_offset datagram = 1 + (shm_offset)lane;
+    datagrams[datagram].text = (int)datagram;
+    entrance_post(entrance, datagram, &datagrams[datagram].earlier);
     lanes[lane] = lane;
-    entrance_knock(entrance, (unsigned)lane);
+    entrance_mark_ready(entrance, lane);
     doorbell_ring(&processes[OWNER].bell);
 }
 
-/* Returns how many letters and knocks have come so far. */
+/* Returns how many datagrams and marks have come so far. */
 static int answer(void)
 {
     static int count;
-    for (shm_offset letter = entrance_take(&entrance->newest_letter); letter; count++) {
-        expect(letters[letter].text == (int)letter, "the letter as it was written");
-        letter = letters[letter].earlier;
+    for (shm_offset datagram = entrance_take(&entrance->newest_datagram); datagram; count++) {
+        expect(datagrams[datagram].text == (int)datagram, "the datagram as it was written");
+        datagram = datagrams[datagram].earlier;
     }
     for (int word = 0; word < ENTRANCE_WORDS; word++) {
-        for (uint64_t knocks = entrance_take(&entrance->knocks[word]); knocks; count++) {
-            int lane = 64 * word + __builtin_ctzll(knocks);
-            expect(lanes[lane] == lane, "what came before the knock");
-            knocks &= knocks - 1;
+        for (uint64_t ready = entrance_take(&entrance->ready[word]); ready; count++) {
+            int lane = 64 * word + __builtin_ctzll(ready);
+            expect(lanes[lane] == lane, "what came before the mark");
+            ready &= ready - 1;
         }
     }
     return count;
@@ -46,10 +46,10 @@ static void run(int rank)
         if (rank == OWNER)
             IN_TURN(AWAIT(answer() >= 2 * SENDERS * (round + 1)));
         else
-            IN_TURN(post_and_knock(SENDERS * round + rank));
+            IN_TURN(post_and_mark(SENDERS * round + rank));
     }
 }
 
 const struct scenario entrance_scenario = {
-    "entrance", SENDERS + 1, NULL, run, {"entrance_knock", "entrance_post", "entrance_take"},
+    "entrance", SENDERS + 1, NULL, run, {"entrance_mark_ready", "entrance_post", "entrance_take"},
 };

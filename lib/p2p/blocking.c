@@ -1,9 +1,31 @@
-/* A blocking receive first tries to take its message straight from the ring, with no request. */
+#include "lib/p2p/blocking.h"
+
 #include "lib/object/call.h"
 #include "lib/object/status.h"
 #include "lib/p2p/inbox.h"
 #include "lib/p2p/progress.h"
-#include "lib/p2p/queues.h"
+#include "lib/p2p/receive.h"
+#include "lib/p2p/send.h"
+
+static bool has_room(void *peer)
+{
+    return !outbox_is_full(peer);
+}
+
+void send_blocking(struct peer *peer, struct envelope envelope, struct buffer buffer,
+                   bool synchronous)
+{
+    if (unlikely(outbox_is_full(peer))) {
+        outbox_room_wishes++;
+        progress_until(has_room, peer, (struct wait){0});
+        outbox_room_wishes--;
+    }
+    struct transfer send;
+    request_init_internal(&send.request, NULL, NULL);
+    send_prepare(&send, peer, envelope, buffer, synchronous);
+    send_start(&send);
+    request_wait(&send.request);
+}
 
 /* With nothing posted, no other receive has a better claim to the ring's next message. */
 static bool may_bypass_queues(const struct peer *source, struct envelope pattern)
@@ -39,6 +61,7 @@ static bool take_from_ring(struct peer *source, struct envelope pattern, struct 
     return true;
 }
 
+/* It first tries to take its message straight from the ring, with no request. */
 int receive_blocking(struct peer *source, struct envelope pattern, struct buffer buffer,
                      MPI_Status *status)
 {

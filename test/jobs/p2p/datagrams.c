@@ -1,4 +1,4 @@
-/* In a large job a pair starts with letters, and goes over to a ring. Order holds throughout.
+/* In a large job a pair starts with datagrams, and goes over to a ring. Order holds throughout.
  *
  * Ranks: 34
  */
