@@ -72,11 +72,11 @@ static void put_in_order(struct buffer_claim *claim)
         return;
     qsort(claim->runs, (size_t)claim->run_count, sizeof *claim->runs, compare_runs);
     if (claim->is_written && !is_in_order(claim))
-        finding_error("buffer-overlap", claim->site,
-                      "%s overlaps itself\n"
-                      "  Its datatype or displacements name some bytes twice, and it is written.\n"
-                      "  Check the strides and displacements, and their units.",
-                      claim->name);
+        finding_report("buffer-overlap", claim->site,
+                       "%s overlaps itself\n"
+                       "  Its datatype or displacements name some bytes twice, and it is written.\n"
+                       "  Check the strides and displacements, and their units.",
+                       claim->name);
     struct run *last = claim->runs;
     for (const struct run *run = last + 1; run < claim->runs + claim->run_count; run++) {
         if (run->offset <= run_end(*last))
@@ -180,11 +180,11 @@ static void check_against_pending(const struct buffer_claim *claim)
         link = link->previous;
         if (!conflict(claim, other))
             continue;
-        finding_error("buffer-overlap", claim->site,
-                      "buffers overlap\n"
-                      "  This call %s %s, and the unfinished %s %s the same memory.\n"
-                      "  Complete that operation first, or use separate buffers.",
-                      use_of(claim), claim->name, site_words(other->site).text, use_of(other));
+        finding_report("buffer-overlap", claim->site,
+                       "buffers overlap\n"
+                       "  This call %s %s, and the unfinished %s %s the same memory.\n"
+                       "  Complete that operation first, or use separate buffers.",
+                       use_of(claim), claim->name, site_words(other->site).text, use_of(other));
         return;
     }
 }
@@ -196,11 +196,11 @@ static void claims_check(const struct claims *claims)
         check_against_pending(claim);
         for (int j = 0; j < i; j++)
             if (conflict(claim, claims->items[j]))
-                finding_error("buffer-overlap", claim->site,
-                              "buffers overlap\n"
-                              "  %s and %s share memory, and one is written.\n"
-                              "  Use separate buffers, MPI_IN_PLACE or MPI_Sendrecv_replace.",
-                              claims->items[j]->name, claim->name);
+                finding_report("buffer-overlap", claim->site,
+                               "buffers overlap\n"
+                               "  %s and %s share memory, and one is written.\n"
+                               "  Use separate buffers, MPI_IN_PLACE or MPI_Sendrecv_replace.",
+                               claims->items[j]->name, claim->name);
     }
 }
 
@@ -263,11 +263,11 @@ void claims_release(const struct claims *claims, const struct site *completer)
         if (!claim->is_pending)
             continue;
         if (claim->is_frozen && claim->fingerprint != fingerprint_of(claim))
-            finding_error("buffer-changed", claim->site,
-                          "buffer changed before completion\n"
-                          "  The program modified %s between this call and %s.\n"
-                          "  Change it only after the operation is complete, or use a copy.",
-                          claim->name, site_words(completer).text);
+            finding_report("buffer-changed", claim->site,
+                           "buffer changed before completion\n"
+                           "  The program modified %s between this call and %s.\n"
+                           "  Change it only after the operation is complete, or use a copy.",
+                           claim->name, site_words(completer).text);
         claim->is_pending = false;
         list_remove(&claim->link);
     }

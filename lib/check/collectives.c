@@ -193,9 +193,9 @@ static void check_no_round_is_left(void)
     LIST_FOR_EACH (link, &open_rounds) {
         const struct round *round = CONTAINER_OF(link, struct round, link);
         if (round->must_compare && !round->comm->session && !comm_spans_jobs(round->comm))
-            finding_error("collective-mismatch", round->site,
-                          "not every member of the communicator made this call\n"
-                          "  Every member must make the same collective calls.");
+            finding_report("collective-mismatch", round->site,
+                           "not every member of the communicator made this call\n"
+                           "  Every member must make the same collective calls.");
     }
 }
 

@@ -34,7 +34,7 @@ static const char *verb_of(const struct listed_access *access)
 static void report(const struct win *win, int target, const struct listed_access *access,
                    const struct listed_access *other)
 {
-    finding_error(
+    finding_report(
         "rma-conflict", segment_at(&runtime.segment, access->site),
         "RMA calls conflict within an epoch\n"
         "  This call %s bytes %" PRId64 " to %" PRId64 " of the window of rank %d,\n"

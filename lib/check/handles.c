@@ -139,14 +139,14 @@ void handles_leave(const struct visit *visit, bool succeeded)
 static void check_completed(const struct origin *origin, const struct object *object)
 {
     if (origin->kind == OBJECT_REQUEST && ((const struct request *)object)->active)
-        finding_error("unfinished-request", origin->site,
-                      "the request was never completed\n"
-                      "  Call MPI_Wait on it before %s, and do not overwrite its handle.",
-                      current_call->procedure->name);
+        finding_report("unfinished-request", origin->site,
+                       "the request was never completed\n"
+                       "  Call MPI_Wait on it before %s, and do not overwrite its handle.",
+                       current_call->procedure->name);
     if (origin->kind == OBJECT_MESSAGE)
-        finding_error("unreceived-message", origin->site,
-                      "the matched message was never received\n"
-                      "  Pass it to MPI_Mrecv.");
+        finding_report("unreceived-message", origin->site,
+                       "the matched message was never received\n"
+                       "  Pass it to MPI_Mrecv.");
 }
 
 static void warn_of_leak(const struct origin *origin, const struct object *object)
@@ -160,10 +160,10 @@ static void warn_of_leak(const struct origin *origin, const struct object *objec
     };
     const char *free_call = free_calls[object->kind];
     if (free_call)
-        finding_warn("leak", origin->site,
-                     "leaked handle: what this call made is never freed\n"
-                     "  Call %s on it.",
-                     free_call);
+        finding_report("leak", origin->site,
+                       "leaked handle: what this call made is never freed\n"
+                       "  Call %s on it.",
+                       free_call);
 }
 
 static void for_each_live(void (*look)(const struct origin *origin, const struct object *object))

@@ -113,10 +113,9 @@ static const struct site *site_of_member(struct member member)
 
 static void describe_member(struct text *text, struct member member, const char *action)
 {
-    text_add(text, "\n  ");
-    describe_peer(text, member.peer);
-    text_add(text, " calls %s%s%s", site_words(site_of_member(member)).text, action[0] ? " " : "",
-             action);
+    text_add(text, "\n  rank %d%s calls %s%s%s", member.peer->rank,
+             peer_is_foreign(member.peer) ? " of another world" : "",
+             site_words(site_of_member(member)).text, action[0] ? " " : "", action);
 }
 
 struct difference {
@@ -131,12 +130,12 @@ static void report(struct comparison *comparison, struct member first, struct me
     char words[FINDING_TEXT_BYTES];
     struct text text = TEXT_IN(words);
     text_add(&text, "collectives on ");
-    describe_comm(&text, comparison->comm);
+    describe_context(&text, comparison->comm->context);
     text_add(&text, " differ in %s", difference->what);
     describe_member(&text, first, difference->actions[0]);
     describe_member(&text, second, difference->actions[1]);
-    finding_error("collective-mismatch", site_of_member(member_at(comparison, 0)), "%s\n  %s",
-                  words, difference->advice);
+    finding_report("collective-mismatch", site_of_member(member_at(comparison, 0)), "%s\n  %s",
+                   words, difference->advice);
 }
 
 static void describe_root(char *action, size_t room, const struct intent *intent)

@@ -18,15 +18,15 @@ static void check_signature(const struct proxy *proxy)
     if (amounts_match(sent, amount_of(type, receive->bytes)))
         return;
     struct amount expected = amount_of(type, buffer_bytes(receive->buffer));
-    finding_error("type-mismatch", proxy->site,
-                  "type signatures differ\n"
-                  "  rank %d sent %s with tag %d, from %s,\n"
-                  "  and this receive is for %s.\n"
-                  "  Use the same basic types, in the same order, on both sides.",
-                  receive->peer->rank, amount_words(sent, receive->peer->segment).text,
-                  receive->matched.tag,
-                  site_words(segment_at(receive->peer->segment, note->site)).text,
-                  amount_words(expected, &runtime.segment).text);
+    finding_report("type-mismatch", proxy->site,
+                   "type signatures differ\n"
+                   "  rank %d sent %s with tag %d, from %s,\n"
+                   "  and this receive is for %s.\n"
+                   "  Use the same basic types, in the same order, on both sides.",
+                   receive->peer->rank, amount_words(sent, receive->peer->segment).text,
+                   receive->matched.tag,
+                   site_words(segment_at(receive->peer->segment, note->site)).text,
+                   amount_words(expected, &runtime.segment).text);
 }
 
 static void look_at_completed(const struct proxy *proxy)
@@ -78,11 +78,11 @@ void messages_check_none_left(void)
         char comm[MPI_MAX_OBJECT_NAME];
         struct text comm_text = TEXT_IN(comm);
         describe_context(&comm_text, arrival->nodes[0].key.context);
-        finding_error("unreceived-message", site_of(current_call),
-                      "a message was never received\n"
-                      "  rank %d sent %" PRId64 " bytes with tag %d on %s, from %s.\n"
-                      "  Receive it, or do not send it.",
-                      arrival->peer->rank, arrival->offer.bytes, arrival->nodes[0].key.tag, comm,
-                      site_words(segment_at(arrival->peer->segment, note.site)).text);
+        finding_report("unreceived-message", site_of(current_call),
+                       "a message was never received\n"
+                       "  rank %d sent %" PRId64 " bytes with tag %d on %s, from %s.\n"
+                       "  Receive it, or do not send it.",
+                       arrival->peer->rank, arrival->offer.bytes, arrival->nodes[0].key.tag, comm,
+                       site_words(segment_at(arrival->peer->segment, note.site)).text);
     }
 }

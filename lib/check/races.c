@@ -34,12 +34,12 @@ void races_received(const struct proxy *receive, const struct site *sender_site)
             match->source == transfer->matched.source ||
             !pattern_matches(match->pattern, transfer->matched))
             continue;
-        finding_warn("wildcard-race", match->site,
-                     "a wildcard receive could have matched another sender\n"
-                     "  It matched rank %d, and rank %d's %s fits too.\n"
-                     "  If the order matters, name the source or use distinct tags; --shuffle "
-                     "tries others.",
-                     match->sender, transfer->peer->rank, site_words(sender_site).text);
+        finding_report("wildcard-race", match->site,
+                       "a wildcard receive could have matched another sender\n"
+                       "  It matched rank %d, and rank %d's %s fits too.\n"
+                       "  If the order matters, name the source or use distinct tags; --shuffle "
+                       "tries others.",
+                       match->sender, transfer->peer->rank, site_words(sender_site).text);
         match->site = NULL;
     }
     races_learn(receive->note.horizon);

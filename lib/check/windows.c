@@ -50,11 +50,11 @@ static void check_memory_exists(const struct visit *visit)
     int64_t size = call_number(visit->call, "size");
     uintptr_t in_page = base % (uintptr_t)getpagesize();
     if (base && size > 0 && msync((void *)(base - in_page), in_page + (size_t)size, MS_ASYNC) != 0)
-        finding_error("bad-window", visit->site,
-                      "the window's memory does not exist\n"
-                      "  Not all of the %" PRId64 " bytes at base, %#" PRIxPTR ", are mapped.\n"
-                      "  Allocate them first, or use MPI_Win_allocate.",
-                      size, base);
+        finding_report("bad-window", visit->site,
+                       "the window's memory does not exist\n"
+                       "  Not all of the %" PRId64 " bytes at base, %#" PRIxPTR ", are mapped.\n"
+                       "  Allocate them first, or use MPI_Win_allocate.",
+                       size, base);
 }
 
 static void add_window(const struct visit *visit)
@@ -113,7 +113,7 @@ static void check_signatures(const struct visit *visit, const char *side, struct
     int64_t bytes = min64(buffer_bytes(local), buffer_bytes(target));
     if (amounts_match(amount_of(local.type, bytes), amount_of(target.type, bytes)))
         return;
-    finding_error(
+    finding_report(
         "type-mismatch", visit->site,
         "type signatures differ\n  The %s has %s, and the target %s.\n"
         "  Use the same basic types, in the same order, on both sides.",

@@ -3,35 +3,27 @@
 #include "lib/comm/comm.h"
 #include "lib/datatype/datatype.h"
 #include "lib/inspect/arguments.h"
-#include "lib/p2p/peer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-void describe_comm(struct text *text, const struct comm *comm)
+const struct comm *comm_with_context(uint64_t context)
 {
-    if (comm->name[0])
-        text_add_name(text, comm->name);
-    else
-        text_add(text, UNNAMED_COMM_FORMAT, context_number(comm->context));
+    uint32_t position = 0;
+    const struct comm *comm;
+    do
+        comm = (const struct comm *)object_next(OBJECT_COMM, &position);
+    while (comm && comm->context != context - context % CHANNEL_COUNT);
+    return comm;
 }
 
 void describe_context(struct text *text, uint64_t context)
 {
-    context -= context % CHANNEL_COUNT;
-    uint32_t position = 0;
-    for (struct object *object; (object = object_next(OBJECT_COMM, &position));) {
-        if (((struct comm *)object)->context == context) {
-            describe_comm(text, (struct comm *)object);
-            return;
-        }
-    }
-    text_add(text, UNNAMED_COMM_FORMAT, context_number(context));
-}
-
-void describe_peer(struct text *text, const struct peer *peer)
-{
-    text_add(text, "rank %d%s", peer->rank, peer_is_foreign(peer) ? " of another world" : "");
+    const struct comm *comm = comm_with_context(context);
+    if (comm && comm->name[0])
+        text_add_name(text, comm->name);
+    else
+        text_add(text, UNNAMED_COMM_FORMAT, context_number(context - context % CHANNEL_COUNT));
 }
 
 #define OP_NAME(op)                                                                                \
@@ -100,7 +92,7 @@ static void describe_value(struct text *text, const struct parameter *parameter,
     } else if (is_number(parameter)) {
         text_add(text, "%" PRId64, value);
     } else if (object && kind == OBJECT_COMM) {
-        describe_comm(text, object);
+        describe_context(text, ((const struct comm *)object)->context);
     } else if (object && kind == OBJECT_DATATYPE) {
         const char *name = ((const struct datatype *)object)->type->name;
         text_add(text, "%s", name ? name : "derived");

@@ -5,18 +5,12 @@
 #include "lib/object/call.h"
 #include "shm/job/diagnosis.h"
 
-struct peer;
-
 /* "count=1, datatype=MPI_INT, dest=1": the inputs that are not addresses. */
 void describe_arguments(struct text *text, const struct call *call);
 
-void describe_comm(struct text *text, const struct comm *comm);
-
-/* The communicator that has `context` as one of its channels. */
+/* The communicator that has `context` as one of its channels, or NULL; and its name. */
+const struct comm *comm_with_context(uint64_t context);
 void describe_context(struct text *text, uint64_t context);
-
-/* "rank 3", by its rank in its own world. */
-void describe_peer(struct text *text, const struct peer *peer);
 
 /* The name of a predefined operation, or "user-defined". */
 const char *op_handle_name(uint32_t handle);

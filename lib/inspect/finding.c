@@ -51,8 +51,7 @@ int finding_send(struct finding_message *message)
     return reply;
 }
 
-static void send_or_count(enum severity severity, const char *kind, const struct site *site,
-                          const char *format, va_list arguments)
+void finding_report(const char *kind, const struct site *site, const char *format, ...)
 {
     static struct map sent;
     struct map_key key = number_key(mix64((uintptr_t)site) + (uintptr_t)kind);
@@ -61,39 +60,26 @@ static void send_or_count(enum severity severity, const char *kind, const struct
         job_diagnosis()->repeats[known->number]++;
         return;
     }
-    struct finding_message message = {.severity = severity};
+    struct finding_message message = {0};
     strcpy(message.kind, kind);
     memcpy(&message.site, site, site_bytes(site));
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
     int reply = finding_send(&message);
-    if (reply == FINDING_ENDS_JOB && severity == SEVERITY_ERROR)
+    if (reply == FINDING_ENDS_JOB)
         runtime_abort(1);
-    if (reply < 0 || reply >= COUNTED_FINDINGS)
+    if (reply >= COUNTED_FINDINGS)
         return;
     known = allocate(sizeof *known);
     known->number = reply;
     map_insert(&sent, &known->node, key);
 }
 
-void finding_error(const char *kind, const struct site *site, const char *format, ...)
+void finding_report_once(const char *kind, const struct call *call, const char *text)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    send_or_count(SEVERITY_ERROR, kind, site, format, arguments);
-    va_end(arguments);
-}
-
-void finding_warn(const char *kind, const struct site *site, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    send_or_count(SEVERITY_WARNING, kind, site, format, arguments);
-    va_end(arguments);
-}
-
-void finding_fatal(const char *kind, const struct call *call, const char *text)
-{
-    struct finding_message message = {.severity = SEVERITY_FATAL};
+    struct finding_message message = {0};
     strcpy(message.kind, kind);
     snprintf(message.text, sizeof message.text, "%s", text);
     site_fill(&message.site, call);
@@ -110,7 +96,7 @@ struct site_words site_words(const struct site *site)
 
 static void report_failed_call(const struct call *call)
 {
-    finding_fatal("mpi-error", call, failure_text());
+    finding_report_once("mpi-error", call, failure_text());
 }
 
 void findings_start(void)

@@ -5,15 +5,13 @@
 #include "lib/inspect/sites.h"
 #include "shm/job/finding.h"
 
-/* For --check, with a constant `kind`. An error ends the job whatever the error handler, unless the
+/* For --check, with a constant `kind`. The job ends, whatever the error handler, unless the
  * launcher lets it go on. Of the findings of one kind at one site, only the first is sent. */
-void finding_error(const char *kind, const struct site *site, const char *format, ...)
-    PRINTF_LIKE(3);
-void finding_warn(const char *kind, const struct site *site, const char *format, ...)
+void finding_report(const char *kind, const struct site *site, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* For what ends the process, which is left to the caller. MPI need not have started. */
-void finding_fatal(const char *kind, const struct call *call, const char *text);
+/* Leaves it to the caller to end the process. MPI need not have started. */
+void finding_report_once(const char *kind, const struct call *call, const char *text);
 
 /* Adds who sends it, and returns the reply. A signal handler may call it. */
 int finding_send(struct finding_message *message);

@@ -3,6 +3,7 @@
  * unless the job has one rank anyway: that is how a notebook restarts its kernel. */
 #include "lib/lifecycle/attach.h"
 
+#include "lib/inspect/finding.h"
 #include "lib/object/impl.h"
 #include "lib/process/runtime.h"
 #include "shm/job/diagnosis.h"
@@ -61,10 +62,9 @@ static int start_alone(void)
                     "  Each would run alone as rank 0. Start it with RingMPI's mpiexec, or put\n"
                     "  the other MPI's library first in LD_LIBRARY_PATH.",
                     copies);
-    char *mistake = settings_find_mistake();
+    const char *mistake = settings_find_mistake(environ);
     if (mistake)
-        fprintf(stderr, "ringmpi: %s\n", mistake);
-    free(mistake);
+        finding_report_once(SETTING_MISTAKE, current_call, mistake);
     return make_world_of_one();
 }
 

@@ -5,7 +5,6 @@
 #include "lib/p2p/send.h"
 #include "lib/shuffle/shuffle.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,17 +20,12 @@ struct answer {
     const struct call *call;
     struct request_array requests;
     bool is_first; /* of this process's threads to answer */
-    int counts[2][ITEM_OTHER + 1];
+    int counts[2][ITEM_KINDS];
 };
-
-static int rank_in_world(const struct peer *peer)
-{
-    return peer && !peer_is_foreign(peer) ? peer->rank : -1;
-}
 
 static void await_peer(struct answer *answer, const struct peer *peer)
 {
-    if (rank_in_world(peer) >= 0)
+    if (peer && !peer_is_foreign(peer))
         rank_set_add(&answer->entry->awaited, peer->rank);
 }
 
@@ -42,40 +36,25 @@ static void await_others(struct answer *answer, const struct group *group)
             await_peer(answer, group->members[rank]);
 }
 
-/* NULL if the activity has no room for it. */
-static struct activity_item *add_item(struct answer *answer, enum item_kind kind, bool awaited)
+/* Of `item`, this fills in the peer, the tag and the communicator. */
+static void add_item(struct answer *answer, struct activity_item item, const struct peer *peer,
+                     struct envelope envelope)
 {
     struct activity *activity = answer->activity;
-    if (!awaited && !answer->is_first)
-        return NULL;
-    if (++answer->counts[awaited][kind] > ITEMS_OF_A_KIND ||
+    if (!item.awaited && !answer->is_first)
+        return;
+    if (++answer->counts[item.awaited][item.kind] > ITEMS_OF_A_KIND ||
         activity->item_count == ACTIVITY_ITEMS) {
         activity->omitted_items++;
-        return NULL;
+        return;
     }
-    struct activity_item *item = &activity->items[activity->item_count++];
-    *item = (struct activity_item){.kind = kind, .awaited = awaited, .peer = -1};
-    return item;
-}
-
-/* Adds "rank 1 with tag 7 on MPI_COMM_WORLD". */
-static void address_item(struct activity_item *item, struct text *text, const struct peer *peer,
-                         struct envelope envelope)
-{
-    item->peer = rank_in_world(peer);
-    item->tag = envelope.tag;
-    item->context = envelope.context;
-    if (peer)
-        describe_peer(text, peer);
-    else if (envelope.source == MPI_ANY_SOURCE)
-        text_add(text, "any rank");
-    else
-        text_add(text, "source %d", envelope.source);
-    if (envelope.tag == MPI_ANY_TAG)
-        text_add(text, " with any tag on ");
-    else
-        text_add(text, " with tag %d on ", envelope.tag);
-    describe_context(text, envelope.context);
+    item.peer = peer ? peer->rank : -1;
+    item.is_foreign = peer && peer_is_foreign(peer);
+    item.tag = envelope.tag;
+    item.context = envelope.context;
+    struct text comm = TEXT_IN(item.comm);
+    describe_context(&comm, envelope.context);
+    activity->items[activity->item_count++] = item;
 }
 
 static enum channel channel_of(struct envelope envelope)
@@ -92,16 +71,6 @@ static const struct comm *comm_of_request(const struct request *request)
 {
     bool has_comm = request && request->subject && request->subject->kind == OBJECT_COMM;
     return has_comm ? (const struct comm *)request->subject : NULL;
-}
-
-static const struct comm *comm_of_envelope(struct envelope envelope)
-{
-    uint32_t position = 0;
-    const struct comm *comm;
-    do
-        comm = (const struct comm *)object_next(OBJECT_COMM, &position);
-    while (comm && !is_on(comm, envelope));
-    return comm;
 }
 
 static bool awaits_through_request(const struct answer *answer, const struct transfer *transfer)
@@ -140,53 +109,42 @@ static bool awaits_receive(const struct answer *answer, const struct transfer *r
            tag_argument(call, "recvtag") == pattern.tag;
 }
 
-static void record_origin(struct activity_item *item, const struct proxy *proxy)
+static shm_offset origin_of(const struct proxy *proxy)
 {
-    if (item && proxy && proxy->site)
-        item->origin = proxy->site->self;
+    return proxy && proxy->site ? proxy->site->self : 0;
 }
 
 static void record_send(struct answer *answer, const struct transfer *send)
 {
     const struct proxy *proxy = proxy_of(send);
     send = proxy ? proxy->original : send;
-    bool awaited = awaits_send(answer, send);
-    if (awaited)
+    struct activity_item item = {ITEM_SEND, awaits_send(answer, send), !send->synchronous,
+                                 .bytes = buffer_bytes(send->buffer), .origin = origin_of(proxy)};
+    if (item.awaited)
         await_peer(answer, send->peer);
-    struct activity_item *item = add_item(answer, ITEM_SEND, awaited);
-    if (!item)
-        return;
-    record_origin(item, proxy);
-    item->standard = !send->synchronous;
-    struct text text = TEXT_IN(item->text);
-    text_add(&text, "a send of %" PRId64 " bytes to ", buffer_bytes(send->buffer));
-    address_item(item, &text, send->peer, send->node.key);
+    add_item(answer, item, send->peer, send->node.key);
 }
 
-static struct activity_item *record_pattern(struct answer *answer, struct envelope pattern,
-                                            bool awaited)
+static void record_pattern(struct answer *answer, struct envelope pattern, bool awaited,
+                           shm_offset origin)
 {
-    struct activity_item *item = add_item(answer, ITEM_RECEIVE, awaited);
-    const struct comm *comm = item || awaited ? comm_of_envelope(pattern) : NULL;
+    bool has_room = answer->counts[false][ITEM_RECEIVE] < ITEMS_OF_A_KIND;
+    const struct comm *comm = awaited || has_room ? comm_with_context(pattern.context) : NULL;
     bool is_wild = pattern.source == MPI_ANY_SOURCE;
     const struct peer *peer = comm && !is_wild ? comm->peers[pattern.source] : NULL;
     if (awaited && comm && is_wild)
         await_others(answer, comm_is_inter(comm) ? comm->remote_group : comm->group);
     else if (awaited)
         await_peer(answer, peer);
-    if (item) {
-        struct text text = TEXT_IN(item->text);
-        text_add(&text, "a receive from ");
-        address_item(item, &text, peer, pattern);
-    }
-    return item;
+    add_item(answer, (struct activity_item){ITEM_RECEIVE, awaited, .origin = origin}, peer,
+             pattern);
 }
 
 static void record_receive(struct answer *answer, const struct transfer *receive)
 {
     const struct proxy *proxy = proxy_of(receive);
     bool awaited = awaits_receive(answer, proxy ? proxy->original : receive);
-    record_origin(record_pattern(answer, receive->node.key, awaited), proxy);
+    record_pattern(answer, receive->node.key, awaited, origin_of(proxy));
 }
 
 /* A transfer of the library's own, which may be a step of a nonblocking collective. */
@@ -200,14 +158,9 @@ static void record_step(struct answer *answer, const struct transfer *step, bool
             continue;
         if (is_send || (envelope.source >= 0 && envelope.source < comm->peer_count))
             await_peer(answer, is_send ? step->peer : comm->peers[envelope.source]);
-        struct activity_item *item =
-            answer->counts[true][ITEM_OTHER] ? NULL : add_item(answer, ITEM_OTHER, true);
-        if (item) {
-            struct text text = TEXT_IN(item->text);
-            bool is_partitioned = channel_of(envelope) == CHANNEL_PARTITIONED;
-            text_add(&text, "a %s operation on ", is_partitioned ? "partitioned" : "collective");
-            describe_comm(&text, comm);
-        }
+        int kind = channel_of(envelope) == CHANNEL_PARTITIONED ? ITEM_PARTITIONED : ITEM_COLLECTIVE;
+        if (!answer->counts[true][kind])
+            add_item(answer, (struct activity_item){kind, .awaited = true}, NULL, envelope);
         return;
     }
 }
@@ -229,14 +182,9 @@ static void record_arrivals(struct answer *answer)
 {
     LIST_FOR_EACH (link, &queues.unexpected) {
         const struct arrival *arrival = CONTAINER_OF(link, struct arrival, link);
-        if (channel_of(arrival->nodes[0].key) != CHANNEL_P2P || arrival_is_cancelled(arrival))
-            continue;
-        struct activity_item *item = add_item(answer, ITEM_ARRIVAL, false);
-        if (!item)
-            continue;
-        struct text text = TEXT_IN(item->text);
-        text_add(&text, "a message of %" PRId64 " bytes from ", arrival->offer.bytes);
-        address_item(item, &text, arrival->peer, arrival->nodes[0].key);
+        if (channel_of(arrival->nodes[0].key) == CHANNEL_P2P && !arrival_is_cancelled(arrival))
+            add_item(answer, (struct activity_item){ITEM_ARRIVAL, .bytes = arrival->offer.bytes},
+                     arrival->peer, arrival->nodes[0].key);
     }
 }
 
@@ -262,7 +210,7 @@ static void record_call(struct answer *answer, const struct awaited *awaited)
     } else if (comm && call_is(call, "Probe Mprobe Iprobe Improbe")) {
         int source = (int)call_number(call, "source");
         int tag = (int)call_number(call, "tag");
-        record_pattern(answer, envelope_on(comm, CHANNEL_P2P, source, tag), true);
+        record_pattern(answer, envelope_on(comm, CHANNEL_P2P, source, tag), true, 0);
     } else if (comm && !call_has(call, "source") && !call_has(call, "dest")) {
         answer->entry->context = comm->context + 1;
         await_others(answer, comm->group);

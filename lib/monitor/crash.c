@@ -38,8 +38,7 @@ static void write_interrupted_site(struct site *site)
 
 static void report_crash(int signal_number, const siginfo_t *info)
 {
-    struct finding_message message = {
-        .severity = SEVERITY_FATAL, .signal = signal_number, .kind = "crash"};
+    struct finding_message message = {.signal = signal_number, .kind = "crash"};
     if (info->si_code > 0 && (signal_number == SIGSEGV || signal_number == SIGBUS))
         snprintf(message.text, sizeof message.text, "touched the bad address %#lx",
                  (unsigned long)info->si_addr);

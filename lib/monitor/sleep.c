@@ -24,9 +24,9 @@ static void end_if_alone(const struct rank_diagnosis *own)
     if (runtime.job->launcher_id || own->threaded || own->outside_help || own->choice ||
         !diagnosis_stillness(own_view()) || !setting_number(SETTING_DEADLOCK))
         return;
-    finding_fatal("deadlock", current_call,
-                  "deadlock: the only rank waits for itself\n"
-                  "  If the program needs several ranks, start it with mpiexec -n.");
+    finding_report_once("deadlock", current_call,
+                        "deadlock: the only rank waits for itself\n"
+                        "  If the program needs several ranks, start it with mpiexec -n.");
     runtime_abort(1);
 }
 

@@ -217,7 +217,7 @@ static void choose(void)
         waiting->may_choose = true;
     }
     if (calls_are(CALLS_THREADED))
-        diagnosis_admit_timing(own_view());
+        job_diagnosis()->chose_by_clock = true;
 }
 
 static bool hold_probe(struct envelope *pattern, bool takes)
@@ -310,7 +310,7 @@ static void enter(struct call *call, int *outcome)
     } else if (call_is(call, "Testany Testsome")) {
         struct request_counts counts = count_requests(call_requests(call));
         if (counts.pending > 0 && counts.complete + counts.pending > 1)
-            diagnosis_admit_timing(own_view());
+            job_diagnosis()->chose_by_clock = true;
         if (call_is(call, "Testany"))
             hide_requests(call, false);
     }
@@ -327,7 +327,7 @@ static void choose_by_clock(void)
     bool is_own = has_choice();
     bool is_due = is_own || diagnosis_has_choices(own_view());
     if (was_due && is_due) {
-        diagnosis_admit_timing(own_view());
+        job_diagnosis()->chose_by_clock = true;
         diagnosis_end_choice_round(own_view(), job_diagnosis()->choice_round);
         choose();
     }

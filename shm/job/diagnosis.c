@@ -1,7 +1,5 @@
 #include "shm/job/diagnosis.h"
 
-#include <stdio.h>
-
 struct job_diagnosis *diagnosis_of(struct segment *segment)
 {
     struct job *job = job_of(segment);
@@ -79,12 +77,4 @@ bool diagnosis_end_choice_round(struct diagnosis_view view, uint32_t round)
         if (choice_of(diagnosis, rank))
             doorbell_wake(&view.processes[rank].bell);
     return true;
-}
-
-void diagnosis_admit_timing(struct diagnosis_view view)
-{
-    if (!atomic_exchange(&view.diagnosis->chose_by_clock, true))
-        fputs("ringmpi: --shuffle had to choose by the clock, so this run may not repeat\n"
-              "  A rank polled, used threads or stayed outside MPI while a choice was due.\n",
-              stderr);
 }

@@ -53,17 +53,25 @@ struct activity_call {
     char action[NAME_BYTES]; /* that the awaited ranks have yet to do, or empty */
 };
 
-enum item_kind { ITEM_RECEIVE, ITEM_SEND, ITEM_ARRIVAL, ITEM_OTHER };
+enum item_kind {
+    ITEM_RECEIVE,
+    ITEM_SEND,
+    ITEM_ARRIVAL,
+    ITEM_COLLECTIVE,
+    ITEM_PARTITIONED,
+    ITEM_KINDS
+};
 
 /* An unfinished operation, or a message that nothing matched. */
 struct activity_item {
     int32_t kind;
-    shared_flag awaited;  /* by a call of the activity */
-    shared_flag standard; /* a send that the standard allows to be buffered */
-    int32_t peer;         /* a rank of this world, or -1 */
-    int32_t tag;
+    shared_flag awaited;    /* by a call of the activity */
+    shared_flag standard;   /* a send that the standard allows to be buffered */
+    shared_flag is_foreign; /* the peer is of another world */
+    int32_t peer, tag;      /* negative for any */
+    int64_t bytes;
     uint64_t context;
-    char text[200];
+    char comm[2 * NAME_BYTES];
     shm_offset origin; /* the site that started it, or 0 */
 };
 
@@ -127,9 +135,9 @@ struct rank_diagnosis {
 struct job_diagnosis {
     shared_flag wants_stacks; /* on STACK_SIGNAL */
     shared_flag wants_trace;
-    _Atomic shared_flag checking, shuffling; /* some rank is */
-    _Atomic shared_flag allows_deadlock;     /* some rank has turned detection off */
-    _Atomic shared_flag chose_by_clock;
+    _Atomic shared_flag checking, shuffling;   /* some rank is */
+    _Atomic shared_flag allows_deadlock;       /* some rank has turned detection off */
+    _Atomic shared_flag chose_by_clock;        /* so --shuffle may not repeat */
     _Atomic uint32_t question;                 /* ranks list their activities when this changes */
     _Atomic uint32_t choice_round;             /* ranks make a choice when this changes */
     _Atomic int64_t repeats[COUNTED_FINDINGS]; /* of each finding, that ranks did not send */
@@ -168,6 +176,3 @@ bool diagnosis_has_choices(struct diagnosis_view view);
 /* Lets each rank with a choice make it, unless one has yet to act on the previous round's end.
  * Returns whether it did. */
 bool diagnosis_end_choice_round(struct diagnosis_view view, uint32_t round);
-
-/* Tells the user, once for the world, that a choice depended on timing. */
-void diagnosis_admit_timing(struct diagnosis_view view);

@@ -9,25 +9,21 @@
 
 #define FINDING_FLAG "--finding"
 
+/* The kind of a finding whose text is an entry of the environment that the launcher explains. */
+#define SETTING_MISTAKE "setting"
+
 /* In a finding's text, these enclose a stack that the launcher replaces with its place. */
 #define PLACE_OPEN "\001"
 #define PLACE_CLOSE "\002"
 
 enum { FINDING_TAG = 'F', FINDING_TEXT_BYTES = 3 * STACK_BYTES };
 
-enum severity {
-    SEVERITY_WARNING,
-    SEVERITY_ERROR, /* the rank could go on, and the reply says whether it does */
-    SEVERITY_FATAL,
-};
-
 struct finding_message {
     char tag;
-    uint8_t severity;
     int32_t rank;   /* -1 before MPI starts */
     int32_t signal; /* of a crash, and otherwise 0 */
     uint64_t job_id;
-    char kind[NAME_BYTES]; /* as docs/debugging.md lists them */
+    char kind[NAME_BYTES]; /* as tools/findings/kinds.c lists them */
     struct site site;
     char text[FINDING_TEXT_BYTES]; /* a headline, and then indented lines */
 };

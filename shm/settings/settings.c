@@ -1,23 +1,17 @@
 /* Reads and checks the settings' values. */
 #include "shm/settings/settings.h"
 
-#include "shm/os/self.h"
-#include "shm/settings/spelling.h"
-
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define PREFIX "RINGMPI_"
 /* The launcher and the library talk to each other through names that start like this. */
 #define INTERNAL_PREFIX "RINGMPI_JOB"
 
-/* Variables that the launcher sets for scripts, or that the compiler wrappers read. */
-static const char *const other_names[] = {"RINGMPI_RANK", "RINGMPI_SIZE", "RINGMPI_CC",
-                                          "RINGMPI_CXX", "RINGMPI_FC"};
+const char *const setting_namesakes[] = {"RINGMPI_RANK", "RINGMPI_SIZE", "RINGMPI_CC",
+                                         "RINGMPI_CXX",  "RINGMPI_FC",   NULL};
 
 static struct {
     int64_t number;
@@ -109,74 +103,31 @@ bool setting_assign(enum setting_id id, const char *text)
     return store(id, text);
 }
 
-static void describe_valid_values(FILE *out, const struct setting *setting)
+/* NULL unless the entry of the environment has that name. */
+static const char *value_for(const char *entry, const char *name)
 {
-    if (setting->type == SETTING_NUMBER)
-        fprintf(out, "a whole number from %" PRId64 " to %" PRId64 ", which may end in K, M or G",
-                setting->minimum, setting->maximum);
-    if (setting->type == SETTING_SWITCH)
-        fputs("on or off", out);
-    for (const char *const *choice = setting->choices; choice && *choice; choice++) {
-        const char *separator = choice[1] ? ", " : " or ";
-        fprintf(out, "%s%s", choice == setting->choices ? "" : separator, *choice);
-    }
+    size_t length = strlen(name);
+    return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
 }
 
-static char *describe_bad_value(const struct setting *setting, const char *value)
-{
-    char *message;
-    size_t length;
-    FILE *out = string_open(&message, &length);
-    fprintf(out, "%s is '%.200s', but must be ", setting->name, value);
-    describe_valid_values(out, setting);
-    fprintf(out, ". Using %s.", setting->initial);
-    string_close(out, &message);
-    return make_printable(message);
-}
-
-static const char *nearest_name(const char *name)
-{
-    const char *nearest = settings[0].name;
-    for (size_t i = 1; i < SETTING_COUNT + ARRAY_LENGTH(other_names); i++) {
-        const char *known = i < SETTING_COUNT ? settings[i].name : other_names[i - SETTING_COUNT];
-        if (spelling_distance(name, known) < spelling_distance(name, nearest))
-            nearest = known;
-    }
-    return nearest;
-}
-
-static char *check_variable(const char *name, const char *text)
+static bool is_sound(const char *entry)
 {
     int64_t number;
     for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
-        if (strcmp(name, setting->name) != 0)
-            continue;
-        return !*text || parse(setting, text, &number) ? NULL : describe_bad_value(setting, text);
+        const char *value = value_for(entry, setting->name);
+        if (value)
+            return !*value || parse(setting, value, &number);
     }
-    for (size_t i = 0; i < ARRAY_LENGTH(other_names); i++)
-        if (strcmp(name, other_names[i]) == 0)
-            return NULL;
-    const char *nearest = nearest_name(name);
-    if (!spelling_is_near(name + strlen(PREFIX), nearest + strlen(PREFIX)))
-        return format_string("%s is not a setting. `mpiexec --help` lists them.", name);
-    return format_string("%s is not a setting. Did you mean %s?", name, nearest);
+    for (const char *const *other = setting_namesakes; *other; other++)
+        if (value_for(entry, *other))
+            return true;
+    return strncmp(entry, INTERNAL_PREFIX, strlen(INTERNAL_PREFIX)) == 0 || !strchr(entry, '=');
 }
 
-static bool starts_with(const char *text, const char *prefix)
+const char *settings_find_mistake(char *const *environment)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-char *settings_find_mistake(void)
-{
-    char *mistake = NULL;
-    for (char **entry = environ; entry && *entry && !mistake; entry++) {
-        const char *equals = strchr(*entry, '=');
-        if (!equals || !starts_with(*entry, PREFIX) || starts_with(*entry, INTERNAL_PREFIX))
-            continue;
-        char *name = format_string("%.*s", (int)(equals - *entry), *entry);
-        mistake = check_variable(name, equals + 1);
-        free(name);
-    }
-    return mistake;
+    for (char *const *entry = environment; entry && *entry; entry++)
+        if (strncmp(*entry, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0 && !is_sound(*entry))
+            return *entry;
+    return NULL;
 }

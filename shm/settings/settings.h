@@ -3,6 +3,8 @@
 
 #include "shm/base/base.h"
 
+#define SETTING_PREFIX "RINGMPI_"
+
 enum setting_id {
     SETTING_EAGER_LIMIT,
     SETTING_BACKLOG_LIMIT,
@@ -44,6 +46,9 @@ struct setting {
 
 extern const struct setting settings[SETTING_COUNT];
 
+/* Variables that the launcher sets for scripts, or the compiler wrappers read. Ends with NULL. */
+extern const char *const setting_namesakes[];
+
 /* Whether all ranks of a world need the same value. They need the same rules from
  * RINGMPI_TUNING_FILE too, but may find them under different names. */
 static inline bool setting_is_world_wide(enum setting_id id)
@@ -66,5 +71,5 @@ static inline int setting_universe_size(int ranks, int cpus)
 /* Returns false, and changes nothing, if `text` is not a valid value. */
 bool setting_assign(enum setting_id id, const char *text);
 
-/* NULL, or an allocated message about the first misspelt name or bad value in the environment. */
-char *settings_find_mistake(void);
+/* The first NAME=VALUE with a misspelt name or a bad value, or NULL. */
+const char *settings_find_mistake(char *const *environment);

@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 20
 FUZZ_SEED ?= 0
 FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning shm/settings/spelling \
+FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning tools/settings/spelling \
           $(basename $(wildcard $(PLANNING_FOLDERS:%=%/*.c)))
 
 $(BUILD)/obj/fuzz/%.o: %.c
@@ -16,7 +16,8 @@ $(BUILD)/obj/fuzz/%.o: %.c
 
 $(BUILD)/fuzz/segment: $(BUILD)/obj/tools/diagnose/page.o $(patsubst %.c,$(BUILD)/obj/fuzz/%.o, \
         shm/job/diagnosis.c shm/job/ties.c tools/mpips/table.c \
-        $(wildcard $(addsuffix /*.c,tools/diagnose tools/findings tools/symbols)))
+        $(wildcard $(addsuffix /*.c,tools/diagnose tools/findings tools/symbols)) \
+        tools/settings/mistakes.c)
 
 $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/test/fuzz/%.o \
         $(FUZZED:%=$(BUILD)/obj/fuzz/%.o) $(CORE)

@@ -90,7 +90,7 @@ static void make_rank(int rank)
     own->activity.item_count = 1;
     own->activity.calls[0] = (struct activity_call){"MPI_Wait", .site = log->sites};
     own->activity.items[0] =
-        (struct activity_item){.awaited = true, .peer = 1 - rank, .text = "data"};
+        (struct activity_item){.awaited = true, .peer = 1 - rank, .comm = "data"};
     rank_set_add(&own->activity.calls[0].awaited, 1 - rank);
 }
 

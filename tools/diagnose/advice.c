@@ -70,7 +70,8 @@ static bool sends_to_finished_rank(FILE *out, struct suspect suspect)
 {
     for (int i = 0; i < suspect.activity->item_count; i++) {
         const struct activity_item *send = &suspect.activity->items[i];
-        if (send->kind != ITEM_SEND || !is_in(suspect.world, send->peer, "MPI_Finalize"))
+        if (send->kind != ITEM_SEND || send->is_foreign ||
+            !is_in(suspect.world, send->peer, "MPI_Finalize"))
             continue;
         fprintf(out,
                 "  The message of rank %d is never received: rank %d is in MPI_Finalize.\n"
@@ -84,7 +85,7 @@ static bool sends_to_finished_rank(FILE *out, struct suspect suspect)
 static bool receives_from_finished_rank(FILE *out, struct suspect suspect)
 {
     const struct activity_item *receive = awaited_item(suspect.activity, ITEM_RECEIVE);
-    if (!receive || !is_in(suspect.world, receive->peer, "MPI_Finalize"))
+    if (!receive || receive->is_foreign || !is_in(suspect.world, receive->peer, "MPI_Finalize"))
         return false;
     fprintf(out,
             "  Rank %d went to MPI_Finalize without sending what rank %d waits for.\n"
@@ -124,7 +125,7 @@ static bool waits_for_action(FILE *out, struct suspect suspect)
 static bool waits_in_collective(FILE *out, struct suspect suspect)
 {
     bool is_collective =
-        suspect.activity->calls[0].context || awaited_item(suspect.activity, ITEM_OTHER);
+        suspect.activity->calls[0].context || awaited_item(suspect.activity, ITEM_COLLECTIVE);
     if (!is_collective || is_in(suspect.world, suspect.rank, "MPI_Finalize"))
         return false;
     fputs("  Every member of a communicator must make the same collective calls in the same\n"

@@ -59,6 +59,15 @@ bool diagnose_rank_sleeps(const struct segment *segment, int rank)
     return false;
 }
 
+static void take_leave_of(const struct world *world)
+{
+    files_take_world(world);
+    if (world->diagnosis->shuffling && world->diagnosis->chose_by_clock)
+        fputs("ringmpi: --shuffle had to choose by the clock, so this run may not repeat\n"
+              "  A rank polled, used threads or stayed outside MPI while a choice was due.\n",
+              stderr);
+}
+
 void diagnose_remove_world(struct segment *segment)
 {
     int kept = 0;
@@ -67,7 +76,7 @@ void diagnose_remove_world(struct segment *segment)
             worlds[kept++] = worlds[i];
             continue;
         }
-        files_take_world(&worlds[i]);
+        take_leave_of(&worlds[i]);
         world_forget_activities(&worlds[i]);
     }
     world_count = kept;
@@ -139,7 +148,7 @@ static void help_with_choices(const struct world *world)
         diagnosis_end_choice_round(world_view(world), round);
     else if (overdue_looks >= CHOICE_PATIENCE_LOOKS && !options.under_debugger &&
              diagnosis_end_choice_round(world_view(world), round))
-        diagnosis_admit_timing(world_view(world));
+        world->diagnosis->chose_by_clock = true;
 }
 
 static struct verdict report_deadlock(void)
@@ -199,7 +208,7 @@ struct verdict diagnose_look(void)
 bool diagnose_finish(const char *failure)
 {
     for (int i = 0; i < world_count; i++)
-        files_take_world(&worlds[i]);
+        take_leave_of(&worlds[i]);
     modules_release();
     return files_write(last_report ? last_report : failure);
 }

@@ -122,11 +122,34 @@ void picture_print_call(FILE *out, const struct world *world, const struct activ
     fprintf(out, " at %s", world_stack_at(world, call->site)->place);
 }
 
+static void print_operation(FILE *out, const struct activity_item *item)
+{
+    if (item->kind == ITEM_COLLECTIVE || item->kind == ITEM_PARTITIONED) {
+        fprintf(out, "a %s operation on %s",
+                item->kind == ITEM_COLLECTIVE ? "collective" : "partitioned", item->comm);
+        return;
+    }
+    if (item->kind == ITEM_RECEIVE)
+        fputs("a receive from ", out);
+    else if (item->kind == ITEM_SEND)
+        fprintf(out, "a send of %" PRId64 " bytes to ", item->bytes);
+    else
+        fprintf(out, "a message of %" PRId64 " bytes from ", item->bytes);
+    if (item->peer < 0)
+        fputs("any rank", out);
+    else
+        fprintf(out, "rank %d%s", item->peer, item->is_foreign ? " of another world" : "");
+    if (item->tag < 0)
+        fprintf(out, " with any tag on %s", item->comm);
+    else
+        fprintf(out, " with tag %d on %s", item->tag, item->comm);
+}
+
 static void print_item(FILE *out, const struct world *world, const struct activity_item *item)
 {
     const char *label = item->awaited ? "needs" : "also pending";
-    fprintf(out, "    %s: %s", item->kind == ITEM_ARRIVAL ? "arrived but unmatched" : label,
-            item->text);
+    fprintf(out, "    %s: ", item->kind == ITEM_ARRIVAL ? "arrived but unmatched" : label);
+    print_operation(out, item);
     if (item->origin)
         fprintf(out, ", started at %s", world_stack_at(world, item->origin)->place);
     fputc('\n', out);

@@ -61,7 +61,9 @@ struct activity *untrusted_activity(const struct activity *activity, int call_co
         CLEAN(call->arguments);
         CLEAN(call->action);
     }
-    for (struct activity_item *item = copy->items; item < copy->items + copy->item_count; item++)
-        CLEAN(item->text);
+    for (struct activity_item *item = copy->items; item < copy->items + copy->item_count; item++) {
+        CLEAN(item->comm);
+        item->kind = (int32_t)min64(max64(item->kind, 0), ITEM_KINDS - 1);
+    }
     return copy;
 }

@@ -30,14 +30,13 @@ struct finding finding_read(struct finding_message *message, int world)
     TERMINATE(message->site.stack);
     TERMINATE(message->text);
     struct finding finding = {
-        .severity = (enum severity)min64(message->severity, SEVERITY_FATAL),
+        .kind = kind_named(message->kind) ? kind_named(message->kind) : kinds,
         .world = world,
         .rank = message->rank,
         .signal = message->signal,
         .text = name_places(message->text),
         .stack = stack_of(message->site.stack),
     };
-    memcpy(finding.kind, make_printable(message->kind), sizeof finding.kind);
     const char *call = make_printable(message->site.call);
     /* A call that takes a shortcut leaves no record, and shows only on the stack. */
     snprintf(finding.call, sizeof finding.call, "%s",
@@ -75,7 +74,7 @@ static void print_call(FILE *out, const struct finding *finding)
         fputs(": ", out);
     }
     fprintf(out, "%s at %s: %s%s\n", finding->call, finding->stack->place,
-            finding->severity == SEVERITY_WARNING ? "warning: " : "", finding->text);
+            finding->kind->severity == SEVERITY_WARNING ? "warning: " : "", finding->text);
     if (finding->stack->count > 1) {
         fputs("  stack:\n", out);
         stack_print(out, finding->stack, 0, 4);

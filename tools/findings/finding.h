@@ -2,11 +2,11 @@
 #pragma once
 
 #include "shm/job/finding.h"
+#include "tools/findings/kinds.h"
 #include "tools/symbols/stack.h"
 
 struct finding {
-    char kind[NAME_BYTES];
-    enum severity severity;
+    const struct kind *kind;
     int world, rank;       /* `rank` is -1 before MPI starts */
     char call[NAME_BYTES]; /* empty outside MPI */
     int signal;

@@ -1,5 +1,7 @@
 #include "tools/findings/findings.h"
 
+#include "tools/settings/mistakes.h"
+
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -11,7 +13,7 @@ static int finding_count;
 
 static bool are_alike(const struct finding *one, const struct finding *other)
 {
-    return one->stack == other->stack && strcmp(one->kind, other->kind) == 0 &&
+    return one->stack == other->stack && one->kind == other->kind &&
            strcmp(one->call, other->call) == 0;
 }
 
@@ -20,7 +22,7 @@ static bool is_to_print(const struct finding *finding, bool is_new)
     static int errors, crashes;
     if (finding->signal)
         return crashes++ == 0;
-    return finding->severity == SEVERITY_WARNING ? is_new : errors++ < MOST_ERRORS_PRINTED;
+    return finding->kind->severity == SEVERITY_WARNING ? is_new : errors++ < MOST_ERRORS_PRINTED;
 }
 
 int32_t findings_add(struct finding finding, FILE *out)
@@ -37,7 +39,7 @@ int32_t findings_add(struct finding finding, FILE *out)
     } else {
         free(finding.text);
     }
-    return finding.severity == SEVERITY_WARNING ? number : FINDING_ENDS_JOB;
+    return finding.kind->severity == SEVERITY_WARNING ? number : FINDING_ENDS_JOB;
 }
 
 int findings_serve_one(int socket)
@@ -47,7 +49,11 @@ int findings_serve_one(int socket)
         die("only the library can start mpiexec in this way");
     /* One write, so that the reports of several processes do not mix. */
     setvbuf(stderr, NULL, _IOFBF, 0);
-    int32_t reply = findings_add(finding_read(&message, 0), stderr);
+    int32_t reply = 0;
+    if (strcmp(message.kind, SETTING_MISTAKE) == 0)
+        setting_explain_mistake(message.text);
+    else
+        reply = findings_add(finding_read(&message, 0), stderr);
     fflush(stderr);
     modules_release();
     return send(socket, &reply, sizeof reply, MSG_NOSIGNAL) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -9,6 +9,7 @@
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/redirect.h"
 #include "tools/mpiexec/spawn_service.h"
+#include "tools/settings/mistakes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,16 +56,11 @@ static bool prepare_invocation(struct invocation *invocation, const struct plan 
 
 static void report_mistaken_setting(const struct invocation *invocations, int count)
 {
-    char **own_environment = environ;
-    char *mistake = NULL;
-    for (int i = 0; i < count && !mistake; i++) {
-        environ = invocations[i].environment.items;
-        mistake = settings_find_mistake();
-    }
-    environ = own_environment;
+    const char *mistake = NULL;
+    for (int i = 0; i < count && !mistake; i++)
+        mistake = settings_find_mistake(invocations[i].environment.items);
     if (mistake)
-        fprintf(stderr, "ringmpi: %s\n", mistake);
-    free(mistake);
+        setting_explain_mistake(mistake);
 }
 
 static bool apply_flags(struct launch *launch, const struct plan *plan, int size)

@@ -1,8 +1,8 @@
 #include "tools/mpiexec/flags/flags.h"
 
-#include "shm/settings/spelling.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/reading/text.h"
+#include "tools/settings/spelling.h"
 
 #include <limits.h>
 #include <stdlib.h>

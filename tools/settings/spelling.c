@@ -1,4 +1,4 @@
-#include "shm/settings/spelling.h"
+#include "tools/settings/spelling.h"
 
 #include "shm/base/base.h"
 

@@ -1,0 +1,30 @@
+#include "tools/findings/kinds.h"
+
+#include <stddef.h>
+#include <strings.h>
+
+const struct kind kinds[] = {
+    {"mpi-error", SEVERITY_FATAL, "A call failed, and its error handler ended the job"},
+    {"abort", SEVERITY_FATAL, "The program called MPI_Abort"},
+    {"crash", SEVERITY_FATAL, "A rank crashed"},
+    {"deadlock", SEVERITY_FATAL, "Ranks wait for each other for ever"},
+    {"type-mismatch", SEVERITY_ERROR, "Type signatures differ"},
+    {"collective-mismatch", SEVERITY_ERROR, "The members of a communicator differ in a collective"},
+    {"buffer-changed", SEVERITY_ERROR, "A buffer changed before its operation was complete"},
+    {"buffer-overlap", SEVERITY_ERROR, "Buffers in use overlap, and one is written"},
+    {"unreceived-message", SEVERITY_ERROR, "A message was never received"},
+    {"unfinished-request", SEVERITY_ERROR, "A request was never completed"},
+    {"rma-conflict", SEVERITY_ERROR, "RMA calls conflict within an epoch"},
+    {"bad-window", SEVERITY_ERROR, "A window's memory does not exist"},
+    {"leak", SEVERITY_WARNING, "A handle was never freed"},
+    {"wildcard-race", SEVERITY_WARNING, "A wildcard receive could have matched another sender"},
+    {0},
+};
+
+const struct kind *kind_named(const char *name)
+{
+    const struct kind *kind = kinds;
+    while (kind->name && strcasecmp(kind->name, name) != 0)
+        kind++;
+    return kind->name ? kind : NULL;
+}
