@@ -13,14 +13,6 @@
     type impl_##prefix##_fromint(int number)                                                       \
     {                                                                                              \
         return (type)handle_for_c(handle_from_fortran(kind, number));                              \
-    }                                                                                              \
-    MPI_Fint impl_##prefix##_c2f(type handle)                                                      \
-    {                                                                                              \
-        return impl_##prefix##_toint(handle);                                                      \
-    }                                                                                              \
-    type impl_##prefix##_f2c(MPI_Fint number)                                                      \
-    {                                                                                              \
-        return impl_##prefix##_fromint(number);                                                    \
     }
 
 DEFINE_CONVERSIONS(comm, MPI_Comm, OBJECT_COMM)
@@ -43,32 +35,15 @@ static int copy_status(const void *from, void *to)
     return MPI_SUCCESS;
 }
 
-int impl_status_c2f(const MPI_Status *c_status, MPI_Fint *f_status)
-{
-    return copy_status(c_status, f_status);
-}
+#define DEFINE_STATUS_COPY(function, from_type, to_type)                                           \
+    int function(const from_type *from, to_type *to)                                               \
+    {                                                                                              \
+        return copy_status(from, to);                                                              \
+    }
 
-int impl_status_c2f08(const MPI_Status *c_status, MPI_F08_status *f08_status)
-{
-    return copy_status(c_status, f08_status);
-}
-
-int impl_status_f082c(const MPI_F08_status *f08_status, MPI_Status *c_status)
-{
-    return copy_status(f08_status, c_status);
-}
-
-int impl_status_f082f(const MPI_F08_status *f08_status, MPI_Fint *f_status)
-{
-    return copy_status(f08_status, f_status);
-}
-
-int impl_status_f2c(const MPI_Fint *f_status, MPI_Status *c_status)
-{
-    return copy_status(f_status, c_status);
-}
-
-int impl_status_f2f08(const MPI_Fint *f_status, MPI_F08_status *f08_status)
-{
-    return copy_status(f_status, f08_status);
-}
+DEFINE_STATUS_COPY(impl_status_c2f, MPI_Status, MPI_Fint)
+DEFINE_STATUS_COPY(impl_status_c2f08, MPI_Status, MPI_F08_status)
+DEFINE_STATUS_COPY(impl_status_f082c, MPI_F08_status, MPI_Status)
+DEFINE_STATUS_COPY(impl_status_f082f, MPI_F08_status, MPI_Fint)
+DEFINE_STATUS_COPY(impl_status_f2c, MPI_Fint, MPI_Status)
+DEFINE_STATUS_COPY(impl_status_f2f08, MPI_Fint, MPI_F08_status)

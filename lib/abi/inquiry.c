@@ -56,9 +56,8 @@ int impl_abi_get_fortran_info(struct info **info)
     return MPI_SUCCESS;
 }
 
-int impl_abi_set_fortran_info(struct info *info)
+int impl_abi_set_fortran_info(void)
 {
-    (void)info;
     return fail(MPI_ERR_ABI, "the Fortran types are already set, to gfortran's\n"
                              "  Ask for them with MPI_Abi_get_fortran_info.");
 }

@@ -69,29 +69,3 @@ int impl_comm_delete_attr(struct comm *comm, int comm_keyval)
 {
     return attribute_delete(&comm->object, &comm->attributes, comm_keyval);
 }
-
-int impl_keyval_create(MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval,
-                       void *extra_state)
-{
-    return impl_comm_create_keyval(copy_fn, delete_fn, keyval, extra_state);
-}
-
-int impl_keyval_free(int *keyval)
-{
-    return impl_comm_free_keyval(keyval);
-}
-
-int impl_attr_put(struct comm *comm, int keyval, void *attribute_val)
-{
-    return impl_comm_set_attr(comm, keyval, attribute_val);
-}
-
-int impl_attr_get(struct comm *comm, int keyval, void *attribute_val, int *flag)
-{
-    return impl_comm_get_attr(comm, keyval, attribute_val, flag);
-}
-
-int impl_attr_delete(struct comm *comm, int keyval)
-{
-    return impl_comm_delete_attr(comm, keyval);
-}

@@ -1,6 +1,7 @@
 #include "lib/comm/comm.h"
 
 #include "lib/comm/session.h"
+#include "lib/comm/topology.h"
 #include "lib/process/peer.h"
 
 struct comm comm_world, comm_self;
@@ -55,6 +56,17 @@ int comm_check_inter(const struct comm *comm)
     if (!comm_is_inter(comm))
         return fail(MPI_ERR_COMM, "this call takes only an intercommunicator");
     return MPI_SUCCESS;
+}
+
+int comm_check_topology(const struct comm *comm, int kind)
+{
+    if (comm->topology && comm->topology->kind == kind)
+        return MPI_SUCCESS;
+    const char *maker = kind == MPI_CART    ? "MPI_Cart_create"
+                        : kind == MPI_GRAPH ? "MPI_Graph_create"
+                                            : "MPI_Dist_graph_create";
+    return fail(MPI_ERR_TOPOLOGY, "the communicator has %s topology\n  Pass one that %s returned.",
+                comm->topology ? "another kind of" : "no", maker);
 }
 
 int reject_rank(int error_class, const struct comm *comm, int rank, const char *name)

@@ -75,6 +75,7 @@ struct comm *comm_local(struct comm *comm);
 /* Fails with MPI_ERR_COMM unless the communicator is of the kind named. */
 int comm_check_intra(const struct comm *comm);
 int comm_check_inter(const struct comm *comm);
+int comm_check_topology(const struct comm *comm, int kind);
 
 int reject_rank(int error_class, const struct comm *comm, int rank, const char *name) COLD;
 

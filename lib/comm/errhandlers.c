@@ -1,4 +1,4 @@
-/* The error handlers of communicators, under their present names and those that MPI 3 removed. */
+/* The error handlers of communicators. */
 #include "impl/errors.h"
 #include "lib/comm/comm.h"
 #include "lib/errors/errhandler.h"
@@ -33,19 +33,4 @@ int impl_comm_get_errhandler(struct comm *comm, struct errhandler **errhandler)
 int impl_comm_call_errhandler(struct comm *comm, int errorcode)
 {
     return errhandler_call(&comm->object, errorcode);
-}
-
-int impl_errhandler_create(MPI_Handler_function *comm_errhandler_fn, struct errhandler **errhandler)
-{
-    return impl_comm_create_errhandler(comm_errhandler_fn, errhandler);
-}
-
-int impl_errhandler_set(struct comm *comm, struct errhandler *errhandler)
-{
-    return impl_comm_set_errhandler(comm, errhandler);
-}
-
-int impl_errhandler_get(struct comm *comm, struct errhandler **errhandler)
-{
-    return impl_comm_get_errhandler(comm, errhandler);
 }

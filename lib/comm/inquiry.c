@@ -31,16 +31,14 @@ int impl_comm_test_inter(struct comm *comm, int *flag)
 
 int impl_comm_remote_size(struct comm *comm, int *size)
 {
-    if (comm_is_inter(comm))
-        *size = comm->remote_group->size;
-    return comm_check_inter(comm);
+    *size = comm->remote_group->size;
+    return MPI_SUCCESS;
 }
 
 int impl_comm_remote_group(struct comm *comm, struct group **group)
 {
-    if (comm_is_inter(comm))
-        *group = group_share(comm->remote_group);
-    return comm_check_inter(comm);
+    *group = group_share(comm->remote_group);
+    return MPI_SUCCESS;
 }
 
 static int compare_members(const struct comm *first, const struct comm *second)

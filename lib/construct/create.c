@@ -54,9 +54,7 @@ struct comm *comm_convene(struct group *group, uint64_t occasion)
 
 int impl_comm_create_group(struct comm *comm, struct group *group, int tag, struct comm **newcomm)
 {
-    int error = comm_check_intra(comm);
-    if (!error)
-        error = group_check_subset(group, comm->group);
+    int error = group_check_subset(group, comm->group);
     if (!error && group->rank != MPI_UNDEFINED)
         *newcomm =
             comm_publish(comm_convene(group, context_derive(comm->context, (uint64_t)tag)), comm);

@@ -11,20 +11,7 @@ int impl_type_size(struct datatype *datatype, int64_t *size)
     return MPI_SUCCESS;
 }
 
-int impl_type_size_x(struct datatype *datatype, MPI_Count *size)
-{
-    *size = datatype->type->size;
-    return MPI_SUCCESS;
-}
-
 int impl_type_get_extent(struct datatype *datatype, int64_t *lb, int64_t *extent)
-{
-    *lb = datatype->type->lb;
-    *extent = datatype->type->extent;
-    return MPI_SUCCESS;
-}
-
-int impl_type_get_extent_x(struct datatype *datatype, MPI_Count *lb, MPI_Count *extent)
 {
     *lb = datatype->type->lb;
     *extent = datatype->type->extent;
@@ -38,11 +25,22 @@ int impl_type_get_true_extent(struct datatype *datatype, int64_t *true_lb, int64
     return MPI_SUCCESS;
 }
 
-int impl_type_get_true_extent_x(struct datatype *datatype, MPI_Count *true_lb,
-                                MPI_Count *true_extent)
+/* MPI 3 removed these three, and textbooks still teach them. */
+int impl_type_extent(struct datatype *datatype, MPI_Aint *extent)
 {
-    *true_lb = datatype->type->true_lb;
-    *true_extent = datatype->type->true_extent;
+    *extent = datatype->type->extent;
+    return MPI_SUCCESS;
+}
+
+int impl_type_lb(struct datatype *datatype, MPI_Aint *displacement)
+{
+    *displacement = datatype->type->lb;
+    return MPI_SUCCESS;
+}
+
+int impl_type_ub(struct datatype *datatype, MPI_Aint *displacement)
+{
+    *displacement = datatype->type->lb + datatype->type->extent;
     return MPI_SUCCESS;
 }
 
@@ -62,22 +60,11 @@ MPI_Aint impl_aint_diff(MPI_Aint addr1, MPI_Aint addr2)
     return (MPI_Aint)((uintptr_t)addr1 - (uintptr_t)addr2);
 }
 
-static int64_t elements_received(const MPI_Status *status, const struct dtype *type)
-{
-    struct signature received = signature_prefix(type, IN_BYTES, status_bytes(status));
-    bool is_whole = received.length[IN_BYTES] == status_bytes(status);
-    return is_whole ? received.length[IN_ELEMENTS] : MPI_UNDEFINED;
-}
-
 int impl_get_elements(const MPI_Status *status, struct datatype *datatype, int64_t *count)
 {
-    *count = elements_received(status, datatype->type);
-    return MPI_SUCCESS;
-}
-
-int impl_get_elements_x(const MPI_Status *status, struct datatype *datatype, MPI_Count *count)
-{
-    *count = elements_received(status, datatype->type);
+    struct signature received = signature_prefix(datatype->type, IN_BYTES, status_bytes(status));
+    bool is_whole = received.length[IN_BYTES] == status_bytes(status);
+    *count = is_whole ? received.length[IN_ELEMENTS] : MPI_UNDEFINED;
     return MPI_SUCCESS;
 }
 
@@ -90,10 +77,4 @@ int impl_status_set_elements(MPI_Status *status, struct datatype *datatype, int6
     int64_t bytes = signature_prefix(type, IN_ELEMENTS, count).length[IN_BYTES];
     status_store(status, bytes, status_is_cancelled(status));
     return MPI_SUCCESS;
-}
-
-int impl_status_set_elements_x(MPI_Status *status, struct datatype *datatype, MPI_Count count)
-{
-    int error = check_count(count, "count");
-    return error ? error : impl_status_set_elements(status, datatype, count);
 }

@@ -66,26 +66,23 @@ static int transfer(struct package package, struct buffer buffer)
 }
 
 int impl_pack(const void *inbuf, int64_t incount, struct datatype *datatype, void *outbuf,
-              int64_t outsize, int64_t *position, struct comm *comm)
+              int64_t outsize, int64_t *position)
 {
-    (void)comm;
     return transfer((struct package){PACKING, IN_BYTES, outbuf, outsize, position},
                     buffer_of(inbuf, incount, datatype));
 }
 
 int impl_unpack(const void *inbuf, int64_t insize, int64_t *position, void *outbuf,
-                int64_t outcount, struct datatype *datatype, struct comm *comm)
+                int64_t outcount, struct datatype *datatype)
 {
-    (void)comm;
     if (insize == 0 && tolerates_habits())
         return MPI_SUCCESS;
     return transfer((struct package){UNPACKING, IN_BYTES, inbuf, insize, position},
                     buffer_of(outbuf, outcount, datatype));
 }
 
-int impl_pack_size(int64_t incount, struct datatype *datatype, struct comm *comm, int64_t *size)
+int impl_pack_size(int64_t incount, struct datatype *datatype, int64_t *size)
 {
-    (void)comm;
     return packed_size(incount, datatype->type, IN_BYTES, size);
 }
 

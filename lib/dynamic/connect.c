@@ -37,10 +37,8 @@ int connect_at_root(struct comm *comm, int root, int error, int connection, int 
     return error;
 }
 
-int impl_comm_accept(const char *port_name, struct info *info, int root, struct comm *comm,
-                     struct comm **newcomm)
+int impl_comm_accept(const char *port_name, int root, struct comm *comm, struct comm **newcomm)
 {
-    (void)info;
     int error = check_rooted(comm, root);
     if (error)
         return error;

@@ -47,9 +47,8 @@ static void tell_port(const struct clerk *clerk, int client)
     send(client, service->port, sizeof service->port, MSG_NOSIGNAL);
 }
 
-int impl_publish_name(const char *service_name, struct info *info, const char *port_name)
+int impl_publish_name(const char *service_name, const char *port_name)
 {
-    (void)info;
     if (strlen(port_name) >= PUBLISHED_BYTES)
         return fail(MPI_ERR_PORT, "port_name is longer than any port's name");
     int listener = socket_listen(socket_name_of(service_name).text);
@@ -73,9 +72,8 @@ static void withdraw(struct service *service)
     free(service);
 }
 
-int impl_unpublish_name(const char *service_name, struct info *info, const char *port_name)
+int impl_unpublish_name(const char *service_name, const char *port_name)
 {
-    (void)info;
     struct service *service =
         MAP_ITEM(map_find(&services, text_key(service_name)), struct service, node);
     if (service && strcmp(service->port, port_name) == 0) {
@@ -86,9 +84,8 @@ int impl_unpublish_name(const char *service_name, struct info *info, const char 
                 service_name);
 }
 
-int impl_lookup_name(const char *service_name, struct info *info, char *port_name)
+int impl_lookup_name(const char *service_name, char *port_name)
 {
-    (void)info;
     char port[PUBLISHED_BYTES];
     int publisher = socket_connect(socket_name_of(service_name).text, NULL);
     bool found = publisher >= 0 && stream_read(publisher, port, sizeof port);

@@ -24,7 +24,7 @@ struct port {
 
 static struct map ports; /* by name */
 
-int port_open(char name[PORT_NAME_BYTES])
+int impl_open_port(char *name)
 {
     snprintf(name, PORT_NAME_BYTES, PORT_PREFIX "%016" PRIx64, context_unique());
     int listener = socket_listen(name);
@@ -45,7 +45,7 @@ static int find_port(const char *name, struct port **port)
     return fail(MPI_ERR_PORT, "this process has no open port \"%s\"", name);
 }
 
-int port_close(const char *name)
+int impl_close_port(const char *name)
 {
     struct port *port;
     int error = find_port(name, &port);
@@ -138,17 +138,6 @@ int port_connect(const char *name, int milliseconds, int *connection)
     else
         *connection = server;
     return error;
-}
-
-int impl_open_port(struct info *info, char *port_name)
-{
-    (void)info;
-    return port_open(port_name);
-}
-
-int impl_close_port(const char *port_name)
-{
-    return port_close(port_name);
 }
 
 /* Otherwise a port would outlast its rank, and keep clients waiting. */

@@ -7,9 +7,6 @@
 
 enum { PORT_NAME_BYTES = sizeof PORT_PREFIX + 16 };
 
-int port_open(char name[PORT_NAME_BYTES]);
-int port_close(const char *name);
-
 /* These wait for the other side, and give a socket to it, which the caller closes. When
  * the time runs out, the first succeeds and leaves *connection as it was. */
 int port_accept(const char *name, int milliseconds, int *connection);

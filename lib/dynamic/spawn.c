@@ -121,12 +121,12 @@ static int start_and_accept(const struct order *order, int *connection)
 {
     char port[PORT_NAME_BYTES];
     uint64_t world;
-    if (port_open(port) != MPI_SUCCESS)
+    if (impl_open_port(port) != MPI_SUCCESS)
         return MPI_ERR_SPAWN;
     int error = start_world(order, port, &world);
     if (!error)
         error = accept_world(world, port, connection);
-    port_close(port);
+    impl_close_port(port);
     return error;
 }
 

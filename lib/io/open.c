@@ -185,8 +185,7 @@ int impl_file_close(struct file **fh)
     return error;
 }
 
-int impl_file_delete(const char *filename, struct info *info)
+int impl_file_delete(const char *filename)
 {
-    (void)info;
     return system_outcome(unlink(path_of(filename)) == 0 ? 0 : errno, "delete", filename);
 }

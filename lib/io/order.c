@@ -132,9 +132,8 @@ int order_begin_split(struct file *file, const char *form, struct order order)
     return error;
 }
 
-int order_end_split(struct file *file, const char *form, const void *buf, MPI_Status *status)
+int order_end_split(struct file *file, const char *form, MPI_Status *status)
 {
-    (void)buf;
     if (!file->split.form || strcmp(file->split.form, form) != 0)
         return fail(MPI_ERR_IO, "MPI_File_%s_begin has not been called on '%s'", form, file->name);
     file->split.form = NULL;

@@ -22,4 +22,4 @@ int order_start(struct file *file, struct order order, struct request **request)
 
 /* `form` is the middle of the call's name, such as "read_at_all". */
 int order_begin_split(struct file *file, const char *form, struct order order);
-int order_end_split(struct file *file, const char *form, const void *buf, MPI_Status *status);
+int order_end_split(struct file *file, const char *form, MPI_Status *status);

@@ -20,19 +20,14 @@ static int find_set(const char *name, enum process_set *set)
                 set_names[SET_WORLD], set_names[SET_SELF]);
 }
 
-int impl_session_get_num_psets(struct session *session, struct info *info, int *npset_names)
+int impl_session_get_num_psets(int *npset_names)
 {
-    (void)session;
-    (void)info;
     *npset_names = SET_COUNT;
     return MPI_SUCCESS;
 }
 
-int impl_session_get_nth_pset(struct session *session, struct info *info, int n, int *pset_len,
-                              char *pset_name)
+int impl_session_get_nth_pset(int n, int *pset_len, char *pset_name)
 {
-    (void)session;
-    (void)info;
     if (n < 0 || n >= SET_COUNT)
         return fail(MPI_ERR_ARG, "n is %d, and there are %d process sets", n, SET_COUNT);
     if (*pset_len < 0)
@@ -43,9 +38,8 @@ int impl_session_get_nth_pset(struct session *session, struct info *info, int n,
     return MPI_SUCCESS;
 }
 
-int impl_session_get_pset_info(struct session *session, const char *pset_name, struct info **info)
+int impl_session_get_pset_info(const char *pset_name, struct info **info)
 {
-    (void)session;
     enum process_set set;
     int error = find_set(pset_name, &set);
     if (error)

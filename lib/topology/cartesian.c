@@ -78,13 +78,12 @@ static int count_cells(const struct comm *comm, int ndims, const int *dims, int 
                         comm->size);
         *cell_count *= dims[dimension];
     }
-    return comm_check_intra(comm);
+    return MPI_SUCCESS;
 }
 
 int impl_cart_create(struct comm *comm_old, int ndims, const int *dims, const int *periods,
-                     int reorder, struct comm **comm_cart)
+                     struct comm **comm_cart)
 {
-    (void)reorder;
     int size;
     int error = count_cells(comm_old, ndims, dims, &size);
     if (error)
@@ -98,9 +97,8 @@ int impl_cart_create(struct comm *comm_old, int ndims, const int *dims, const in
     return MPI_SUCCESS;
 }
 
-int impl_cart_map(struct comm *comm, int ndims, const int *dims, const int *periods, int *newrank)
+int impl_cart_map(struct comm *comm, int ndims, const int *dims, int *newrank)
 {
-    (void)periods;
     int size;
     int error = count_cells(comm, ndims, dims, &size);
     if (!error)
@@ -121,8 +119,8 @@ static int subgrid_origin(const struct topology *grid, int rank, const int *rema
 int impl_cart_sub(struct comm *comm, const int *remain_dims, struct comm **newcomm)
 {
     const struct topology *grid = comm->topology;
-    int error = topology_check_kind(comm, MPI_CART);
-    if (error || (error = check_array(remain_dims, grid->cart.ndims, "remain_dims")))
+    int error = check_array(remain_dims, grid->cart.ndims, "remain_dims");
+    if (error)
         return error;
 
     comm_await_members(comm);
@@ -147,10 +145,8 @@ int impl_cart_sub(struct comm *comm, const int *remain_dims, struct comm **newco
 
 int impl_cartdim_get(struct comm *comm, int *ndims)
 {
-    int error = topology_check_kind(comm, MPI_CART);
-    if (!error)
-        *ndims = comm->topology->cart.ndims;
-    return error;
+    *ndims = comm->topology->cart.ndims;
+    return MPI_SUCCESS;
 }
 
 static int check_room(const struct topology *grid, int maxdims)
@@ -164,12 +160,10 @@ static int check_room(const struct topology *grid, int maxdims)
 int impl_cart_coords(struct comm *comm, int rank, int maxdims, int *coords)
 {
     const struct topology *grid = comm->topology;
-    int error = topology_check_kind(comm, MPI_CART);
-    if (error)
-        return error;
     if (rank < 0 || rank >= comm->size)
         return reject_rank(MPI_ERR_RANK, comm, rank, "rank");
-    if ((error = check_room(grid, maxdims)))
+    int error = check_room(grid, maxdims);
+    if (error)
         return error;
     for (int dimension = 0; dimension < grid->cart.ndims; dimension++)
         coords[dimension] = coordinate_of(grid, rank, dimension);
@@ -179,9 +173,7 @@ int impl_cart_coords(struct comm *comm, int rank, int maxdims, int *coords)
 int impl_cart_get(struct comm *comm, int maxdims, int *dims, int *periods, int *coords)
 {
     const struct topology *grid = comm->topology;
-    int error = topology_check_kind(comm, MPI_CART);
-    if (!error && (maxdims < 0 || !tolerates_habits()))
-        error = check_room(grid, maxdims);
+    int error = maxdims < 0 || !tolerates_habits() ? check_room(grid, maxdims) : MPI_SUCCESS;
     if (error)
         return error;
     for (int dimension = 0; dimension < min64(maxdims, grid->cart.ndims); dimension++)
@@ -194,8 +186,8 @@ int impl_cart_get(struct comm *comm, int maxdims, int *dims, int *periods, int *
 int impl_cart_rank(struct comm *comm, const int *coords, int *rank)
 {
     const struct topology *grid = comm->topology;
-    int error = topology_check_kind(comm, MPI_CART);
-    if (error || (error = check_array(coords, grid->cart.ndims, "coords")))
+    int error = check_array(coords, grid->cart.ndims, "coords");
+    if (error)
         return error;
     int found = 0;
     for (int dimension = 0; dimension < grid->cart.ndims; dimension++) {
@@ -214,9 +206,6 @@ int impl_cart_rank(struct comm *comm, const int *coords, int *rank)
 int impl_cart_shift(struct comm *comm, int direction, int disp, int *rank_source, int *rank_dest)
 {
     const struct topology *grid = comm->topology;
-    int error = topology_check_kind(comm, MPI_CART);
-    if (error)
-        return error;
     if (direction < 0 || direction >= grid->cart.ndims)
         return fail(MPI_ERR_ARG, "direction is %d, and the grid has %d dimensions, counted from 0",
                     direction, grid->cart.ndims);

@@ -3,17 +3,6 @@
 #include "impl/topology.h"
 #include "lib/construct/create.h"
 
-int topology_check_kind(const struct comm *comm, int kind)
-{
-    if (comm->topology && comm->topology->kind == kind)
-        return MPI_SUCCESS;
-    const char *maker = kind == MPI_CART    ? "MPI_Cart_create"
-                        : kind == MPI_GRAPH ? "MPI_Graph_create"
-                                            : "MPI_Dist_graph_create";
-    return fail(MPI_ERR_TOPOLOGY, "the communicator has %s topology\n  Pass one that %s returned.",
-                comm->topology ? "another kind of" : "no", maker);
-}
-
 int check_not_negative(int value, const char *name)
 {
     return value < 0 ? reject_negative(MPI_ERR_ARG, value, name) : MPI_SUCCESS;

@@ -4,9 +4,6 @@
 #include "lib/comm/topology.h"
 #include "lib/object/checks.h"
 
-/* Fails with MPI_ERR_TOPOLOGY unless the communicator has a topology of this kind. */
-int topology_check_kind(const struct comm *comm, int kind);
-
 /* Fails with MPI_ERR_ARG. */
 int check_not_negative(int value, const char *name);
 

@@ -62,13 +62,11 @@ static struct neighbours copy_neighbours(int count, const int *ranks, const int 
 int impl_dist_graph_create_adjacent(struct comm *comm_old, int indegree, const int *sources,
                                     const int *sourceweights, int outdegree,
                                     const int *destinations, const int *destweights,
-                                    struct info *info, int reorder, struct comm **comm_dist_graph)
+                                    struct info *info, struct comm **comm_dist_graph)
 {
-    (void)reorder;
     int missing = tolerates_habits() ? MPI_PROC_NULL : 0;
-    int error = comm_check_intra(comm_old);
-    if (error || (error = check_not_negative(indegree, "indegree")) ||
-        (error = check_not_negative(outdegree, "outdegree")) ||
+    int error = check_not_negative(indegree, "indegree");
+    if (error || (error = check_not_negative(outdegree, "outdegree")) ||
         (error = check_ranks(comm_old, indegree, sources, missing, "sources")) ||
         (error = check_ranks(comm_old, outdegree, destinations, missing, "destinations")) ||
         (error = check_weights(indegree, sourceweights, "sourceweights")) ||
@@ -162,12 +160,11 @@ static struct neighbours collect(const struct edge_end *ends, int64_t count, boo
 
 int impl_dist_graph_create(struct comm *comm_old, int n, const int *sources, const int *degrees,
                            const int *destinations, const int *weights, struct info *info,
-                           int reorder, struct comm **comm_dist_graph)
+                           struct comm **comm_dist_graph)
 {
-    (void)reorder;
     struct edge_list edges = {n, sources, degrees, destinations, weights, 0};
-    int error = comm_check_intra(comm_old);
-    if (error || (error = check_edge_list(comm_old, &edges)))
+    int error = check_edge_list(comm_old, &edges);
+    if (error)
         return error;
     int64_t count;
     struct edge_end *ends = deliver_ends(comm_old, &edges, &count);
@@ -181,9 +178,6 @@ int impl_dist_graph_create(struct comm *comm_old, int n, const int *sources, con
 
 int impl_dist_graph_neighbors_count(struct comm *comm, int *indegree, int *outdegree, int *weighted)
 {
-    int error = topology_check_kind(comm, MPI_DIST_GRAPH);
-    if (error)
-        return error;
     *indegree = comm->topology->in.count;
     *outdegree = comm->topology->out.count;
     *weighted = comm->topology->in.weights || comm->topology->out.weights;
@@ -200,9 +194,8 @@ static void copy_out(const struct neighbours *neighbours, int capacity, int *ran
 int impl_dist_graph_neighbors(struct comm *comm, int maxindegree, int *sources, int *sourceweights,
                               int maxoutdegree, int *destinations, int *destweights)
 {
-    int error = topology_check_kind(comm, MPI_DIST_GRAPH);
-    if (error || (error = check_not_negative(maxindegree, "maxindegree")) ||
-        (error = check_not_negative(maxoutdegree, "maxoutdegree")))
+    int error = check_not_negative(maxindegree, "maxindegree");
+    if (error || (error = check_not_negative(maxoutdegree, "maxoutdegree")))
         return error;
     copy_out(&comm->topology->in, maxindegree, sources, sourceweights);
     copy_out(&comm->topology->out, maxoutdegree, destinations, destweights);

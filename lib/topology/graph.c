@@ -24,7 +24,7 @@ static int check_graph(const struct comm *comm, int nnodes, const int *index, co
         if (edges[edge] < 0 || edges[edge] >= nnodes)
             return fail(MPI_ERR_ARG, "edges[%d] is %d, and the graph has nodes 0 to %d", edge,
                         edges[edge], nnodes - 1);
-    return comm_check_intra(comm);
+    return MPI_SUCCESS;
 }
 
 static struct neighbours copy_neighbours(const int *index, const int *edges, int node)
@@ -34,9 +34,8 @@ static struct neighbours copy_neighbours(const int *index, const int *edges, int
 }
 
 int impl_graph_create(struct comm *comm_old, int nnodes, const int *index, const int *edges,
-                      int reorder, struct comm **comm_graph)
+                      struct comm **comm_graph)
 {
-    (void)reorder;
     int error = check_graph(comm_old, nnodes, index, edges);
     if (error)
         return error;
@@ -62,9 +61,6 @@ int impl_graph_map(struct comm *comm, int nnodes, const int *index, const int *e
 
 int impl_graphdims_get(struct comm *comm, int *nnodes, int *nedges)
 {
-    int error = topology_check_kind(comm, MPI_GRAPH);
-    if (error)
-        return error;
     *nnodes = comm->size;
     *nedges = first_edge(comm->topology->graph.index, comm->size);
     return MPI_SUCCESS;
@@ -72,9 +68,8 @@ int impl_graphdims_get(struct comm *comm, int *nnodes, int *nedges)
 
 int impl_graph_get(struct comm *comm, int maxindex, int maxedges, int *index, int *edges)
 {
-    int error = topology_check_kind(comm, MPI_GRAPH);
-    if (error || (error = check_not_negative(maxindex, "maxindex")) ||
-        (error = check_not_negative(maxedges, "maxedges")))
+    int error = check_not_negative(maxindex, "maxindex");
+    if (error || (error = check_not_negative(maxedges, "maxedges")))
         return error;
     const struct topology *topology = comm->topology;
     ints_copy_out(index, maxindex, topology->graph.index, comm->size);
@@ -85,9 +80,6 @@ int impl_graph_get(struct comm *comm, int maxindex, int maxedges, int *index, in
 
 int impl_graph_neighbors_count(struct comm *comm, int rank, int *nneighbors)
 {
-    int error = topology_check_kind(comm, MPI_GRAPH);
-    if (error)
-        return error;
     if (rank < 0 || rank >= comm->size)
         return reject_rank(MPI_ERR_RANK, comm, rank, "rank");
     const int *index = comm->topology->graph.index;

@@ -9,7 +9,7 @@ from .table import Parameter
 @dataclass
 class Passing:
     declaration: str  # in the implementation's prototype
-    argument: str
+    argument: str  # empty if the implementation does not get it
     lookups: list[str] = field(default_factory=list)  # these run first, to find whom to blame
     checks: list[str] = field(default_factory=list)  # expressions that give an error code
     before: list[str] = field(default_factory=list)
@@ -100,4 +100,7 @@ def plan_passing(parameter: Parameter, large: bool, scalars: set[str]) -> Passin
         passing = pass_as_is(parameter, large)
     checks = value_checks(parameter, scalars) + passing.checks
     passing.checks = [] if "unchecked" in parameter.modifiers else checks
+    if "ignored" in parameter.modifiers:
+        passing.before.append(f"(void){passing.argument};")
+        passing.argument = ""
     return passing

@@ -1,25 +1,35 @@
 """Writes each subject's MPI_ and PMPI_ functions, and the prototypes of what they call."""
 
+from dataclasses import replace
+
 from .c_arguments import Passing, pass_as_is, plan_passing
 from .c_header import c_parameters, prototype
 from .extensions import extension_names
-from .kinds import HAS_ERROR_HANDLER
+from .kinds import COMM_REQUIREMENTS, HAS_ERROR_HANDLER
 from .output import c_function
 from .table import Parameter, Procedure
 
 
 def implementation_name(procedure: Procedure) -> str:
-    return f"impl_{procedure.name.lower()}"
+    return f"impl_{(procedure.same_as or procedure).name.lower()}"
 
 
 def named_parameters(procedure: Procedure) -> list[Parameter]:
     return [parameter for parameter in procedure.parameters if parameter.kind.name != "varargs"]
 
 
+def passed_like(own: Parameter, other: Parameter) -> Parameter:
+    """Keeps its C type, but is widened and checked as the other's implementation expects."""
+    return replace(own, kind=replace(own.kind, large_type=other.kind.large_type,
+                                     check=other.kind.check))
+
+
 def plan(procedure: Procedure, large: bool) -> list[Passing]:
     parameters = named_parameters(procedure)
     if "plain" in procedure.flags:
         return [pass_as_is(parameter, large) for parameter in parameters]
+    if procedure.same_as:
+        parameters = list(map(passed_like, parameters, procedure.same_as.parameters))
     scalars = {each.name for each in parameters if not each.is_output and not each.is_array}
     return [plan_passing(parameter, large, scalars) for parameter in parameters]
 
@@ -27,8 +37,9 @@ def plan(procedure: Procedure, large: bool) -> list[Passing]:
 def implementation_header(procedures: list[Procedure]) -> str:
     lines = ["/* Generated: the functions behind this subject's bindings. */", "#pragma once", "",
              '#include "lib/object/impl.h"', ""]
-    for procedure in procedures:
-        parameters = ", ".join(passing.declaration for passing in plan(procedure, False)) or "void"
+    for procedure in (each for each in procedures if not each.same_as):
+        parameters = ", ".join(passing.declaration for passing in plan(procedure, False)
+                               if passing.argument) or "void"
         lines.append(f"{procedure.result} {implementation_name(procedure)}({parameters});")
     return "\n".join(lines) + "\n"
 
@@ -72,6 +83,13 @@ def blame_given_handler(procedure: Procedure) -> list[str]:
             if each.kind.handle == "errhandler" and each.is_input]
 
 
+def requirements(procedure: Procedure) -> list[str]:
+    """Like the implementation's own failures, these leave null handles in the outputs."""
+    return [f"if (!(failure = {check.format(f'{parameter.name}_object')}))"
+            for parameter in procedure.parameters
+            for modifier, check in COMM_REQUIREMENTS.items() if modifier in parameter.modifiers]
+
+
 def checked_call(procedure: Procedure, large: bool) -> list[str]:
     passings = plan(procedure, large)
     # Handles are checked first, because a rank is checked against its communicator.
@@ -79,7 +97,7 @@ def checked_call(procedure: Procedure, large: bool) -> list[str]:
     checks = [*blame_given_handler(procedure),
               *(check for passing in ordered for check in passing.checks),
               *buffer_checks(procedure)]
-    arguments = ", ".join(passing.argument for passing in passings)
+    arguments = ", ".join(passing.argument for passing in passings if passing.argument)
     return ["(void)call;",
             *(line for passing in passings for line in passing.lookups),
             *null_datatype_allowances(procedure),
@@ -87,7 +105,8 @@ def checked_call(procedure: Procedure, large: bool) -> list[str]:
             "int failure;",
             *(f"if (unlikely(failure = ({check}))) return failure;" for check in checks),
             *(line for passing in passings for line in passing.before),
-            f"failure = {implementation_name(procedure)}({arguments});",
+            " ".join([*requirements(procedure),
+                      f"failure = {implementation_name(procedure)}({arguments});"]),
             *(line for passing in passings for line in passing.after),
             "return failure;"]
 

@@ -21,6 +21,15 @@ HANDLES = ["comm", "group", "datatype", "op", "info", "errhandler", "request", "
            "session", "message"]
 HAS_ERROR_HANDLER = ("comm", "win", "file", "session")
 
+# Modifiers of a communicator, and the check of each.
+COMM_REQUIREMENTS = {
+    "intra": "comm_check_intra({})",
+    "inter": "comm_check_inter({})",
+    "cart": "comm_check_topology({}, MPI_CART)",
+    "graph": "comm_check_topology({}, MPI_GRAPH)",
+    "dist_graph": "comm_check_topology({}, MPI_DIST_GRAPH)",
+}
+
 KINDS = [
     *(Kind(name, f"MPI_{name.capitalize()}", handle=name) for name in HANDLES),
     Kind("any_datatype", "MPI_Datatype", handle="datatype"),  # need not be committed

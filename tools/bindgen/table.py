@@ -1,12 +1,13 @@
 """Reads the API table, lib/api/table/*.api. Its README describes the syntax."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .kinds import Kind, find_kind
+from .kinds import COMM_REQUIREMENTS, Kind, find_kind
 
-MODIFIERS = {"out", "inout", "optional", "unchecked", "mutable", "async"}
+MODIFIERS = {"out", "inout", "optional", "unchecked", "ignored", "mutable", "async",
+             *COMM_REQUIREMENTS}
 FLAGS = {"plain", "anytime", "nonstandard"}
 
 
@@ -38,6 +39,7 @@ class Procedure:
     parameters: tuple[Parameter, ...]
     flags: frozenset[str]
     result: str
+    same_as: "Procedure | None" = None  # whose implementation serves this one too
 
     @property
     def has_large_form(self) -> bool:
@@ -72,11 +74,19 @@ def parse_procedure(text: str, subject: str) -> Procedure:
     return Procedure(match[1], subject, parameters, frozenset(match[3].split()), match[4] or "int")
 
 
+def parse_subject(entries: list[str], subject: str) -> list[Procedure]:
+    pairs = [(parse_procedure(text, subject), other.strip())
+             for text, _, other in (entry.partition(" = ") for entry in entries)]
+    by_name = {procedure.name: procedure for procedure, _ in pairs}
+    return [replace(procedure, same_as=by_name[other]) if other else procedure
+            for procedure, other in pairs]
+
+
 def read_table(folder: Path) -> dict[str, list[Procedure]]:
     """The procedures of each subject. An indented line continues the one before."""
     subjects = {}
     for path in sorted(folder.glob("*.api")):
         text = re.sub(r"#.*", "", path.read_text())
         entries = [entry for entry in re.split(r"\n(?! )", text) if entry.strip()]
-        subjects[path.stem] = [parse_procedure(entry, path.stem) for entry in entries]
+        subjects[path.stem] = parse_subject(entries, path.stem)
     return subjects
