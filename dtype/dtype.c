@@ -30,8 +30,7 @@ void dtype_init_basic(struct dtype *type, const char *name, enum family family, 
     };
 }
 
-/* Runs before the constructors of the layers above. */
-__attribute__((constructor(101))) static void init_byte(void)
+void dtype_init_byte(void)
 {
     dtype_init_basic(&dtype_byte, "MPI_BYTE", FAMILY_BYTE, FORMAT_UINT8, 1);
 }

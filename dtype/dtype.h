@@ -52,6 +52,7 @@ struct dtype {
 };
 
 extern struct dtype dtype_byte;
+void dtype_init_byte(void);
 
 /* A value with an index, laid out as a C structure. */
 struct pair_dtype {

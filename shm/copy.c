@@ -97,7 +97,7 @@ static void copy_watched(void *restrict to, const void *restrict from, size_t by
     memcheck_mark_set(to, bytes);
 }
 
-__attribute__((constructor)) static void show_copies_to_checkers(void)
+void copy_show_to_checkers(void)
 {
     if (memory_is_watched())
         copy_inline_limit = 0;

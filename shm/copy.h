@@ -12,6 +12,7 @@ enum { COPY_INLINE_BYTES = 32 };
 
 /* COPY_INLINE_BYTES, or 0 under a memory checker, which must see every copy. */
 extern size_t copy_inline_limit HIDDEN;
+void copy_show_to_checkers(void);
 
 /* The widest level that the CPU has and RINGMPI_SIMD allows. */
 enum simd_level cpu_simd_level(void);

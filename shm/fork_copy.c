@@ -175,7 +175,7 @@ static void in_parent(void)
     errno = fork_error;
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+void fork_copy_watch_forks(void)
 {
     pthread_atfork(before_fork, in_parent, in_child);
 }

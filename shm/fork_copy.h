@@ -18,6 +18,8 @@ struct copied_range {
     size_t bytes;
 };
 
+void fork_copy_watch_forks(void);
+
 /* `range` must stay where it is until it is removed. Doing either twice does nothing. */
 void fork_copy_add(struct copied_range *range, struct segment *segment, void *start, size_t bytes);
 void fork_copy_remove(struct copied_range *range);

@@ -26,8 +26,7 @@ void memory_allow(const void *memory, size_t bytes)
         __asan_unpoison_memory_region(memory, bytes);
 }
 
-/* The priority puts it before the constructors that ask. */
-__attribute__((constructor(101))) static void detect_memcheck(void)
+void memcheck_detect(void)
 {
     memcheck_is_running = memcheck_ask(MEMCHECK_MAKE_SET, &memcheck_is_running, sizeof(bool));
 }

@@ -9,6 +9,9 @@
 
 extern bool memcheck_is_running HIDDEN;
 
+/* Call first. */
+void memcheck_detect(void);
+
 /* Whether any of the three watches this process. */
 bool memory_is_watched(void);
 

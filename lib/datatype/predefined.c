@@ -132,6 +132,7 @@ static void predefine(struct datatype *datatype, struct dtype *type, MPI_Datatyp
 
 void datatypes_predefine(void)
 {
+    dtype_init_byte();
     predefine(&byte, &dtype_byte, MPI_BYTE);
     for (size_t i = 0; i < ARRAY_LENGTH(basics); i++) {
         dtype_init_basic(&basics[i].type, basic_rows[i].name, basic_rows[i].family,

@@ -23,6 +23,9 @@
 #include "lib/rma/mailbox.h"
 #include "lib/shuffle/shuffle.h"
 #include "lib/trace/trace.h"
+#include "shm/copy.h"
+#include "shm/fork_copy.h"
+#include "shm/memcheck.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -42,7 +45,10 @@ static void keep_lines_flowing(void)
 __attribute__((constructor)) static void load(void)
 {
     keep_lines_flowing();
+    memcheck_detect();
+    copy_show_to_checkers();
     lock_prepare();
+    fork_copy_watch_forks();
     handles_prepare();
     errhandlers_predefine();
     info_env_predefine();

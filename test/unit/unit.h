@@ -1,11 +1,14 @@
 /* Turns a list of Check tests into a program. */
 #pragma once
 
+#include "dtype/dtype.h"
+
 #include <check.h>
 #include <stdlib.h>
 
 static inline int unit_run(const char *name, const TTest *const *tests, size_t count)
 {
+    dtype_init_byte();
     TCase *group = tcase_create(name);
     tcase_set_timeout(group, 0); /* test/run.py sets the limit */
     for (size_t i = 0; i < count; i++)
