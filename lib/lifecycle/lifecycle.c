@@ -47,8 +47,9 @@ __attribute__((constructor)) static void load(void)
     keep_lines_flowing();
     memcheck_detect();
     copy_show_to_checkers();
-    lock_prepare();
+    /* A fork takes their locks in the reverse order, and the library's must come first. */
     fork_copy_watch_forks();
+    lock_prepare();
     handles_prepare();
     errhandlers_predefine();
     info_env_predefine();
