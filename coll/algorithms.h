@@ -14,6 +14,7 @@ coll_builder alltoall_bruck, alltoall_pairwise, neighbor_direct;
 coll_builder reduce_binomial, reduce_split;
 coll_builder allreduce_direct, allreduce_doubling, allreduce_flat, allreduce_split, allreduce_tree;
 coll_builder reduce_scatter_direct, reduce_scatter_tree, scan_doubling;
+coll_builder allgather_two_level, bcast_two_level, reduce_two_level;
 
 /* For both kinds of communicator. */
 coll_builder gather_linear, scatter_linear, exchange_direct, reduce_linear;

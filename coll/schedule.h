@@ -61,7 +61,8 @@ struct schedule {
     /* Set these before the first step. */
     enum reducer_power power;
     bool is_on_board;
-    bool takes_pieces; /* blocks can be used a piece at a time, as STEP_FOLD does */
+    bool takes_pieces;       /* blocks can be used a piece at a time, as STEP_FOLD does */
+    const uint16_t *domains; /* each rank's cache domain, or NULL if there is just one */
 
     int first_member; /* is added to every peer, for a stage among some of the ranks */
 

@@ -152,7 +152,7 @@ static void plan_flows(struct coll_run *run)
 }
 
 struct coll_run *cache_build(const struct collective *collective, const struct algorithm *algorithm,
-                             bool has_board)
+                             bool has_board, const uint16_t *domains)
 {
     const struct coll_args *args = &collective->args;
     struct coll_run *run = allocate_zeroed(1, sizeof *run);
@@ -160,6 +160,7 @@ struct coll_run *cache_build(const struct collective *collective, const struct a
     run->signature = (uint16_t)(args->root * COLL_KIND_COUNT + (int)args->kind);
     run->reduced_bytes = coll_is_reduction(args->kind) ? args->bytes : 0;
     run->schedule.is_on_board = has_board;
+    run->schedule.domains = domains;
     plan_reducer(run, collective->reducer);
     build_schedule(&run->schedule, *args, algorithm);
     plan_flows(run);

@@ -2,7 +2,7 @@
  * serves all communicators, so a new one finds the schedules of others of its shape. */
 #pragma once
 
-#include "coll/catalog.h"
+#include "coll/choice/catalog.h"
 #include "lib/collective/run.h"
 
 enum { CACHE_SETS = 64, CACHE_WAYS = 4 };
@@ -46,7 +46,7 @@ static inline struct coll_run *cache_find(uint64_t key)
 
 /* Returns NULL, with an error noted, if there is no memory for scratch. */
 struct coll_run *cache_build(const struct collective *collective, const struct algorithm *algorithm,
-                             bool has_board);
+                             bool has_board, const uint16_t *domains);
 void cache_keep(struct coll_run *run, uint64_t key);
 
 /* Where a side's buffers are measured from. */

@@ -30,7 +30,7 @@ static void force(struct comm *comm, enum coll_kind kind, const struct algorithm
         cache->selection.policy = cache->hinted_policy;
     }
     cache->hinted_policy->kinds[kind].forced =
-        algorithm ? algorithm : selection_for(comm).policy->kinds[kind].forced;
+        algorithm ? algorithm : selection_policy(comm)->kinds[kind].forced;
     cache->hinted_kinds |= 1U << kind;
     cache->shape = key_with(cache->shape, kind, (uintptr_t)algorithm);
 }

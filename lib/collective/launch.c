@@ -12,9 +12,11 @@ struct coll_cache *coll_cache_of(struct comm *comm)
     if (likely(comm->coll_cache))
         return comm->coll_cache;
     struct selection selection = selection_for(comm);
-    uint64_t shape = key_with(mix64((uintptr_t)selection.policy + selection.crowding),
+    uint64_t shape = key_with(mix64((uintptr_t)selection.policy + selection.cores),
                               (uint64_t)comm->rank << 32 | (uint64_t)comm->size,
                               comm_is_inter(comm) ? (uint64_t)comm->peer_count : 0);
+    for (int rank = 0; selection.domains && rank < comm->size; rank++)
+        shape = key_with(shape, (uint64_t)rank, selection.domains[rank]);
     comm->coll_cache = allocate(sizeof *comm->coll_cache);
     *comm->coll_cache = (struct coll_cache){.selection = selection, .shape = shape};
     return comm->coll_cache;
@@ -28,6 +30,7 @@ void comm_free_coll_cache(struct comm *comm)
     for (int form = 0; form < FORM_COUNT; form++)
         if (cache->sequences[form].board)
             board_leave(cache->sequences[form].board);
+    free(cache->selection.domains);
     free(cache->hinted_policy);
     free(cache);
     comm->coll_cache = NULL;
@@ -36,7 +39,7 @@ void comm_free_coll_cache(struct comm *comm)
 static const struct algorithm *choose(const struct collective *collective, bool has_board)
 {
     struct selection selection = collective->comm->coll_cache->selection;
-    return policy_choose(selection.policy, &collective->args, selection.crowding, has_board);
+    return policy_choose(selection.policy, &collective->args, selection.cores, has_board);
 }
 
 /* The answer depends on no count, so that ranks agree on it even if they disagree on those. What
@@ -101,7 +104,8 @@ static struct coll_run *run_for(const struct collective *collective, bool has_bo
     /* Where all wait for all, any algorithm can stand in. In a tree, a rank of a one-way call would
      * also wait for those that only pass the data on. */
     bool keeps_algorithm = has_board || coll_goes_one_way(args->kind);
-    run = cache_build(collective, choose(collective, keeps_algorithm), has_board);
+    run = cache_build(collective, choose(collective, keeps_algorithm), has_board,
+                      comm->coll_cache->selection.domains);
     if (run)
         cache_keep(run, key);
     return run;

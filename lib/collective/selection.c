@@ -1,6 +1,7 @@
 #include "lib/collective/selection.h"
 
 #include "lib/process/agreement.h"
+#include "lib/process/peer.h"
 #include "lib/process/runtime.h"
 
 #include <stdlib.h>
@@ -42,14 +43,34 @@ void selection_read_policy(void)
     follow_tuning_file();
 }
 
+/* Ranks must pick alike, and another job may have other settings and other cores. */
+const struct policy *selection_policy(const struct comm *comm)
+{
+    static const struct policy built_in;
+    return comm_spans_jobs(comm) ? &built_in : &job_policy;
+}
+
+/* They come from where mpiexec started the ranks, which all know alike, and not from where the
+ * ranks are now. */
+static uint16_t *domains_of(const struct comm *comm)
+{
+    struct peer *const *members = comm->group->members;
+    int near = 1;
+    while (near < comm->size &&
+           job_ranks_are_near(runtime.job, members[0]->rank, members[near]->rank))
+        near++;
+    uint16_t *domains = near < comm->size ? allocate((size_t)comm->size * sizeof *domains) : NULL;
+    for (int rank = 0; domains && rank < comm->size; rank++)
+        domains[rank] = runtime.job->domain_of_rank[members[rank]->rank];
+    return domains;
+}
+
 struct selection selection_for(const struct comm *comm)
 {
-    /* Ranks must pick alike, and another job may have other settings and other cores. */
-    static const struct policy built_in;
     if (comm_spans_jobs(comm))
-        return (struct selection){&built_in, OWN_CORES};
-
-    int64_t cores = setting_number(SETTING_CORES);
-    bool crowded = runtime.size > (cores ? cores : runtime.job->cpu_count);
-    return (struct selection){&job_policy, crowded ? SHARED_CORES : OWN_CORES};
+        return (struct selection){selection_policy(comm), NEAR_CORES, NULL};
+    int64_t assumed = setting_number(SETTING_CORES);
+    uint16_t *domains = domains_of(comm);
+    enum cores cores = cores_for(runtime.size, assumed ? assumed : runtime.job->cpu_count, domains);
+    return (struct selection){&job_policy, cores, domains};
 }

@@ -1,13 +1,16 @@
 /* Turns the settings into what a communicator picks its algorithms by. */
 #pragma once
 
-#include "coll/policy.h"
+#include "coll/choice/policy.h"
 #include "lib/comm/comm.h"
 
 struct selection {
     const struct policy *policy; /* lives as long as the process */
-    enum crowding crowding;
+    enum cores cores;
+    uint16_t *domains; /* allocated; see `struct schedule` */
 };
+
+const struct policy *selection_policy(const struct comm *comm);
 
 /* The settings are fixed once MPI has started. */
 struct selection selection_for(const struct comm *comm);

@@ -77,8 +77,9 @@ static void move_to(int cpu, const struct cpu_set *allowed)
 }
 
 /* The kernel is slow to part ranks that hand one CPU back and forth. Its choice stands unless
- * that CPU already has its share of the job, and no rank stays pinned. */
-static void spread_out(struct job *job)
+ * that CPU already has its share of the job or is outside the rank's cache domain, and no rank
+ * stays pinned. The second lap takes any domain. */
+static void spread_out(struct job *job, int rank)
 {
     struct cpu_set allowed = cpus_allowed();
     int count = cpu_set_count(&allowed);
@@ -86,9 +87,10 @@ static void spread_out(struct job *job)
     if (current < 0 || count == 0)
         return;
     int share = (job->size + count - 1) / count;
-    for (int step = 0; step < JOB_MAX_CPUS; step++) {
+    for (int step = 0; step < 2 * JOB_MAX_CPUS; step++) {
         int cpu = (current + step) % JOB_MAX_CPUS;
-        if (!cpu_set_has(&allowed, cpu) ||
+        bool is_far = step < JOB_MAX_CPUS && job->domain_of_cpu[cpu] != job->domain_of_rank[rank];
+        if (!cpu_set_has(&allowed, cpu) || is_far ||
             atomic_fetch_add(&job->ranks_started_on[cpu], 1) >= share)
             continue;
         if (cpu != current)
@@ -184,7 +186,7 @@ static int join(const char *description)
     occupy(job, rank);
     die_with_launcher(job);
     if (job->size > 1)
-        spread_out(job);
+        spread_out(job, rank);
     return MPI_SUCCESS;
 }
 

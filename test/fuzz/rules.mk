@@ -7,7 +7,8 @@ FUZZ_SECONDS ?= 20
 FUZZ_SEED ?= 0
 FUZZ_TARGETS := $(notdir $(wildcard test/fuzz/seeds/*))
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZED := test/fuzz/isolation coll/catalog coll/policy coll/tuning tools/settings/spelling \
+FUZZED := test/fuzz/isolation $(addprefix coll/choice/,catalog policy tuning) \
+          tools/settings/spelling \
           $(basename $(wildcard $(PLANNING_FOLDERS:%=%/*.c)))
 
 $(BUILD)/obj/fuzz/%.o: %.c

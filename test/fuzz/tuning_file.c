@@ -1,5 +1,5 @@
 /* A tuning file gives rules in the order in which they are looked up, or a message. */
-#include "coll/policy.h"
+#include "coll/choice/policy.h"
 #include "test/fuzz/fuzz.h"
 
 #include <assert.h>

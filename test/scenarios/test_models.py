@@ -39,3 +39,12 @@ class Models(Scenario):
 
     def test_threads(self):
         self.check("threads")
+
+    def test_board_slots(self):
+        self.check("board_slots")
+
+    def test_board_stream(self):
+        self.check("board_stream")
+
+    def test_board_wake(self):
+        self.check("board_wake")

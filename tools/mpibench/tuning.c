@@ -1,4 +1,4 @@
-/* Turns the results of races into a tuning file, which coll/tuning.c reads. */
+/* Turns the results of races into a tuning file, which coll/choice/tuning.c reads. */
 #include "formats.h"
 #include "race.h"
 

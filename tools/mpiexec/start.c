@@ -145,7 +145,7 @@ static struct world *start_ranks(const struct application *application, const st
 {
     struct world *world = world_create(application, parent_id, spawn_service_accept);
     if (world)
-        domains_record(world->job);
+        domains_record(world->job, launch->bindings);
     for (int appnum = 0; world && appnum < application->program_count; appnum++) {
         for (int i = 0; i < application->programs[appnum].count; i++) {
             if (!start_rank(world, launch, appnum)) {

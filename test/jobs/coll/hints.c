@@ -1,7 +1,8 @@
 /* Hints force algorithms, and every algorithm gives the same bits at every length and in every
  * form.
  *
- * Ranks: 1 6
+ * Ranks: 1
+ * Ranks: 6 with RINGMPI_CACHE_DOMAINS=2
  * Ranks: 3 with RINGMPI_CORES=64
  */
 #include "counter.h"

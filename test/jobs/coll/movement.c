@@ -3,6 +3,7 @@
  * Ranks: 1 2 5
  * Ranks: 3 with RINGMPI_CORES=64
  * Ranks: 4 with RINGMPI_ALGORITHM=gather=binomial,scatter=binomial,allgather=bruck,alltoall=bruck
+ * Ranks: 6 with RINGMPI_ALGORITHM=bcast=board_two_level,allgather=board_two_level
  */
 #include "forms.h"
 

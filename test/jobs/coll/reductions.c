@@ -5,6 +5,8 @@
  * Ranks: 5 with RINGMPI_CORES=64
  * Ranks: 3 with RINGMPI_ALGORITHM=reduce=split,allreduce=split,reduce_scatter=tree
  * Ranks: 3 with RINGMPI_ALGORITHM=reduce=board_split,allreduce=board_split
+ * Ranks: 7 with RINGMPI_CACHE_DOMAINS=3 RINGMPI_ALGORITHM=allreduce=board_two_level
+ * Ranks: 6 with RINGMPI_CACHE_DOMAINS=2 RINGMPI_ALGORITHM=reduce=board_two_level
  */
 #include "forms.h"
 

@@ -1,148 +1,25 @@
-/* Every algorithm gives the serial result on 1 to 1,024 ranks, at the cost that its file states. */
-#include "coll/catalog.h"
-#include "simulator.h"
+/* Every algorithm in the catalog gives the serial result, at the cost that its file states.
+ * Each runs on every number of ranks up to 128, in all variants up to 9 and in one beyond. */
+#include "trial.h"
 
-#include <stdio.h>
-
-static struct dtype word = {.size = 8, .extent = 8, .true_extent = 8, .dense = true};
-
-static struct {
-    enum coll_kind kind;
-    int size, root, count;
-    bool in_place;
-} trial;
-
-static uint64_t input_of(int rank, int64_t index)
-{
-    return (uint64_t)rank << 32 | (uint64_t)index;
-}
-
-static uint64_t serial(int first, int count, int64_t index)
-{
-    if (count == 1)
-        return input_of(first, index);
-    int left = 1;
-    while (2 * left < count)
-        left *= 2;
-    return combine(serial(first, left, index), serial(first + left, count - left, index));
-}
-
-static bool is_among(uint32_t kinds)
-{
-    return kinds >> trial.kind & 1;
-}
-
-#define KIND(name) (1U << COLL_##name)
-#define SCATTERS (KIND(SCATTER) | KIND(SCATTERV))
-#define GATHERS (KIND(GATHER) | KIND(GATHERV))
-#define ALLGATHERS (KIND(ALLGATHER) | KIND(ALLGATHERV))
-#define ALLTOALLS (KIND(ALLTOALL) | KIND(ALLTOALLV))
-#define REDUCE_SCATTERS (KIND(REDUCE_SCATTER) | KIND(REDUCE_SCATTER_BLOCK))
-#define IRREGULAR                                                                                  \
-    (KIND(GATHERV) | KIND(SCATTERV) | KIND(ALLGATHERV) | KIND(ALLTOALLV) | KIND(REDUCE_SCATTER))
-
-/* The length of a rank's block, which in an all-to-all depends on the other rank too. */
-static int count_of(int rank, int other)
-{
-    int sum = rank + (is_among(ALLTOALLS) ? other : 0);
-    return is_among(IRREGULAR) && sum % 3 == 1 ? 0 : trial.count;
-}
-
-static struct blocks make_blocks(int me, bool one_per_rank)
-{
-    int count = one_per_rank ? trial.size : 1;
-    uint64_t *data = allocate_zeroed((size_t)count * (size_t)trial.count + 1, sizeof *data);
-    struct buffer first = {data, count_of(one_per_rank ? 0 : me, me), &word};
-    if (!one_per_rank)
-        return blocks_single(first);
-    if (!is_among(IRREGULAR))
-        return blocks_in_a_row(first);
-    struct buffer *list = allocate((size_t)count * sizeof *list);
-    for (int rank = 0; rank < count; data += list[rank++].count)
-        list[rank] = (struct buffer){data, count_of(rank, me), &word};
-    return (struct blocks){.first = first, .list = list};
-}
-
-static void free_blocks(const struct blocks *blocks)
-{
-    free(blocks->first.base);
-    free((void *)blocks->list);
-}
-
-static void fill(struct buffer buffer, int rank, int block)
-{
-    for (int64_t i = 0; i < buffer.count; i++)
-        ((uint64_t *)buffer.base)[i] = input_of(rank, (int64_t)block * trial.count + i);
-}
-
-/* `send` and `receive` are separate memory, of which in-place arguments use one. */
-static struct coll_args make_args(int me, struct blocks send, struct blocks receive)
-{
-    struct coll_args args = {trial.kind,
-                             me,
-                             trial.size,
-                             .root = trial.root,
-                             .send = send,
-                             .receive = receive,
-                             .bytes = 8 * trial.count};
-    bool at_root_only = is_among(SCATTERS | GATHERS | KIND(REDUCE));
-    args.in_place = trial.in_place && (!at_root_only || me == trial.root);
-    if (args.in_place && is_among(SCATTERS))
-        args.receive = blocks_single(block_at(&send, me));
-    else if (args.in_place && is_among(GATHERS | ALLGATHERS))
-        args.send = blocks_single(block_at(&receive, me));
-    else if (args.in_place && is_among(REDUCE_SCATTERS))
-        args.receive.first.base = send.first.base;
-    else if (args.in_place || trial.kind == COLL_BCAST)
-        args.send = receive;
-
-    bool sends_many = is_among(SCATTERS | ALLTOALLS | REDUCE_SCATTERS);
-    for (int block = 0; block < (sends_many ? trial.size : 1); block++)
-        fill(block_at(&args.send, block), me, block);
-    return args;
-}
-
-static uint64_t expected_at(int me, int block, int64_t i)
-{
-    int64_t in_my_block = (int64_t)me * trial.count + i;
-    if (is_among(KIND(BCAST) | SCATTERS))
-        return input_of(trial.root, is_among(SCATTERS) ? in_my_block : i);
-    if (is_among(GATHERS | ALLGATHERS | ALLTOALLS))
-        return input_of(block, is_among(ALLTOALLS) ? in_my_block : i);
-    int ranks = is_among(KIND(SCAN) | KIND(EXSCAN)) ? me + (trial.kind == COLL_SCAN) : trial.size;
-    return serial(0, ranks, is_among(REDUCE_SCATTERS) ? in_my_block : i);
-}
-
-static void check_result(const struct coll_args *args, const struct coll_args *first_rank)
-{
-    if (trial.kind == COLL_BARRIER || (trial.kind == COLL_EXSCAN && args->rank == 0) ||
-        (is_among(GATHERS | KIND(REDUCE)) && args->rank != trial.root))
-        return;
-    bool repeats_first = trial.kind == COLL_ALLREDUCE && args->rank > 0;
-    for (int block = 0; block < (is_among(GATHERS | ALLGATHERS | ALLTOALLS) ? trial.size : 1);
-         block++) {
-        struct buffer result = block_at(&args->receive, block);
-        for (int64_t i = 0; i < result.count; i++)
-            REQUIRE(((uint64_t *)result.base)[i] ==
-                    (repeats_first ? ((uint64_t *)first_rank->receive.first.base)[i]
-                                   : expected_at(args->rank, block, i)));
-    }
-}
+enum { MOST_RANKS = COLL_BOARD_MAX_RANKS, VARIANT_COUNT = 12 };
 
 /* Upper bounds: rounds, messages in all, and blocks that one rank sends or receives. */
-struct cost {
+struct bounds {
     coll_builder *build;
     int64_t rounds, messages, blocks;
 };
 
-static struct cost stated_cost(coll_builder *build, int64_t ranks)
+static struct bounds stated_bounds(coll_builder *build, int64_t ranks)
 {
     int64_t others = ranks - 1, log = ranks > 1 ? floor_log2((uint64_t)others) + 1 : 0;
+    int64_t root = 1 << (log + 1) / 2, teams = min64(3 * root, ranks);
     bool is_power_of_two = (ranks & others) == 0;
-    const struct cost costs[] = {
+    const struct bounds bounds[] = {
         {barrier_dissemination, log, ranks * log, 0},
         {barrier_flat, 2, 2 * others, 0},
         {bcast_binomial, log, others, log},
+        {bcast_two_level, 2, others, teams + root},
         {gather_linear, 1, others, others},
         {scatter_linear, 1, others, others},
         {gather_binomial, log, others, others},
@@ -151,11 +28,15 @@ static struct cost stated_cost(coll_builder *build, int64_t ranks)
         {allgather_bruck, log, ranks * log, others},
         {allgather_flat, 2, 2 * others, ranks * others},
         {allgather_ring, others, ranks * others, others},
+        {allgather_two_level, 3, 2 * others + teams * teams, (teams + ranks) * root},
         {alltoall_bruck, log, ranks * log, ranks / 2 * log},
         {alltoall_pairwise, ranks, ranks * others, others},
+        {neighbor_direct, 1, 2 * ranks, 2},
         {reduce_linear, 1, others, others},
         {reduce_binomial, log, others, log},
         {reduce_split, 2, (ranks + 1) * others, 3},
+        {reduce_two_level, 3, 2 * others + teams * teams, root + teams * log},
+        {allreduce_direct, 1, ranks * others, others},
         {allreduce_doubling, log, ranks * log, is_power_of_two ? log : others},
         {allreduce_flat, 2, 2 * others, others},
         {allreduce_tree, 2 * log, 2 * others, log},
@@ -164,122 +45,196 @@ static struct cost stated_cost(coll_builder *build, int64_t ranks)
         {reduce_scatter_tree, log + 1, 2 * others, ranks * log},
         {scan_doubling, log, ranks * log, log},
     };
-    for (size_t i = 0; i < ARRAY_LENGTH(costs); i++)
-        if (costs[i].build == build)
-            return costs[i];
-    ck_abort_msg("%s has no stated cost", simulation.label);
-    return (struct cost){0};
+    for (size_t i = 0; i < ARRAY_LENGTH(bounds); i++)
+        if (bounds[i].build == build)
+            return bounds[i];
+    return (struct bounds){0};
 }
 
-static void check_cost(coll_builder *build)
+static void check_bounds(const struct trial *trial, struct network *network,
+                         const struct history *histories)
 {
-    struct cost cost = stated_cost(build, trial.size);
-    REQUIRE(simulation.message_count <= cost.messages);
-    for (int me = 0; me < trial.size; me++) {
-        const struct simulated_rank *rank = &simulation.ranks[me];
-        REQUIRE(rank->round <= cost.rounds);
-        REQUIRE(max64(rank->sent_bytes, rank->received_bytes) <= cost.blocks * 8 * trial.count);
+    struct bounds bounds = stated_bounds(trial->algorithm->build, trial->size);
+    network_require(network, bounds.build, "no stated cost");
+    for (const struct history *each = histories; each < histories + trial->size; each++) {
+        bounds.messages -= each->sent_messages;
+        network_require(network, each->hops <= bounds.rounds, "more rounds than stated");
+        network_require(network,
+                        max64(each->sent_bytes, each->received_bytes) <=
+                            bounds.blocks * word.size * trial->count,
+                        "more bytes than stated");
     }
+    network_require(network, bounds.messages >= 0, "more messages than stated");
 }
 
-static void simulate(const struct algorithm *algorithm, int size, int variant)
+/* Returns the first fault, or NULL. */
+static const char *fault_of(const struct trial *trial, bool upwards)
 {
-    bool is_rooted = is_among(KIND(BCAST) | SCATTERS | GATHERS | KIND(REDUCE));
-    bool splits = algorithm->build == reduce_split || algorithm->build == allreduce_split;
-    trial.size = size;
-    trial.root = is_rooted ? variant * 7 % size : 0;
-    trial.count = splits ? size + size / 2 * (size < 100) : 1 + (size < 100);
+    struct network network;
+    struct participant *participants = trial_open(trial, &network);
+    struct history *histories = simulate(&network, upwards);
+    unsigned __int128 everyone =
+        trial->size < 128 ? bit_of(trial->size) - 1 : ~(unsigned __int128)0;
+    for (int rank = 0; rank < trial->size && !network.fault; rank++) {
+        network_require(&network, result_is_right(trial, participants, rank), "a wrong result");
+        network_require(&network,
+                        trial->kind != COLL_BARRIER || histories[rank].heard_from == everyone,
+                        "a rank leaves before all have entered");
+    }
+    /* Long calls may end with a barrier, which is no part of the algorithm. */
+    if (trial->split == trial->size && word.size * trial->count <= LONGEST_UNAWAITED_BLOCK)
+        check_bounds(trial, &network, histories);
+    free(histories);
+    trial_close(participants, &network);
+    return network.fault;
+}
+
+/* One cache, blocks of 3 or 6 ranks, two sockets, ranks dealt round, and uneven runs. */
+static const uint16_t *make_domains(int size, int pattern)
+{
+    static uint16_t domains[MOST_RANKS];
+    for (int rank = 0; rank < size; rank++) {
+        const int choices[] = {0, rank / (size < 24 ? 3 : 6), 2 * rank / size, rank % 2,
+                               floor_log2((uint64_t)rank + 3)};
+        domains[rank] = (uint16_t)choices[pattern % ARRAY_LENGTH(choices)];
+    }
+    return pattern % 5 ? domains : NULL;
+}
+
+static void try_variant(struct trial trial, int variant)
+{
+    trial.split = trial.split ? trial.split : trial.size;
+    trial.root = variant * 7 % trial.split;
+    trial.domains = make_domains(trial.size, variant + trial.size);
+    trial.has_data = trial.has_empty_blocks = true;
     trial.in_place = variant % 2;
-    snprintf(simulation.label, sizeof simulation.label, "%s=%s on %d ranks, variant %d",
-             catalog[trial.kind].name, algorithm->name, size, variant);
-
-    struct {
-        struct blocks send, receive;
-        struct coll_args args;
-    } *ranks = allocate((size_t)size * sizeof *ranks);
-    simulation_open(size);
-    for (int me = 0; me < size; me++) {
-        bool is_root = me == trial.root;
-        ranks[me].send = make_blocks(me, is_among(ALLTOALLS | REDUCE_SCATTERS | SCATTERS));
-        ranks[me].receive =
-            make_blocks(me, is_among(ALLTOALLS | ALLGATHERS | (is_root ? GATHERS : 0)));
-        ranks[me].args = make_args(me, ranks[me].send, ranks[me].receive);
-        simulation.ranks[me].local_size = size;
-        simulation.ranks[me].schedule.power = variant % 3;
-        catalog_build(&simulation.ranks[me].schedule, &ranks[me].args, algorithm);
-    }
-    simulation_run(variant / 6 % 2);
-    check_cost(algorithm->build);
-    for (int me = 0; me < size; me++)
-        check_result(&ranks[me].args, &ranks[0].args);
-    for (int me = 0; me < size; me++) {
-        free_blocks(&ranks[me].send);
-        free_blocks(&ranks[me].receive);
-    }
-    simulation_close();
-    free(ranks);
+    trial.power = variant % 3;
+    trial.is_on_board = variant % 4 != 3 && trial.split == trial.size && variant != 4;
+    trial.takes_pieces = !coll_is_reduction(trial.kind) || (variant % 6 != 0 && variant != 9);
+    const char *fault = fault_of(&trial, variant / 6 % 2);
+    if (fault)
+        ck_abort_msg("%s=%s on %d and %d ranks, %d words, variant %d: %s", catalog[trial.kind].name,
+                     trial.algorithm->name, trial.split, trial.size - trial.split, trial.count,
+                     variant, fault);
 }
 
-static void simulate_all_sizes(const struct algorithm *algorithm, bool at_the_limit)
+static void try_size(struct trial trial, int size, int first_variant, int variant_count)
 {
-    for (int size = 1; size <= 17; size++)
-        for (int variant = 0; variant < 12; variant++)
-            simulate(algorithm, size, variant);
-    const int sizes[] = {31, 32, 33, 64, 100, 129};
-    for (int i = 0; i < (int)ARRAY_LENGTH(sizes); i++)
-        simulate(algorithm, sizes[i], i);
-    if (!at_the_limit)
-        return;
-    simulate(algorithm, 1024, 2);
-    if (stated_cost(algorithm->build, 1000).messages < 100 * 1000 &&
-        !is_among(ALLTOALLS | ALLGATHERS))
-        simulate(algorithm, 1000, 9);
+    coll_builder *build = trial.algorithm->build;
+    bool splits = build == reduce_split || build == allreduce_split;
+    trial.size = size;
+    trial.count = splits ? size + size / 2 : 1 + (size <= 33);
+    for (int i = 0; i < variant_count; i++)
+        try_variant(trial, (first_variant + i) % VARIANT_COUNT);
 }
 
-/* An irregular form shares its algorithms with the regular one, which is taken to the limit. */
+static void try_algorithm(struct trial trial)
+{
+    for (int size = 1; size <= MOST_RANKS; size++) {
+        if (size <= 9)
+            try_size(trial, size, 0, VARIANT_COUNT);
+        else if (!IS_SLOW_BUILD || size <= 17 || size == 33)
+            try_size(trial, size, size + (int)trial.kind, 1);
+    }
+
+    trial.size = 3;
+    trial.count = LONGEST_UNAWAITED_BLOCK / 8 + 1;
+    try_variant(trial, 1);
+    try_variant(trial, 4);
+}
+
 START_TEST(algorithms_match_the_serial_result)
 {
-    for (trial.kind = 0; trial.kind < COLL_KIND_COUNT; trial.kind++)
-        for (int i = 0; trial.kind != COLL_NEIGHBOR && catalog[trial.kind].algorithms[i]; i++)
-            if (!catalog[trial.kind].algorithms[i]->uses_board)
-                simulate_all_sizes(catalog[trial.kind].algorithms[i], !is_among(IRREGULAR));
+    for (enum coll_kind kind = 0; kind < COLL_KIND_COUNT; kind++)
+        for (const struct algorithm *const *each = catalog[kind].algorithms; *each; each++)
+            try_algorithm((struct trial){.kind = kind, .algorithm = *each});
 }
 END_TEST
 
-/* The late rank starts in round LATE, so whoever has heard from it ends in a later one.
- * Ranks from `split` on are the second group of an intercommunicator. */
-static void hold_back(coll_builder *build, int size, int split, int late)
+START_TEST(so_do_those_between_groups)
 {
-    enum { LATE = 1000 };
-    snprintf(simulation.label, sizeof simulation.label, "rank %d of %d is late", late, size);
-    simulation_open(size);
-    for (int me = 0; me < size; me++) {
-        struct simulated_rank *rank = &simulation.ranks[me];
-        rank->first_local = me < split ? 0 : split;
-        rank->first_remote = me < split ? split : 0;
-        rank->local_size = me < split ? split : size - split;
-        rank->round = rank->arriving_round = me == late ? LATE : 0;
-        build(&rank->schedule,
-              &(struct coll_args){COLL_BARRIER, me - rank->first_local, .size = rank->local_size,
-                                  .remote_size = size - rank->local_size});
-    }
-    simulation_run(true);
-    for (int me = 0; me < size; me++)
-        REQUIRE(simulation.ranks[me].round >= LATE);
-    simulation_close();
-}
-
-START_TEST(barriers_wait_for_every_rank)
-{
-    coll_builder *const builders[] = {barrier_dissemination, barrier_flat, barrier_inter};
-    for (size_t i = 0; i < ARRAY_LENGTH(builders); i++) {
-        for (int size = 2; size <= 19; size++) {
-            int split = builders[i] == barrier_inter ? (size + 2) / 3 : size;
-            for (int late = 0; late < size; late++)
-                hold_back(builders[i], size, split, late);
-        }
+    for (enum coll_kind kind = 0; kind < COLL_KIND_COUNT; kind++) {
+        struct algorithm algorithm = {.name = "between groups",
+                                      .build = catalog[kind].between_groups};
+        struct trial trial = {.kind = kind, .algorithm = &algorithm, .count = 2};
+        for (trial.size = 2; algorithm.build && trial.size <= 8; trial.size++)
+            for (trial.split = 1; trial.split < trial.size; trial.split++)
+                try_variant(trial, (trial.size + trial.split) % VARIANT_COUNT);
     }
 }
 END_TEST
 
-UNIT_MAIN(algorithms_match_the_serial_result, barriers_wait_for_every_rank)
+static void wait_before_receiving(struct schedule *schedule, const struct coll_args *args)
+{
+    schedule_send(schedule, args->send.first, 1 - args->rank);
+    schedule_wait(schedule);
+    schedule_receive(schedule, args->receive.first, 1 - args->rank);
+}
+
+static void read_before_publishing(struct schedule *schedule, const struct coll_args *args)
+{
+    schedule_receive(schedule, args->receive.first, 1 - args->rank);
+    schedule_send(schedule, args->send.first, 1 - args->rank);
+}
+
+static void forget_to_wait(struct schedule *schedule, const struct coll_args *args)
+{
+    struct buffer other = schedule_scratch(schedule, args->send.first);
+    schedule_send(schedule, args->send.first, 1 - args->rank);
+    schedule_receive(schedule, other, 1 - args->rank);
+    schedule_reduce(schedule, args->receive.first, args->send.first, other);
+}
+
+static void overwrite_the_input(struct schedule *schedule, const struct coll_args *args)
+{
+    schedule_send(schedule, args->send.first, 1 - args->rank);
+    order_fold(schedule, args, args->send.first, args->send.first);
+}
+
+static void read_another_round(struct schedule *schedule, const struct coll_args *args)
+{
+    schedule_send(schedule, args->send.first, 1 - args->rank);
+    schedule_round(schedule, 1);
+    schedule_receive(schedule, args->receive.first, 1 - args->rank);
+}
+
+static void put_myself_first(struct schedule *schedule, const struct coll_args *args)
+{
+    schedule_send(schedule, args->send.first, 1 - args->rank);
+    schedule_receive_reduce(schedule, args->receive.first, args->send.first, 1 - args->rank, false);
+}
+
+START_TEST(faulty_algorithms_are_caught)
+{
+    const struct {
+        enum coll_kind kind;
+        coll_builder *build;
+        const char *fault;
+    } cases[] = {
+        {COLL_ALLREDUCE, wait_before_receiving, "deadlock"},
+        {COLL_ALLREDUCE, read_before_publishing, "deadlock"},
+        {COLL_ALLREDUCE, forget_to_wait, "data is used before it has arrived"},
+        {COLL_ALLREDUCE, overwrite_the_input, "data is overwritten before it has been sent"},
+        {COLL_ALLREDUCE, read_another_round, "a receive that nobody sends to"},
+        {COLL_ALLREDUCE, put_myself_first, "a wrong result"},
+        {COLL_BARRIER, gather_linear, "a rank leaves before all have entered"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        struct algorithm algorithm = {"faulty", cases[i].build, true};
+        struct trial trial = {cases[i].kind,
+                              &algorithm,
+                              .size = 2,
+                              .split = 2,
+                              .count = 1,
+                              .has_data = true,
+                              .power = REDUCER_ANYWHERE,
+                              .is_on_board = true,
+                              .takes_pieces = true};
+        const char *fault = fault_of(&trial, true);
+        ck_assert_str_eq(fault ? fault : "none", cases[i].fault);
+    }
+}
+END_TEST
+
+UNIT_MAIN(algorithms_match_the_serial_result, so_do_those_between_groups,
+          faulty_algorithms_are_caught)

@@ -1,5 +1,5 @@
 /* How algorithms are picked, and what the setting and the tuning file may say. */
-#include "coll/policy.h"
+#include "coll/choice/policy.h"
 #include "test/unit/unit.h"
 
 #include <string.h>
@@ -8,7 +8,7 @@ static const char *choice(const struct policy *policy, enum coll_kind kind, int 
                           bool has_board)
 {
     struct coll_args args = {.kind = kind, .size = size, .bytes = bytes};
-    return policy_choose(policy, &args, OWN_CORES, has_board)->name;
+    return policy_choose(policy, &args, NEAR_CORES, has_board)->name;
 }
 
 static void expect_mistake(char *mistake, const char *part)
@@ -26,22 +26,64 @@ static char *parse(struct policy *policy, const char *text)
 START_TEST(every_case_has_a_listed_algorithm)
 {
     const struct policy policy = {0};
-    for (int variant = 0; variant < 4 * COLL_KIND_COUNT; variant++) {
-        enum coll_kind kind = variant / 4;
+    for (int variant = 0; variant < 8 * COLL_KIND_COUNT; variant++) {
+        enum coll_kind kind = variant / 8;
         bool has_board = variant % 2;
         for (int size = 1; size <= 2048; size *= 2) {
-            for (int64_t bytes = 1; bytes < INT64_MAX / 64; bytes *= 64) {
+            for (int64_t bytes = 0; bytes < INT64_MAX / 64; bytes = 8 * bytes + 8) {
                 struct coll_args args = {.kind = kind, .size = size, .bytes = bytes};
                 const struct algorithm *listed,
-                    *chosen = policy_choose(&policy, &args, variant & 2 ? OWN_CORES : SHARED_CORES,
-                                            has_board);
+                    *chosen = policy_choose(&policy, &args, 1 << variant / 2 % 4, has_board);
                 if (catalog_find_algorithm(kind, chosen->name, &listed) || listed != chosen ||
                     (chosen->uses_board && (!has_board || size > COLL_BOARD_MAX_RANKS)))
                     ck_abort_msg("%s=%s on %d ranks", catalog[kind].name, chosen->name, size);
             }
         }
     }
-    ck_assert_str_eq(choice(&policy, COLL_BARRIER, 128, 0, true), "dissemination");
+}
+END_TEST
+
+static void expect_name_to_work(const char *collective, const char *name)
+{
+    enum coll_kind kind;
+    ck_assert_ptr_null(catalog_find_kind(collective, &kind));
+    char *pair = format_string("%s=%s", collective, name);
+    char *file = format_string("ringmpi-tuning 1\n%s 2 0 %s\n", collective, name);
+    struct policy forced = {0}, tuned = {0};
+    ck_assert_ptr_null(policy_force(&forced, pair));
+    ck_assert_ptr_null(parse(&tuned, file));
+    ck_assert_str_eq(choice(&forced, kind, 4, 8, true), name);
+    ck_assert_str_eq(choice(&tuned, kind, 4, 8, true), name);
+    policy_free(&tuned);
+    free(file);
+    free(pair);
+}
+
+/* Scripts and tuning files hold these, so add to the list and never take from it. */
+START_TEST(released_names_keep_working)
+{
+    static const char *const released[][8] = {
+        {"barrier", "board", "dissemination", "flat"},
+        {"bcast", "board", "binomial", "linear"},
+        {"gather", "board", "binomial", "linear"},
+        {"gatherv", "linear"},
+        {"scatter", "board", "binomial", "linear"},
+        {"scatterv", "linear"},
+        {"allgather", "board", "bruck", "direct", "flat", "ring"},
+        {"allgatherv", "bruck", "direct", "flat", "ring"},
+        {"alltoall", "board", "bruck", "direct", "pairwise"},
+        {"alltoallv", "direct", "pairwise"},
+        {"neighbor", "direct"},
+        {"reduce", "board", "board_split", "binomial", "linear", "split"},
+        {"allreduce", "board", "board_split", "doubling", "flat", "split", "tree"},
+        {"reduce_scatter_block", "board", "direct", "tree"},
+        {"reduce_scatter", "direct", "tree"},
+        {"scan", "doubling"},
+        {"exscan", "doubling"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(released); i++)
+        for (const char *const *name = &released[i][1]; *name; name++)
+            expect_name_to_work(released[i][0], *name);
 }
 END_TEST
 
@@ -53,7 +95,8 @@ START_TEST(the_setting_forces_an_algorithm)
     ck_assert_str_eq(choice(&policy, COLL_BCAST, 64, 8, false), "binomial");
     expect_mistake(policy_force(&policy, "tree"), "COLLECTIVE=NAME");
     expect_mistake(policy_force(&policy, "allredcue=tree"), "no collective 'allredcue'");
-    expect_mistake(policy_force(&policy, "bcast=ring"), "Choose from board, binomial, linear");
+    expect_mistake(policy_force(&policy, "bcast=ring"),
+                   "Choose from board, board_two_level, binomial, linear");
 }
 END_TEST
 
@@ -116,6 +159,6 @@ START_TEST(bad_tuning_files_are_explained)
 }
 END_TEST
 
-UNIT_MAIN(every_case_has_a_listed_algorithm, the_setting_forces_an_algorithm,
-          tuning_rules_apply_upwards, a_default_rule_ends_the_others,
-          bad_tuning_files_are_explained)
+UNIT_MAIN(every_case_has_a_listed_algorithm, released_names_keep_working,
+          the_setting_forces_an_algorithm, tuning_rules_apply_upwards,
+          a_default_rule_ends_the_others, bad_tuning_files_are_explained)

@@ -1,46 +1,27 @@
-/* Runs the schedules of many ranks in one process, with no buffering, and counts what they cost. */
+/* Runs the schedules of many ranks in one process, on real data and in the least helpful way that
+ * the steps allow: nothing is buffered, data arrives only while its receiver waits, a read holds up
+ * its rank until the peer has published, and a block for many readers moves only once all are
+ * there. */
 #pragma once
 
-#include "coll/schedule.h"
-#include "dtype/cursor.h"
-#include "test/unit/unit.h"
+#include "coll/order.h"
+#include "hazards.h"
 
-/* Unlike ck_assert(), this costs no system call when it holds. */
-#define REQUIRE(condition)                                                                         \
-    do {                                                                                           \
-        if (!(condition))                                                                          \
-            ck_abort_msg("%s: %s", simulation.label, #condition);                                  \
-    } while (0)
+#include <string.h>
 
-struct simulated_rank {
-    struct schedule schedule;
-    int first_local, first_remote, local_size; /* turn a schedule's peers into ranks here */
-    int next_step, pending_sends, pending_receives;
-    int round, arriving_round; /* the longest chain of messages behind it, now and after a wait */
-    int64_t sent_bytes, received_bytes;
-    struct pending *pendings; /* one for each message */
-    int pending_count;
+/* What a rank has been through. */
+struct history {
+    int hops, arriving_hops;      /* the longest chain of messages to it, now and after a wait */
+    unsigned __int128 heard_from; /* a bit for each rank that it knows has entered, modulo 128 */
+    int64_t sent_bytes, received_bytes, sent_messages;
+    bool has_entered;
 };
 
-struct pending {
-    const struct step *step;
-    int round;
-    uint64_t checksum;
-    struct pending *next;
+struct simulation {
+    struct network *network;
+    struct history *histories;
+    bool has_moved;
 };
-
-/* Holds only sends or only receives. */
-struct channel {
-    struct pending *oldest, *newest;
-};
-
-static struct {
-    char label[100];
-    int size;
-    struct simulated_rank *ranks;
-    struct channel *channels;
-    int64_t message_count;
-} simulation;
 
 /* Neither commutative nor associative, so a result shows the whole tree that made it. */
 static inline uint64_t combine(uint64_t left, uint64_t right)
@@ -54,122 +35,236 @@ static inline void combine_all(struct buffer target, const uint64_t *left, const
         ((uint64_t *)target.base)[i] = combine(left[i], right[i]);
 }
 
-static inline uint64_t checksum(struct buffer buffer)
+static inline void copy_into(struct buffer target, const void *source)
+{
+    if (target.count > 0)
+        memmove(target.base, source, (size_t)buffer_bytes(target));
+}
+
+static inline uint64_t checksum(const void *data, int64_t bytes)
 {
     uint64_t sum = 0;
-    for (int64_t i = 0, count = buffer_bytes(buffer) / 8; i < count; i++)
-        sum += ((const uint64_t *)buffer.base)[i];
+    for (int64_t i = 0; i < bytes / 8; i++)
+        sum += ((const uint64_t *)data)[i];
     return sum;
 }
 
-static inline void deliver(struct simulated_rank *sender, const struct pending *send,
-                           struct simulated_rank *receiver, const struct step *receive)
+static inline unsigned __int128 bit_of(int rank)
 {
-    struct buffer message = send->step->source;
-    REQUIRE(buffer_bytes(message) == buffer_bytes(receive->target));
-    if (receive->kind == STEP_RECEIVE_LEFT)
-        combine_all(receive->target, message.base, receive->source.base);
-    else if (receive->kind == STEP_RECEIVE_RIGHT)
-        combine_all(receive->target, receive->source.base, message.base);
-    else
-        copy_bytes(receive->target.base, message.base, (size_t)buffer_bytes(message));
-    REQUIRE(checksum(message) == send->checksum);
-
-    sender->pending_sends--;
-    sender->sent_bytes += buffer_bytes(message);
-    receiver->pending_receives--;
-    receiver->received_bytes += buffer_bytes(message);
-    receiver->arriving_round = (int)max64(receiver->arriving_round, send->round + 1);
-    simulation.message_count++;
+    return (unsigned __int128)1 << rank % 128;
 }
 
-static inline void post_message(int me, const struct step *step)
+static inline const uint64_t *data_of(const struct event *send)
 {
-    struct simulated_rank *rank = &simulation.ranks[me];
-    int peer = step->peer < rank->local_size ? rank->first_local + step->peer
-                                             : rank->first_remote + step->peer - rank->local_size;
-    bool sends = step->kind == STEP_SEND;
-    struct pending *mine = &rank->pendings[rank->pending_count++];
-    *mine = (struct pending){step, rank->round, sends ? checksum(step->source) : 0, NULL};
-    ++*(sends ? &rank->pending_sends : &rank->pending_receives);
+    return send->snapshot ? send->snapshot : send->step->source.base;
+}
 
-    int from = sends ? me : peer, to = sends ? peer : me;
-    struct channel *channel = &simulation.channels[from * simulation.size + to];
-    struct pending *other = channel->oldest;
-    if (other && (other->step->kind == STEP_SEND) != sends) {
-        channel->oldest = other->next;
-        deliver(&simulation.ranks[from], sends ? mine : other, &simulation.ranks[to],
-                sends ? other->step : step);
-        return;
+static inline bool can_deliver(const struct event *receive)
+{
+    const struct event *send = receive->partner;
+    return send->is_posted && (!send->head->step->is_one_block || send->head->absent_readers == 0);
+}
+
+/* Call before the data is used. */
+static inline void account_for(struct simulation *simulation, struct event *receive)
+{
+    struct event *send = receive->partner;
+    int64_t bytes = buffer_bytes(send->step->source);
+    network_require(simulation->network, checksum(data_of(send), bytes) == send->checksum,
+                    "data is overwritten before it has been sent");
+    struct history *sender = &simulation->histories[send->rank];
+    struct history *receiver = &simulation->histories[receive->rank];
+    sender->sent_bytes += bytes;
+    sender->sent_messages++;
+    receiver->received_bytes += bytes;
+    receiver->arriving_hops = (int)max64(receiver->arriving_hops, send->hops + 1);
+    receiver->heard_from |= send->heard_from;
+    send->is_done = receive->is_done = simulation->has_moved = true;
+}
+
+static inline void deliver(struct simulation *simulation, struct event *receive)
+{
+    const struct step *step = receive->step;
+    account_for(simulation, receive);
+    if (step->kind == STEP_RECEIVE_LEFT)
+        combine_all(step->target, data_of(receive->partner), step->source.base);
+    else if (step->kind == STEP_RECEIVE_RIGHT)
+        combine_all(step->target, step->source.base, data_of(receive->partner));
+    else
+        copy_into(step->target, data_of(receive->partner));
+}
+
+static inline uint64_t fold_word(const struct event *operands, int count, int64_t index)
+{
+    if (count == 1)
+        return operands->partner ? data_of(operands->partner)[index]
+                                 : ((uint64_t *)operands->head->step->source.base)[index];
+    int left = order_left_count(count);
+    return combine(fold_word(operands, left, index),
+                   fold_word(operands + left, count - left, index));
+}
+
+static inline void try_to_fold(struct simulation *simulation, struct event *fold)
+{
+    struct event *end = fold + fold->step->span;
+    for (struct event *operand = fold + 1; operand < end; operand++)
+        if (operand->partner && !can_deliver(operand))
+            return;
+    for (struct event *operand = fold + 1; operand < end; operand++)
+        if (operand->partner)
+            account_for(simulation, operand);
+    for (int64_t i = 0; i < fold->step->target.count; i++)
+        ((uint64_t *)fold->step->target.base)[i] = fold_word(fold + 1, fold->step->span - 1, i);
+    fold->is_done = true;
+}
+
+/* Delivers what it can, and returns whether that was all. */
+static inline bool finish_receives(struct simulation *simulation, struct node *node)
+{
+    bool all_are_done = true;
+    for (struct event *event = node->oldest_receive; event < node->next;
+         event += event->step->span) {
+        bool is_fold = event->step->kind == STEP_FOLD;
+        if (is_fold && !event->is_done)
+            try_to_fold(simulation, event);
+        else if (is_receive(event->step) && !event->is_done && can_deliver(event))
+            deliver(simulation, event);
+        all_are_done &= event->is_done || !(is_fold || is_receive(event->step));
+        if (all_are_done)
+            node->oldest_receive = event + event->step->span;
     }
-    *(other ? &channel->newest->next : &channel->oldest) = mine;
-    channel->newest = mine;
+    return all_are_done;
+}
+
+static inline bool sends_are_done(struct node *node)
+{
+    while (node->oldest_send < node->next &&
+           (!is_send(node->oldest_send->step) || node->oldest_send->is_done))
+        node->oldest_send++;
+    return node->oldest_send == node->next;
+}
+
+static inline void post_sends(struct history *history, struct event *head)
+{
+    for (struct event *send = head; send < head + head->step->span; send++) {
+        struct buffer block = send->step->source;
+        if (head->step->is_snapshot) {
+            send->snapshot = allocate((size_t)buffer_bytes(block) + 1);
+            copy_into(buffer_of_bytes(send->snapshot, buffer_bytes(block)), block.base);
+        }
+        send->checksum = checksum(block.base, buffer_bytes(block));
+        send->hops = head->step->lag ? history->arriving_hops : history->hops;
+        send->heard_from = history->heard_from;
+        send->is_posted = true;
+    }
+}
+
+/* Returns false, and posts nothing, while a peer is yet to publish. */
+static inline bool post_reads(struct event *head)
+{
+    struct event *end = head + head->step->span;
+    for (struct event *read = head; read < end; read++)
+        if (read->partner && !read->partner->is_posted)
+            return false;
+    for (struct event *read = head; read < end; read++)
+        if (read->partner)
+            read->partner->head->absent_readers--;
+    return true;
+}
+
+static inline bool all_have_entered(const struct simulation *simulation)
+{
+    for (int rank = 0; rank < simulation->network->size; rank++)
+        if (!simulation->histories[rank].has_entered)
+            return false;
+    return true;
 }
 
 /* Returns false if the step must wait. */
-static inline bool take_step(int me, const struct step *step)
+static inline bool take_step(struct simulation *simulation, struct node *node, struct event *event)
 {
-    struct simulated_rank *rank = &simulation.ranks[me];
+    const struct step *step = event->step;
+    struct history *history = &simulation->histories[event->rank];
     switch (step->kind) {
     case STEP_COPY:
-        REQUIRE(buffer_bytes(step->target) == buffer_bytes(step->source));
-        copy_bytes(step->target.base, step->source.base, (size_t)buffer_bytes(step->source));
+        if (network_require(simulation->network,
+                            buffer_bytes(step->target) == buffer_bytes(step->source),
+                            "a copy between buffers of different sizes"))
+            copy_into(step->target, step->source.base);
         return true;
     case STEP_REDUCE:
-        REQUIRE(rank->schedule.power != REDUCER_INTO_RIGHT || step->target.base == step->right);
+        network_require(simulation->network,
+                        node->schedule.power != REDUCER_INTO_RIGHT ||
+                            step->target.base == step->right,
+                        "a user's operation with a target of its own");
         combine_all(step->target, step->source.base, step->right);
         return true;
     case STEP_WAIT:
     case STEP_WAIT_RECEIVES:
-        if (rank->pending_receives > 0 || (step->kind == STEP_WAIT && rank->pending_sends > 0))
+        if (!finish_receives(simulation, node) ||
+            (step->kind == STEP_WAIT && !sends_are_done(node)))
             return false;
-        rank->round = rank->arriving_round;
+        history->hops = history->arriving_hops;
         return true;
-    default:
-        post_message(me, step);
+    case STEP_SEND:
+    case STEP_PUBLISH:
+        if (step->lag && !event[-step->lag].is_done)
+            return false;
+        post_sends(history, event);
         return true;
+    case STEP_READ:
+    case STEP_FOLD:
+        return post_reads(event);
+    case STEP_AWAIT_ALL:
+        return all_have_entered(simulation);
+    case STEP_RECEIVE:
+    case STEP_RECEIVE_LEFT:
+    case STEP_RECEIVE_RIGHT:
+    case STEP_OPERAND:
+        break;
     }
+    return true;
 }
 
-static inline void simulation_open(int size)
+static inline void take_turn(struct simulation *simulation, int rank)
 {
-    simulation.size = size;
-    simulation.message_count = 0;
-    simulation.ranks = allocate_zeroed((size_t)size, sizeof *simulation.ranks);
-    simulation.channels = allocate_zeroed((size_t)size * (size_t)size, sizeof(struct channel));
+    struct node *node = &simulation->network->nodes[rank];
+    simulation->histories[rank].has_entered = true;
+    while (node->next < node->end && take_step(simulation, node, node->next)) {
+        node->next += node->next->step->span;
+        simulation->has_moved = true;
+    }
+    finish_receives(simulation, node);
 }
 
-/* Ranks take turns, upwards or downwards, until all are through. */
-static inline void simulation_run(bool upwards)
+/* Ranks take turns, upwards or downwards, until all are through or the network has a fault.
+ * Returns their histories, which the caller frees. */
+static inline struct history *simulate(struct network *network, bool upwards)
 {
-    for (int me = 0; me < simulation.size; me++) {
-        struct simulated_rank *rank = &simulation.ranks[me];
-        schedule_wait(&rank->schedule);
-        rank->pendings =
-            allocate(((size_t)rank->schedule.message_count + 1) * sizeof(struct pending));
+    enum { MOST_STEPS_FOR_HAZARDS = 160 }; /* since the search compares all pairs */
+    int size = network->size;
+    struct simulation simulation = {network, allocate_zeroed((size_t)size, sizeof(struct history)),
+                                    true};
+    if (!network_connect(network))
+        return simulation.histories;
+    network_rewind(network);
+    for (int rank = 0; rank < size; rank++) {
+        struct node *node = &network->nodes[rank];
+        simulation.histories[rank].heard_from = bit_of(rank);
+        for (struct event *event = node->events; event < node->end; event++)
+            event->absent_readers = event->step->span;
+        if (node->schedule.step_count <= MOST_STEPS_FOR_HAZARDS)
+            check_hazards(network, node);
     }
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (int turn = 0; turn < simulation.size; turn++) {
-            int me = upwards ? turn : simulation.size - 1 - turn;
-            struct simulated_rank *rank = &simulation.ranks[me];
-            while (rank->next_step < rank->schedule.step_count &&
-                   take_step(me, &rank->schedule.steps[rank->next_step])) {
-                rank->next_step++;
-                moved = true;
-            }
-        }
+    while (simulation.has_moved && !network->fault) {
+        simulation.has_moved = false;
+        for (int turn = 0; turn < size; turn++)
+            take_turn(&simulation, upwards ? turn : size - 1 - turn);
     }
-    for (int me = 0; me < simulation.size; me++)
-        REQUIRE(simulation.ranks[me].next_step == simulation.ranks[me].schedule.step_count);
-}
-
-static inline void simulation_close(void)
-{
-    for (int me = 0; me < simulation.size; me++) {
-        schedule_free(&simulation.ranks[me].schedule);
-        free(simulation.ranks[me].pendings);
+    for (struct node *node = network->nodes; node < network->nodes + size; node++) {
+        network_require(network, node->next == node->end, "deadlock");
+        for (struct event *event = node->events; event < node->end; event++)
+            free(event->snapshot);
     }
-    free(simulation.ranks);
-    free(simulation.channels);
+    return simulation.histories;
 }

@@ -3,4 +3,8 @@
 
 #include "shm/job/job.h"
 
-void domains_record(struct job *job);
+#include <sched.h>
+
+/* `bindings` has each rank's CPUs, or is NULL. Ranks that are not bound move to their domains as
+ * they join the job. */
+void domains_record(struct job *job, const cpu_set_t *bindings);

@@ -1,5 +1,5 @@
 /* Reads tuning files, whose format docs/benchmarking.md describes. */
-#include "coll/policy.h"
+#include "coll/choice/policy.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Picks an algorithm: a forced one, or else a tuning file's, or else the catalog's preference. */
 #pragma once
 
-#include "coll/catalog.h"
+#include "coll/choice/catalog.h"
 
 /* Applies from this many ranks and bytes upwards. */
 struct tuning_rule {
@@ -28,21 +28,5 @@ char *policy_read_tuning(const char *path, char **text);
 
 void policy_free(struct policy *policy);
 
-/* What the user asked for, or NULL. */
-const struct algorithm *policy_wish(const struct policy *policy, const struct coll_args *args);
-
-static inline const struct algorithm *policy_choose(const struct policy *policy,
-                                                    const struct coll_args *args,
-                                                    enum crowding crowding, bool has_board)
-{
-    const struct kind_policy *kind = &policy->kinds[args->kind];
-    if (unlikely(kind->forced || kind->rule_count > 0)) {
-        const struct algorithm *wish = policy_wish(policy, args);
-        if (wish && (!wish->uses_board || has_board))
-            return wish;
-    }
-    for (const struct preference *each = catalog[args->kind].preferences;; each++)
-        if ((each->crowding & crowding) && args->size <= each->most_ranks &&
-            args->bytes <= each->most_bytes && (has_board || !each->algorithm->uses_board))
-            return each->algorithm;
-}
+const struct algorithm *policy_choose(const struct policy *policy, const struct coll_args *args,
+                                      enum cores cores, bool has_board);

@@ -1,28 +1,11 @@
-#include "coll/catalog.h"
+#include "coll/choice/catalog.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #define ALGORITHMS(...) ((const struct algorithm *const[]){__VA_ARGS__, NULL})
 #define PREFERENCES(...) ((const struct preference[]){__VA_ARGS__})
-#define ANY_RANKS INT_MAX
 #define ANY_BYTES INT64_MAX
-#define OTHERWISE(algorithm)                                                                       \
-    {                                                                                              \
-        ANY_CORES, ANY_RANKS, ANY_BYTES, algorithm                                                 \
-    }
-#define ON_BOARD(algorithm)                                                                        \
-    {                                                                                              \
-        ANY_CORES, COLL_BOARD_MAX_RANKS, ANY_BYTES, algorithm                                      \
-    }
-
-enum {
-    /* Up to here, talking to every rank in turn is quicker than the rounds of a tree. */
-    FEW_RANKS = 8,
-    /* Up to here, so is reading a line of the board from every rank. */
-    SOME_RANKS = 32,
-};
 
 static const struct algorithm board_exchange = {"board", exchange_direct, true};
 static const struct algorithm board_scatter = {"board", scatter_linear, true};
@@ -32,6 +15,9 @@ static const struct algorithm board_allreduce = {"board", allreduce_direct, true
 static const struct algorithm board_reduce_scatter = {"board", reduce_scatter_direct, true};
 static const struct algorithm board_split_reduce = {"board_split", reduce_split, true};
 static const struct algorithm board_split_allreduce = {"board_split", allreduce_split, true};
+static const struct algorithm two_level_bcast = {"board_two_level", bcast_two_level, true};
+static const struct algorithm two_level_allgather = {"board_two_level", allgather_two_level, true};
+static const struct algorithm two_level_reduce = {"board_two_level", reduce_two_level, true};
 static const struct algorithm dissemination = {"dissemination", barrier_dissemination, false};
 static const struct algorithm flat_barrier = {"flat", barrier_flat, false};
 static const struct algorithm binomial_bcast = {"binomial", bcast_binomial, false};
@@ -57,133 +43,155 @@ static const struct algorithm direct_reduce_scatter = {"direct", reduce_scatter_
 static const struct algorithm tree_reduce_scatter = {"tree", reduce_scatter_tree, false};
 static const struct algorithm doubling_scan = {"doubling", scan_doubling, false};
 
+/* A preference is: cores, fewest ranks, most bytes, algorithm. Those for up to 8 ranks on two cores
+ * were timed. The others follow the simulator's cost, and test/unit/coll/choice.c holds them to it.
+ */
 /* clang-format off */
+#define OTHERWISE(algorithm) {ANY_CORES, 1, ANY_BYTES, algorithm}
+#define ON_BOARD OTHERWISE
+
+static const struct preference for_reduce_scatter[] = {
+    ON_BOARD(&board_reduce_scatter),
+    {ANY_CORES, 9, KIB, &tree_reduce_scatter},
+    OTHERWISE(&direct_reduce_scatter)};
+
+static const struct preference for_scan[] = {
+    {FAR_CORES, 12, ANY_BYTES, &doubling_scan},
+    {NEAR_CORES, 32, ANY_BYTES, &doubling_scan},
+    {ANY_CORES, 1, 512, &board_allreduce},
+    {FEW_SHARED_CORES, 1, 2 * KIB, &board_allreduce},
+    {ANY_CORES, 12, ANY_BYTES, &doubling_scan},
+    ON_BOARD(&board_allreduce),
+    OTHERWISE(&doubling_scan)};
+
 const struct catalog_entry catalog[COLL_KIND_COUNT] = {
     [COLL_BARRIER] = {"barrier",
-        ALGORITHMS(&board_exchange, &dissemination, &flat_barrier),
-        PREFERENCES({OWN_CORES, SOME_RANKS, ANY_BYTES, &board_exchange},
-                    {OWN_CORES, ANY_RANKS, ANY_BYTES, &dissemination},
+        ALGORITHMS(&board_exchange, &two_level_allgather, &dissemination, &flat_barrier),
+        PREFERENCES({FAR_CORES, 12, ANY_BYTES, &two_level_allgather},
+                    {NEAR_CORES, 24, ANY_BYTES, &two_level_allgather},
                     ON_BOARD(&board_exchange),
-                    {ANY_CORES, 2, ANY_BYTES, &dissemination},
-                    OTHERWISE(&flat_barrier)),
+                    {SHARED_CORES, 3, ANY_BYTES, &flat_barrier},
+                    OTHERWISE(&dissemination)),
         barrier_inter},
     [COLL_BCAST] = {"bcast",
-        ALGORITHMS(&board_scatter, &binomial_bcast, &linear_scatter),
-        PREFERENCES(ON_BOARD(&board_scatter),
-                    {ANY_CORES, FEW_RANKS / 2, ANY_BYTES, &linear_scatter},
-                    {SHARED_CORES, ANY_RANKS, 4 * KIB, &linear_scatter},
-                    OTHERWISE(&binomial_bcast)),
+        ALGORITHMS(&board_scatter, &two_level_bcast, &binomial_bcast, &linear_scatter),
+        PREFERENCES({FAR_CORES, 16, 8 * KIB, &two_level_bcast},
+                    ON_BOARD(&board_scatter),
+                    {SHARED_CORES, 1, 4 * KIB, &linear_scatter},
+                    {ANY_CORES, 5, ANY_BYTES, &binomial_bcast},
+                    OTHERWISE(&linear_scatter)),
         scatter_linear},
     [COLL_GATHER] = {"gather",
         ALGORITHMS(&board_gather, &binomial_gather, &linear_gather),
-        PREFERENCES(ON_BOARD(&board_gather),
-                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &linear_gather},
-                    {OWN_CORES, ANY_RANKS, 256, &binomial_gather},
+        PREFERENCES({FAR_CORES, 24, 512, &binomial_gather},
+                    {NEAR_CORES, 48, 256, &binomial_gather},
+                    ON_BOARD(&board_gather),
                     OTHERWISE(&linear_gather)),
         gather_linear},
     [COLL_GATHERV] = {"gatherv",
         ALGORITHMS(&board_gather, &linear_gather),
-        PREFERENCES(ON_BOARD(&board_gather),
-                    OTHERWISE(&linear_gather)), gather_linear},
+        PREFERENCES(ON_BOARD(&board_gather), OTHERWISE(&linear_gather)),
+        gather_linear},
     [COLL_SCATTER] = {"scatter",
         ALGORITHMS(&board_scatter, &binomial_scatter, &linear_scatter),
-        PREFERENCES(ON_BOARD(&board_scatter),
-                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &linear_scatter},
-                    {OWN_CORES, ANY_RANKS, 256, &binomial_scatter},
+        PREFERENCES({FAR_CORES, 48, 256, &binomial_scatter},
+                    ON_BOARD(&board_scatter),
+                    {OWN_CORES, 33, 256, &binomial_scatter},
                     OTHERWISE(&linear_scatter)),
         scatter_linear},
     [COLL_SCATTERV] = {"scatterv",
         ALGORITHMS(&board_scatter, &linear_scatter),
-        PREFERENCES(ON_BOARD(&board_scatter),
-                    OTHERWISE(&linear_scatter)), scatter_linear},
+        PREFERENCES(ON_BOARD(&board_scatter), OTHERWISE(&linear_scatter)),
+        scatter_linear},
     [COLL_ALLGATHER] = {"allgather",
-        ALGORITHMS(&board_exchange, &bruck_allgather, &direct_exchange, &flat_allgather,
-                   &ring_allgather),
-        PREFERENCES(ON_BOARD(&board_exchange),
-                    {ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_exchange},
-                    {SHARED_CORES, ANY_RANKS, 256, &flat_allgather},
-                    {ANY_CORES, ANY_RANKS, 4 * KIB, &bruck_allgather},
-                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &direct_exchange},
-                    OTHERWISE(&ring_allgather)),
+        ALGORITHMS(&board_exchange, &two_level_allgather, &bruck_allgather, &direct_exchange,
+                   &flat_allgather, &ring_allgather),
+        PREFERENCES({FAR_CORES, 12, 512, &two_level_allgather},
+                    {NEAR_CORES, 32, 256, &two_level_allgather},
+                    {SHARED_CORES, 1, 256, &board_exchange},
+                    {SHARED_CORES, 48, 2 * KIB, &two_level_allgather},
+                    ON_BOARD(&board_exchange),
+                    {SHARED_CORES, 9, 512, &flat_allgather},
+                    {OWN_CORES, 9, 4 * KIB, &bruck_allgather},
+                    {OWN_CORES, 33, ANY_BYTES, &ring_allgather},
+                    OTHERWISE(&direct_exchange)),
         exchange_direct},
     [COLL_ALLGATHERV] = {"allgatherv",
         ALGORITHMS(&board_exchange, &bruck_allgather, &direct_exchange, &flat_allgather,
                    &ring_allgather),
-        PREFERENCES(ON_BOARD(&board_exchange),
-                    {ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_exchange},
-                    {SHARED_CORES, ANY_RANKS, 256, &flat_allgather},
-                    {ANY_CORES, ANY_RANKS, 4 * KIB, &bruck_allgather},
-                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &direct_exchange},
-                    OTHERWISE(&ring_allgather)),
+        PREFERENCES({FAR_CORES, 16, 512, &bruck_allgather},
+                    {NEAR_CORES, 48, 256, &bruck_allgather},
+                    ON_BOARD(&board_exchange),
+                    {SHARED_CORES, 9, 512, &flat_allgather},
+                    {OWN_CORES, 9, 4 * KIB, &bruck_allgather},
+                    {OWN_CORES, 33, ANY_BYTES, &ring_allgather},
+                    OTHERWISE(&direct_exchange)),
         exchange_direct},
     [COLL_ALLTOALL] = {"alltoall",
         ALGORITHMS(&board_exchange, &bruck_alltoall, &direct_exchange, &pairwise_alltoall),
-        PREFERENCES(ON_BOARD(&board_exchange),
-                    {ANY_CORES, SOME_RANKS, 256 * KIB, &direct_exchange},
-                    {ANY_CORES, ANY_RANKS, 256, &bruck_alltoall},
-                    {ANY_CORES, ANY_RANKS, 16 * KIB, &direct_exchange},
+        PREFERENCES({FAR_CORES, 32, 256, &bruck_alltoall},
+                    ON_BOARD(&board_exchange),
+                    {ANY_CORES, 24, 256, &bruck_alltoall},
+                    {ANY_CORES, 1, 256 * KIB, &direct_exchange},
                     OTHERWISE(&pairwise_alltoall)),
         exchange_direct},
     [COLL_ALLTOALLV] = {"alltoallv",
         ALGORITHMS(&board_exchange, &direct_exchange, &pairwise_alltoall),
-        PREFERENCES(ON_BOARD(&board_exchange),
-                    OTHERWISE(&direct_exchange)),
+        PREFERENCES(ON_BOARD(&board_exchange), OTHERWISE(&direct_exchange)),
         exchange_direct},
     [COLL_NEIGHBOR] = {"neighbor",
         ALGORITHMS(&direct_neighbor), PREFERENCES(OTHERWISE(&direct_neighbor)), NULL},
     [COLL_REDUCE] = {"reduce",
-        ALGORITHMS(&board_reduce, &board_split_reduce, &binomial_reduce, &linear_reduce,
-                   &split_reduce),
-        PREFERENCES({ANY_CORES, 2, ANY_BYTES, &board_reduce},
-                    {SHARED_CORES, COLL_BOARD_MAX_RANKS, ANY_BYTES, &board_reduce},
-                    {OWN_CORES, SOME_RANKS, 4 * KIB, &board_reduce},
-                    {OWN_CORES, ANY_RANKS, 4 * KIB, &binomial_reduce},
-                    ON_BOARD(&board_split_reduce),
-                    {ANY_CORES, 2, ANY_BYTES, &linear_reduce},
-                    {SHARED_CORES, ANY_RANKS, 16 * KIB, &linear_reduce},
-                    {SHARED_CORES, ANY_RANKS, ANY_BYTES, &binomial_reduce},
-                    {OWN_CORES, ANY_RANKS, 256 * KIB, &binomial_reduce},
-                    OTHERWISE(&split_reduce)),
+        ALGORITHMS(&board_reduce, &board_split_reduce, &two_level_reduce, &binomial_reduce,
+                   &linear_reduce, &split_reduce),
+        PREFERENCES({OWN_CORES, 12, 512, &two_level_reduce},
+                    {OWN_CORES, 12, 8 * KIB, &binomial_reduce},
+                    {FAR_CORES, 96, 32 * KIB, &binomial_reduce},
+                    {MANY_SHARED_CORES, 24, 4 * KIB, &two_level_reduce},
+                    {ANY_CORES, 1, 4 * KIB, &board_reduce},
+                    {FEW_SHARED_CORES, 1, 64 * KIB, &board_reduce},
+                    {MANY_SHARED_CORES, 3, ANY_BYTES, &binomial_reduce},
+                    {FEW_SHARED_CORES, 12, ANY_BYTES, &binomial_reduce},
+                    {OWN_CORES, 3, ANY_BYTES, &board_split_reduce},
+                    ON_BOARD(&board_reduce),
+                    {SHARED_CORES, 1, 16 * KIB, &linear_reduce},
+                    {SHARED_CORES, 3, ANY_BYTES, &binomial_reduce},
+                    {OWN_CORES, 3, 64 * KIB, &binomial_reduce},
+                    {OWN_CORES, 3, ANY_BYTES, &split_reduce},
+                    OTHERWISE(&linear_reduce)),
         reduce_linear},
     [COLL_ALLREDUCE] = {"allreduce",
-        ALGORITHMS(&board_allreduce, &board_split_allreduce, &doubling_allreduce, &flat_allreduce,
-                   &split_allreduce, &tree_allreduce),
-        PREFERENCES({ANY_CORES, 2, MIB, &board_allreduce},
-                    {ANY_CORES, SOME_RANKS, 2 * KIB, &board_allreduce},
-                    {SHARED_CORES, COLL_BOARD_MAX_RANKS, 512, &board_allreduce},
-                    {OWN_CORES, COLL_BOARD_MAX_RANKS, 2 * KIB, &doubling_allreduce},
+        ALGORITHMS(&board_allreduce, &board_split_allreduce, &two_level_reduce,
+                   &doubling_allreduce, &flat_allreduce, &split_allreduce, &tree_allreduce),
+        PREFERENCES({FAR_CORES, 12, 512, &two_level_reduce},
+                    {NEAR_CORES, 24, 512, &two_level_reduce},
+                    {OWN_CORES, 12, 512, &board_allreduce},
+                    {FAR_CORES, 12, 8 * KIB, &doubling_allreduce},
+                    {FAR_CORES, 96, 32 * KIB, &doubling_allreduce},
+                    {NEAR_CORES, 12, 2 * KIB, &doubling_allreduce},
+                    {NEAR_CORES, 64, 8 * KIB, &doubling_allreduce},
+                    {SHARED_CORES, 1, 256, &board_allreduce},
+                    {SHARED_CORES, 24, 8 * KIB, &two_level_reduce},
+                    {SHARED_CORES, 64, 32 * KIB, &two_level_reduce},
+                    {ANY_CORES, 1, 2 * KIB, &board_allreduce},
+                    {ANY_CORES, 3, ANY_BYTES, &board_split_allreduce},
+                    {ANY_CORES, 1, MIB, &board_allreduce},
                     ON_BOARD(&board_split_allreduce),
-                    {ANY_CORES, 2, ANY_BYTES, &doubling_allreduce},
-                    {SHARED_CORES, ANY_RANKS, 16 * KIB, &flat_allreduce},
-                    {OWN_CORES, SOME_RANKS, 16 * KIB, &doubling_allreduce},
-                    {ANY_CORES, SOME_RANKS, ANY_BYTES, &split_allreduce},
-                    {ANY_CORES, ANY_RANKS, 4 * MIB, &tree_allreduce},
-                    OTHERWISE(&split_allreduce)),
+                    {SHARED_CORES, 12, 64 * KIB, &tree_allreduce},
+                    {SHARED_CORES, 3, 16 * KIB, &flat_allreduce},
+                    {OWN_CORES, 1, 16 * KIB, &doubling_allreduce},
+                    {OWN_CORES, 48, 64 * KIB, &doubling_allreduce},
+                    {ANY_CORES, 3, ANY_BYTES, &split_allreduce},
+                    OTHERWISE(&doubling_allreduce)),
         allreduce_inter},
     [COLL_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block",
         ALGORITHMS(&board_reduce_scatter, &direct_reduce_scatter, &tree_reduce_scatter),
-        PREFERENCES(ON_BOARD(&board_reduce_scatter),
-                    {ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_reduce_scatter},
-                    {ANY_CORES, ANY_RANKS, KIB, &tree_reduce_scatter},
-                    OTHERWISE(&direct_reduce_scatter)),
-        reduce_scatter_inter},
+        for_reduce_scatter, reduce_scatter_inter},
     [COLL_REDUCE_SCATTER] = {"reduce_scatter",
         ALGORITHMS(&board_reduce_scatter, &direct_reduce_scatter, &tree_reduce_scatter),
-        PREFERENCES(ON_BOARD(&board_reduce_scatter),
-                    {ANY_CORES, FEW_RANKS, ANY_BYTES, &direct_reduce_scatter},
-                    {ANY_CORES, ANY_RANKS, KIB, &tree_reduce_scatter},
-                    OTHERWISE(&direct_reduce_scatter)),
-        reduce_scatter_inter},
-    [COLL_SCAN] = {"scan",
-        ALGORITHMS(&board_allreduce, &doubling_scan),
-        PREFERENCES({ANY_CORES, 2, ANY_BYTES, &board_allreduce},
-                    {ANY_CORES, SOME_RANKS, 2 * KIB, &board_allreduce},
-                    OTHERWISE(&doubling_scan)), NULL},
-    [COLL_EXSCAN] = {"exscan",
-        ALGORITHMS(&board_allreduce, &doubling_scan),
-        PREFERENCES({ANY_CORES, 2, ANY_BYTES, &board_allreduce},
-                    {ANY_CORES, SOME_RANKS, 2 * KIB, &board_allreduce},
-                    OTHERWISE(&doubling_scan)), NULL},
+        for_reduce_scatter, reduce_scatter_inter},
+    [COLL_SCAN] = {"scan", ALGORITHMS(&board_allreduce, &doubling_scan), for_scan, NULL},
+    [COLL_EXSCAN] = {"exscan", ALGORITHMS(&board_allreduce, &doubling_scan), for_scan, NULL},
 };
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-#include "coll/policy.h"
+#include "coll/choice/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +33,8 @@ void policy_free(struct policy *policy)
     *policy = (struct policy){0};
 }
 
-const struct algorithm *policy_wish(const struct policy *policy, const struct coll_args *args)
+/* What the user asked for, or NULL. */
+static const struct algorithm *wish_of(const struct policy *policy, const struct coll_args *args)
 {
     const struct kind_policy *kind = &policy->kinds[args->kind];
     if (kind->forced)
@@ -42,4 +43,17 @@ const struct algorithm *policy_wish(const struct policy *policy, const struct co
         if (kind->rules[i].ranks <= args->size && kind->rules[i].bytes <= args->bytes)
             return kind->rules[i].algorithm;
     return NULL;
+}
+
+const struct algorithm *policy_choose(const struct policy *policy, const struct coll_args *args,
+                                      enum cores cores, bool has_board)
+{
+    has_board &= args->size <= COLL_BOARD_MAX_RANKS;
+    const struct algorithm *wish = wish_of(policy, args);
+    if (wish && (has_board || !wish->uses_board))
+        return wish;
+    for (const struct preference *each = catalog[args->kind].preferences;; each++)
+        if ((each->cores & cores) && args->size >= each->fewest_ranks &&
+            args->bytes <= each->most_bytes && (has_board || !each->algorithm->uses_board))
+            return each->algorithm;
 }

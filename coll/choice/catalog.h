@@ -12,11 +12,27 @@ struct algorithm {
     bool uses_board; /* if there is one */
 };
 
-enum crowding { OWN_CORES = 1, SHARED_CORES = 2, ANY_CORES = OWN_CORES | SHARED_CORES };
+/* What the ranks of a communicator run on. */
+enum cores {
+    NEAR_CORES = 1,       /* a core each, with one cache for all */
+    FAR_CORES = 2,        /* a core each, in several cache domains */
+    FEW_SHARED_CORES = 4, /* so a tree saves no time, and costs turns */
+    MANY_SHARED_CORES = 8,
+    SHARED_CORES = FEW_SHARED_CORES | MANY_SHARED_CORES,
+    OWN_CORES = NEAR_CORES | FAR_CORES,
+    ANY_CORES = OWN_CORES | SHARED_CORES,
+};
+
+static inline enum cores cores_for(int64_t job_size, int64_t core_count, bool has_domains)
+{
+    if (job_size > core_count)
+        return core_count <= 4 ? FEW_SHARED_CORES : MANY_SHARED_CORES;
+    return has_domains ? FAR_CORES : NEAR_CORES;
+}
 
 struct preference {
-    enum crowding crowding;
-    int most_ranks;
+    enum cores cores;
+    int fewest_ranks;
     int64_t most_bytes;
     const struct algorithm *algorithm;
 };
