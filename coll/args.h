@@ -70,6 +70,13 @@ static inline bool coll_goes_one_way(enum coll_kind kind)
            kind == COLL_REDUCE || kind == COLL_SCAN || kind == COLL_EXSCAN;
 }
 
+/* Whether each rank knows only its own blocks, and has no dealings with some others. */
+static inline bool coll_may_be_sparse(enum coll_kind kind)
+{
+    return kind == COLL_GATHERV || kind == COLL_SCATTERV || kind == COLL_ALLTOALLV ||
+           kind == COLL_NEIGHBOR;
+}
+
 static inline bool coll_is_root(const struct coll_args *args)
 {
     return args->root == (args->remote_size ? COLL_ROOT_IS_ME : args->rank);

@@ -129,7 +129,7 @@ struct buffer schedule_snapshot(struct schedule *schedule, struct buffer block)
 /* A rank of a regular collective that publishes to all and reads from all is like every other. */
 void schedule_finish(struct schedule *schedule, const struct coll_args *args)
 {
-    if (!schedule->is_on_board || args->kind == COLL_ALLTOALLV || args->kind == COLL_NEIGHBOR)
+    if (!schedule->is_on_board || coll_may_be_sparse(args->kind))
         return;
     int peer_counts[ROUND_COUNT + 1] = {0};
     struct step *end = schedule->steps + schedule->step_count;

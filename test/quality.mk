@@ -30,8 +30,8 @@ sanitize-thread:
 ORDER_SOURCES := $(wildcard test/order/*.c) \
                  $(patsubst %,shm/%.c,copy doorbell os/futex handover turns wait) \
                  $(patsubst %,lib/%.c,rma/lock rma/passive object/lock) \
-                 $(patsubst %,lib/collective/%.c,board cache execution mismatch publish read \
-                                                 reducer staging)
+                 $(patsubst %,lib/collective/%.c,board cache execution mismatch plan publish \
+                                                 read reducer staging)
 
 $(BUILD)/obj/order/%.o: override CFLAGS := -O1 -g1 -fsanitize=thread -Wno-tsan \
                                              -ffunction-sections -fdata-sections

@@ -3,31 +3,44 @@
  * unless blocks are short and ranks are many. */
 #include "coll/algorithms.h"
 
+static bool overwrites_sends(const struct coll_args *args)
+{
+    return args->in_place && (args->kind == COLL_ALLTOALL || args->kind == COLL_ALLTOALLV);
+}
+
 static void send_blocks(struct schedule *schedule, const struct coll_args *args)
 {
-    bool overwrites_sends =
-        args->in_place && (args->kind == COLL_ALLTOALL || args->kind == COLL_ALLTOALLV);
     int count = coll_partner_count(args);
     for (int turn = 1; turn <= count; turn++) {
         int rank = (args->rank + turn) % count;
         struct buffer block = block_at(&args->send, rank);
         if (coll_partner(args, rank) == args->rank || !coll_block_travels(args, block))
             continue;
-        if (overwrites_sends)
+        if (overwrites_sends(args))
             block = schedule_snapshot(schedule, block);
         schedule_send(schedule, block, coll_partner(args, rank));
     }
 }
 
-void exchange_direct(struct schedule *schedule, const struct coll_args *args)
+static void receive_blocks(struct schedule *schedule, const struct coll_args *args)
 {
-    send_blocks(schedule, args);
-    if (!args->remote_size)
-        schedule_copy(schedule, block_at(&args->receive, args->rank),
-                      block_at(&args->send, args->rank));
     for (int rank = 0; rank < coll_partner_count(args); rank++) {
         struct buffer block = block_at(&args->receive, rank);
         if (coll_partner(args, rank) != args->rank && coll_block_travels(args, block))
             schedule_receive(schedule, block, coll_partner(args, rank));
     }
+}
+
+void exchange_direct(struct schedule *schedule, const struct coll_args *args)
+{
+    bool receives_first =
+        !overwrites_sends(args) && coll_receives_first(schedule, args, coll_partner_count(args));
+    if (receives_first)
+        receive_blocks(schedule, args);
+    send_blocks(schedule, args);
+    if (!args->remote_size)
+        schedule_copy(schedule, block_at(&args->receive, args->rank),
+                      block_at(&args->send, args->rank));
+    if (!receives_first)
+        receive_blocks(schedule, args);
 }

@@ -18,33 +18,34 @@ extern const struct side_names send_names, receive_names;
 
 /* A buffer as the user gave it. In a v or w form `counts` stands for `count`. */
 struct side {
+    const struct side_names *names;
     const void *data;
     struct datatype *datatype;
     int64_t count;
+    bool is_listed; /* a v or w form */
     struct numbers counts, displacements;
     bool is_mixed; /* a w form: displacements count bytes, and `datatypes` stands for `datatype` */
     const MPI_Datatype *datatypes;
 };
 
-/* Says what is wrong with a count or a datatype, and leaves `buffer` empty. */
-int reject_elements(struct buffer *buffer, int64_t count, const struct datatype *datatype,
-                    const struct side_names *names);
-int resolve_alias(struct collective *collective);
+int reject_datatype(const struct datatype *datatype, const char *name);
+int reject_alias(enum coll_kind kind);
 int reject_count_at(const char *name, int index, int64_t count);
 
-static inline int read_buffer(struct buffer *buffer, const void *data, int64_t count,
-                              const struct datatype *datatype, const struct side_names *names)
+static ALWAYS_INLINE int read_buffer(struct blocks *blocks, const void *data, int64_t count,
+                                     const struct datatype *datatype, const char *name)
 {
-    if (unlikely(count < 0 || !datatype || !datatype->committed))
-        return reject_elements(buffer, count, datatype, names);
-    *buffer = buffer_of(data, count, datatype);
-    return check_buffer(data, count, datatype, names->buffer);
+    blocks->first = buffer_of(data, count, datatype);
+    return check_buffer(data, count, datatype, name);
 }
 
-static inline int read_single(struct blocks *blocks, const struct side *side,
-                              const struct side_names *names)
+static ALWAYS_INLINE int read_single(struct blocks *blocks, const struct side *side)
 {
-    return read_buffer(&blocks->first, side->data, side->count, side->datatype, names);
+    if (unlikely(side->count < 0))
+        return reject_negative(MPI_ERR_COUNT, side->count, side->names->count);
+    if (unlikely(!side->datatype || !side->datatype->committed))
+        return reject_datatype(side->datatype, side->names->datatype);
+    return read_buffer(blocks, side->data, side->count, side->datatype, side->names->buffer);
 }
 
 /* Room for the blocks of a v or w form, on the stack unless they are many. */
@@ -54,7 +55,12 @@ struct block_list {
 };
 
 /* Returns room for `count` blocks. `allocated` must start out NULL. */
-struct buffer *block_list_reserve(struct block_list *list, int count);
+static inline struct buffer *block_list_reserve(struct block_list *list, int count)
+{
+    if (count > (int)ARRAY_LENGTH(list->few))
+        list->allocated = allocate((size_t)count * sizeof *list->allocated);
+    return list->allocated ? list->allocated : list->few;
+}
 
 static inline void block_list_free(struct block_list *list)
 {
@@ -62,35 +68,32 @@ static inline void block_list_free(struct block_list *list)
         free(list->allocated);
 }
 
-int read_list(struct blocks *blocks, const struct side *side, int count,
-              const struct side_names *names, struct block_list *list);
+int read_list(struct blocks *blocks, const struct side *side, int count, struct block_list *list);
 
-/* One block for each of `count` peers. `list` is NULL unless this is a v or w form. */
-static inline int read_blocks(struct blocks *blocks, const struct side *side, int count,
-                              const struct side_names *names, struct block_list *list)
+/* One block for each of `count` peers. */
+static ALWAYS_INLINE int read_blocks(struct blocks *blocks, const struct side *side, int count,
+                                     struct block_list *list)
 {
-    if (list)
-        return read_list(blocks, side, count, names, list);
-    int error = read_single(blocks, side, names);
-    if (likely(!error))
-        blocks->stride = blocks->first.count * blocks->first.type->extent;
+    if (side->is_listed)
+        return read_list(blocks, side, count, list);
+    int error = read_single(blocks, side);
+    blocks->stride = blocks->first.count * blocks->first.type->extent;
     return error;
 }
 
-/* MPI_IN_PLACE is never valid on an intercommunicator, where check_buffer() goes on to reject it.
- */
-static inline bool take_in_place(struct collective *collective, const void *data)
+/* MPI_IN_PLACE is never valid on an intercommunicator, where check_buffer() then rejects it. */
+static ALWAYS_INLINE bool take_in_place(struct coll_args *args, const void *data)
 {
-    collective->args.in_place = data == MPI_IN_PLACE && !collective->args.remote_size;
-    return collective->args.in_place;
+    args->in_place = data == MPI_IN_PLACE && !args->remote_size;
+    return args->in_place;
 }
 
 /* Catches blocks that are the very same memory, which is what forgetting MPI_IN_PLACE gives. */
-static inline int check_alias(struct collective *collective, struct buffer sent,
-                              struct buffer received)
+static ALWAYS_INLINE int check_alias(struct coll_args *args, struct buffer a, struct buffer b)
 {
-    if (likely(sent.base != received.base) || collective->args.in_place ||
-        sent.type != received.type || buffer_bytes(sent) == 0 || buffer_bytes(received) == 0)
+    if (likely(a.base != b.base) || args->in_place || a.type != b.type || buffer_bytes(a) == 0 ||
+        buffer_bytes(b) == 0)
         return MPI_SUCCESS;
-    return resolve_alias(collective);
+    args->in_place = tolerates_openmpi_habits() && !args->remote_size;
+    return args->in_place ? MPI_SUCCESS : reject_alias(args->kind);
 }

@@ -97,8 +97,12 @@ struct board *board_join(const struct comm *comm, uint64_t key, int depth)
         board->depths[round] = round == 0 ? depth : later_depth;
         slots += board->depths[round] * comm->size;
     }
-    for (int rank = 0; rank < comm->size; rank++)
-        board->members[rank] = (struct member){.bell = &comm->peers[rank]->process->bell};
+    for (int rank = 0; rank < comm->size; rank++) {
+        const struct peer *peer = comm->peers[rank];
+        bool is_far = !job_ranks_are_near(runtime.job, runtime.rank, peer->rank);
+        board->members[rank] = (struct member){.bell = &peer->process->bell, .is_far = is_far};
+        board->has_far_members |= is_far;
+    }
     return board;
 }
 
@@ -110,12 +114,11 @@ void board_leave(struct board *board)
 
 void board_divert(struct board *board, int64_t number)
 {
-    if (!board_has_diverted(board, board->rank, number))
-        atomic_store_explicit(&board->shared->rows[board->rank].diverted, number,
-                              memory_order_release);
+    board->diverted = max64(board->diverted, number);
+    atomic_store_explicit(&board->shared->rows[board->rank].diverted, board->diverted,
+                          memory_order_release);
 }
 
-/* The slots that we read have often told us enough, which saves fetching their writers' rows. */
 bool board_look_for_finished(struct board *board, int64_t number)
 {
     int64_t least = INT64_MAX;

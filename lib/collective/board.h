@@ -13,28 +13,26 @@
 
 #include <stdalign.h>
 
-enum { SLOT_DATA_BYTES = 96, DEEPEST_BOARD = 32 };
+enum { SLOT_DATA_BYTES = 104, DEEPEST_BOARD = 32 };
 
-enum slot_layout {
-    SLOT_ONE_BLOCK,
-    SLOT_BLOCKS, /* one for each rank, in a row */
-    SLOT_ONE_STREAM,
-    SLOT_STREAMS, /* see staged_streams() */
+/* Values of `slot_bytes` for blocks that are elsewhere. See staged_streams() for the second. */
+enum { IN_ONE_STREAM = SLOT_DATA_BYTES + 1, IN_STREAMS, TOO_LONG_FOR_SLOT };
+
+/* Describes a publication. Its readers compare it with their own, to catch ranks that disagree. */
+struct heading {
+    int64_t reduced_bytes; /* of the whole call, if it is a reduction */
+    uint32_t readers;      /* each one's reader_bit() */
+    uint16_t signature;    /* of the call */
+    uint8_t slot_bytes;    /* of one block */
+    uint8_t stride;        /* of a row of blocks in the slot, or 1 for a row in one stream */
 };
 
-/* Up to 32 bytes of data share the first cache line. */
+/* Up to 40 bytes of data share the first cache line. */
 struct slot {
     alignas(LINE_PAIR) _Atomic int64_t number; /* written last */
-    uint16_t signature;                        /* of the call, to catch ranks that disagree */
-    uint8_t layout;
-    uint8_t unfinished;    /* how far the writer's `finished` was behind `number` */
-    uint32_t readers;      /* each one's reader_bit() */
-    int64_t reduced_bytes; /* of the whole call, if it is a reduction */
+    struct heading heading;
     union {
-        struct {
-            int64_t bytes; /* of one block */
-            char data[SLOT_DATA_BYTES];
-        };
+        char data[SLOT_DATA_BYTES];
         struct {
             struct stream stream;
             shm_offset staged;
@@ -63,16 +61,18 @@ struct shared_board {
 /* This process's view. */
 struct board {
     int rank, size;
+    bool has_far_members;
     struct shared_board *shared;
     struct slot *slots[ROUND_COUNT]; /* by number and then by rank */
     int64_t depths[ROUND_COUNT];     /* powers of two */
-    int64_t entered, finished;
+    int64_t entered, finished, diverted;
     int64_t finished_by_all; /* as last seen */
     int64_t stalled_at;      /* a `finished_by_all` that was awaited in vain */
     struct list unfinished;  /* nonblocking collectives, oldest first */
     struct member {
         struct doorbell *bell;
         int64_t finished; /* as last seen */
+        bool is_far;
     } members[];
 };
 
@@ -82,6 +82,12 @@ struct board *board_join(const struct comm *comm, uint64_t key, int depth);
 
 /* The last rank to leave frees the shared memory. */
 void board_leave(struct board *board);
+
+/* Equal blocks for all other ranks may lie in a row, which starts with the writer's successor. */
+static inline int place_in_row(int writer, int reader, int size)
+{
+    return reader - writer - 1 + (reader < writer ? size : 0);
+}
 
 static inline uint32_t reader_bit(int rank)
 {
@@ -121,13 +127,11 @@ bool board_look_for_finished(struct board *board, int64_t number);
 static inline bool board_has_free_slot(struct board *board, int64_t number, int round)
 {
     int64_t previous = number - board->depths[round];
-    return (likely(board->finished_by_all >= previous) ||
-            board_look_for_finished(board, previous)) &&
-           !board_has_diverted(board, board->rank, number);
+    return likely(board->diverted < number) &&
+           (likely(board->finished_by_all >= previous) || board_look_for_finished(board, previous));
 }
 
-/* Waits a moment for the slowest ranks to finish an earlier collective. Returns whether they did.
- */
+/* Waits a moment for the slowest ranks to finish an earlier collective. Returns if they did. */
 bool board_await_room(struct board *board);
 
 /* Counts those that divert, since their messages will wake their readers. */

@@ -11,19 +11,14 @@
 
 static void copy(struct coll_run *run, const struct flow *flow)
 {
-    struct buffer target = run_buffer(run, flow->step.target);
     struct buffer source = run_buffer(run, flow->step.source);
     int64_t bytes = buffer_bytes(source);
     run_check_length(run, run->comm->rank, bytes, flow->bytes);
-    struct cursor to, from;
-    cursor_open(&to, target);
-    cursor_open(&from, source);
-    bytes = min64(bytes, flow->bytes);
     int holds = run_suspend_lock(run, bytes);
-    if (likely(!from.layout))
-        cursor_unpack(&to, cursor_dense_next(&from), bytes);
+    if (likely(flow->start && buffer_is_dense(source) && bytes <= flow->bytes))
+        copy_bytes(run_address(run, flow->start), buffer_start(source), (size_t)bytes);
     else
-        cursor_copy(&to, &from, bytes);
+        buffer_copy(run_buffer(run, flow->step.target), source);
     lock_resume(holds);
 }
 
@@ -61,15 +56,9 @@ static bool all_have_entered(struct coll_run *run)
 }
 
 /* Returns false if the step must wait. */
-static ALWAYS_INLINE bool take_step(struct coll_run *run, struct flow *flow)
+static bool take_plain_step(struct coll_run *run, struct flow *flow)
 {
     switch (flow->step.kind) {
-    case STEP_PUBLISH:
-        return publication_start(run, flow);
-    case STEP_READ:
-        return read_start(run, flow);
-    case STEP_FOLD:
-        return fold_start(run, flow);
     case STEP_SEND:
         message_send(run, flow, run_buffer(run, flow->step.source));
         return true;
@@ -94,6 +83,18 @@ static ALWAYS_INLINE bool take_step(struct coll_run *run, struct flow *flow)
     }
 }
 
+/* Returns the flow to start next, which is the same one if it must wait. */
+static ALWAYS_INLINE struct flow *take_step(struct coll_run *run, struct flow *flow)
+{
+    if (flow->step.kind == STEP_PUBLISH)
+        return publication_start(run, flow) ? flow->following : flow;
+    if (flow->step.kind == STEP_READ)
+        return read_start(run, flow);
+    if (flow->step.kind == STEP_FOLD)
+        return fold_start(run, flow);
+    return take_plain_step(run, flow) ? flow->following : flow;
+}
+
 static void advance_pending(struct coll_run *run)
 {
     for (struct list *link = run->pending.next; link != &run->pending;) {
@@ -114,12 +115,10 @@ static ALWAYS_INLINE bool advance(struct coll_run *run)
     run->watch_count = 0;
     if (!list_is_empty(&run->pending))
         advance_pending(run);
-    for (struct flow *flow = run->next; flow < run->end; flow = run->next) {
-        run->next = flow + flow->step.span;
-        if (!take_step(run, flow)) {
-            run->next = flow;
+    for (struct flow *flow = run->next; flow; flow = run->next) {
+        run->next = take_step(run, flow);
+        if (run->next == flow)
             return false;
-        }
     }
     return run->pending_sends + run->pending_receives == 0;
 }
@@ -135,7 +134,7 @@ static inline bool can_advance(void *subject)
 
 static inline void begin(struct coll_run *run)
 {
-    run->next = run->flows;
+    run->next = run->first;
     run->mismatch.error_class = MPI_SUCCESS;
     if (run->board)
         run->number = board_enter(run->board, run->awaits_all);
@@ -155,8 +154,12 @@ int execution_block(struct coll_run *run)
     begin(run);
     while (!advance(run))
         progress_until(can_advance, run, (struct wait){.watches_memory = run->watch_count > 0});
-    if (run->board)
+    if (run->board) {
         board_finish(run->board, run->number);
+        /* A rank that has entered a blocking call has finished those before it. */
+        if (run->hears_from_all && likely(!run->mismatch.error_class))
+            run->board->finished_by_all = run->number - 1;
+    }
     if (unlikely(run->has_copies))
         free_copies(run);
     return mismatch_report(&run->mismatch);

@@ -39,15 +39,13 @@
     void *recvbuf, struct numbers recvcounts, array rdispls, const MPI_Datatype *recvtypes
 
 /* Those parameters as a struct side. */
-#define SIDE(...) (&(const struct side){__VA_ARGS__})
-#define SENT_REGULAR SIDE(sendbuf, sendtype, .count = sendcount)
-#define RECEIVED_REGULAR SIDE(recvbuf, recvtype, .count = recvcount)
-#define SENT_VARYING(displs) SIDE(sendbuf, sendtype, .counts = sendcounts, .displacements = displs)
-#define RECEIVED_VARYING(displs)                                                                   \
-    SIDE(recvbuf, recvtype, .counts = recvcounts, .displacements = displs)
-#define SENT_MIXED(displs)                                                                         \
-    SIDE(sendbuf, .counts = sendcounts, .displacements = displs, .is_mixed = true,                 \
-         .datatypes = sendtypes)
-#define RECEIVED_MIXED(displs)                                                                     \
-    SIDE(recvbuf, .counts = recvcounts, .displacements = displs, .is_mixed = true,                 \
-         .datatypes = recvtypes)
+#define SENT(...) (&(const struct side){&send_names, sendbuf, __VA_ARGS__})
+#define RECEIVED(...) (&(const struct side){&receive_names, recvbuf, __VA_ARGS__})
+#define LISTED(lengths, starts) .is_listed = true, .counts = (lengths), .displacements = (starts)
+#define MIXED(types) .is_mixed = true, .datatypes = (types)
+#define SENT_REGULAR SENT(sendtype, .count = sendcount)
+#define RECEIVED_REGULAR RECEIVED(recvtype, .count = recvcount)
+#define SENT_VARYING(displs) SENT(sendtype, LISTED(sendcounts, displs))
+#define RECEIVED_VARYING(displs) RECEIVED(recvtype, LISTED(recvcounts, displs))
+#define SENT_MIXED(displs) SENT(LISTED(sendcounts, displs), MIXED(sendtypes))
+#define RECEIVED_MIXED(displs) RECEIVED(LISTED(recvcounts, displs), MIXED(recvtypes))

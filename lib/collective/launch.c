@@ -78,18 +78,9 @@ static struct board *board_for(const struct collective *collective, struct form 
 /* Whether every rank can tell that there is no data at all. */
 static bool is_empty(const struct coll_args *args)
 {
-    if (likely(args->bytes > 0) || args->remote_size)
-        return false;
-    switch (args->kind) {
-    case COLL_BARRIER:
-    case COLL_GATHERV:
-    case COLL_SCATTERV:
-    case COLL_ALLTOALLV:
-    case COLL_NEIGHBOR:
-        return false;
-    default:
-        return !blocks_bytes(&args->send, args->size) && !blocks_bytes(&args->receive, args->size);
-    }
+    return unlikely(args->bytes == 0) && !args->remote_size && args->kind != COLL_BARRIER &&
+           !coll_may_be_sparse(args->kind) && !blocks_bytes(&args->send, args->size) &&
+           !blocks_bytes(&args->receive, args->size);
 }
 
 static struct coll_run *run_for(const struct collective *collective, bool has_board)
@@ -97,17 +88,19 @@ static struct coll_run *run_for(const struct collective *collective, bool has_bo
     const struct coll_args *args = &collective->args;
     const struct comm *comm = collective->comm;
     uint64_t shape = args->neighborhood ? comm->context : comm->coll_cache->shape;
+    if (cache_needs_details(args))
+        shape = cache_key_of_details(shape, args);
     uint64_t key = cache_key(collective, shape, has_board);
-    struct coll_run *run = cache_find(key);
+    struct coll_run *run = cache_take(key);
     if (likely(run))
         return run;
     /* Where all wait for all, any algorithm can stand in. In a tree, a rank of a one-way call would
      * also wait for those that only pass the data on. */
     bool keeps_algorithm = has_board || coll_goes_one_way(args->kind);
-    run = cache_build(collective, choose(collective, keeps_algorithm), has_board,
-                      comm->coll_cache->selection.domains);
+    run = plan_run(collective, choose(collective, keeps_algorithm), &comm->coll_cache->selection,
+                   has_board);
     if (run)
-        cache_keep(run, key);
+        run->key = key;
     return run;
 }
 

@@ -6,7 +6,6 @@
 
 #include "lib/collective/cache.h"
 #include "lib/collective/execution.h"
-#include "lib/collective/messages.h"
 #include "lib/collective/selection.h"
 
 /* The calls of one form. The standard asks for one order of all collectives, but other MPIs order
@@ -45,7 +44,7 @@ static ALWAYS_INLINE int launch_run(struct coll_run *run, const struct collectiv
     cache_bind(run, collective);
     run->board = run->schedule.is_on_board ? board : NULL;
     run->form = form_index(form);
-    run->tag = message_tag(run->form, count);
+    run->turn = count;
     if (form.request) {
         *form.request = execution_request(run);
         return MPI_SUCCESS;
@@ -62,10 +61,13 @@ static ALWAYS_INLINE int collective_launch_inline(const struct collective *colle
     const struct coll_args *args = &collective->args;
     struct coll_cache *cache = collective->comm->coll_cache;
     struct sequence *sequence = cache ? &cache->sequences[form_index(form)] : NULL;
-    if (likely(sequence && sequence->board && (args->bytes > 0 || args->kind == COLL_BARRIER))) {
-        struct coll_run *run = cache_find(cache_key(collective, cache->shape, true));
+    if (likely(sequence && sequence->board && !cache_needs_details(args) &&
+               (args->bytes > 0 || args->kind == COLL_BARRIER))) {
+        struct coll_run *run = cache_take(cache_key(collective, cache->shape, true));
         if (likely(run))
             return launch_run(run, collective, form, sequence->board, ++sequence->count);
     }
-    return collective_launch(collective, form);
+    /* With its address not taken, the original can live in registers. */
+    struct collective copy = *collective;
+    return collective_launch(&copy, form);
 }

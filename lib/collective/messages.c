@@ -3,7 +3,7 @@
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
 
-_Static_assert(2 * (ROUND_OF_MESSAGES + 1) <= 1 << 3, "message_tag() leaves three bits");
+_Static_assert(2 * (ROUND_OF_MESSAGES + 1) <= 1 << 3, "a tag has three bits for them");
 
 static void note_news(struct coll_run *run)
 {
@@ -36,7 +36,8 @@ static void on_received(struct request *request)
  * tells messages within a group from those between them. */
 static struct envelope envelope_for(const struct coll_run *run, const struct step *step, int source)
 {
-    int tag = run->tag << 3 | step->round << 1 | (step->peer < run->comm->size);
+    int call = (int)((run->turn * FORM_COUNT + run->form) & INT32_MAX >> 3);
+    int tag = call << 3 | step->round << 1 | (step->peer < run->comm->size);
     return envelope_on(run->comm, CHANNEL_COLLECTIVE, source, tag);
 }
 

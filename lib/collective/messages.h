@@ -10,12 +10,6 @@ struct message {
     struct flow *flow;
 };
 
-/* The tag of the communicator's collective number `count` among those of its form. */
-static inline int message_tag(enum form_index form, uint64_t count)
-{
-    return (int)((count * (FORM_COUNT + 1) + form) & INT32_MAX >> 3);
-}
-
 void message_send(struct coll_run *run, struct flow *flow, struct buffer source);
 
 /* When the message is in, the flow has its `length`, and `arrived` is ALL_BYTES. */

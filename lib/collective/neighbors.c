@@ -4,21 +4,9 @@
 #include "lib/collective/forms.h"
 #include "lib/comm/topology.h"
 
-/* How one side is laid out. */
-enum spread { SAME_FOR_ALL, IN_A_ROW, LISTED };
-
-static int read_side(struct blocks *blocks, const struct side *side, enum spread spread, int count,
-                     const struct side_names *names, struct block_list *list)
-{
-    if (count == 0)
-        return MPI_SUCCESS;
-    if (spread == SAME_FOR_ALL)
-        return read_single(blocks, side, names);
-    return read_blocks(blocks, side, count, names, spread == LISTED ? list : NULL);
-}
-
-static int exchange(const struct side *send, enum spread send_spread, const struct side *receive,
-                    enum spread receive_spread, struct comm *comm, struct form form)
+/* In a gather, all neighbours get the same block. */
+static int exchange(bool gathers, const struct side *send, const struct side *receive,
+                    struct comm *comm, struct form form)
 {
     const struct topology *topology = comm->topology;
     if (!topology)
@@ -37,11 +25,12 @@ static int exchange(const struct side *send, enum spread send_spread, const stru
 
     struct block_list send_list, receive_list;
     send_list.allocated = receive_list.allocated = NULL;
-    int error =
-        read_side(&args->send, send, send_spread, topology->out.count, &send_names, &send_list);
-    if (!error)
-        error = read_side(&args->receive, receive, receive_spread, topology->in.count,
-                          &receive_names, &receive_list);
+    int error = MPI_SUCCESS;
+    if (topology->out.count > 0)
+        error = gathers ? read_single(&args->send, send)
+                        : read_blocks(&args->send, send, topology->out.count, &send_list);
+    if (!error && topology->in.count > 0)
+        error = read_blocks(&args->receive, receive, topology->in.count, &receive_list);
     if (!error)
         error = collective_launch(&collective, form);
     block_list_free(&send_list);
@@ -56,21 +45,21 @@ static struct numbers addresses(const MPI_Aint *items)
 
 DEFINE_FORMS(neighbor_allgather, ineighbor_allgather,
              (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),
-             exchange(SENT_REGULAR, SAME_FOR_ALL, RECEIVED_REGULAR, IN_A_ROW, comm, form))
+             exchange(true, SENT_REGULAR, RECEIVED_REGULAR, comm, form))
 
 DEFINE_FORMS(neighbor_allgatherv, ineighbor_allgatherv,
              (SEND_REGULAR, RECEIVE_VARYING(displs), struct comm *comm),
-             exchange(SENT_REGULAR, SAME_FOR_ALL, RECEIVED_VARYING(displs), LISTED, comm, form))
+             exchange(true, SENT_REGULAR, RECEIVED_VARYING(displs), comm, form))
 
 DEFINE_FORMS(neighbor_alltoall, ineighbor_alltoall,
              (SEND_REGULAR, RECEIVE_REGULAR, struct comm *comm),
-             exchange(SENT_REGULAR, IN_A_ROW, RECEIVED_REGULAR, IN_A_ROW, comm, form))
+             exchange(false, SENT_REGULAR, RECEIVED_REGULAR, comm, form))
 
 DEFINE_FORMS(neighbor_alltoallv, ineighbor_alltoallv,
              (SEND_VARYING(sdispls), RECEIVE_VARYING(rdispls), struct comm *comm),
-             exchange(SENT_VARYING(sdispls), LISTED, RECEIVED_VARYING(rdispls), LISTED, comm, form))
+             exchange(false, SENT_VARYING(sdispls), RECEIVED_VARYING(rdispls), comm, form))
 
 DEFINE_FORMS(neighbor_alltoallw, ineighbor_alltoallw,
              (SEND_MIXED(const MPI_Aint *), RECEIVE_MIXED(const MPI_Aint *), struct comm *comm),
-             exchange(SENT_MIXED(addresses(sdispls)), LISTED, RECEIVED_MIXED(addresses(rdispls)),
-                      LISTED, comm, form))
+             exchange(false, SENT_MIXED(addresses(sdispls)), RECEIVED_MIXED(addresses(rdispls)),
+                      comm, form))

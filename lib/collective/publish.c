@@ -11,12 +11,12 @@ enum {
     PIPED_WINDOW_BYTES = 2 * LARGEST_PIECE,
 };
 
-static THREAD_LOCAL struct handover handover;
+/* For readers that share a cache with us, and for others. */
+static THREAD_LOCAL struct handover handovers[2];
 
-/* Of the steps that have a block of their own. */
-static struct flow *blocks_end(struct flow *first)
+static int block_count(const struct flow *first)
 {
-    return first + (first->step.is_one_block ? 1 : first->step.span);
+    return first->step.is_one_block ? 1 : first->step.span;
 }
 
 /* Whether the block's readers may hold its writer up. Otherwise it must be staged whole. */
@@ -28,7 +28,7 @@ static bool may_await_readers(const struct flow *block)
 static void plan_block(const struct coll_run *run, struct flow *block, int64_t most_bytes)
 {
     int64_t piece_bytes = LARGEST_PIECE;
-    if (!block->step.is_all_to_all && !ranks_share_cores())
+    if (!block->step.is_all_to_all && !run->is_crowded)
         piece_bytes = round_up(max64(block->bytes / PIECES_ONE_WAY, 1), SMALLEST_PIECE);
     piece_bytes = min64(min64(piece_bytes, LARGEST_PIECE), most_bytes);
     block->piece_bytes = max64(piece_bytes / run->folding.unit_bytes, 1) * run->folding.unit_bytes;
@@ -39,18 +39,29 @@ static void plan_block(const struct coll_run *run, struct flow *block, int64_t m
 
 void publication_plan(const struct coll_run *run, struct flow *first)
 {
-    int64_t block_count = blocks_end(first) - first;
-    int64_t most_bytes = staging_bytes() / 2 / block_count;
-    if (first->step.lag && !ranks_share_cores())
+    int64_t most_bytes = staging_bytes(run->is_crowded) / 2 / block_count(first);
+    if (first->step.lag && !run->is_crowded)
         most_bytes = PIPED_WINDOW_BYTES;
-    first->fits_slot = true;
+    bool is_row = first->bytes <= LONGEST_COPIED_BLOCK;
+    struct heading *heading = &first->heading;
+    heading->readers = 0;
     for (struct flow *each = first; each < first + first->step.span; each++) {
-        int64_t place = first->step.is_one_block ? 0 : each->step.peer;
-        first->fits_slot &=
-            each->bytes == first->bytes && each->bytes <= SLOT_DATA_BYTES / (place + 1);
-        first->readers |= reader_bit(each->step.peer);
+        is_row &= each->bytes == first->bytes && each->place == each - first;
+        heading->readers |= reader_bit(each->step.peer);
         plan_block(run, each, most_bytes / CACHE_LINE * CACHE_LINE);
     }
+    if (!first->step.is_one_block && !is_row)
+        heading->slot_bytes = IN_STREAMS;
+    else if (first->bytes * block_count(first) > SLOT_DATA_BYTES)
+        heading->slot_bytes = IN_ONE_STREAM;
+    if (!first->step.is_one_block && is_row)
+        heading->stride = publication_fits_slot(first) ? heading->slot_bytes : 1;
+}
+
+void publication_pack(const struct coll_run *run, const struct flow *first, char *data)
+{
+    for (int i = 0; i < block_count(first); i++)
+        buffer_pack(data + i * first->bytes, run_buffer(run, first[i].step.source));
 }
 
 /* Where all wait for all, only the last to come wakes the others. Of two that come at once, the
@@ -70,9 +81,9 @@ static shm_offset lend(const struct coll_run *run, const struct flow *first,
                        const struct flow *block)
 {
     if (block->bytes <= LONGEST_COPIED_BLOCK || !may_await_readers(block) ||
-        first->step.is_snapshot || !buffer_is_dense(block->step.source))
+        first->step.is_snapshot || !block->start)
         return 0;
-    return segment_offset_of(&runtime.segment, buffer_start(run_buffer(run, block->step.source)),
+    return segment_offset_of(&runtime.segment, run_address(run, block->start),
                              (size_t)block->bytes);
 }
 
@@ -84,27 +95,33 @@ static int64_t open_block(const struct coll_run *run, const struct flow *first, 
     return block->window_bytes == ALL_BYTES ? 0 : round_up(block->window_bytes, CACHE_LINE);
 }
 
+static bool has_one_stream(const struct flow *first)
+{
+    return first->heading.slot_bytes == IN_ONE_STREAM;
+}
+
 static void describe_streams(const struct coll_run *run, struct flow *first, struct staged *staged,
                              struct slot *slot, char *data)
 {
-    for (struct flow *block = first; block < blocks_end(first); block++) {
-        struct stream *stream = first->step.is_one_block
+    for (struct flow *block = first; block < first + block_count(first); block++) {
+        bool is_lent = block->window_bytes == ALL_BYTES;
+        block->data = data;
+        data += is_lent ? 0 : round_up(block->window_bytes, CACHE_LINE);
+        if (has_one_stream(first) && block != first)
+            continue;
+        struct stream *stream = has_one_stream(first)
                                     ? &slot->stream
                                     : &staged_streams(staged, run->board->size)[block->step.peer];
-        bool is_lent = block->window_bytes == ALL_BYTES;
         stream->bytes = block->bytes;
-        stream->data = is_lent ? lend(run, first, block) : staging_offset_of(data);
+        stream->data = is_lent ? lend(run, first, block) : staging_offset_of(block->data);
         stream->window_bytes = block->window_bytes;
         atomic_init(&stream->written, 0);
         block->written = &stream->written;
-        block->data = data;
-        data += is_lent ? 0 : round_up(block->window_bytes, CACHE_LINE);
     }
     slot->staged = staging_offset_of(staged);
 }
 
-/* Whether all readers of the block have taken so many bytes. If not, it watches one that has not.
- */
+/* Whether all readers of the block have taken so many bytes. If not, it watches one. */
 static bool readers_took(struct coll_run *run, const struct flow *first, struct flow *block,
                          int64_t bytes)
 {
@@ -127,18 +144,19 @@ static bool readers_took(struct coll_run *run, const struct flow *first, struct 
 
 static void copy_piece(const struct coll_run *run, struct flow *block, int64_t bytes)
 {
-    struct cursor cursor;
-    cursor_open(&cursor, run_buffer(run, block->step.source));
-    cursor_seek(&cursor, block->position);
+    struct cursor cursor = flow_cursor(run, block, block->step.source, block->position);
     int holds = run_suspend_lock(run, bytes);
-    cursor_hand_over(&cursor, &handover, flow_pass(block, bytes), bytes);
+    bool is_far = block->step.is_one_block && block->step.span > 1
+                      ? run->board->has_far_members
+                      : run->board->members[block->step.peer].is_far;
+    cursor_hand_over(&cursor, &handovers[is_far], flow_pass(block, bytes), bytes);
     lock_resume(holds);
 }
 
 /* Returns whether there is something new to read. */
 static bool write_piece(struct coll_run *run, const struct flow *first, struct flow *block)
 {
-    int64_t end = min64(block->bytes, flow_limit(first));
+    int64_t end = min64(block->bytes, *first->limit);
     if (end <= block->position)
         return false;
     if (block->window_bytes == ALL_BYTES) {
@@ -150,7 +168,8 @@ static bool write_piece(struct coll_run *run, const struct flow *first, struct f
             return false;
         copy_piece(run, block, end - block->position);
     }
-    count_show(block->written, end);
+    if (!has_one_stream(first))
+        count_show(block->written, end);
     return true;
 }
 
@@ -169,12 +188,14 @@ static bool write_pieces(struct coll_run *run, struct flow *first)
 {
     bool has_written = false, is_over = true;
     int64_t passed = ALL_BYTES;
-    for (struct flow *block = first; block < blocks_end(first); block++) {
+    for (struct flow *block = first; block < first + block_count(first); block++) {
         has_written |= write_piece(run, first, block);
         if (block->position < block->bytes)
             passed = min64(passed, block->position);
         is_over &= block->position == block->bytes && is_delivered(run, first, block);
     }
+    if (has_written && has_one_stream(first))
+        count_show(first->written, min64(passed, first->bytes));
     first->passed = passed;
     first->is_open = !is_over;
     if (is_over)
@@ -197,12 +218,13 @@ static bool stage(struct coll_run *run, struct flow *first)
 {
     int size = run->board->size;
     int64_t heading_bytes = staged_heading_bytes(size), data_bytes = 0;
-    if (!first->step.is_one_block)
+    if (!has_one_stream(first))
         heading_bytes += size * (int64_t)sizeof(struct stream);
-    for (struct flow *block = first; block < blocks_end(first); block++)
+    for (struct flow *block = first; block < first + block_count(first); block++)
         data_bytes += open_block(run, first, block);
     int64_t alignment = data_bytes < PREFETCH_PAGE ? LINE_PAIR : PREFETCH_PAGE;
-    struct staged *staged = staging_take(size, heading_bytes + alignment + data_bytes);
+    struct staged *staged =
+        staging_take(size, heading_bytes + alignment + data_bytes, run->is_crowded);
     if (!staged)
         return false;
 
@@ -216,12 +238,11 @@ static bool stage(struct coll_run *run, struct flow *first)
     describe_streams(run, first, staged, &draft, (char *)data);
     write_pieces(run, first);
     slot->staged = draft.staged;
-    if (first->step.is_one_block) {
+    if (has_one_stream(first)) {
         memcpy(&slot->stream, &draft.stream, sizeof draft.stream);
         first->written = &slot->stream.written;
     }
-    publication_announce(run, first, slot,
-                         first->step.is_one_block ? SLOT_ONE_STREAM : SLOT_STREAMS);
+    publication_announce(run, first, slot);
     if (first->is_open) {
         list_append(&run->pending, &first->link);
         run->pending_sends++;
@@ -234,9 +255,9 @@ static void divert(struct coll_run *run, struct flow *first)
     board_divert(run->board, run->number);
     struct buffer source = {0};
     for (struct flow *each = first; each < first + first->step.span; each++) {
-        if (each < blocks_end(first))
+        if (each < first + block_count(first))
             source = run_buffer(run, each->step.source);
-        if (each < blocks_end(first) && first->step.is_snapshot) {
+        if (each < first + block_count(first) && first->step.is_snapshot) {
             struct buffer copy = message_copy(run, each, each->bytes);
             buffer_copy(copy, source);
             source = copy;
@@ -248,15 +269,15 @@ static void divert(struct coll_run *run, struct flow *first)
 
 bool publication_open(struct coll_run *run, struct flow *first)
 {
-    bool is_complete = flow_limit(first) == ALL_BYTES;
-    if (first->fits_slot && !is_complete)
+    bool is_complete = *first->limit == ALL_BYTES;
+    if (publication_fits_slot(first) && !is_complete)
         return false;
     do {
         if (!board_has_free_slot(run->board, run->number, first->step.round))
             continue;
-        if (first->fits_slot)
+        if (publication_fits_slot(first))
             publication_fill_slot(run, first);
-        if (first->fits_slot || stage(run, first))
+        if (publication_fits_slot(first) || stage(run, first))
             return true;
     } while (run->form == FORM_BLOCKING && board_await_room(run->board));
     if (is_complete)

@@ -4,7 +4,6 @@
  * segment already and can be lent. With no room for either, they go as messages. */
 #pragma once
 
-#include "dtype/cursor.h"
 #include "lib/collective/run.h"
 
 /* Settles what is the same in every call. */
@@ -16,18 +15,23 @@ bool publication_open(struct coll_run *run, struct flow *first);
 /* Writes one more piece of each block. Returns whether the publication is over. */
 bool publication_advance(struct coll_run *run, struct flow *first);
 
+void publication_wake_sleepers(const struct coll_run *run, const struct flow *first);
+
 static inline struct slot *publication_slot(const struct coll_run *run, const struct flow *first)
 {
     return &board_slots(run->board, run->number, first->step.round)[run->board->rank];
 }
 
-void publication_wake_sleepers(const struct coll_run *run, const struct flow *first);
-
-static inline void publication_wake_readers(const struct coll_run *run, const struct flow *first)
+static ALWAYS_INLINE void publication_announce(const struct coll_run *run, const struct flow *first,
+                                               struct slot *slot)
 {
+    const struct board *board = run->board;
+    INVARIANT(atomic_load(&slot->number) <= board->finished_by_all);
+    slot->heading = first->heading;
+    slot_publish(slot, run->number);
     doorbell_waker_fence();
-    for (const struct flow *each = first; each < first + first->step.span; each++) {
-        const struct doorbell *bell = run->board->members[each->step.peer].bell;
+    for (int i = 0; i < first->step.span; i++) {
+        const struct doorbell *bell = board->members[first[i].step.peer].bell;
         if (unlikely(doorbell_has(bell, DOORBELL_ARMED | DOORBELL_WANTS_FENCES))) {
             publication_wake_sleepers(run, first);
             return;
@@ -35,39 +39,29 @@ static inline void publication_wake_readers(const struct coll_run *run, const st
     }
 }
 
-static inline void publication_announce(const struct coll_run *run, const struct flow *first,
-                                        struct slot *slot, enum slot_layout layout)
-{
-    INVARIANT(atomic_load(&slot->number) <= run->board->finished_by_all);
-    slot->signature = run->signature;
-    slot->layout = (uint8_t)layout;
-    slot->unfinished = (uint8_t)(run->number - run->board->finished);
-    slot->readers = first->readers;
-    slot->reduced_bytes = run->reduced_bytes;
-    slot_publish(slot, run->number);
-    publication_wake_readers(run, first);
-}
+void publication_pack(const struct coll_run *run, const struct flow *first, char *data);
 
 static ALWAYS_INLINE void publication_fill_slot(const struct coll_run *run, struct flow *first)
 {
     struct slot *slot = publication_slot(run, first);
-    bool is_one_block = first->step.is_one_block;
-    if (!is_one_block)
-        for (const struct flow *each = first; each < first + first->step.span; each++)
-            buffer_pack(slot->data + each->step.peer * first->bytes,
-                        run_buffer(run, each->step.source));
-    else if (first->bytes > 0)
-        buffer_pack(slot->data, run_buffer(run, first->step.source));
-    slot->bytes = first->bytes;
-    publication_announce(run, first, slot, is_one_block ? SLOT_ONE_BLOCK : SLOT_BLOCKS);
+    if (likely(first->start && first->step.is_one_block))
+        copy_bytes(slot->data, run_address(run, first->start), (size_t)first->bytes);
+    else
+        publication_pack(run, first, slot->data);
+    publication_announce(run, first, slot);
     first->passed = ALL_BYTES;
+}
+
+static inline bool publication_fits_slot(const struct flow *first)
+{
+    return first->heading.slot_bytes <= SLOT_DATA_BYTES;
 }
 
 /* As publication_open(), with the commonest case inline. */
 static ALWAYS_INLINE bool publication_start(struct coll_run *run, struct flow *first)
 {
-    if (!first->fits_slot || first->step.lag ||
-        !board_has_free_slot(run->board, run->number, first->step.round))
+    if (unlikely(!publication_fits_slot(first) || first->step.lag ||
+                 !board_has_free_slot(run->board, run->number, first->step.round)))
         return publication_open(run, first);
     publication_fill_slot(run, first);
     return true;

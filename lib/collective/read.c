@@ -52,14 +52,17 @@ static void open_in_memory(struct flow *source, const void *data, int64_t bytes)
     atomic_init(&source->arrived, ALL_BYTES);
 }
 
-static void open_stream(const struct coll_run *run, struct flow *source, const struct slot *slot)
+static ALWAYS_INLINE void open_stream(const struct coll_run *run, struct flow *source,
+                                      const struct slot *slot)
 {
     const struct board *board = run->board;
     struct staged *staged = segment_at(&runtime.segment, slot->staged);
-    const struct stream *stream = slot->layout == SLOT_ONE_STREAM
+    const struct stream *stream = slot->heading.slot_bytes == IN_ONE_STREAM
                                       ? &slot->stream
                                       : &staged_streams(staged, board->size)[board->rank];
     source->data = segment_at(&runtime.segment, stream->data);
+    if (slot->heading.stride)
+        source->data += source->place * round_up(stream->window_bytes, CACHE_LINE);
     source->length = stream->bytes;
     source->window_bytes = stream->window_bytes;
     source->written = (_Atomic int64_t *)&stream->written;
@@ -69,7 +72,7 @@ static void open_stream(const struct coll_run *run, struct flow *source, const s
 /* A message may come at any time, so it goes straight to the target only if that may be written. */
 static void open_diverted(struct coll_run *run, struct flow *flow, struct flow *source)
 {
-    if (source == flow && flow_limit(flow) == ALL_BYTES) {
+    if (source == flow && *flow->limit == ALL_BYTES) {
         open_in_memory(source, NULL, 0);
         message_receive(run, source, run_buffer(run, flow->step.target));
         return;
@@ -80,17 +83,18 @@ static void open_diverted(struct coll_run *run, struct flow *flow, struct flow *
 }
 
 /* Returns false if the writer's call differs so from ours that nothing can be reduced. */
-static bool agrees(struct coll_run *run, struct flow *source, const struct slot *slot, int64_t room)
+static bool agrees(struct coll_run *run, const struct flow *source, const struct heading *found)
 {
+    const struct heading *own = &source->heading;
     int peer = source->step.peer;
-    if (slot->signature != run->signature)
+    if (found->signature != own->signature)
         mismatch_note(&run->mismatch, peer, 0, 0);
-    else if (slot->reduced_bytes != run->reduced_bytes)
-        mismatch_note(&run->mismatch, peer, slot->reduced_bytes, run->reduced_bytes);
+    else if (found->reduced_bytes != own->reduced_bytes)
+        mismatch_note(&run->mismatch, peer, found->reduced_bytes, own->reduced_bytes);
     else
-        run_check_length(run, peer, source->length, room);
-    return slot->signature == run->signature && slot->reduced_bytes == run->reduced_bytes &&
-           (source->length == room || !run->reduced_bytes);
+        run_check_length(run, peer, source->length, source->bytes);
+    return found->signature == own->signature && found->reduced_bytes == own->reduced_bytes &&
+           (source->length == source->bytes || !own->reduced_bytes);
 }
 
 static bool open_source(struct coll_run *run, struct flow *flow, struct flow *source)
@@ -98,24 +102,23 @@ static bool open_source(struct coll_run *run, struct flow *flow, struct flow *so
     source->position = source->window_position = 0;
     source->taken = NULL;
     if (source->step.peer == OWN_OPERAND) {
-        open_in_memory(source, buffer_start(run_buffer(run, flow->step.source)), flow->bytes);
+        open_in_memory(source, run_address(run, source->start), flow->bytes);
         return true;
     }
     const struct slot *slot = slot_of(run, &source->step);
-    int rank = run->board->rank;
+    const struct heading *found = &slot->heading;
     bool is_in_slot = slot_holds(slot, run->number);
-    bool is_for_us = is_in_slot && slot->readers & reader_bit(rank);
+    bool is_for_us = is_in_slot && found->readers & source->heading.readers;
     /* A writer that has left us out never sends, and the deadlock report will name it. */
-    if (!is_for_us && (!is_in_slot || slot->signature == run->signature)) {
+    if (!is_for_us && (!is_in_slot || found->signature == source->heading.signature)) {
         open_diverted(run, flow, source);
         return true;
     }
-    if (is_for_us && slot->layout >= SLOT_ONE_STREAM)
+    if (is_for_us && found->slot_bytes > SLOT_DATA_BYTES)
         open_stream(run, source, slot);
     else
-        open_in_memory(source, slot->data + (slot->layout == SLOT_BLOCKS ? rank * slot->bytes : 0),
-                       slot->bytes);
-    return agrees(run, source, slot, flow->bytes);
+        open_in_memory(source, slot->data + source->place * found->stride, found->slot_bytes);
+    return agrees(run, source, found);
 }
 
 /* A read is its own source, and a fold's are its operands. */
@@ -136,25 +139,23 @@ static void show_taken(const struct coll_run *run, struct flow *flow, int64_t by
     flow->passed = bytes;
 }
 
-static void open_sources(struct coll_run *run, struct flow *flow)
+/* Returns false, and is over, if the writers' calls do not suit ours. */
+static bool open_sources(struct coll_run *run, struct flow *flow)
 {
     bool all_agree = true;
     for (struct flow *source = first_source(flow); source < flow + flow->step.span; source++)
         all_agree &= open_source(run, flow, source);
     flow->is_open = true;
     flow->passed = 0;
-    if (likely(all_agree))
-        return;
-    show_taken(run, flow, ALL_BYTES);
-    /* Every rank has seen the mismatch too, and they may not even agree on the rounds to come. */
-    if (flow->step.kind == STEP_FOLD && flow->step.is_all_to_all)
-        run->next = run->end;
+    if (unlikely(!all_agree))
+        show_taken(run, flow, ALL_BYTES);
+    return all_agree;
 }
 
 /* How many bytes all sources have ready in one piece. */
 static int64_t ready_bytes(struct coll_run *run, struct flow *flow, int64_t end)
 {
-    int64_t bytes = min64(min64(end, flow_limit(flow)) - flow->passed, run->piece_bytes);
+    int64_t bytes = min64(min64(end, *flow->limit) - flow->passed, run->piece_bytes);
     for (struct flow *source = first_source(flow); source < flow + flow->step.span; source++) {
         int64_t written = count_read(source->written);
         INVARIANT(written >= flow->passed);
@@ -171,10 +172,8 @@ static int64_t ready_bytes(struct coll_run *run, struct flow *flow, int64_t end)
 
 static void copy_piece(const struct coll_run *run, struct flow *flow, int64_t bytes)
 {
-    struct cursor cursor;
-    cursor_open(&cursor, run_buffer(run, flow->step.target));
-    cursor_seek(&cursor, flow->passed);
     int holds = run_suspend_lock(run, bytes);
+    struct cursor cursor = flow_cursor(run, flow, flow->step.target, flow->passed);
     cursor_unpack(&cursor, flow_pass(flow, bytes), bytes);
     lock_resume(holds);
 }
@@ -186,7 +185,7 @@ static void fold_piece(const struct coll_run *run, struct flow *flow, int64_t by
     for (int i = 0; i < count; i++)
         folding->operands[i] = flow_pass(&flow[1 + i], bytes);
     int holds = run_suspend_lock(run, folding->reducer.kernel ? bytes * count : 0);
-    fold(folding, count, buffer_start(run_buffer(run, flow->step.target)) + flow->passed,
+    fold(folding, count, run_address(run, flow->start) + flow->passed,
          (int)bytes / (int)folding->unit_bytes);
     lock_resume(holds);
 }
@@ -194,11 +193,9 @@ static void fold_piece(const struct coll_run *run, struct flow *flow, int64_t by
 bool read_advance(struct coll_run *run, struct flow *flow)
 {
     bool folds = flow->step.kind == STEP_FOLD;
-    if (!flow->is_open && !folds && !look_for_peer(run, &flow->step))
+    if (!flow->is_open && !look_for_peer(run, &flow->step))
         return false;
-    if (!flow->is_open)
-        open_sources(run, flow);
-    if (flow->passed == ALL_BYTES || (!folds && !flow->data))
+    if ((!flow->is_open && !open_sources(run, flow)) || (!folds && !flow->data))
         return true;
 
     int64_t end = folds ? flow->bytes : min64(flow->bytes, flow->length);
@@ -212,11 +209,34 @@ bool read_advance(struct coll_run *run, struct flow *flow)
     return is_over;
 }
 
-void read_open(struct coll_run *run, struct flow *flow)
+/* One piece that is all there needs no account of how far it has got. */
+static bool read_at_once(const struct coll_run *run, struct flow *flow)
 {
+    const struct slot *slot = slot_of(run, &flow->step);
+    if (flow->bytes >= LARGEST_PIECE || !flow->start || *flow->limit != ALL_BYTES ||
+        !slot_holds(slot, run->number) || slot->heading.slot_bytes <= SLOT_DATA_BYTES ||
+        !heading_suits(&slot->heading, &flow->heading))
+        return false;
+    open_stream(run, flow, slot);
+    if (flow->length != flow->bytes || flow->window_bytes != flow->bytes ||
+        count_read(flow->written) != flow->bytes)
+        return false;
+    copy_bytes(run_address(run, flow->start), flow->data, (size_t)flow->bytes);
+    count_show(flow->taken, ALL_BYTES);
+    return true;
+}
+
+struct flow *read_open(struct coll_run *run, struct flow *flow)
+{
+    if (flow->step.kind == STEP_READ && read_at_once(run, flow))
+        return flow->following;
     flow->is_open = false;
-    if (read_advance(run, flow))
-        return;
-    list_append(&run->pending, &flow->link);
-    run->pending_receives++;
+    /* Where all fold, all see a mismatch, and they may not even agree on the rounds to come. */
+    if (flow->step.kind == STEP_FOLD && !open_sources(run, flow))
+        return flow->step.is_all_to_all ? NULL : flow->following;
+    if (!read_advance(run, flow)) {
+        list_append(&run->pending, &flow->link);
+        run->pending_receives++;
+    }
+    return flow->following;
 }

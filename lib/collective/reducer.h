@@ -9,13 +9,12 @@ enum { PARTIAL_BYTES = 4 * KIB };
 struct reducer {
     struct op *op; /* NULL if the collective is no reduction */
     struct datatype *datatype;
-    reduce_kernel *kernel; /* NULL for a user's operation, or a type that is not dense */
+    reduce_kernel *kernel; /* for packed elements; NULL for a user's operation */
 };
 
 static inline struct reducer reducer_for(struct op *op, struct datatype *datatype)
 {
-    const struct dtype *type = datatype->type;
-    return (struct reducer){op, datatype, type->dense ? op_kernel(op, type) : NULL};
+    return (struct reducer){op, datatype, op_kernel(op, datatype->type)};
 }
 
 /* How to reduce operands that are runs of bytes. */

@@ -16,23 +16,14 @@ static ALWAYS_INLINE int read_both(struct collective *collective, const void *se
                                    int64_t send_count, void *recvbuf, int64_t receive_count)
 {
     const struct datatype *datatype = collective->reducer.datatype;
-    bool in_place = take_in_place(collective, sendbuf);
-    const void *input = in_place ? recvbuf : sendbuf;
     struct coll_args *args = &collective->args;
-    args->send.first = buffer_of(input, send_count, datatype);
-    args->receive.first = buffer_of(recvbuf, receive_count, datatype);
-
-    int error = check_buffer(input, send_count, datatype, in_place ? "recvbuf" : "sendbuf");
+    bool in_place = take_in_place(args, sendbuf);
+    const void *input = in_place ? recvbuf : sendbuf;
+    const char *name = in_place ? "recvbuf" : "sendbuf";
+    int error = read_buffer(&args->send, input, send_count, datatype, name);
     if (!error)
-        error = check_buffer(recvbuf, receive_count, datatype, "recvbuf");
-    return error ? error : check_alias(collective, args->send.first, args->receive.first);
-}
-
-static ALWAYS_INLINE int read_one(struct blocks *blocks, const void *data, int64_t count,
-                                  const struct datatype *datatype, const char *name)
-{
-    blocks->first = buffer_of(data, count, datatype);
-    return check_buffer(data, count, datatype, name);
+        error = read_buffer(&args->receive, recvbuf, receive_count, datatype, "recvbuf");
+    return error ? error : check_alias(args, args->send.first, args->receive.first);
 }
 
 static ALWAYS_INLINE int reduce(const void *sendbuf, void *recvbuf, int64_t count,
@@ -49,11 +40,11 @@ static ALWAYS_INLINE int reduce(const void *sendbuf, void *recvbuf, int64_t coun
     collective_set_root(&collective, root);
     args->bytes = count * datatype->type->size;
     if (args->root == COLL_ROOT_IS_ME)
-        error = read_one(&args->receive, recvbuf, count, datatype, "recvbuf");
+        error = read_buffer(&args->receive, recvbuf, count, datatype, "recvbuf");
     else if (coll_is_root(args))
         error = read_both(&collective, sendbuf, count, recvbuf, count);
     else if (args->root != COLL_ROOT_IS_OTHER)
-        error = read_one(&args->send, sendbuf, count, datatype, "sendbuf");
+        error = read_buffer(&args->send, sendbuf, count, datatype, "sendbuf");
     return error ? error : collective_launch_inline(&collective, form);
 }
 
@@ -76,7 +67,7 @@ static ALWAYS_INLINE int allreduce(OPERANDS, struct comm *comm, struct form form
 DEFINE_FORMS(allreduce, iallreduce, (OPERANDS, struct comm *comm),
              allreduce(sendbuf, recvbuf, count, datatype, op, comm, form))
 
-static int scan(enum coll_kind kind, OPERANDS, struct comm *comm, struct form form)
+static ALWAYS_INLINE int scan(enum coll_kind kind, OPERANDS, struct comm *comm, struct form form)
 {
     struct collective collective;
     int error = comm_check_intra(comm);
@@ -88,7 +79,7 @@ static int scan(enum coll_kind kind, OPERANDS, struct comm *comm, struct form fo
     bool has_result = kind == COLL_SCAN || comm->rank > 0;
     /* Where there is no result, a null recvbuf is as good as any other. */
     error = read_both(&collective, sendbuf, count, recvbuf, has_result || recvbuf ? count : 0);
-    return error ? error : collective_launch(&collective, form);
+    return error ? error : collective_launch_inline(&collective, form);
 }
 
 DEFINE_FORMS(scan, iscan, (OPERANDS, struct comm *comm),
@@ -97,7 +88,7 @@ DEFINE_FORMS(scan, iscan, (OPERANDS, struct comm *comm),
 DEFINE_FORMS(exscan, iexscan, (OPERANDS, struct comm *comm),
              scan(COLL_EXSCAN, sendbuf, recvbuf, count, datatype, op, comm, form))
 
-static int reduce_scatter_block(OPERANDS, struct comm *comm, struct form form)
+static ALWAYS_INLINE int reduce_scatter_block(OPERANDS, struct comm *comm, struct form form)
 {
     struct collective collective;
     int error = begin(&collective, COLL_REDUCE_SCATTER_BLOCK, datatype, op, comm);
@@ -105,9 +96,9 @@ static int reduce_scatter_block(OPERANDS, struct comm *comm, struct form form)
         error = read_both(&collective, sendbuf, count, recvbuf, count);
     if (error)
         return error;
-    collective.args.send = blocks_in_a_row(collective.args.send.first);
+    collective.args.send.stride = count * datatype->type->extent;
     collective.args.bytes = count * datatype->type->size;
-    return collective_launch(&collective, form);
+    return collective_launch_inline(&collective, form);
 }
 
 DEFINE_FORMS(reduce_scatter_block, ireduce_scatter_block, (OPERANDS, struct comm *comm),

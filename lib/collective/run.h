@@ -1,6 +1,7 @@
 /* A run is a schedule together with what it takes to execute it, once or many times. */
 #pragma once
 
+#include "dtype/cursor.h"
 #include "lib/collective/board.h"
 #include "lib/collective/collective.h"
 #include "lib/collective/mismatch.h"
@@ -15,13 +16,16 @@ enum { SMALLEST_PIECE = 4 * KIB, LARGEST_PIECE = 32 * KIB };
 
 /* A step, and how far it has got. */
 struct flow {
+    /* Fixed when the run is made. Short steps need nothing beyond the start of `step`. */
+    struct flow *following; /* NULL after the last */
+    const int64_t *limit;   /* `passed` of the flow that it lags behind, or else ALL_BYTES */
+    struct heading heading; /* that it publishes, or expects */
+    int64_t bytes;          /* of its block, which is its target if it has one, or its source */
+    uintptr_t start;        /* of its block if that is one run of bytes, or else 0 */
+    int64_t place;          /* of its block, if the writer's blocks lie in a row */
+    int64_t unit_count;     /* of a reduction */
     struct step step;
-    /* Fixed when the run is made. */
-    int64_t bytes;      /* of its source or target */
-    int64_t unit_count; /* of a fold */
     int64_t piece_bytes, staged_bytes;
-    uint32_t readers;
-    bool fits_slot;
 
     struct list link; /* among the pending ones */
     bool is_open;
@@ -51,13 +55,13 @@ struct coll_run {
 
     /* Fixed when it is made. */
     uint64_t key;
-    bool is_busy, is_cached;
+    struct coll_run *next_idle;
+    int64_t footprint;
     bool has_mortal_arguments; /* which the user may free while it runs */
-    bool defers_reads, awaits_all;
-    uint16_t signature;
-    int64_t reduced_bytes;
+    bool defers_reads, awaits_all, hears_from_all, is_crowded;
     int64_t piece_bytes;
-    struct flow *flows, *end;
+    struct flow *flows, *end, *first;
+    struct dtype packed;      /* the datatype without its gaps, if a kernel needs that */
     struct schedule schedule; /* whose steps have moved to `flows` */
 
     /* Of one call. */
@@ -66,12 +70,12 @@ struct coll_run {
     struct folding folding;
     uintptr_t shifts[ORIGIN_COUNT];
     enum form_index form;
-    int tag;
+    uint64_t turn; /* among the calls of its form */
 
     /* Of one start. */
     int64_t number;
-    struct list link; /* among the board's unfinished */
-    struct flow *next;
+    struct list link;  /* among the board's unfinished */
+    struct flow *next; /* to start */
     struct list pending;
     int pending_sends, pending_receives;
     bool has_news; /* so it may get further with no change to `watches` */
@@ -81,11 +85,15 @@ struct coll_run {
     struct mismatch mismatch;
 };
 
-/* Where one of the schedule's buffers is in this call. */
+/* Where one of the schedule's addresses is in this call. */
+static inline char *run_address(const struct coll_run *run, uintptr_t address)
+{
+    return (char *)(address + run->shifts[address >> ORIGIN_SHIFT]);
+}
+
 static inline struct buffer run_buffer(const struct coll_run *run, struct buffer buffer)
 {
-    uintptr_t address = (uintptr_t)buffer.base;
-    buffer.base = (void *)(address + run->shifts[address >> ORIGIN_SHIFT]);
+    buffer.base = run_address(run, (uintptr_t)buffer.base);
     return buffer;
 }
 
@@ -107,10 +115,14 @@ static inline void run_check_length(struct coll_run *run, int rank, int64_t byte
         mismatch_note(&run->mismatch, rank, bytes, room);
 }
 
-/* How far the step that this one lags behind lets it go. */
-static inline int64_t flow_limit(const struct flow *flow)
+static inline struct cursor flow_cursor(const struct coll_run *run, const struct flow *flow,
+                                        struct buffer block, int64_t position)
 {
-    return flow->step.lag ? flow[-flow->step.lag].passed : ALL_BYTES;
+    struct cursor cursor = {.base = (uintptr_t)run_address(run, flow->start)};
+    if (unlikely(!flow->start))
+        cursor_open(&cursor, run_buffer(run, block));
+    cursor_seek(&cursor, position);
+    return cursor;
 }
 
 /* Moves on in a stream, and returns where it was. */

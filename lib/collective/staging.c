@@ -1,14 +1,12 @@
 #include "lib/collective/staging.h"
 
 #include "lib/process/runtime.h"
-#include "shm/settings/settings.h"
 
 enum {
     SMALLEST_AREA = 256 * KIB,
     /* A long area lets a piece leave its reader's cache before it is written again. */
     LARGEST_AREA = 2 * MIB,
     JOB_BUDGET = 32 * MIB,
-    /* Ranks that share a core empty its cache anyway, and all areas should fit the last one. */
     CROWDED_JOB_BUDGET = 8 * MIB,
 };
 
@@ -21,22 +19,16 @@ static struct {
     int64_t free_start, free_end;
 } area;
 
-bool ranks_share_cores(void)
+int64_t staging_bytes(bool is_crowded)
 {
-    int64_t cores = setting_number(SETTING_CORES);
-    return runtime.size > (cores ? cores : runtime.job->cpu_count);
-}
-
-int64_t staging_bytes(void)
-{
-    int64_t budget = ranks_share_cores() ? CROWDED_JOB_BUDGET : JOB_BUDGET;
+    int64_t budget = is_crowded ? CROWDED_JOB_BUDGET : JOB_BUDGET;
     int64_t share = (int64_t)1 << floor_log2((uint64_t)(budget / runtime.size));
     return max64(SMALLEST_AREA, min64(share, LARGEST_AREA));
 }
 
-static bool open_area(void)
+static bool open_area(bool is_crowded)
 {
-    area.bytes = area.free_end = staging_bytes();
+    area.bytes = area.free_end = staging_bytes(is_crowded);
     area.offset = heap_try_allocate(&runtime.segment, (size_t)area.bytes);
     area.start = area.offset ? segment_at(&runtime.segment, area.offset) : NULL;
     return area.start;
@@ -82,10 +74,15 @@ static bool find_room(int64_t bytes)
     return true;
 }
 
-struct staged *staging_take(int rank_count, int64_t bytes)
+struct staged *staging_take(int rank_count, int64_t bytes, bool is_crowded)
 {
     bytes = round_up(bytes, LINE_PAIR);
-    if ((!area.start && !open_area()) || bytes > area.bytes || !find_room(bytes))
+    if ((!area.start && !open_area(is_crowded)) || bytes > area.bytes)
+        return NULL;
+    /* Ranks that share a core share its cache, so they keep to as little room as they can. */
+    if (is_crowded && area.free_start > 0 && !is_in_use(staged_at(0)))
+        skip_to(0);
+    if (!find_room(bytes))
         return NULL;
     struct staged *staged = staged_at(area.free_start);
     area.free_start += bytes;

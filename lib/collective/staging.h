@@ -22,13 +22,11 @@ struct staged {
     _Atomic int64_t taken[]; /* by each rank; the writer's says whether it has let go */
 };
 
-bool ranks_share_cores(void);
-
 /* Of the whole area. */
-int64_t staging_bytes(void);
+int64_t staging_bytes(bool is_crowded);
 
 /* Returns room in which no rank has anything to take yet, or NULL if there is none. */
-struct staged *staging_take(int rank_count, int64_t bytes);
+struct staged *staging_take(int rank_count, int64_t bytes, bool is_crowded);
 shm_offset staging_offset_of(const void *address);
 
 static inline int64_t staged_heading_bytes(int64_t rank_count)

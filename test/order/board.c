@@ -9,7 +9,12 @@
 #include <sched.h>
 
 enum { ROOT };
-enum { DEPTH = 4, ROUNDS = 3 * DEPTH, STAGED_BYTES = 2 * KIB, WINDOWED_BYTES = 512 * KIB };
+enum {
+    DEPTH = 4,
+    ROUNDS = 3 * DEPTH,
+    STAGED_BYTES = LARGEST_PIECE + KIB,
+    WINDOWED_BYTES = 512 * KIB
+};
 enum call_shape { IN_SLOT, STAGED, WINDOWED, GATHERED, SHAPE_COUNT };
 
 static struct rank {
@@ -67,7 +72,8 @@ static struct coll_run *make_run(struct rank *rank, enum call_shape shape)
 
     const struct algorithm *algorithm;
     catalog_find_algorithm(args->kind, "board", &algorithm);
-    struct coll_run *run = cache_build(&collective, algorithm, true);
+    struct coll_run *run =
+        plan_run(&collective, algorithm, &(struct selection){.cores = FEW_SHARED_CORES}, true);
     cache_bind(run, &collective);
     run->board = rank->board;
     run->form = FORM_BLOCKING;
@@ -114,7 +120,8 @@ static void run(int me)
 {
     for (int round = 0; round < ROUNDS; round++)
         IN_TURN(call(me, IN_SLOT, (char)round));
-    for (int round = 0; round < ROUNDS; round++)
+    /* The second piece is written after the slot. */
+    for (int round = 0; round < DEPTH; round++)
         IN_TURN(call(me, STAGED, (char)round));
     call(me, WINDOWED, ROUNDS);
     for (int round = 0; round < ROUNDS; round++)
@@ -126,5 +133,6 @@ const struct scenario board_scenario = {
     MOST_RANKS,
     prepare,
     run,
-    {"slot_publish", "slot_holds", "board_finish", "board_look_for_finished"},
+    {"slot_publish", "slot_holds", "board_finish", "board_look_for_finished", "count_show",
+     "count_read"},
 };

@@ -1,5 +1,5 @@
 /* Every reduction in every form gives the bits of the one fixed order, with a predefined
- * operation and with a user's that is neither commutative nor associative, on spaced elements.
+ * operation and with a user's that is neither commutative nor associative, with and without gaps.
  *
  * Ranks: 1 2 7
  * Ranks: 5 with RINGMPI_CORES=64
@@ -24,7 +24,7 @@ static double skew(double left, double right)
 static void skew_all(void *in, void *inout, int *count, MPI_Datatype *type)
 {
     EXPECT(*type == reduction.type);
-    for (int i = 0; i < 2 * *count; i += 2)
+    for (int i = 0; i < reduction.spacing * *count; i += reduction.spacing)
         ((double *)inout)[i] = skew(((double *)in)[i], ((double *)inout)[i]);
 }
 
@@ -150,18 +150,19 @@ static void test_pairs_with_padding(void)
 int main(void)
 {
     job_start();
-    reduction.op = MPI_SUM;
-    reduction.type = MPI_DOUBLE;
-    reduction.spacing = 1;
-    run_on_both_kinds(15013);
-
-    MPI_Op_create(skew_all, false, &reduction.op);
-    MPI_Type_create_resized(MPI_DOUBLE, 0, 2 * sizeof(double), &reduction.type);
-    MPI_Type_commit(&reduction.type);
-    reduction.spacing = 2;
-    run_on_both_kinds(3001);
-    MPI_Type_free(&reduction.type);
-    MPI_Op_free(&reduction.op);
+    MPI_Op user_op;
+    MPI_Datatype spaced;
+    MPI_Op_create(skew_all, false, &user_op);
+    MPI_Type_create_resized(MPI_DOUBLE, 0, 2 * sizeof(double), &spaced);
+    MPI_Type_commit(&spaced);
+    for (int variant = 0; variant < 4; variant++) {
+        reduction.op = variant % 2 ? user_op : MPI_SUM;
+        reduction.type = variant / 2 ? spaced : MPI_DOUBLE;
+        reduction.spacing = 1 + variant / 2;
+        run_on_both_kinds(variant == 0 ? 15013 : variant == 1 ? 5003 : 1009);
+    }
+    MPI_Type_free(&spaced);
+    MPI_Op_free(&user_op);
 
     test_pairs_with_padding();
     return job_finish();

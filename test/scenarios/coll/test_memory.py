@@ -32,6 +32,12 @@ class Memory(Scenario):
         for cores in ("1", "3"):
             self.assertLess(max(staged(cores, "shared")), 200, cores)
 
+    def test_any_number_of_communicators_has_boards_while_it_lives(self):
+        self.job_output("-n", 2, self.program("boards.c"))
+
+    def test_repeated_calls_allocate_nothing_on_many_ranks(self):
+        self.job_output("-n", 40, self.program("repeats.c"))
+
     @unittest.skipUnless(os.environ.get("HUGE"), "takes 7 GiB; set HUGE=1")
     def test_more_than_2_gib_arrive_whole(self):
         self.job_output("-n", 2, self.program("huge.c"))
