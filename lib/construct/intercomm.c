@@ -63,8 +63,8 @@ static int check_disjoint(const struct comm *intercomm)
 }
 
 /* `error` is what the leader found wrong with the arguments that only it looks at. */
-static int meet_by_messages(struct comm *local, int leader, struct message_bridge *link, int error,
-                            struct comm **intercomm)
+static int bridge_by_messages(struct comm *local, int leader, struct message_bridge *link,
+                              int error, struct comm **intercomm)
 {
     error = comm_share_outcome(local, leader, error);
     if (!error)
@@ -94,7 +94,7 @@ int impl_intercomm_create(struct comm *local_comm, int local_leader, struct comm
             link.occasion = context_derive(peer_comm->context, (uint64_t)tag);
         }
     }
-    error = meet_by_messages(local_comm, local_leader, &link, error, newintercomm);
+    error = bridge_by_messages(local_comm, local_leader, &link, error, newintercomm);
     if (!error)
         comm_publish(*newintercomm, local_comm);
     return error;
@@ -121,7 +121,7 @@ int impl_intercomm_create_from_groups(struct group *local_group, int local_leade
                              : fail(MPI_ERR_GROUP, "the leader's remote_group is not a group");
         link.other = error ? NULL : remote_group->members[remote_leader];
     }
-    error = meet_by_messages(local, local_leader, &link, error, newintercomm);
+    error = bridge_by_messages(local, local_leader, &link, error, newintercomm);
     object_release(&local->object);
     if (error)
         return error;

@@ -1,4 +1,4 @@
-/* Joining jobs that were started separately, and parting them. */
+/* Joining jobs that were started separately, and disconnecting them. */
 #include "lib/dynamic/connect.h"
 
 #include "impl/comm.h"
@@ -11,7 +11,7 @@
 #include "lib/object/checks.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send.h"
-#include "shm/job/ties.h"
+#include "shm/job/connections.h"
 #include "shm/settings/settings.h"
 
 #include <unistd.h>
@@ -29,7 +29,7 @@ int connect_at_root(struct comm *comm, int root, int error, int connection, int 
     error = comm_share_outcome(comm, root, error);
     if (error)
         return error;
-    error = stream_meet(comm, root, connection, error_class, intercomm, NULL);
+    error = stream_bridge_groups(comm, root, connection, error_class, intercomm, NULL);
     if (comm->rank == root)
         close(connection);
     if (!error)
@@ -77,7 +77,7 @@ int impl_comm_join(int fd, struct comm **intercomm)
     struct comm *alone = comm_create(context_unique(), group, NULL);
     object_release(&group->object);
     bool is_intact;
-    int error = stream_meet(alone, 0, fd, MPI_ERR_OTHER, intercomm, &is_intact);
+    int error = stream_bridge_groups(alone, 0, fd, MPI_ERR_OTHER, intercomm, &is_intact);
     object_release(&alone->object);
     if (!error)
         comm_publish(*intercomm, runtime.world_stage == WORLD_RUNNING ? &comm_self : NULL);
@@ -108,10 +108,10 @@ static bool has_pending_send(const struct comm *comm)
     return lists_transfer_on(&offered_sends, comm);
 }
 
-static void part_from(const struct group *group)
+static void disconnect_from(const struct group *group)
 {
     for (int rank = 0; group && group->spans_jobs && rank < group->size; rank++)
-        ties_part(runtime.job, job_of(group->members[rank]->segment));
+        connections_end_parenthood(runtime.job, job_of(group->members[rank]->segment));
 }
 
 static bool has_sent_all(void *comm)
@@ -126,8 +126,8 @@ static int finish_and_free(struct comm **comm)
     comm_barrier(*comm);
     while (progress_poll())
         continue;
-    part_from((*comm)->group);
-    part_from((*comm)->remote_group);
+    disconnect_from((*comm)->group);
+    disconnect_from((*comm)->remote_group);
     return impl_comm_free(comm);
 }
 
@@ -145,8 +145,8 @@ int impl_comm_disconnect(struct comm **comm)
         return error;
     if (!spans_jobs(*comm))
         return finish_and_free(comm);
-    ties_begin_parting(&runtime.segment, runtime.rank);
+    connections_begin_disconnect(&runtime.segment, runtime.rank);
     error = finish_and_free(comm);
-    ties_end_parting(&runtime.segment, runtime.rank);
+    connections_end_disconnect(&runtime.segment, runtime.rank);
     return error;
 }

@@ -3,7 +3,7 @@
 #include "lib/dynamic/names.h"
 #include "impl/dynamic.h"
 #include "lib/construct/create.h"
-#include "lib/dynamic/clerk.h"
+#include "lib/dynamic/server.h"
 #include "lib/dynamic/stream.h"
 #include "lib/process/runtime.h"
 #include "shm/base/map.h"
@@ -24,7 +24,7 @@ struct service {
     struct map_node node;
     char *name;
     char port[PUBLISHED_BYTES];
-    struct clerk clerk;
+    struct server server;
 };
 
 static struct map services; /* by name */
@@ -41,9 +41,9 @@ static struct socket_name socket_name_of(const char *service_name)
     return name;
 }
 
-static void tell_port(const struct clerk *clerk, int client)
+static void tell_port(const struct server *server, int client)
 {
-    const struct service *service = CONTAINER_OF(clerk, struct service, clerk);
+    const struct service *service = CONTAINER_OF(server, struct service, server);
     send(client, service->port, sizeof service->port, MSG_NOSIGNAL);
 }
 
@@ -57,9 +57,9 @@ int impl_publish_name(const char *service_name, const char *port_name)
                     errno == EADDRINUSE ? "it is published already" : strerror(errno));
     struct service *service = allocate(sizeof *service);
     *service = (struct service){.name = copy_string(service_name),
-                                .clerk = {.listener = listener, .answer = tell_port}};
+                                .server = {.listener = listener, .answer = tell_port}};
     snprintf(service->port, sizeof service->port, "%s", port_name);
-    clerk_start(&service->clerk);
+    server_start(&service->server);
     map_insert(&services, &service->node, text_key(service->name));
     return MPI_SUCCESS;
 }
@@ -67,7 +67,7 @@ int impl_publish_name(const char *service_name, const char *port_name)
 static void withdraw(struct service *service)
 {
     map_remove(&services, &service->node);
-    clerk_stop(&service->clerk);
+    server_stop(&service->server);
     free(service->name);
     free(service);
 }
@@ -110,6 +110,6 @@ void names_withdraw_all(void)
 void names_leave_to_parent(void)
 {
     for (int64_t i = 0; i < map_size(&services); i++)
-        close(CONTAINER_OF(map_at(&services, i), struct service, node)->clerk.listener);
+        close(CONTAINER_OF(map_at(&services, i), struct service, node)->server.listener);
     services = (struct map){0};
 }

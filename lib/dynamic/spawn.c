@@ -10,7 +10,7 @@
 #include "lib/info/info.h"
 #include "lib/object/checks.h"
 #include "lib/process/runtime.h"
-#include "shm/job/lending.h"
+#include "shm/job/directory.h"
 #include "shm/settings/settings.h"
 
 #include <stdio.h>
@@ -25,7 +25,7 @@ enum { CHECK_MILLISECONDS = 500 };
 static MPI_Comm parent_handle = MPI_COMM_NULL;
 
 /* The arguments that only the root looks at. */
-struct order {
+struct spawn_arguments {
     int count;
     const char *const *programs;
     char **const *arguments; /* or NULL */
@@ -33,29 +33,29 @@ struct order {
     const MPI_Info *infos;
 };
 
-static int check_order(const struct order *order)
+static int check_arguments(const struct spawn_arguments *asked)
 {
-    if (order->count < 1)
-        return fail(MPI_ERR_ARG, "count is %d, but must be positive", order->count);
-    if (!order->programs || !order->sizes || !order->infos)
+    if (asked->count < 1)
+        return fail(MPI_ERR_ARG, "count is %d, but must be positive", asked->count);
+    if (!asked->programs || !asked->sizes || !asked->infos)
         return reject_null(MPI_ERR_ARG, "an array of commands, maxprocs or info");
-    for (int i = 0; i < order->count; i++) {
-        if (!order->programs[i])
+    for (int i = 0; i < asked->count; i++) {
+        if (!asked->programs[i])
             return reject_null(MPI_ERR_ARG, "the command");
-        if (order->sizes[i] < 1)
-            return fail(MPI_ERR_ARG, "maxprocs is %d, but must be positive", order->sizes[i]);
-        if (order->infos[i] != MPI_INFO_NULL && !info_from_handle(order->infos[i]))
-            return reject_handle(OBJECT_INFO, HANDLE_BITS(order->infos[i]), "info");
+        if (asked->sizes[i] < 1)
+            return fail(MPI_ERR_ARG, "maxprocs is %d, but must be positive", asked->sizes[i]);
+        if (asked->infos[i] != MPI_INFO_NULL && !info_from_handle(asked->infos[i]))
+            return reject_handle(OBJECT_INFO, HANDLE_BITS(asked->infos[i]), "info");
     }
     return MPI_SUCCESS;
 }
 
 /* The setting that the first command's hint asks for, or NULL. */
-static char *errhandler_variable(const struct order *order)
+static char *errhandler_variable(const struct spawn_arguments *asked)
 {
     const struct setting *setting = &settings[SETTING_INITIAL_ERRHANDLER];
     for (const char *const *choice = setting->choices; *choice; choice++)
-        if (info_value_is(info_from_handle(order->infos[0]), "mpi_initial_errhandler", *choice))
+        if (info_value_is(info_from_handle(asked->infos[0]), "mpi_initial_errhandler", *choice))
             return format_string("%s=%s", setting->name, *choice);
     return NULL;
 }
@@ -69,27 +69,27 @@ static char *variables_in(const struct info *info)
                          hints[2] ? hints[2] : "");
 }
 
-static int start_world(const struct order *order, const char *port, uint64_t *world)
+static int start_world(const struct spawn_arguments *asked, const char *port, uint64_t *world)
 {
-    struct spawn_command *commands = allocate((size_t)order->count * sizeof *commands);
-    for (int i = 0; i < order->count; i++) {
-        const struct info *info = info_from_handle(order->infos[i]);
+    struct spawn_command *commands = allocate((size_t)asked->count * sizeof *commands);
+    for (int i = 0; i < asked->count; i++) {
+        const struct info *info = info_from_handle(asked->infos[i]);
         commands[i] = (struct spawn_command){
-            .program = order->programs[i],
-            .arguments = order->arguments ? order->arguments[i] : NULL,
-            .count = order->sizes[i],
+            .program = asked->programs[i],
+            .arguments = asked->arguments ? asked->arguments[i] : NULL,
+            .count = asked->sizes[i],
             .directory = info_get(info, "wdir"),
             .path = info_get(info, "path"),
             .variables = variables_in(info),
         };
     }
-    char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), errhandler_variable(order),
+    char *variables[] = {format_string(PARENT_VARIABLE "=%s", port), errhandler_variable(asked),
                          NULL};
     struct spawn_reply reply = {0};
-    bool started = spawn_world(&runtime.segment, commands, order->count, variables, &reply);
+    bool started = spawn_world(&runtime.segment, commands, asked->count, variables, &reply);
     free(variables[0]);
     free(variables[1]);
-    for (int i = 0; i < order->count; i++)
+    for (int i = 0; i < asked->count; i++)
         free(commands[i].variables);
     free(commands);
     *world = reply.job_id;
@@ -99,7 +99,7 @@ static int start_world(const struct order *order, const char *port, uint64_t *wo
 static bool has_ended(uint64_t world)
 {
     struct segment segment;
-    if (!lending_borrow(&segment, world))
+    if (!directory_fetch_segment(&segment, world))
         return true;
     segment_close(&segment);
     return false;
@@ -117,31 +117,31 @@ static int accept_world(uint64_t world, const char *port, int *connection)
     return MPI_ERR_SPAWN;
 }
 
-static int start_and_accept(const struct order *order, int *connection)
+static int start_and_accept(const struct spawn_arguments *asked, int *connection)
 {
     char port[PORT_NAME_BYTES];
     uint64_t world;
     if (impl_open_port(port) != MPI_SUCCESS)
         return MPI_ERR_SPAWN;
-    int error = start_world(order, port, &world);
+    int error = start_world(asked, port, &world);
     if (!error)
         error = accept_world(world, port, connection);
     impl_close_port(port);
     return error;
 }
 
-static int spawn(const struct order *order, int root, struct comm *comm, struct comm **intercomm,
-                 int *errcodes)
+static int spawn(const struct spawn_arguments *asked, int root, struct comm *comm,
+                 struct comm **intercomm, int *errcodes)
 {
     int error = check_rooted(comm, root);
     if (error)
         return error;
     int connection = -1;
     int64_t total = 0;
-    if (comm->rank == root && !(error = check_order(order))) {
-        for (int i = 0; i < order->count; i++)
-            total += order->sizes[i];
-        error = start_and_accept(order, &connection);
+    if (comm->rank == root && !(error = check_arguments(asked))) {
+        for (int i = 0; i < asked->count; i++)
+            total += asked->sizes[i];
+        error = start_and_accept(asked, &connection);
     }
     comm_bcast(comm, &total, sizeof total, root);
     error = connect_at_root(comm, root, error, connection, MPI_ERR_SPAWN, intercomm);
@@ -153,17 +153,18 @@ static int spawn(const struct order *order, int root, struct comm *comm, struct 
 int impl_comm_spawn(const char *command, char **argv, int maxprocs, struct info *info, int root,
                     struct comm *comm, struct comm **intercomm, int *array_of_errcodes)
 {
-    struct order order = {1, &command, &argv, &maxprocs, &(MPI_Info){info_to_handle(info)}};
-    return spawn(&order, root, comm, intercomm, array_of_errcodes);
+    struct spawn_arguments asked = {1, &command, &argv, &maxprocs,
+                                    &(MPI_Info){info_to_handle(info)}};
+    return spawn(&asked, root, comm, intercomm, array_of_errcodes);
 }
 
 int impl_comm_spawn_multiple(int count, char **array_of_commands, char ***array_of_argv,
                              const int *array_of_maxprocs, const MPI_Info *array_of_info, int root,
                              struct comm *comm, struct comm **intercomm, int *array_of_errcodes)
 {
-    struct order order = {count, (const char *const *)array_of_commands, array_of_argv,
-                          array_of_maxprocs, array_of_info};
-    return spawn(&order, root, comm, intercomm, array_of_errcodes);
+    struct spawn_arguments asked = {count, (const char *const *)array_of_commands, array_of_argv,
+                                    array_of_maxprocs, array_of_info};
+    return spawn(&asked, root, comm, intercomm, array_of_errcodes);
 }
 
 int impl_comm_get_parent(struct comm **parent)

@@ -1,6 +1,6 @@
 #include "lib/dynamic/stream.h"
 
-#include "lib/dynamic/lender.h"
+#include "lib/dynamic/server.h"
 #include "lib/object/lock.h"
 #include "lib/object/observer.h"
 #include "lib/p2p/progress.h"
@@ -13,22 +13,22 @@
 #include <sys/socket.h>
 
 /* Most answers come within this time, which saves starting a thread. */
-enum { BRIEF_MILLISECONDS = 2 };
+enum { FIRST_POLL_MILLISECONDS = 2 };
 
-struct vigil {
-    struct pollfd wish;
+struct socket_watch {
+    struct pollfd polled;
     int milliseconds;
     atomic_bool is_over;
 };
 
 /* A futex and a socket cannot be waited on together, so a thread turns one into the other. */
-static void *keep_vigil(void *argument)
+static void *watch_socket(void *argument)
 {
-    struct vigil *vigil = argument;
-    while (poll(&vigil->wish, 1, vigil->milliseconds) < 0 && errno == EINTR)
+    struct socket_watch *watch = argument;
+    while (poll(&watch->polled, 1, watch->milliseconds) < 0 && errno == EINTR)
         continue;
     /* Pairs with the load in is_set(). */
-    atomic_store(&vigil->is_over, true);
+    atomic_store(&watch->is_over, true);
     doorbell_ring(&runtime.process->bell);
     return NULL;
 }
@@ -40,19 +40,19 @@ static bool is_set(void *flag)
 
 bool stream_await(int fd, short events, int milliseconds)
 {
-    struct vigil vigil = {{fd, events, 0}, milliseconds, false};
+    struct socket_watch watch = {{fd, events, 0}, milliseconds, false};
     int depth = lock_suspend();
-    bool is_ready = poll(&vigil.wish, 1, BRIEF_MILLISECONDS) > 0;
+    bool is_ready = poll(&watch.polled, 1, FIRST_POLL_MILLISECONDS) > 0;
     lock_resume(depth);
     if (is_ready)
         return true;
 
     ANNOUNCE(outside_help, 1);
-    pthread_t thread = thread_start("socket", keep_vigil, &vigil);
-    progress_until(is_set, &vigil.is_over, (struct wait){0});
+    pthread_t thread = thread_start("socket", watch_socket, &watch);
+    progress_until(is_set, &watch.is_over, (struct wait){0});
     pthread_join(thread, NULL);
     ANNOUNCE(outside_help, -1);
-    return vigil.wish.revents != 0;
+    return watch.polled.revents != 0;
 }
 
 bool stream_write(int fd, const void *data, size_t bytes)
@@ -103,11 +103,11 @@ static int swap_through_socket(struct bridge *bridge, const void *mine, size_t m
     return MPI_SUCCESS;
 }
 
-int stream_meet(struct comm *local, int leader, int fd, int error_class, struct comm **intercomm,
-                bool *is_intact)
+int stream_bridge_groups(struct comm *local, int leader, int fd, int error_class,
+                         struct comm **intercomm, bool *is_intact)
 {
     struct stream_bridge stream = {{swap_through_socket, error_class}, fd, true};
-    lender_start();
+    segment_server_start();
     int error = comm_bridge(local, leader, &stream.bridge, intercomm);
     if (is_intact)
         *is_intact = stream.is_intact;

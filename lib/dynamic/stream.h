@@ -14,5 +14,5 @@ bool stream_read(int fd, void *data, size_t bytes);
 
 /* As comm_bridge(), where the leaders share the socket `fd`. Sets *is_intact, unless it is NULL, to
  * whether the socket did its part, so that nothing is left in it. */
-int stream_meet(struct comm *local, int leader, int fd, int error_class, struct comm **intercomm,
-                bool *is_intact);
+int stream_bridge_groups(struct comm *local, int leader, int fd, int error_class,
+                         struct comm **intercomm, bool *is_intact);

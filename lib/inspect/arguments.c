@@ -102,7 +102,7 @@ int interface_is(const struct interface *interface, const char *names)
             rest++, names++;
         if (*names == '*' || (!*rest && (*names == ' ' || !*names)))
             return true;
-        names = strchrnul(names, ' ');
+        names += strcspn(names, " ");
         names += *names == ' ';
     }
     return false;

@@ -8,7 +8,6 @@
 #include "lib/process/runtime.h"
 #include "shm/job/diagnosis.h"
 #include "shm/job/directory.h"
-#include "shm/job/lending.h"
 #include "shm/job/slot.h"
 #include "shm/os/cpus.h"
 #include "shm/os/self.h"
@@ -153,7 +152,7 @@ static bool parse_job(const char *description, struct job_address *address, int 
  * try, since only the right file has the job's random id. */
 static struct job *reopen(struct segment *segment, const struct job_address *address)
 {
-    struct job *job = lending_borrow(segment, address->id);
+    struct job *job = directory_fetch_segment(segment, address->id);
     return job ? job : job_open(segment, address->pid, address->fd, address->id);
 }
 

@@ -4,9 +4,9 @@
 #include "lib/collective/selection.h"
 #include "lib/construct/life.h"
 #include "lib/datatype/op.h"
-#include "lib/dynamic/lender.h"
 #include "lib/dynamic/names.h"
 #include "lib/dynamic/port.h"
+#include "lib/dynamic/server.h"
 #include "lib/dynamic/spawn.h"
 #include "lib/errors/errhandler.h"
 #include "lib/inspect/finding.h"
@@ -64,7 +64,7 @@ static void stop_being_a_rank(void)
 {
     runtime.is_forked = true;
     forked_restrict_calls();
-    lender_leave_to_parent();
+    server_close(&segment_server);
     names_leave_to_parent();
     ports_leave_to_parent();
 }
@@ -171,7 +171,7 @@ void lifecycle_release(void)
 {
     if (--references > 0)
         return;
-    lender_stop();
+    server_stop(&segment_server);
     names_withdraw_all();
     send_buffer_detach_from_process();
     guests_leave_all();

@@ -4,9 +4,8 @@
 #include "lib/object/observer.h"
 #include "lib/shuffle/shuffle.h"
 #include "shm/os/self.h"
+#include "shm/os/thread.h"
 #include "shm/settings/settings.h"
-
-#include <sys/single_threaded.h>
 
 static void count_outside_help(int change)
 {
@@ -46,7 +45,7 @@ static bool program_may_start_sessions(void)
 /* Whatever the world's thread level, another thread may start a session of its own. */
 static bool other_threads_may_communicate(void)
 {
-    return calls_are(CALLS_THREADED) || (!__libc_single_threaded && program_may_start_sessions());
+    return calls_are(CALLS_THREADED) || (threads_may_exist() && program_may_start_sessions());
 }
 
 static void sleep_begin(uint32_t armed, int thread_count)

@@ -4,9 +4,9 @@
 #include "lib/object/observer.h"
 #include "lib/process/runtime.h"
 #include "shm/base/list.h"
-#include "shm/job/lending.h"
+#include "shm/job/connections.h"
+#include "shm/job/directory.h"
 #include "shm/job/slot.h"
-#include "shm/job/ties.h"
 #include "shm/os/thread.h"
 
 #include <errno.h>
@@ -87,8 +87,8 @@ static struct foreign_job *find_or_open(uint64_t id)
             return foreign;
     }
     struct foreign_job *foreign = allocate_zeroed(1, sizeof *foreign);
-    if (lending_borrow(&foreign->segment, id)) {
-        ties_add(&runtime.segment, runtime.rank, id);
+    if (directory_fetch_segment(&foreign->segment, id)) {
+        connections_add(&runtime.segment, runtime.rank, id);
         list_append(&foreign_jobs, &foreign->link);
         return foreign;
     }
@@ -120,7 +120,7 @@ void foreign_job_release(struct segment *segment)
     if (--foreign->references > 0)
         return;
     stop_watching(foreign);
-    ties_remove(&runtime.segment, runtime.rank, job_of(segment)->id);
+    connections_remove(&runtime.segment, runtime.rank, job_of(segment)->id);
     list_remove(&foreign->link);
     segment_close(segment);
     free(foreign);

@@ -1,6 +1,6 @@
 #include "lib/p2p/queues.h"
 
-#include <malloc.h>
+#include "shm/os/memory.h"
 
 /* A peer with less than this in the backlog is not to blame for it. */
 enum { CONGESTING_BYTES = 256 * KIB };
@@ -130,7 +130,7 @@ void unexpected_remove(struct arrival *arrival)
     /* free() returns only what lies above the last live block. */
     if (unlikely(has_swollen) && queues.unexpected_bytes < CONGESTING_BYTES) {
         has_swollen = false;
-        malloc_trim(0);
+        memory_trim_malloc();
     }
 }
 

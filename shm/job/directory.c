@@ -2,12 +2,15 @@
 
 #include "shm/os/socket.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { RETRY_MICROSECONDS = 1000 };
 
 struct name {
     char text[64];
@@ -77,4 +80,29 @@ int directory_list(struct job_address **worlds)
     if (count > 0)
         qsort(*worlds, (size_t)count, sizeof **worlds, compare_pids);
     return count;
+}
+
+static struct name segment_name_of(uint64_t job_id)
+{
+    struct name name;
+    snprintf(name.text, sizeof name.text, "segment/%016" PRIx64, job_id);
+    return name;
+}
+
+int directory_offer_segment(uint64_t job_id)
+{
+    return socket_listen(segment_name_of(job_id).text);
+}
+
+struct job *directory_fetch_segment(struct segment *segment, uint64_t job_id)
+{
+    int server;
+    /* All ranks of a large job may ask at once, and overfill the listener's queue. */
+    while ((server = socket_connect(segment_name_of(job_id).text, NULL)) < 0 && errno == EAGAIN)
+        sleep_microseconds(RETRY_MICROSECONDS);
+    if (server < 0)
+        return NULL;
+    int fd = socket_receive_descriptor(server);
+    close(server);
+    return fd < 0 ? NULL : job_take(segment, fd, job_id);
 }

@@ -22,3 +22,9 @@ int directory_connect(const struct job *job);
  * the kernel's word and holds in this PID namespace. Returns how many there are, or -1 with errno
  * set. */
 int directory_list(struct job_address **worlds);
+
+/* A process that did not inherit a segment gets its descriptor from a socket named after the job.
+ * No process id is involved, so the two sides may be in different PID namespaces. The first returns
+ * a listener, whose clients get socket_send_descriptor(). They fail with -1 or NULL, and errno. */
+int directory_offer_segment(uint64_t job_id);
+struct job *directory_fetch_segment(struct segment *segment, uint64_t job_id);

@@ -42,10 +42,10 @@ struct process {
     _Atomic bool is_finalizing;
     int32_t abort_code;
     int32_t appnum;
-    _Atomic int32_t started_pid;  /* what mpiexec started, perhaps a script; 0 once it has ended */
-    _Atomic shm_offset ties;      /* see shm/job/ties.h */
-    _Atomic shm_offset guests;    /* who owns the lanes of other jobs */
-    _Atomic shm_offset diagnosis; /* what the process tells mpiexec and mpips about itself */
+    _Atomic int32_t started_pid; /* what mpiexec started, perhaps a script; 0 once it has ended */
+    _Atomic shm_offset connections; /* see shm/job/connections.h */
+    _Atomic shm_offset guests;      /* who owns the lanes of other jobs */
+    _Atomic shm_offset diagnosis;   /* what the process tells mpiexec and mpips about itself */
 
     /* Each lane's first ring, in its sender's segment. */
     alignas(LINE_PAIR) _Atomic shm_offset lanes[JOB_MAX_LANES];

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -17,6 +18,13 @@ int64_t memory_available(void)
 {
     int64_t in_machine = kernel_number("MemAvailable:", "/proc/meminfo") * KIB;
     return min64(in_machine ? in_machine : INT64_MAX, cgroup_memory_headroom());
+}
+
+void memory_trim_malloc(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 /* Touching a page that a full /dev/shm cannot back raises SIGBUS. What is free now says little

@@ -6,6 +6,9 @@
 /* Bytes that neither the machine nor the container would refuse. INT64_MAX means unknown. */
 int64_t memory_available(void);
 
+/* Has malloc() give its free pages back, where it would otherwise keep them. */
+void memory_trim_malloc(void);
+
 /* An empty file in memory that has no name and closes on exec, or -1 with errno set. Sets
  * *is_fragile if touching one of its pages may raise SIGBUS before memory runs out. */
 int memory_file_create(bool *is_fragile);

@@ -108,48 +108,48 @@ void socket_signal_on_close(int connection, int signal)
 }
 
 /* A descriptor can travel only along with some data. */
-struct parcel {
+struct carrier {
     struct msghdr message;
     struct iovec data;
     char byte;
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 };
 
-static void parcel_init(struct parcel *parcel)
+static void carrier_init(struct carrier *carrier)
 {
-    *parcel = (struct parcel){
-        .message = {.msg_iov = &parcel->data,
+    *carrier = (struct carrier){
+        .message = {.msg_iov = &carrier->data,
                     .msg_iovlen = 1,
-                    .msg_control = parcel->control,
-                    .msg_controllen = sizeof parcel->control},
-        .data = {&parcel->byte, 1},
+                    .msg_control = carrier->control,
+                    .msg_controllen = sizeof carrier->control},
+        .data = {&carrier->byte, 1},
     };
 }
 
 void socket_send_descriptor(int connection, int fd)
 {
-    struct parcel parcel;
-    parcel_init(&parcel);
-    struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    struct carrier carrier;
+    carrier_init(&carrier);
+    struct cmsghdr *header = CMSG_FIRSTHDR(&carrier.message);
     header->cmsg_len = CMSG_LEN(sizeof fd);
     header->cmsg_level = SOL_SOCKET;
     header->cmsg_type = SCM_RIGHTS;
     memcpy(CMSG_DATA(header), &fd, sizeof fd);
-    sendmsg(connection, &parcel.message, MSG_NOSIGNAL);
+    sendmsg(connection, &carrier.message, MSG_NOSIGNAL);
 }
 
 int socket_receive_descriptor(int connection)
 {
-    struct parcel parcel;
-    parcel_init(&parcel);
+    struct carrier carrier;
+    carrier_init(&carrier);
     fcntl(connection, F_SETFL, 0);
-    if (UNINTERRUPTED(recvmsg(connection, &parcel.message, MSG_CMSG_CLOEXEC)) < 0)
+    if (UNINTERRUPTED(recvmsg(connection, &carrier.message, MSG_CMSG_CLOEXEC)) < 0)
         return -1;
     int fd = -1;
-    const struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&carrier.message);
     if (header && header->cmsg_type == SCM_RIGHTS)
         memcpy(&fd, CMSG_DATA(header), sizeof fd);
     else
-        errno = parcel.message.msg_flags & MSG_CTRUNC ? EMFILE : ECONNRESET;
+        errno = carrier.message.msg_flags & MSG_CTRUNC ? EMFILE : ECONNRESET;
     return fd;
 }

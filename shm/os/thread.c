@@ -53,6 +53,12 @@ bool thread_exists(int pid, int id)
     return tgkill(pid, id, 0) == 0 || errno == EPERM;
 }
 
+bool threads_may_exist(void)
+{
+    extern char __libc_single_threaded __attribute__((weak)); /* from glibc 2.32 on */
+    return !&__libc_single_threaded || !__libc_single_threaded;
+}
+
 bool threads_can_be_fenced(void)
 {
     long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);

@@ -24,6 +24,9 @@ void thread_join_within(pthread_t thread, int seconds);
 int thread_id(void);
 bool thread_exists(int pid, int id);
 
+/* False only if this process is known to have one thread. */
+bool threads_may_exist(void);
+
 bool threads_can_be_fenced(void);
 
 /* Acts as a full fence in every thread of this process. The first may take milliseconds. */

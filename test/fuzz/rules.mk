@@ -16,7 +16,7 @@ $(BUILD)/obj/fuzz/%.o: %.c
 	clang $(LANGUAGE) $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/fuzz/segment: $(BUILD)/obj/tools/diagnose/page.o $(patsubst %.c,$(BUILD)/obj/fuzz/%.o, \
-        shm/job/diagnosis.c shm/job/ties.c tools/mpips/table.c \
+        shm/job/diagnosis.c shm/job/connections.c tools/mpips/table.c \
         $(wildcard $(addsuffix /*.c,tools/diagnose tools/findings tools/symbols)) \
         tools/settings/mistakes.c)
 

@@ -3,7 +3,7 @@
  *
  * An input is a list of writes into the records of a small deadlocked job. Each has a byte that
  * picks the record, two bytes of offset, a byte of length, a byte of repeats, and the data. */
-#include "shm/job/ties.h"
+#include "shm/job/connections.h"
 #include "test/fuzz/fuzz.h"
 #include "tools/diagnose/formats.h"
 #include "tools/diagnose/picture.h"
@@ -126,13 +126,13 @@ static void overwrite(const uint8_t *data, const uint8_t *end)
 
 static void read_as_launcher(FILE *out)
 {
-    uint64_t job_ids[TIES_PER_PROCESS];
+    uint64_t job_ids[CONNECTIONS_PER_PROCESS];
     diagnosis_stillness(world_view(&world));
     if (diagnosis_has_choices(world_view(&world)))
         diagnosis_end_choice_round(world_view(&world), world.diagnosis->choice_round);
     for (int rank = 0; rank < RANKS; rank++) {
         world_rank_is_stuck(&world, rank);
-        ties_read(world.segment, rank, job_ids);
+        connections_read(world.segment, rank, job_ids);
     }
     worlds_ask(&world, 1, 0);
     worlds_gather_stacks(&world, 1);

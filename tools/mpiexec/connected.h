@@ -1,4 +1,4 @@
-/* Jobs that are connected, directly or through others, fail together. See shm/job/ties.h. */
+/* Jobs that are connected, directly or through others, fail together. See shm/job/connections.h. */
 #pragma once
 
 #include "tools/mpiexec/world.h"

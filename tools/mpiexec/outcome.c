@@ -21,7 +21,7 @@ enum {
     /* When all ranks skip MPI_Finalize, none needs another. */
     EARLY_EXIT_GRACE = 500 * MILLISECOND,
     /* The most that a failure waits for others to leave a disconnect, since they may be stopped. */
-    PARTING_SECONDS = 5,
+    DISCONNECT_SECONDS = 5,
     /* A script that is about to exit with its program's status tells us more than we can see. */
     TICKS_FOR_A_SCRIPT = 2,
 };
@@ -106,7 +106,8 @@ static void carry_out(const struct failure *failure, const struct job_set *conne
 
 static bool can_judge(int64_t failed_at, int64_t now)
 {
-    return (now - failed_at) / MILLISECOND / 1000 >= PARTING_SECONDS || !connections_are_changing();
+    return (now - failed_at) / MILLISECOND / 1000 >= DISCONNECT_SECONDS ||
+           !connections_are_changing();
 }
 
 static void judge(struct world *world, int64_t now)

@@ -22,7 +22,7 @@ struct client {
     size_t bytes;
 };
 
-struct order {
+struct spawn_request {
     struct application application;
     const char *directory;
     uint64_t caller_id;
@@ -52,15 +52,15 @@ static bool read_program_field(struct program *program, char tag, const char *va
     return true;
 }
 
-static bool read_field(struct order *order, char tag, const char *value)
+static bool read_field(struct spawn_request *request, char tag, const char *value)
 {
-    struct application *application = &order->application;
+    struct application *application = &request->application;
     if (tag == SPAWN_CALLER_DIRECTORY) {
-        order->directory = value;
+        request->directory = value;
     } else if (tag == SPAWN_CALLER_JOB) {
-        order->caller_id = strtoull(value, NULL, 16);
+        request->caller_id = strtoull(value, NULL, 16);
     } else if (tag == SPAWN_INHERITED) {
-        words_add(&order->environment, value);
+        words_add(&request->environment, value);
     } else if (tag == SPAWN_VARIABLE) {
         words_add(&application->common.variables, value);
     } else if (tag == SPAWN_PROGRAM) {
@@ -75,12 +75,12 @@ static bool read_field(struct order *order, char tag, const char *value)
     return true;
 }
 
-static bool read_order(struct order *order, const char *at, const char *end)
+static bool read_request(struct spawn_request *request, const char *at, const char *end)
 {
     for (; at < end && *at && memchr(at, '\0', (size_t)(end - at)); at += strlen(at) + 1) {
-        if (*at == SPAWN_END && order->caller_id)
-            return application_check_size(&order->application);
-        if (!read_field(order, *at, at + 1))
+        if (*at == SPAWN_END && request->caller_id)
+            return application_check_size(&request->application);
+        if (!read_field(request, *at, at + 1))
             break;
     }
     return refuse("mpiexec does not understand the request to spawn");
@@ -88,14 +88,14 @@ static bool read_order(struct order *order, const char *at, const char *end)
 
 static void answer(struct client *client)
 {
-    struct order order = {0};
+    struct spawn_request request = {0};
     struct world *world = NULL;
-    if (read_order(&order, client->request, client->request + client->bytes))
-        world = start_world(job_plan, &order.application,
-                            &(struct origin){order.directory, order.environment.items},
-                            order.caller_id);
-    application_free(&order.application);
-    words_free(&order.environment);
+    if (read_request(&request, client->request, client->request + client->bytes))
+        world = start_world(job_plan, &request.application,
+                            &(struct origin){request.directory, request.environment.items},
+                            request.caller_id);
+    application_free(&request.application);
+    words_free(&request.environment);
 
     struct spawn_reply reply = {0};
     if (world)

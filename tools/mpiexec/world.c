@@ -1,7 +1,6 @@
 #include "tools/mpiexec/world.h"
 
 #include "shm/job/directory.h"
-#include "shm/job/lending.h"
 #include "shm/os/socket.h"
 #include "tools/mpiexec/reading/refusal.h"
 
@@ -32,12 +31,13 @@ int world_take_client(const struct watch *listener)
     return connection;
 }
 
-static void lend_segment(struct watch *lender)
+static void send_segment(struct watch *segment_server)
 {
-    int client = world_take_client(lender);
+    int client = world_take_client(segment_server);
     if (client < 0)
         return;
-    socket_send_descriptor(client, CONTAINER_OF(lender, struct world, lender)->segment.fd);
+    socket_send_descriptor(client,
+                           CONTAINER_OF(segment_server, struct world, segment_server)->segment.fd);
     close(client);
 }
 
@@ -91,7 +91,7 @@ struct world *world_create(const struct application *application, uint64_t paren
     list_append(&worlds, &world->link);
     diagnose_add_world(&world->segment);
     start_listening(&world->listener, directory_publish(&world->segment), on_client);
-    start_listening(&world->lender, lending_listen(world->id), lend_segment);
+    start_listening(&world->segment_server, directory_offer_segment(world->id), send_segment);
     return world;
 }
 
@@ -108,7 +108,7 @@ void world_close(struct world *world)
     hand_on_children(world);
     diagnose_remove_world(&world->segment);
     stop_listening(&world->listener);
-    stop_listening(&world->lender);
+    stop_listening(&world->segment_server);
     segment_close(&world->segment);
     list_remove(&world->link);
     words_free(&world->names);

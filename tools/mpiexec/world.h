@@ -42,8 +42,8 @@ struct world {
     uint64_t id;
     struct segment segment;
     struct job *job;
-    struct watch listener; /* its entry in the job directory */
-    struct watch lender;   /* see shm/job/lending.h */
+    struct watch listener;       /* its entry in the job directory */
+    struct watch segment_server; /* hands out its segment */
     struct ending ending;
     struct words names;
     int running;
