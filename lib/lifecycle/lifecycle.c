@@ -84,6 +84,7 @@ static void start_observers(void)
     shuffle_start();
     calls_set(CALLS_OBSERVED, IS_OBSERVED(call_starting));
     sleep_records_start();
+    polling_records_start();
     activity_start();
     roster_start();
     crash_handlers_install();

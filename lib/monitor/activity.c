@@ -1,4 +1,5 @@
 /* Answers the question of mpiexec and mpips: what is this thread waiting for? */
+#include "lib/collective/launch.h"
 #include "lib/inspect/describe.h"
 #include "lib/monitor/monitor.h"
 #include "lib/p2p/receive.h"
@@ -232,6 +233,8 @@ static void give_answer(const struct awaited *awaited)
         return;
     activity->depths = (struct queue_depths){queues.posted_count, queues.unexpected_count};
     activity->sending = pending_send_count;
+    const struct coll_cache *cache = comm_world.coll_cache;
+    activity->world_collectives = cache ? (int64_t)cache->sequences[FORM_BLOCKING].count : 0;
 
     struct answer answer = {activity, &activity->calls[activity->call_count], current_call,
                             .is_first = is_first};
@@ -256,9 +259,16 @@ static void answer_if_asked(const struct awaited *awaited)
         give_answer(awaited);
 }
 
+static void answer_after_poll(bool has_moved)
+{
+    if (!has_moved)
+        answer_if_asked(NULL);
+}
+
 void activity_start(void)
 {
     question = &job_diagnosis()->question;
     runtime.process->diagnosis = (uintptr_t)&queues.posted_count;
     OBSERVE(idle, answer_if_asked);
+    OBSERVE(polled, answer_after_poll);
 }

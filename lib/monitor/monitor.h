@@ -4,6 +4,9 @@
 /* Which threads sleep, for deadlock detection. */
 void sleep_records_start(void);
 
+/* Whether it only polls, which proves nothing and yet is worth a word. */
+void polling_records_start(void);
+
 /* What each thread waits for, when somebody asks. */
 void activity_start(void);
 

@@ -1,6 +1,7 @@
 /* A rank's side of deadlock detection, which shm/job/diagnosis.h describes. */
 #include "lib/inspect/finding.h"
 #include "lib/monitor/monitor.h"
+#include "lib/monitor/needs.h"
 #include "lib/object/observer.h"
 #include "lib/shuffle/shuffle.h"
 #include "shm/os/self.h"
@@ -54,6 +55,7 @@ static void sleep_begin(uint32_t armed, int thread_count)
     if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
         return;
     own->threaded = other_threads_may_communicate();
+    own->needs = thread_count == 1 && current_call ? needs_of(current_call) : (struct needs){0};
     shuffle_publish_choice();
     atomic_store(&own->sleep, bell_part(armed) << 32 | (uint32_t)thread_count);
     shuffle_end_round_if_last();
@@ -70,6 +72,7 @@ void sleep_records_start(void)
 {
     if (!setting_number(SETTING_DEADLOCK))
         job_diagnosis()->allows_deadlock = true;
+    own_diagnosis()->bell = (uintptr_t)&runtime.process->bell.word;
     OBSERVE(sleep_starting, sleep_begin);
     OBSERVE(sleep_ended, sleep_end);
     OBSERVE(outside_help, count_outside_help);

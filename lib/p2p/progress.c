@@ -48,11 +48,12 @@ bool progress_poll(void)
 void progress_test(void)
 {
     static uint32_t fruitless_polls;
-    if (progress_poll()) {
+    bool has_moved = progress_poll();
+    ANNOUNCE(polled, has_moved);
+    if (has_moved) {
         fruitless_polls = 0;
     } else if (wait_has_polled_enough(++fruitless_polls)) {
         fruitless_polls = 0;
-        ANNOUNCE(idle, NULL);
         int holds = lock_suspend();
         wait_yield_between_polls();
         lock_resume(holds);

@@ -19,8 +19,7 @@ struct diagnosis_view diagnosis_view_of(struct segment *segment)
     return (struct diagnosis_view){job->size, job->processes, diagnosis_of(segment)};
 }
 
-/* The rank's `sleep`, or 0 if the bell has rung since. */
-static uint64_t unbroken_sleep(struct diagnosis_view view, int rank)
+uint64_t diagnosis_unbroken_sleep(struct diagnosis_view view, int rank)
 {
     const struct doorbell *bell = &view.processes[rank].bell;
     if (!(atomic_load(&bell->word) & DOORBELL_ARMED))
@@ -30,17 +29,12 @@ static uint64_t unbroken_sleep(struct diagnosis_view view, int rank)
     return unrung && (uint32_t)sleep > 0 ? sleep : 0;
 }
 
-int diagnosis_sleeper_count(struct diagnosis_view view, int rank)
-{
-    return (int)(uint32_t)unbroken_sleep(view, rank);
-}
-
 uint64_t diagnosis_stillness(struct diagnosis_view view)
 {
     struct job_diagnosis *diagnosis = view.diagnosis;
     uint64_t digest = 0;
     for (int rank = 0; rank < view.size; rank++) {
-        uint64_t sleep = unbroken_sleep(view, rank);
+        uint64_t sleep = diagnosis_unbroken_sleep(view, rank);
         if (!sleep && !atomic_load(&diagnosis->ranks[rank].ended))
             return 0;
         digest = mix64(digest + sleep + 1);

@@ -7,9 +7,11 @@
  * 2. Two passes over all ranks find the same records and the same unrung bells. So the recorded
  *    threads were all held, for the whole time between the passes.
  * 3. In that time, the kernel's count shows an instant for each rank at which its other threads
- *    were only sleeping helpers, or could not use MPI (shm/os/process.h). Only a running
- *    thread can start another or wake a helper, so this stays true.
+ *    were sleeping helpers, could not use MPI, or waited for each other (tools/diagnose/threads.h).
+ *    Only a running thread can start another or wake one, so this stays true.
  * 4. No rank expects help from outside the job. So nobody is left to ring a bell.
+ *
+ * The same holds for some of the ranks, if their `needs` show that no other can end their calls.
  *
  * Only when someone wants to know more does a rank describe itself: the asker changes `question`
  * and rings the bells, and each rank that waits or polls writes its activity. */
@@ -17,6 +19,8 @@
 
 #include "shm/job/job.h"
 #include "shm/job/site.h"
+
+#include <string.h>
 
 enum {
     ROSTER_LENGTH = 48,
@@ -41,6 +45,28 @@ static inline bool rank_set_has(const struct rank_set *set, int rank)
 {
     return set->words[rank / 64] >> rank % 64 & 1;
 }
+
+static inline void rank_set_remove(struct rank_set *set, int rank)
+{
+    set->words[rank / 64] &= ~((uint64_t)1 << rank % 64);
+}
+
+static inline void rank_set_add_all(struct rank_set *set, const struct rank_set *others)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(set->words); i++)
+        set->words[i] |= others->words[i];
+}
+
+static inline bool rank_set_is_empty(const struct rank_set *set)
+{
+    return memcmp(set, &(struct rank_set){0}, sizeof *set) == 0;
+}
+
+/* A call cannot end until each of the ranks has acted, or until some of them have. */
+struct needs {
+    enum { NEEDS_UNKNOWN, NEEDS_EACH, NEEDS_SOME } kind;
+    struct rank_set ranks;
+};
 
 /* The call that one thread is in. */
 struct activity_call {
@@ -83,6 +109,7 @@ struct queue_depths {
 struct activity {
     struct queue_depths depths;
     int64_t sending;
+    int64_t world_collectives; /* blocking ones on MPI_COMM_WORLD, begun so far */
     _Atomic int32_t call_count;
     int32_t item_count;
     int64_t omitted_items;
@@ -114,7 +141,7 @@ struct roster {
 
 /* The atomics here and in job_diagnosis are sequentially consistent, which the deadlock argument
  * needs. A rank's store to `answered`, `has_stack` or `trace` pairs with the launcher's load, and
- * publishes `activity`, `interrupted` or the log. The others publish nothing. */
+ * publishes `activity`, `interrupted` or the log, and `sleep` publishes `needs`. */
 struct rank_diagnosis {
     /* The bell's value in the upper half, and in the lower how many threads sleep until it
      * changes. Such a thread has fenced all wakers and found nothing to do since. */
@@ -126,7 +153,11 @@ struct rank_diagnosis {
     _Atomic uint32_t answered; /* the latest question that `activity` answers */
     _Atomic shared_flag gives_stack, has_stack;
     _Atomic shm_offset trace;
+    /* Looks, between which the rank did nothing but poll in vain. */
+    _Atomic uint32_t first_vain_poll, last_vain_poll;
+    uintptr_t bell; /* its address in the rank */
 
+    struct needs needs;
     struct roster roster;
     struct activity activity;
     struct site interrupted; /* by STACK_SIGNAL */
@@ -139,6 +170,7 @@ struct job_diagnosis {
     _Atomic shared_flag allows_deadlock;       /* some rank has turned detection off */
     _Atomic shared_flag chose_by_clock;        /* so --shuffle may not repeat */
     _Atomic uint32_t question;                 /* ranks list their activities when this changes */
+    _Atomic uint32_t look;                     /* counts mpiexec's, ten in a second */
     _Atomic uint32_t choice_round;             /* ranks make a choice when this changes */
     _Atomic int64_t repeats[COUNTED_FINDINGS]; /* of each finding, that ranks did not send */
     struct rank_diagnosis ranks[];
@@ -164,8 +196,19 @@ struct diagnosis_view {
 
 struct diagnosis_view diagnosis_view_of(struct segment *segment);
 
+/* The rank's `sleep`, or 0 if the bell has rung since. */
+uint64_t diagnosis_unbroken_sleep(struct diagnosis_view view, int rank);
+
+static inline int sleep_thread_count(uint64_t sleep)
+{
+    return (int)(uint32_t)sleep;
+}
+
 /* How many threads of the rank sleep with no wake-up pending. */
-int diagnosis_sleeper_count(struct diagnosis_view view, int rank);
+static inline int diagnosis_sleeper_count(struct diagnosis_view view, int rank)
+{
+    return sleep_thread_count(diagnosis_unbroken_sleep(view, rank));
+}
 
 /* 0 unless every rank has ended or has a sleeper. If two calls give the same other value, then
  * that was true of all ranks at once, at some time between them. */

@@ -1,5 +1,7 @@
 #include "shm/os/futex.h"
 
+#include "shm/base/base.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -11,9 +13,14 @@ enum { UNLOCKED, LOCKED, CONTENDED };
 
 bool futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t nanoseconds)
 {
-    struct timespec limit = {nanoseconds / 1000000000, nanoseconds % 1000000000};
-    struct timespec *timeout = nanoseconds == FUTEX_FOREVER ? NULL : &limit;
-    return syscall(SYS_futex, word, FUTEX_WAIT, expected, timeout) == 0 || errno != ETIMEDOUT;
+    int64_t end = nanoseconds == FUTEX_FOREVER ? 0 : clock_nanoseconds() + nanoseconds;
+    struct timespec deadline = {end / 1000000000, end % 1000000000};
+    /* Signals must not put the end off, or a profiler's would keep the time from running out. */
+    while (syscall(SYS_futex, word, FUTEX_WAIT_BITSET, expected, end ? &deadline : NULL, NULL,
+                   FUTEX_BITSET_MATCH_ANY) != 0)
+        if (errno != EINTR || atomic_load_explicit(word, memory_order_relaxed) != expected)
+            return errno != ETIMEDOUT;
+    return true;
 }
 
 void futex_wake_all(_Atomic uint32_t *word)

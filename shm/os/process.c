@@ -3,11 +3,9 @@
 #include "shm/os/kernel_file.h"
 #include "shm/os/thread.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -16,21 +14,6 @@
 
 /* Among a task's flags, this marks the threads that the kernel starts for io_uring. */
 enum { TASK_IS_IO_WORKER = 0x10 };
-
-struct thread_status {
-    char state; /* as ps shows it, or 0 if the thread is gone */
-    bool is_helper;
-    int parent, thread_count; /* of its process */
-    uint64_t started_at;
-};
-
-/* One pass over a process's threads. */
-struct roll {
-    int listed;
-    int bystanders;   /* helpers, and a first thread that has exited */
-    bool is_restless; /* a thread is stopped, or a helper is awake */
-    uint64_t digest;  /* of who was listed, and as what */
-};
 
 int process_number(int pid)
 {
@@ -67,7 +50,7 @@ size_t process_environment(int pid, char *text, size_t capacity)
     return kernel_text(text, capacity, "/proc/%d/environ", process_number(pid));
 }
 
-static struct thread_status read_status(int process, int thread)
+struct thread_status process_thread_status(int process, int thread)
 {
     char text[512];
     kernel_text(text, sizeof text, "/proc/%d/task/%d/stat", process, thread);
@@ -90,57 +73,12 @@ static struct thread_status read_status(int process, int thread)
 int process_parent(int pid)
 {
     int process = process_number(pid);
-    int parent = read_status(process, process).parent;
+    int parent = process_thread_status(process, process).parent;
     return process_number(parent) == parent ? parent : 0;
-}
-
-static bool is_stopped(char state)
-{
-    return state == 'T' || state == 't';
 }
 
 bool process_is_stopped(int pid)
 {
     int process = process_number(pid);
-    return is_stopped(read_status(process, process).state);
-}
-
-static void add_to_roll(struct roll *roll, int process, int thread)
-{
-    struct thread_status status = read_status(process, thread);
-    if (!status.state)
-        return;
-    bool is_bystander = status.is_helper || (thread == process && status.state == 'Z');
-    roll->listed++;
-    roll->bystanders += is_bystander;
-    roll->is_restless |= is_stopped(status.state) || (status.is_helper && status.state != 'S');
-    roll->digest += mix64(mix64(status.started_at) + 2 * (uint64_t)thread + is_bystander);
-}
-
-static struct roll call_roll(int process)
-{
-    struct roll roll = {0};
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", process);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return roll;
-    for (const struct dirent *entry; (entry = readdir(threads));)
-        if (entry->d_name[0] != '.')
-            add_to_roll(&roll, process, (int)strtol(entry->d_name, NULL, 10));
-    closedir(threads);
-    return roll;
-}
-
-/* A listing is no snapshot: it can miss every member of a relay of threads. The kernel's count is
- * one. Threads that are on both rolls were alive when it was taken, so if they are as many, there
- * was no other. test/models/threads.pml checks this. */
-int process_count_program_threads(int pid)
-{
-    int process = process_number(pid);
-    struct roll before = call_roll(process);
-    int count = read_status(process, process).thread_count;
-    struct roll after = call_roll(process);
-    bool is_complete = before.digest == after.digest && after.listed == count;
-    return is_complete && !before.is_restless && !after.is_restless ? count - after.bystanders : 0;
+    return thread_is_stopped(process_thread_status(process, process));
 }

@@ -22,7 +22,17 @@ int process_parent(int pid);
 /* By a signal or a debugger. */
 bool process_is_stopped(int pid);
 
-/* How many threads the program had at one instant during this call, apart from those of the
- * library and the kernel, which were asleep. Returns 0 if that cannot be said: a thread is stopped,
- * one of those others is awake, or threads come and go. */
-int process_count_program_threads(int pid);
+struct thread_status {
+    char state;               /* as ps shows it, or 0 if the thread is gone */
+    bool is_helper;           /* of the library's, or of the kernel's */
+    int parent, thread_count; /* of its process */
+    uint64_t started_at;
+};
+
+/* Both are named by their folders in /proc. */
+struct thread_status process_thread_status(int process, int thread);
+
+static inline bool thread_is_stopped(struct thread_status status)
+{
+    return status.state == 'T' || status.state == 't';
+}

@@ -1,5 +1,5 @@
-/* The deadlock detector's argument for ranks with threads (tools/diagnose/proc.c and world.c read
- * what lib/check/sleep.c writes): it reports every deadlock, and nothing else.
+/* The deadlock detector's argument for ranks with threads (tools/diagnose/threads.c and deadlock.c
+ * read what lib/monitor/sleep.c writes): it reports every deadlock, and nothing else.
  *
  * Rank 0's first thread waits for a message. Outside MPI a relay of threads goes by, each starting
  * the next and ending. The last may send to either rank, wait as well, or just end. Rank 1 answers

@@ -1,6 +1,7 @@
 #include "tools/diagnose/diagnose.h"
 
 #include "shm/settings/settings.h"
+#include "tools/diagnose/deadlock.h"
 #include "tools/diagnose/files.h"
 #include "tools/diagnose/picture.h"
 #include "tools/findings/findings.h"
@@ -11,15 +12,19 @@ enum {
     MILLISECOND = 1000 * 1000,
     LOOK_MILLISECONDS = 100,
     ANSWER_MILLISECONDS = 200,
+    POLLERS_ANSWER_MILLISECONDS = 2500,
     /* How long --shuffle holds a choice back for ranks that neither wait nor poll. */
     CHOICE_PATIENCE_LOOKS = 100,
+    /* Meanwhile the other ranks often get stuck too, which makes for a fuller report. */
+    PARTIAL_DEADLOCK_LOOKS = 10,
+    VAIN_POLLING_LOOKS = 100,
 };
 
 static struct diagnose_options options;
 static struct world *worlds;
 static int world_count;
 static int64_t next_look, deadline;
-static bool looks_for_deadlock;
+static bool looks_for_deadlock, looks_for_vain_polling = true;
 static char *last_report;
 
 void diagnose_start(const struct diagnose_options *given)
@@ -101,37 +106,6 @@ int diagnose_patience_milliseconds(void)
     return (int)max64(0, (left + MILLISECOND - 1) / MILLISECOND);
 }
 
-/* As diagnosis_stillness(), for the whole job. A choice that --shuffle holds back is a way on. */
-static uint64_t stillness(void)
-{
-    uint64_t digest = 0;
-    for (int i = 0; i < world_count; i++) {
-        uint64_t still = diagnosis_stillness(world_view(&worlds[i]));
-        if (!still || diagnosis_has_choices(world_view(&worlds[i])))
-            return 0;
-        digest = mix64(digest + still) | 1;
-    }
-    return digest;
-}
-
-static bool is_deadlocked(void)
-{
-    static uint64_t previous;
-    uint64_t before = previous;
-    previous = stillness();
-    if (!previous || previous != before)
-        return false;
-    bool any_sleeper = false;
-    for (int i = 0; i < world_count; i++) {
-        for (int rank = 0; rank < worlds[i].size; rank++) {
-            if (!world_rank_is_stuck(&worlds[i], rank))
-                return false;
-            any_sleeper |= diagnosis_sleeper_count(world_view(&worlds[i]), rank) > 0;
-        }
-    }
-    return any_sleeper && stillness() == before;
-}
-
 /* Ranks end their rounds of choices themselves, unless the last to stop ends or stays away. */
 static void help_with_choices(const struct world *world)
 {
@@ -151,16 +125,25 @@ static void help_with_choices(const struct world *world)
         world->diagnosis->chose_by_clock = true;
 }
 
-static struct verdict report_deadlock(void)
+/* `stuck` is NULL if every rank is, and otherwise holds ranks of `home`. */
+static struct verdict report_deadlock(const struct world *home, const struct rank_set *stuck)
 {
     struct verdict verdict = {.exit_status = options.under_debugger ? 0 : EXIT_DEADLOCK};
     size_t length;
     FILE *out = string_open(&verdict.report, &length);
-    fputs("ringmpi: deadlock: no rank can ever proceed\n", out);
+    fputs("ringmpi: deadlock: ", out);
+    if (stuck) {
+        picture_print_ranks(out, stuck, home->size);
+        fputs(" can never proceed, whatever the others do\n", out);
+    } else {
+        fputs("no rank can ever proceed\n", out);
+    }
     worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
-    for (int i = 0; i < world_count; i++) {
-        picture_print(out, &worlds[i]);
-        advice_print(out, &worlds[i]);
+    for (const struct world *world = worlds; world < worlds + world_count; world++) {
+        if (stuck && world != home)
+            continue;
+        picture_print(out, world);
+        advice_print(out, world, stuck);
     }
     if (options.under_debugger)
         fputs("  The job is left as it is. Press Ctrl-C to look at it in the debugger.\n", out);
@@ -168,6 +151,39 @@ static struct verdict report_deadlock(void)
     last_report = copy_string(verdict.report);
     looks_for_deadlock = false;
     return verdict;
+}
+
+static struct verdict report_vain_polling(void)
+{
+    struct verdict verdict = {0};
+    size_t length;
+    FILE *out = string_open(&verdict.report, &length);
+    fprintf(out, "ringmpi: no message has moved for %d s, and every rank waits or polls\n",
+            VAIN_POLLING_LOOKS * LOOK_MILLISECONDS / 1000);
+    worlds_ask(worlds, world_count, POLLERS_ANSWER_MILLISECONDS);
+    for (int i = 0; i < world_count; i++)
+        picture_print(out, &worlds[i]);
+    fputs("  A rank that polls may yet do something else, so the job goes on.\n", out);
+    string_close(out, &verdict.report);
+    looks_for_vain_polling = false;
+    return verdict;
+}
+
+static struct verdict look_for_deadlock(void)
+{
+    for (int i = 0; i < world_count; i++)
+        deadlock_note_sleeps(&worlds[i]);
+    if (deadlock_holds_all(worlds, world_count))
+        return report_deadlock(NULL, NULL);
+    for (const struct world *world = worlds; world < worlds + world_count; world++) {
+        struct rank_set stuck;
+        if (!world->diagnosis->shuffling &&
+            deadlock_holds_some(world, PARTIAL_DEADLOCK_LOOKS, &stuck))
+            return report_deadlock(world, &stuck);
+    }
+    if (looks_for_vain_polling && deadlock_seems_likely(worlds, world_count, VAIN_POLLING_LOOKS))
+        return report_vain_polling();
+    return (struct verdict){0};
 }
 
 static struct verdict report_timeout(void)
@@ -202,7 +218,7 @@ struct verdict diagnose_look(void)
         if (worlds[i].diagnosis->allows_deadlock)
             looks_for_deadlock = false;
     }
-    return looks_for_deadlock && is_deadlocked() ? report_deadlock() : (struct verdict){0};
+    return looks_for_deadlock ? look_for_deadlock() : (struct verdict){0};
 }
 
 bool diagnose_finish(const char *failure)

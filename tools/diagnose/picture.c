@@ -87,15 +87,12 @@ static struct rank_set print_cycle(FILE *out, const struct world *world)
     return named;
 }
 
-/* Prints "waits for ranks 1, 3-5", and returns whether there were any. */
-static bool print_awaited(FILE *out, const struct rank_set *set, int size)
+void picture_print_ranks(FILE *out, const struct rank_set *set, int size)
 {
     int total = 0;
     for (int rank = 0; rank < size; rank++)
         total += rank_set_has(set, rank);
-    if (total == 0)
-        return false;
-    fprintf(out, "    waits for rank%s", total > 1 ? "s" : "");
+    fprintf(out, "rank%s", total > 1 ? "s" : "");
     int printed = 0;
     for (int rank = 0; rank < size && printed <= LONGEST_RANK_LIST; rank++) {
         if (!rank_set_has(set, rank))
@@ -111,7 +108,6 @@ static bool print_awaited(FILE *out, const struct rank_set *set, int size)
         else
             fprintf(out, "%d", rank);
     }
-    return true;
 }
 
 void picture_print_call(FILE *out, const struct world *world, const struct activity_call *call)
@@ -191,7 +187,9 @@ static void print_activity(FILE *out, const struct world *world, const struct ac
         fputc('\n', out);
         struct rank_set awaited = {0};
         add_awaited(&awaited, world, call);
-        if (print_awaited(out, &awaited, world->size)) {
+        if (!rank_set_is_empty(&awaited)) {
+            fputs("    waits for ", out);
+            picture_print_ranks(out, &awaited, world->size);
             const char *action = call->context ? "make the same call" : call->action;
             fprintf(out, "%s%s\n", action[0] ? " to " : "", action);
         }

@@ -41,26 +41,14 @@ static bool is_stopped(const struct world *world, int rank)
     return process_is_stopped(slot_holder(world->segment, rank));
 }
 
-static bool runs_mpi(const struct world *world, int rank)
+bool world_rank_runs_mpi(const struct world *world, int rank)
 {
     return world->processes[rank].state == PROCESS_RUNNING && !is_gone(world, rank);
 }
 
 static bool can_answer(const struct world *world, int rank)
 {
-    return runs_mpi(world, rank) && !is_stopped(world, rank);
-}
-
-bool world_rank_is_stuck(const struct world *world, int rank)
-{
-    const struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
-    int sleepers = diagnosis_sleeper_count(world_view(world), rank);
-    if (sleepers == 0)
-        return diagnosis->ended && !runs_mpi(world, rank);
-    if (diagnosis->outside_help)
-        return false;
-    int threads = process_count_program_threads(slot_holder(world->segment, rank));
-    return diagnosis->threaded ? threads == sleepers : threads > 0;
+    return world_rank_runs_mpi(world, rank) && !is_stopped(world, rank);
 }
 
 /* How many calls the rank has told of in answer to the latest question. */

@@ -8,6 +8,12 @@
 #include "shm/job/diagnosis.h"
 #include "tools/symbols/stack.h"
 
+/* A rank's record of its sleep at the latest look, and at how many before that it was the same. */
+struct seen_sleep {
+    uint64_t record;
+    int looks;
+};
+
 struct world {
     struct segment *segment;
     int number; /* 0 for the first; spawned worlds count on from 1 */
@@ -17,6 +23,7 @@ struct world {
     struct job_diagnosis *diagnosis;
     struct activity **activities; /* copies, once the ranks were asked */
     bool shows_every_stack;       /* once they were gathered */
+    struct seen_sleep sleeps[JOB_MAX_RANKS];
 };
 
 /* For a world whose ranks have not started. */
@@ -50,5 +57,5 @@ bool world_interruption(const struct world *world, int rank, struct site *site);
 /* What a rank with no activity is doing, such as "has ended". */
 const char *world_rank_state(const struct world *world, int rank);
 
-/* Whether the kernel agrees that the rank can do nothing until another one rings its bell. */
-bool world_rank_is_stuck(const struct world *world, int rank);
+/* Whether its process is there, between MPI_Init and MPI_Finalize. */
+bool world_rank_runs_mpi(const struct world *world, int rank);
