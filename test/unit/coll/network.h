@@ -103,7 +103,8 @@ static inline void pair_receive(struct network *network, struct event *receive,
     while (*unpaired && (*unpaired)->step->round != receive->step->round)
         unpaired = &(*unpaired)->next_unpaired;
     struct event *send = *unpaired;
-    if (!network_require(network, send, "a receive that nobody sends to"))
+    network_require(network, send, "a receive that nobody sends to");
+    if (!send)
         return;
     *unpaired = send->next_unpaired;
     send->partner = receive;
