@@ -80,14 +80,14 @@ static enum level unit_level(const struct placement *placement)
 }
 
 /* Where one rank goes: its domain, and how many came there before it. */
-struct seat {
+struct spot {
     int domain, place;
 };
 
-static int compare_seats(const void *left, const void *right, void *order)
+static int compare_spots(const void *left, const void *right, void *order)
 {
-    const struct seat *one = left;
-    const struct seat *other = right;
+    const struct spot *one = left;
+    const struct spot *other = right;
     int by_domain = one->domain - other->domain;
     int by_place = one->place - other->place;
     if (*(enum rank_order *)order == ORDER_FILL)
@@ -95,18 +95,18 @@ static int compare_seats(const void *left, const void *right, void *order)
     return by_place ? by_place : by_domain;
 }
 
-static void deal_seats(const struct placement *placement, int domain_count, struct seat *seats,
+static void deal_spots(const struct placement *placement, int domain_count, struct spot *spots,
                        int size)
 {
     int in_a_row = placement->ranks_per_domain ? placement->ranks_per_domain : 1;
     for (int rank = 0; rank < size; rank++) {
         int turn = rank / in_a_row;
-        seats[rank] =
-            (struct seat){turn % domain_count, turn / domain_count * in_a_row + rank % in_a_row};
+        spots[rank] =
+            (struct spot){turn % domain_count, turn / domain_count * in_a_row + rank % in_a_row};
     }
     enum rank_order order = placement->order;
     if (order != ORDER_AS_DEALT)
-        qsort_r(seats, (size_t)size, sizeof *seats, compare_seats, &order);
+        qsort_r(spots, (size_t)size, sizeof *spots, compare_spots, &order);
 }
 
 static void deal_out(const struct placement *placement, struct parts cores, cpu_set_t *bindings,
@@ -116,13 +116,13 @@ static void deal_out(const struct placement *placement, struct parts cores, cpu_
     bool outgrows_domain = width > 1 && placement->domain <= unit_level(placement);
     struct parts domains = usable_parts(outgrows_domain ? LEVEL_MACHINE : placement->domain, cores);
     struct parts units = usable_parts(unit_level(placement), cores);
-    struct seat seats[JOB_MAX_RANKS];
-    deal_seats(placement, domains.count, seats, size);
+    struct spot spots[JOB_MAX_RANKS];
+    deal_spots(placement, domains.count, spots, size);
 
     for (int rank = 0; rank < size; rank++)
         for (int i = 0; i < min64(width, units.count); i++)
-            add_unit(&bindings[rank], &domains.cpus[seats[rank].domain], units,
-                     seats[rank].place * width + i);
+            add_unit(&bindings[rank], &domains.cpus[spots[rank].domain], units,
+                     spots[rank].place * width + i);
     free(domains.cpus);
     free(units.cpus);
 }
