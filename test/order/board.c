@@ -85,6 +85,7 @@ static void prepare(void)
     static struct job job = {.cpu_count = MOST_RANKS};
     static struct peer peers[MOST_RANKS];
     static struct peer *members[MOST_RANKS];
+    dtype_init_byte();
     runtime.job = &job;
     runtime.size = COLL_BOARD_MAX_RANKS; /* for the smallest staging area */
     expect(segment_create(&runtime.segment) && heap_init(&runtime.segment, sizeof(struct heap)),
