@@ -75,6 +75,7 @@ void check_start(void)
     if (!setting_number(SETTING_CHECK))
         return;
     job_diagnosis()->checking = true;
+    sites_follow_scripts();
     OBSERVE(call_starting, enter);
     OBSERVE(call_ending, leave);
     OBSERVE(mistake_passing, refuse_mistake);

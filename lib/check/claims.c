@@ -1,9 +1,9 @@
 #include "lib/check/claims.h"
 
 #include "dtype/cursor.h"
-#include "lib/check/sides.h"
 #include "lib/datatype/datatype.h"
 #include "lib/inspect/finding.h"
+#include "lib/inspect/sides.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lib/check/amount.h"
-#include "lib/check/sides.h"
 #include "lib/check/visit.h"
 #include "lib/comm/comm.h"
+#include "lib/inspect/sides.h"
 
 /* In the member's segment. */
 struct intent {

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,4 +103,13 @@ static void report_failed_call(const struct call *call)
 void findings_start(void)
 {
     OBSERVE(call_failing, report_failed_call);
+}
+
+void findings_start_collector(void)
+{
+    bool is_wanted = *setting_text(SETTING_FINDINGS) || *setting_text(SETTING_SUPPRESS) ||
+                     setting_number(SETTING_KEEP_GOING) ||
+                     setting_number(SETTING_PRINT_SUPPRESSIONS);
+    if (is_wanted && !getenv(JOB_VARIABLE) && !singleton_start_launcher(&runtime.segment))
+        die("cannot start the mpiexec that collects findings: %s", strerror(errno));
 }

@@ -10,8 +10,8 @@
 struct proxy {
     struct transfer transfer;
     struct transfer *original;
-    const struct site *site; /* that started it, or NULL */
-    uint64_t order;          /* among the receives */
+    struct site *site; /* that started it, or NULL */
+    uint64_t order;    /* among the receives */
     bool is_send;
     bool has_note; /* a receive got a message that came with one */
     struct note note;

@@ -1,6 +1,8 @@
 #include "lib/inspect/sites.h"
 
+#include "lib/inspect/python.h"
 #include "lib/inspect/stack.h"
+#include "lib/object/observer.h"
 #include "shm/base/map.h"
 #include "shm/os/self.h"
 
@@ -11,6 +13,7 @@ enum { BUCKETS = 1024, MAX_PATHS = 8192 };
 struct path {
     struct path *next;
     const struct procedure *procedure;
+    const char *script;
     const struct call *depth; /* where the call's record lay when the stack was last walked */
     uint64_t modules_version; /* in which the addresses were last seen to mean `site` */
     struct site *site;
@@ -21,11 +24,52 @@ static struct path *buckets[BUCKETS];
 static int path_count;
 static shm_offset first_site;
 
+/* Equal texts have one address. NULL if the thread runs no script. */
+static THREAD_LOCAL const char *noted_script;
+
+bool sites_note_script(void)
+{
+    static struct map scripts;
+    char script[STACK_BYTES];
+    noted_script = NULL;
+    if (!python_interpreter())
+        return false;
+    int holds = lock_suspend();
+    python_write_stack(script);
+    lock_resume(holds);
+    struct map_node *known = map_find(&scripts, text_key(script));
+    if (!known && map_size(&scripts) < MAX_PATHS) {
+        known = allocate(sizeof *known);
+        map_insert(&scripts, known, text_key(copy_string(script)));
+    }
+    noted_script = known ? known->key.text : NULL;
+    return true;
+}
+
+static void note_script_of_call(struct call *call, int *outcome)
+{
+    (void)call;
+    (void)outcome;
+    sites_note_script();
+}
+
+void sites_follow_scripts(void)
+{
+    if (!IS_OBSERVED(call_starting))
+        OBSERVE(call_starting, note_script_of_call);
+}
+
+static bool leads_to(const struct path *path, const struct call *call)
+{
+    return path->procedure == call->procedure && path->script == noted_script &&
+           path->frames.returns[0] == (uintptr_t)call->caller;
+}
+
 static struct path *find_path(struct path *path, const struct call *call,
                               const struct frames *frames)
 {
     size_t bytes = (size_t)frames->count * sizeof *frames->returns;
-    while (path && (path->procedure != call->procedure || path->frames.count != frames->count ||
+    while (path && (!leads_to(path, call) || path->frames.count != frames->count ||
                     memcmp(path->frames.returns, frames->returns, bytes) != 0))
         path = path->next;
     return path;
@@ -33,10 +77,10 @@ static struct path *find_path(struct path *path, const struct call *call,
 
 static struct path *path_of(const struct call *call)
 {
-    struct path **bucket = &buckets[mix64((uintptr_t)call->caller) % BUCKETS];
+    struct path **bucket =
+        &buckets[mix64((uintptr_t)call->caller + (uintptr_t)noted_script) % BUCKETS];
     for (struct path *path = *bucket; path; path = path->next)
-        if (path->depth == call && path->procedure == call->procedure &&
-            path->frames.returns[0] == (uintptr_t)call->caller && stack_is_unchanged(&path->frames))
+        if (path->depth == call && leads_to(path, call) && stack_is_unchanged(&path->frames))
             return path;
 
     struct frames frames;
@@ -48,7 +92,8 @@ static struct path *path_of(const struct call *call)
     }
     if (!path) {
         path = allocate(sizeof *path);
-        *path = (struct path){.next = *bucket, .procedure = call->procedure};
+        *path =
+            (struct path){.next = *bucket, .procedure = call->procedure, .script = noted_script};
         *bucket = path;
         path_count++;
     }
@@ -61,7 +106,8 @@ void site_fill(struct site *site, const struct call *call)
 {
     struct frames frames;
     stack_walk(&frames, call->caller);
-    stack_write(site->stack, &frames);
+    sites_note_script();
+    stack_write(site->stack, &frames, noted_script);
     snprintf(site->call, sizeof site->call, "%s", call->procedure->name);
 }
 
@@ -69,7 +115,7 @@ void site_fill(struct site *site, const struct call *call)
 static void renew_site(struct path *path)
 {
     struct site site = {.next = first_site};
-    stack_write(site.stack, &path->frames);
+    stack_write(site.stack, &path->frames, path->script);
     if (path->site && strcmp(path->site->stack, site.stack) == 0)
         return;
     snprintf(site.call, sizeof site.call, "%s", path->procedure->name);

@@ -12,6 +12,13 @@ struct site *site_of(const struct call *call);
 /* The same in private memory, for which MPI need not have started. */
 void site_fill(struct site *site, const struct call *call);
 
+/* Looks where this thread is in a Python script, for the sites that it asks for from now on.
+ * Returns true if it runs one. Other threads may then have had the library's lock meanwhile. */
+bool sites_note_script(void);
+
+/* Does so at the start of each call. Comes before a listener that asks for sites. */
+void sites_follow_scripts(void);
+
 static inline size_t site_bytes(const struct site *site)
 {
     return offsetof(struct site, stack) + strlen(site->stack) + 1;

@@ -1,5 +1,6 @@
 #include "lib/inspect/stack.h"
 
+#include "lib/inspect/python.h"
 #include "lib/inspect/text.h"
 #include "shm/os/self.h"
 
@@ -46,19 +47,25 @@ bool stack_is_unchanged(const struct frames *frames)
     return true;
 }
 
-void stack_write(char stack[STACK_BYTES], const struct frames *frames)
+void stack_write(char stack[STACK_BYTES], const struct frames *frames, const char *script)
 {
     struct text text = text_in(stack, STACK_BYTES);
     char modules[2][PATH_MAX] = {"", ""};
+    char interpreter[PATH_MAX] = "";
+    if (script && script[0])
+        module_find(python_interpreter(), interpreter, sizeof interpreter);
     for (int i = 0; i < frames->count; i++) {
         char *module = modules[i % 2];
         char absolute[PATH_MAX];
         /* The return address may belong to the next line already. */
         uint64_t address = module_find((const char *)frames->returns[i] - 1, module, PATH_MAX);
+        if (interpreter[0] && strcmp(module, interpreter) == 0)
+            break;
         if (!module[0])
             text_add(&text, "?");
         else if (strcmp(modules[0], modules[1]) != 0)
             text_add_name(&text, realpath(module, absolute) ? absolute : module);
         text_add(&text, "+0x%" PRIx64 "\n", address);
     }
+    text_add(&text, "%s", script ? script : "");
 }

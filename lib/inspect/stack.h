@@ -19,5 +19,6 @@ void stack_walk(struct frames *frames, const void *caller);
  * This costs a load for each, where a walk costs about a microsecond. */
 bool stack_is_unchanged(const struct frames *frames);
 
-/* In the form that shm/job/site.h describes. */
-void stack_write(char stack[STACK_BYTES], const struct frames *frames);
+/* In the form that shm/job/site.h describes. Unless `script` is NULL or empty, its lines take the
+ * place of the frames from the interpreter's on. */
+void stack_write(char stack[STACK_BYTES], const struct frames *frames, const char *script);

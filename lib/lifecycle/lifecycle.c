@@ -79,6 +79,7 @@ static void configure_waiting(void)
 /* A trace comes first, so that it shows a call that another observer holds up. */
 static void start_observers(void)
 {
+    findings_start_collector();
     trace_start();
     check_start();
     shuffle_start();

@@ -82,7 +82,7 @@ int impl_abort(struct comm *comm, int errorcode)
 {
     (void)comm;
     /* In a launched job, mpiexec names the rank and the code. */
-    if (!runtime.job || !runtime.job->launcher_id)
+    if (!runtime.job || !runtime.job->launcher_id || *setting_text(SETTING_FINDINGS))
         finding_report_once("abort", current_call,
                             format_string("aborting with code %d", errorcode));
     runtime_abort_job(errorcode);

@@ -223,6 +223,9 @@ static void give_answer(const struct awaited *awaited)
 {
     struct rank_diagnosis *own = own_diagnosis();
     struct activity *activity = &own->activity;
+    /* What another thread did meanwhile may have ended this one's wait. */
+    if (sites_note_script())
+        doorbell_wake(&runtime.process->bell);
     answered = atomic_load(question);
     bool is_first = own->answered != answered;
     if (is_first) {

@@ -1,6 +1,7 @@
 /* Reports a rank's crash, and records its stack when mpiexec's time limit has passed.
- * All of this runs in signal handlers, so it neither allocates nor uses streams. */
+ * All of this runs in signal handlers, so none of it takes a lock. */
 #include "lib/inspect/finding.h"
+#include "lib/inspect/python.h"
 #include "lib/inspect/stack.h"
 #include "lib/monitor/monitor.h"
 #include "lib/process/fortran_output.h"
@@ -18,20 +19,24 @@ static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 /* Where a fault goes while this thread walks a stack that may be damaged. */
 static THREAD_LOCAL sigjmp_buf *walk_escape;
 
-__attribute__((noinline)) static void walk_with_care(struct frames *frames)
+__attribute__((noinline)) static void walk_with_care(struct frames *frames, char *script)
 {
     sigjmp_buf escape;
     walk_escape = &escape;
     if (!sigsetjmp(escape, true))
         stack_walk(frames, NULL);
+    if (!sigsetjmp(escape, true) && script && python_interpreter() && python_is_free())
+        python_write_stack(script);
     walk_escape = NULL;
 }
 
-static void write_interrupted_site(struct site *site)
+/* The interpreter may allocate, and an abort may come from inside malloc(). */
+static void write_interrupted_site(struct site *site, int signal_number)
 {
     struct frames frames;
-    walk_with_care(&frames);
-    stack_write(site->stack, &frames);
+    char script[STACK_BYTES] = "";
+    walk_with_care(&frames, signal_number == SIGABRT ? NULL : script);
+    stack_write(site->stack, &frames, script);
     snprintf(site->call, sizeof site->call, "%s",
              current_call ? current_call->procedure->name : "");
 }
@@ -42,7 +47,7 @@ static void report_crash(int signal_number, const siginfo_t *info)
     if (info->si_code > 0 && (signal_number == SIGSEGV || signal_number == SIGBUS))
         snprintf(message.text, sizeof message.text, "touched the bad address %#lx",
                  (unsigned long)info->si_addr);
-    write_interrupted_site(&message.site);
+    write_interrupted_site(&message.site, signal_number);
     finding_send(&message);
 }
 
@@ -62,8 +67,7 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 /* Does not return, because the signal would cut short a system call of the program's. */
 static void on_stack_request(int signal_number)
 {
-    (void)signal_number;
-    write_interrupted_site(&own_diagnosis()->interrupted);
+    write_interrupted_site(&own_diagnosis()->interrupted, signal_number);
     own_diagnosis()->has_stack = true;
     for (;;)
         pause();

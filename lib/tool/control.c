@@ -104,7 +104,7 @@ int impl_t_cvar_read(MPI_T_cvar_handle handle, void *buf)
     if (settings[id].type == SETTING_TEXT)
         snprintf(buf, TEXT_CAPACITY, "%s", setting_text(id));
     else
-        *(int *)buf = (int)setting_number(id);
+        *(int *)buf = (int)min64(setting_number(id), INT32_MAX);
     lock_release();
     return MPI_SUCCESS;
 }

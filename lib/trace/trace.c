@@ -2,6 +2,8 @@
 
 #include "lib/comm/topology.h"
 #include "lib/inspect/proxy.h"
+#include "lib/inspect/sides.h"
+#include "lib/trace/volume.h"
 #include "shm/job/trace_log.h"
 
 #include <stdio.h>
@@ -45,6 +47,18 @@ static struct trace_call *own_entry(void)
     return is_kept ? thread.entry : NULL;
 }
 
+static uint64_t identity_of(const struct comm *comm)
+{
+    return mix64(comm->context + peer_identity(comm->group->members[0])) | 1;
+}
+
+static uint64_t collective_of(const struct call *call)
+{
+    bool is_one =
+        collective_form_of(call) && !call_has(call, "request") && !calls_are(CALLS_NOT_READY);
+    return is_one && call_comm(call) ? identity_of(call_comm(call)) : 0;
+}
+
 static void open_entry(const struct call *call, int64_t now)
 {
     thread.site = site_of(call);
@@ -59,8 +73,11 @@ static void open_entry(const struct call *call, int64_t now)
         return;
     }
     thread.entry = &calls[min64(own_log->call_count, own_log->capacity - 1)];
-    *thread.entry = (struct trace_call){
-        .start = now, .site = thread.site->self, .thread = thread_index(), .repeats = 1};
+    *thread.entry = (struct trace_call){.start = now,
+                                        .site = thread.site->self,
+                                        .thread = thread_index(),
+                                        .repeats = 1,
+                                        .collective = collective_of(call)};
     thread.entry_serial = ++own_log->call_count;
 }
 
@@ -103,11 +120,6 @@ static void count_waiting(void)
         entry->waiting += waited;
         entry->idle_since = now;
     }
-}
-
-static uint64_t identity_of(const struct comm *comm)
-{
-    return mix64(comm->context + peer_identity(comm->group->members[0])) | 1;
 }
 
 static void copy_name(struct trace_comm *record, const struct comm *comm)
@@ -181,6 +193,9 @@ static bool has_polled_in_vain(const struct call *call)
 static void leave(struct call *call, int *outcome)
 {
     bool succeeded = *outcome == MPI_SUCCESS;
+    /* The call that started MPI was not seen to begin. */
+    if (!thread.entered_at)
+        sites_note_script();
     if (succeeded)
         record_new_comms(call);
     own_log->sites = sites_first();
@@ -192,6 +207,8 @@ static void leave(struct call *call, int *outcome)
         thread.idle_since = thread.entered_at;
         count_waiting();
     }
+    if (succeeded)
+        thread.site->bytes += volume_count(call, own_log->sent);
     close_entry(thread.site);
 }
 
@@ -202,14 +219,16 @@ static void record_sending(struct proxy *send)
     send->note.thread = thread_index();
     if (peer_is_foreign(receiver))
         return;
-    own_log->sent[receiver->rank].messages++;
-    own_log->sent[receiver->rank].bytes += buffer_bytes(send->transfer.buffer);
+    own_log->sent[receiver->rank].messages[TRAFFIC_P2P]++;
+    own_log->sent[receiver->rank].bytes[TRAFFIC_P2P] += buffer_bytes(send->transfer.buffer);
 }
 
 static void record_received(const struct proxy *proxy)
 {
     const struct transfer *receive = &proxy->transfer;
     const struct note *note = &proxy->note;
+    if (proxy->site && !proxy->transfer.request.cancelled)
+        proxy->site->bytes += proxy->is_send ? buffer_bytes(receive->buffer) : receive->bytes;
     if (!proxy->has_note || !note->sent_at)
         return;
     if (own_log->message_count < own_log->capacity)
@@ -244,6 +263,7 @@ void trace_start(void)
         return;
     create_log();
     proxies_start();
+    sites_follow_scripts();
     OBSERVE(call_starting, enter);
     OBSERVE(call_ending, leave);
     OBSERVE(wait_began, begin_waiting);

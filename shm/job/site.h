@@ -4,6 +4,7 @@
  * A stack is text, with a line for each frame from the innermost on:
  *     MODULE+0xADDRESS         an instruction, at the address that the linker gave it
  *     +0xADDRESS               the same, in the module of the line before
+ *     FILE\tLINE\tFUNCTION     a line of a script
  * MODULE is the path of an executable or library, or ? for memory that belongs to none. */
 #pragma once
 
@@ -15,7 +16,7 @@ enum { NAME_BYTES = 48, STACK_BYTES = 4 * KIB };
 struct site {
     shm_offset self, next;
     /* Totals for a trace. They include the calls that its log had no room for. */
-    int64_t calls, nanoseconds, waiting;
+    int64_t calls, nanoseconds, waiting, bytes;
     char call[NAME_BYTES];
     char stack[STACK_BYTES];
 };

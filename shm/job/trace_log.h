@@ -1,4 +1,5 @@
-/* What a rank records for --trace and --report. It lies in the segment, so it survives a crash. */
+/* What a rank records for --trace, --report and --summary. It lies in the segment, so it survives a
+ * crash. */
 #pragma once
 
 #include "shm/job/diagnosis.h"
@@ -22,6 +23,7 @@ struct trace_call {
     int64_t start, end; /* `end` is 0 until it returns */
     int64_t waiting;
     shm_offset site;
+    uint64_t collective; /* the identity of its communicator, if it is a blocking one */
     uint32_t thread;
     uint32_t repeats;
     int64_t idle_since; /* if it is waiting now, the time that `waiting` counts up to */
@@ -47,8 +49,10 @@ struct trace_comm {
     char name[TRACE_NAME_BYTES];
 };
 
+enum { TRAFFIC_P2P, TRAFFIC_COLLECTIVE, TRAFFIC_RMA, TRAFFIC_KINDS };
+
 struct trace_traffic {
-    int64_t messages, bytes;
+    int64_t messages[TRAFFIC_KINDS], bytes[TRAFFIC_KINDS];
 };
 
 struct trace_log {

@@ -17,7 +17,7 @@ $(BUILD)/obj/fuzz/%.o: %.c
 
 $(BUILD)/fuzz/segment: $(BUILD)/obj/tools/diagnose/page.o $(patsubst %.c,$(BUILD)/obj/fuzz/%.o, \
         shm/job/diagnosis.c shm/job/connections.c tools/mpips/table.c \
-        $(wildcard $(addsuffix /*.c,tools/diagnose tools/findings tools/symbols)) \
+        $(wildcard $(addsuffix /*.c,tools/diagnose tools/findings tools/symbols tools/writing)) \
         tools/settings/mistakes.c)
 
 $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/obj/fuzz/test/fuzz/%.o \

@@ -46,7 +46,7 @@ static void add_site(struct trace_log *log)
 {
     shm_offset next = log->sites;
     struct site *site = add_record(&log->sites, sizeof *site, 1);
-    *site = (struct site){log->sites, next, 1, 2, 1, "MPI_Recv", "program+0x1\n+0x2\n"};
+    *site = (struct site){log->sites, next, 1, 2, 1, 8, "MPI_Recv", "program+0x1\n+0x2\n"};
 }
 
 static shm_offset make_log(int rank)
@@ -60,12 +60,12 @@ static shm_offset make_log(int rank)
     struct trace_message *messages = add_record(&log->messages, sizeof *messages, log->capacity);
     for (int i = 0; i < ENTRIES; i++) {
         add_site(log);
-        calls[i] = (struct trace_call){started_at, i ? 0 : started_at, 0, log->sites, 0, 1, 0};
+        calls[i] = (struct trace_call){started_at, i ? 0 : started_at, 0, log->sites, 1, 0, 1, 0};
         messages[i] =
             (struct trace_message){started_at, started_at, 8, world.id, 1 - rank, 0, 0, 0};
         log->comms[i] = (struct trace_comm){1, 0, 0, log->sites, rank, RANKS, 0, 1, {2}, {1}, "x"};
     }
-    log->sent[1 - rank] = (struct trace_traffic){ENTRIES, 16};
+    log->sent[1 - rank] = (struct trace_traffic){{ENTRIES}, {16}};
     return offset;
 }
 
@@ -171,6 +171,7 @@ static void write_files(FILE *out, bool is_intact)
            (recording.kept_calls == (int64_t)RANKS * ENTRIES && !recording_losses(&recording)));
     trace_file_write(out, &recording);
     report_file_write(out, &recording);
+    summary_print(out, &recording);
     free_recording(&recording);
 }
 

@@ -1,6 +1,7 @@
 #include "tools/diagnose/diagnose.h"
 
 #include "shm/settings/settings.h"
+#include "tools/diagnose/culprit.h"
 #include "tools/diagnose/deadlock.h"
 #include "tools/diagnose/files.h"
 #include "tools/diagnose/picture.h"
@@ -31,6 +32,7 @@ void diagnose_start(const struct diagnose_options *given)
 {
     options = *given;
     files_start(given);
+    findings_start();
     looks_for_deadlock = setting_number(SETTING_DEADLOCK);
     int64_t now = clock_nanoseconds();
     next_look = now + (int64_t)LOOK_MILLISECONDS * MILLISECOND;
@@ -67,6 +69,7 @@ bool diagnose_rank_sleeps(const struct segment *segment, int rank)
 static void take_leave_of(const struct world *world)
 {
     files_take_world(world);
+    findings_add_repeats(world->diagnosis->repeats, COUNTED_FINDINGS);
     if (world->diagnosis->shuffling && world->diagnosis->chose_by_clock)
         fputs("ringmpi: --shuffle had to choose by the clock, so this run may not repeat\n"
               "  A rank polled, used threads or stayed outside MPI while a choice was due.\n",
@@ -89,13 +92,13 @@ void diagnose_remove_world(struct segment *segment)
 
 int32_t diagnose_finding(struct finding_message *message, char **report)
 {
-    int world = 0;
+    int world = -1;
     for (int i = 0; i < world_count; i++)
         if (worlds[i].id == message->job_id)
             world = worlds[i].number;
     size_t length;
     FILE *out = string_open(report, &length);
-    int32_t reply = findings_add(finding_read(message, world), out);
+    int32_t reply = findings_receive(message, world, out);
     string_close(out, report);
     return reply;
 }
@@ -149,6 +152,8 @@ static struct verdict report_deadlock(const struct world *home, const struct ran
         fputs("  The job is left as it is. Press Ctrl-C to look at it in the debugger.\n", out);
     string_close(out, &verdict.report);
     last_report = copy_string(verdict.report);
+    culprit_record("deadlock", verdict.report, stuck ? home : worlds, stuck ? 1 : world_count,
+                   stuck);
     looks_for_deadlock = false;
     return verdict;
 }
@@ -200,6 +205,7 @@ static struct verdict report_timeout(void)
     fputs("  If it only needs longer, raise --timeout or MPIEXEC_TIMEOUT.\n", out);
     string_close(out, &verdict.report);
     last_report = copy_string(verdict.report);
+    culprit_record("timeout", verdict.report, worlds, world_count, NULL);
     deadline = INT64_MAX;
     return verdict;
 }
@@ -226,5 +232,6 @@ bool diagnose_finish(const char *failure)
     for (int i = 0; i < world_count; i++)
         take_leave_of(&worlds[i]);
     modules_release();
-    return files_write(last_report ? last_report : failure);
+    bool has_passed = findings_finish(failure);
+    return files_write(last_report ? last_report : failure) && has_passed;
 }

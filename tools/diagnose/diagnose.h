@@ -46,6 +46,6 @@ int diagnose_patience_milliseconds(void);
 struct verdict diagnose_look(void);
 
 /* Call last, when the ranks are gone, however the job ended. `failure` is NULL or says why it
- * failed, unless a verdict did. Writes the trace and the report, and returns false after a
- * message if it cannot. */
+ * failed, unless a verdict did. Writes what the user asked for. Returns false after a message
+ * if it cannot, or if the job went on past an error. */
 bool diagnose_finish(const char *failure);

@@ -1,4 +1,4 @@
-/* Gathers what the ranks record, and writes the files of --trace and --report. */
+/* Gathers what the ranks record, and writes what --trace, --report and --summary ask for. */
 #pragma once
 
 #include "tools/diagnose/diagnose.h"

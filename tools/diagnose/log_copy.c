@@ -63,7 +63,7 @@ static bool read_site(const struct reader *reader, shm_offset offset, struct sit
 {
     return expect(reader, untrusted_read_site(site, reader->segment, offset) &&
                               is_total(site->calls) && is_total(site->nanoseconds) &&
-                              is_total(site->waiting));
+                              is_total(site->waiting) && is_total(site->bytes));
 }
 
 /* A list that loops comes back to a site that was marked at a power of two (Brent's method). */
@@ -174,8 +174,10 @@ static void read_traffic(const struct reader *reader, shm_offset log)
     struct trace_traffic *sent =
         read_array(reader, log + offsetof(struct trace_log, sent), &count, sizeof *sent);
     for (int rank = 0; rank < reader->bounds.world_size; rank++)
-        if (!expect(reader, is_total(sent[rank].messages) && is_total(sent[rank].bytes)))
-            sent[rank] = (struct trace_traffic){0};
+        for (int kind = 0; kind < TRAFFIC_KINDS; kind++)
+            if (!expect(reader,
+                        is_total(sent[rank].messages[kind]) && is_total(sent[rank].bytes[kind])))
+                sent[rank] = (struct trace_traffic){0};
     reader->copy->sent = sent;
 }
 

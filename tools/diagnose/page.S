@@ -18,6 +18,7 @@ page_closing:
     .incbin "tools/diagnose/page/timeline_controls.js"
     .incbin "tools/diagnose/page/traffic.js"
     .incbin "tools/diagnose/page/profile.js"
+    .incbin "tools/diagnose/page/delays.js"
     .incbin "tools/diagnose/page/communicators.js"
     .asciz "</script>\n</html>\n"
 

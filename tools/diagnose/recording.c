@@ -55,6 +55,7 @@ static void add_totals(struct source *source)
         add_to(&site->calls, logged->calls);
         add_to(&site->nanoseconds, logged->nanoseconds);
         add_to(&site->waiting, logged->waiting);
+        add_to(&site->bytes, logged->bytes);
         source->sites[i] = site;
     }
 }
@@ -72,6 +73,7 @@ static struct recorded_call copy_call(const struct source *source, const struct 
         .thread = logged->thread,
         .repeats = logged->repeats,
         .is_unfinished = !logged->end,
+        .collective = logged->collective,
     };
     if (call.is_unfinished && logged->idle_since)
         call.waiting += end - logged->idle_since;

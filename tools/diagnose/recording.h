@@ -12,7 +12,16 @@ struct recorded_site {
     char call[NAME_BYTES];
     const struct stack *stack;
     int index;
-    int64_t calls, nanoseconds, waiting;
+    int64_t calls, nanoseconds, waiting, bytes;
+};
+
+enum lateness { LATE_SENDER, LATE_RECEIVER, LATE_ARRIVAL };
+
+/* Another rank's call that a call waited for. */
+struct cause {
+    enum lateness kind;
+    int track, site;
+    int64_t at; /* 0 if there is none */
 };
 
 struct recorded_call {
@@ -20,6 +29,8 @@ struct recorded_call {
     int site;
     uint32_t thread, repeats;
     bool is_unfinished;
+    uint64_t collective;
+    struct cause cause;
 };
 
 struct recorded_comm {

@@ -1,11 +1,25 @@
 /* Writes the report: the page in page/, with the recording inside it as JSON. */
+#include "tools/diagnose/delays.h"
 #include "tools/diagnose/formats.h"
-#include "tools/diagnose/json.h"
+#include "tools/writing/quoting.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* From page.S. The data goes between them. */
 extern const char page_opening[], page_closing[];
+
+static void write_stack(FILE *out, const struct stack *stack)
+{
+    char *lines;
+    size_t length;
+    FILE *plain = string_open(&lines, &length);
+    stack_print(plain, stack, 0, 0);
+    string_close(plain, &lines);
+    fputs(",\"stack\":", out);
+    json_string(out, lines);
+    free(lines);
+}
 
 static void write_sites(FILE *out, const struct recording *recording)
 {
@@ -16,6 +30,8 @@ static void write_sites(FILE *out, const struct recording *recording)
         json_string(out, site->call);
         fputs(",\"place\":", out);
         json_string(out, site->stack->place);
+        write_stack(out, site->stack);
+        fprintf(out, ",\"bytes\":%" PRId64, site->bytes);
         fprintf(out, ",\"calls\":%" PRId64 ",\"time\":%" PRId64 ",\"waiting\":%" PRId64 "}",
                 site->calls, site->nanoseconds, site->waiting);
     }
@@ -47,15 +63,37 @@ static void write_messages(FILE *out, const struct recording *recording, const s
     fputc(']', out);
 }
 
-static void write_traffic(FILE *out, const struct track *track, int first_of_world)
+static void write_traffic(FILE *out, const struct track *track, int first_of_world, int kind)
 {
+    static const char *const keys[] = {"sent", "collective", "rma"};
     int64_t written = 0;
-    fputs(",\n\"sent\":[", out);
+    fprintf(out, ",\n\"%s\":[", keys[kind]);
     for (int rank = 0; track->sent && rank < track->world_size; rank++)
-        if (track->sent[rank].messages > 0)
+        if (track->sent[rank].messages[kind] > 0)
             fprintf(out, "%s[%d,%" PRId64 ",%" PRId64 "]", json_comma(written++),
-                    first_of_world + rank, track->sent[rank].messages, track->sent[rank].bytes);
+                    first_of_world + rank, track->sent[rank].messages[kind],
+                    track->sent[rank].bytes[kind]);
     fputc(']', out);
+}
+
+static void write_delays(FILE *out, const struct recording *recording)
+{
+    struct delays delays = delays_find(recording);
+    fputs(",\n\"delays\":[", out);
+    for (int64_t i = 0; i < delays.count; i++) {
+        const struct delay *delay = &delays.items[i];
+        fprintf(out, "%s[\"%s\",%d,%d,%d,%" PRId64 ",%" PRId64 "]", json_comma(i),
+                lateness_name(delay->kind), delay->late_track, delay->late_site,
+                delay->waiting_site, delay->nanoseconds, delay->calls);
+    }
+    fputs("],\n\"criticalPath\":[", out);
+    for (int64_t i = 0; i < delays.stretch_count; i++) {
+        const struct stretch *stretch = &delays.critical_path[delays.stretch_count - 1 - i];
+        fprintf(out, "%s[%d,%" PRId64 ",%" PRId64 "]", json_comma(i), stretch->track,
+                stretch->start, stretch->end);
+    }
+    fputc(']', out);
+    delays_free(&delays);
 }
 
 static void write_shape(FILE *out, const struct trace_comm *comm)
@@ -90,7 +128,8 @@ static void write_track(FILE *out, const struct recording *recording, int index)
         fprintf(out, ",\"completeUntil\":%" PRId64, track->complete_until);
     write_calls(out, track);
     write_messages(out, recording, track);
-    write_traffic(out, track, index - track->rank);
+    for (int kind = 0; kind < TRAFFIC_KINDS; kind++)
+        write_traffic(out, track, index - track->rank, kind);
     fputs(",\n\"comms\":[", out);
     for (int64_t i = 0; i < track->comm_count; i++) {
         fputs(json_comma(i), out);
@@ -111,6 +150,7 @@ void report_file_write(FILE *out, const struct recording *recording)
     fputs(",\n\"losses\":", out);
     json_string(out, recording_losses(recording));
     write_sites(out, recording);
+    write_delays(out, recording);
     fputs(",\n\"tracks\":[", out);
     for (int index = 0; index < recording->track_count; index++) {
         fprintf(out, "%s\n", json_comma(index));

@@ -1,7 +1,7 @@
 /* Writes Chrome's trace-event JSON: a process for each rank, a slice for each call, and a flow
  * for each message. */
 #include "tools/diagnose/formats.h"
-#include "tools/diagnose/json.h"
+#include "tools/writing/quoting.h"
 
 #include <inttypes.h>
 
@@ -66,17 +66,35 @@ static void write_call(FILE *out, const struct recording *recording, int track,
     fputs(call->is_unfinished ? ",\"unfinished\":true}}" : "}}", out);
 }
 
+static void write_envelope(FILE *out, const struct trace_message *message)
+{
+    fprintf(out, ",\"args\":{\"bytes\":%" PRId64 ",\"tag\":%d}}", message->bytes, message->tag);
+}
+
+/* Perfetto joins the slices that a flow's ends lie in, from the one that began first, and ignores
+ * a flow's arguments. So each end gets an instant, which begins at the right time and has them. */
+static void write_instant(FILE *out, const char *name, struct lane lane, int64_t time,
+                          const struct trace_message *message)
+{
+    fputs(",\n", out);
+    begin_event(out, name, 'i', lane, time);
+    fputs(",\"cat\":\"message\",\"s\":\"t\"", out);
+    write_envelope(out, message);
+    fputs(",\n", out);
+}
+
 static void write_message(FILE *out, const struct recording *recording, int receiver,
                           const struct trace_message *message, int64_t id)
 {
-    int sender = recording_sender_of(recording, message);
-    fputs(",\n", out);
-    begin_event(out, "message", 's', lane_of(recording, sender, message->sender_thread),
-                message->sent_at);
+    struct lane from =
+        lane_of(recording, recording_sender_of(recording, message), message->sender_thread);
+    struct lane to = lane_of(recording, receiver, message->thread);
+    write_instant(out, "sent", from, message->sent_at, message);
+    begin_event(out, "message", 's', from, message->sent_at);
     fprintf(out, ",\"cat\":\"message\",\"id\":%" PRId64, id);
-    fprintf(out, ",\"args\":{\"bytes\":%" PRId64 ",\"tag\":%d}},\n", message->bytes, message->tag);
-    begin_event(out, "message", 'f', lane_of(recording, receiver, message->thread),
-                message->received_at);
+    write_envelope(out, message);
+    write_instant(out, "received", to, message->received_at, message);
+    begin_event(out, "message", 'f', to, message->received_at);
     fprintf(out, ",\"cat\":\"message\",\"id\":%" PRId64 ",\"bp\":\"e\"}", id);
 }
 

@@ -1,8 +1,34 @@
 #include "tools/findings/finding.h"
 
+#include "shm/settings/settings.h"
+
 #include <ctype.h>
+#include <stdlib.h>
 
 #define TERMINATE(array) ((array)[sizeof(array) - 1] = '\0')
+
+const struct finding *finding_after(const struct finding_list *list, const struct finding *finding)
+{
+    int index = finding ? (int)(finding - list->items) + 1 : 0;
+    while (index < list->count && list->items[index].is_suppressed)
+        index++;
+    return index < list->count ? &list->items[index] : NULL;
+}
+
+struct totals findings_count(const struct finding_list *list)
+{
+    struct totals totals = {0};
+    FOR_EACH_FINDING (finding, list)
+        ++*(finding_is_error(finding) ? &totals.errors : &totals.warnings);
+    totals.suppressed = list->count - totals.errors - totals.warnings;
+    return totals;
+}
+
+bool finding_is_error(const struct finding *finding)
+{
+    return finding->kind->severity != SEVERITY_WARNING ||
+           setting_number(SETTING_WARNINGS_AS_ERRORS);
+}
 
 static char *name_places(char *text)
 {
@@ -41,6 +67,12 @@ struct finding finding_read(struct finding_message *message, int world)
     /* A call that takes a shortcut leaves no record, and shows only on the stack. */
     snprintf(finding.call, sizeof finding.call, "%s",
              call[0] ? call : stack_mpi_procedure(finding.stack));
+    finding.has_bad_address = finding.signal && finding.text[0];
+    if (finding.signal && !finding.has_bad_address) {
+        free(finding.text);
+        finding.text =
+            format_string("got signal %d (%s)", finding.signal, strsignal(finding.signal));
+    }
     return finding;
 }
 
@@ -55,9 +87,11 @@ static void print_crash(FILE *out, const struct finding *finding)
 {
     fputs("stack of ", out);
     print_rank(out, finding);
-    fprintf(out, "%s%s:\n", finding->text[0] ? ", which " : "", finding->text);
+    if (finding->has_bad_address)
+        fprintf(out, ", which %s", finding->text);
+    fputs(":\n", out);
     stack_print(out, finding->stack, 0, 6);
-    if (finding->text[0] && finding->call[0])
+    if (finding->has_bad_address && finding->call[0])
         fprintf(
             out,
             "  This happened inside %s at %s.\n"
@@ -74,7 +108,7 @@ static void print_call(FILE *out, const struct finding *finding)
         fputs(": ", out);
     }
     fprintf(out, "%s at %s: %s%s\n", finding->call, finding->stack->place,
-            finding->kind->severity == SEVERITY_WARNING ? "warning: " : "", finding->text);
+            finding_is_error(finding) ? "" : "warning: ", finding->text);
     if (finding->stack->count > 1) {
         fputs("  stack:\n", out);
         stack_print(out, finding->stack, 0, 4);

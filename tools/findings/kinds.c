@@ -8,6 +8,8 @@ const struct kind kinds[] = {
     {"abort", SEVERITY_FATAL, "The program called MPI_Abort"},
     {"crash", SEVERITY_FATAL, "A rank crashed"},
     {"deadlock", SEVERITY_FATAL, "Ranks wait for each other for ever"},
+    {"timeout", SEVERITY_FATAL, "The job ran past its time limit"},
+    {"failure", SEVERITY_FATAL, "The job failed for another reason, such as a rank's exit status"},
     {"type-mismatch", SEVERITY_ERROR, "Type signatures differ"},
     {"collective-mismatch", SEVERITY_ERROR, "The members of a communicator differ in a collective"},
     {"buffer-changed", SEVERITY_ERROR, "A buffer changed before its operation was complete"},

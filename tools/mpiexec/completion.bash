@@ -21,6 +21,8 @@ _ringmpi_mpiexec() {
     -x | -env | -genv | -set-env | -unset-env) choices=(-e) ;;
     -wdir | -wd | -gwdir | -path | -output-filename | -output-directory) choices=(-d) ;;
     -f | -hostfile | -machinefile | -configfile | -app | -trace | -report) choices=(-f) ;;
+    -findings | -suppress) choices=(-f) ;;
+    -output-limit | -memory-limit) return ;;
     -rf | -rankfile | -tune | -report-pid) choices=(-f) ;;
     -cpu-set | -cpu-list | -cpus-per-proc | -npersocket) return ;;
     -n | -np | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;

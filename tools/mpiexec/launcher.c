@@ -5,6 +5,7 @@
 #include "tools/mpiexec/mismatch.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/output.h"
+#include "tools/mpiexec/rank_limits.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/spawn_service.h"
 #include "tools/mpiexec/start.h"
@@ -177,6 +178,7 @@ static void supervise(void)
         }
         int64_t deadline = min64(next_tick, look_for_deadlock());
         deadline = min64(deadline, mismatch_look());
+        deadline = min64(deadline, limits_look());
         deadline = min64(deadline, output_keep_moving());
         if (outcome.terminating && !debugger_runs())
             deadline = min64(deadline, clock_nanoseconds() + TERMINATING_TICK);
@@ -214,6 +216,7 @@ static int finish(void)
     int error = output_finish();
     if (error && error != EPIPE)
         outcome_fail(EXIT_FAILURE, NULL);
+    limits_look();
     outcome_settle();
     /* Like any command, we end in silence when `head` has had enough. */
     if (error != EPIPE || outcome.exit_status != 128 + SIGPIPE)

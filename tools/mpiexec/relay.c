@@ -1,5 +1,6 @@
 #include "tools/mpiexec/relay.h"
 
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/events.h"
 #include "tools/mpiexec/plan/pattern.h"
 #include "tools/mpiexec/terminal.h"
@@ -32,7 +33,10 @@ struct stream {
     struct text pending;
     size_t whole_bytes; /* of `pending`, up to its last newline */
     int64_t waiting_since;
+    int64_t total_bytes;
 };
+
+static struct tag cut_off = {.rank = -1};
 
 static void append(struct text *text, const char *bytes, size_t length)
 {
@@ -174,13 +178,29 @@ static void enqueue(struct stream *stream, const char *bytes, size_t length)
         update_watch(stream, false);
 }
 
+static int64_t count_within_limit(struct stream *stream, int64_t length)
+{
+    int64_t limit = setting_number(SETTING_OUTPUT_LIMIT);
+    int64_t kept = limit ? min64(length, limit - stream->total_bytes) : length;
+    if (kept < length && cut_off.rank < 0)
+        cut_off = stream->tag;
+    stream->total_bytes += kept;
+    return kept;
+}
+
+const struct tag *relay_first_cut_off(void)
+{
+    return cut_off.rank < 0 ? NULL : &cut_off;
+}
+
 /* Returns 0 at the end of input, which a terminal reports as an error. */
 static ssize_t read_some(struct stream *stream)
 {
     static char bytes[READ_BYTES];
     ssize_t length = read(stream->watch.fd, bytes, sizeof bytes);
-    if (length > 0)
-        enqueue(stream, bytes, (size_t)length);
+    int64_t kept = count_within_limit(stream, max64(length, 0));
+    if (kept > 0)
+        enqueue(stream, bytes, (size_t)kept);
     return length < 0 && errno == EIO ? 0 : length;
 }
 
@@ -231,7 +251,7 @@ int64_t sink_keep_moving(struct sink *sink)
     while (sink->owner && hold_deadline(sink) <= clock_nanoseconds()) {
         /* The time may have gone on a slow reader of ours, with the line's end in the pipe. */
         struct stream *owner = sink->owner;
-        if (read_some(owner) > 0)
+        if (read_some(owner) > 0 && owner->pending.length > 0)
             emit(owner);
         sink->owner = NULL;
         serve_queue(sink);

@@ -38,3 +38,6 @@ void sink_say(struct sink *sink, const char *lines);
 /* If the sink is a terminal, gives its size to those of its streams. Returns whether any changed.
  */
 bool sink_resize_terminals(struct sink *sink);
+
+/* The first stream that went past RINGMPI_OUTPUT_LIMIT, or NULL. The rest of it is dropped. */
+const struct tag *relay_first_cut_off(void);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { MOST_INSTALLED_CALLERS = 3 };
+
 /* Returns false once the frames that follow would only be those that start a program. */
 static bool add_frame(struct stack *stack, const struct frame *frame)
 {
@@ -35,13 +37,28 @@ static bool add_instruction(struct stack *stack, char *line, const char **module
     return true;
 }
 
+static bool add_script_line(struct stack *stack, char *line)
+{
+    char *file = strsep(&line, "\t");
+    char *number = strsep(&line, "\t");
+    struct frame frame = {
+        .module = "",
+        .function = copy_string(line ? make_printable(line) : ""),
+        .file = copy_string(make_printable(file)),
+        .line = (int)max64((int)strtol(number, NULL, 10), 1),
+    };
+    add_frame(stack, &frame);
+    return true;
+}
+
 static void read_frames(struct stack *stack, const char *text)
 {
     char *lines = copy_string(text);
     const char *module = "";
     for (char *line = lines, *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
-        if (!add_instruction(stack, line, &module))
+        if (!(strchr(line, '\t') ? add_script_line(stack, line)
+                                 : add_instruction(stack, line, &module)))
             break;
     }
     free(lines);
@@ -85,7 +102,8 @@ static bool is_installed(const char *path)
 {
     static const char *const parts[] = {"/usr/include/",   "/usr/local/include/", "/usr/lib/",
                                         "/usr/lib64/",     "/usr/local/lib/",     "/include/c++/",
-                                        "/site-packages/", "/dist-packages/",     "/lib/python3"};
+                                        "/site-packages/", "/dist-packages/",     "/lib/python3",
+                                        "<frozen "};
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
         if (strstr(path, parts[i]))
             return true;
@@ -139,11 +157,28 @@ void frame_print(FILE *out, const struct frame *frame)
     fputs(frame_place(frame).text, out);
 }
 
+static int count_installed(const struct stack *stack, int first)
+{
+    int end = first;
+    while (end < stack->count && likeness_to_own(&stack->frames[end]) == 0)
+        end++;
+    return end - first;
+}
+
+/* A test runner alone has dozens of frames around the user's. */
 void stack_print(FILE *out, const struct stack *stack, int first, int indent)
 {
+    const struct frame *own = stack_own_frame(stack, first);
     for (int i = first; i < stack->count; i++) {
+        int installed =
+            &stack->frames[i] > own && likeness_to_own(own) ? count_installed(stack, i) : 0;
         fprintf(out, "%*s", indent, "");
-        frame_print(out, &stack->frames[i]);
+        if (installed > MOST_INSTALLED_CALLERS) {
+            fprintf(out, "(%d frames in installed code)", installed);
+            i += installed - 1;
+        } else {
+            frame_print(out, &stack->frames[i]);
+        }
         fputc('\n', out);
     }
 }

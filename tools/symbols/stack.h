@@ -34,5 +34,5 @@ struct place frame_place(const struct frame *frame);
 /* "FUNCTION at FILE:LINE", or else the place. */
 void frame_print(FILE *out, const struct frame *frame);
 
-/* A line for each frame from `first` on. */
+/* A line for each frame from `first` on, or for a long run of installed callers. */
 void stack_print(FILE *out, const struct stack *stack, int first, int indent);

@@ -21,6 +21,7 @@
     summary: texts("#summary dd"),
     bytes: cells("traffic"),
     byLine: cells("profile"),
+    delays: cells("delays"),
     communicators: texts("#communicators li"),
     nested: texts("#communicators li li li"),
     images: document.images.length,

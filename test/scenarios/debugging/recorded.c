@@ -2,6 +2,7 @@
 #include "acts.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static void messages(void)
 {
@@ -33,6 +34,27 @@ static void many_calls(void)
         send_int(1, 0);
     for (int i = 0; world_rank == 1 && i < 10000; i++)
         receive_int(0, 0);
+}
+
+static void late(void)
+{
+    int values[100] = {0};
+    if (world_rank == 1) {
+        usleep(200 * 1000);
+        send_int(2, 0);
+    }
+    if (world_rank == 2)
+        receive_int(1, 0);
+    MPI_Bcast(values, 100, MPI_INT, 2, WORLD);
+}
+
+static void put(void)
+{
+    MPI_Win win = window_of_ints();
+    MPI_Win_fence(0, win);
+    MPI_Put((int[2]){0}, 2, MPI_INT, next_rank(), 0, 2, MPI_INT, win);
+    MPI_Win_fence(0, win);
+    MPI_Win_free(&win);
 }
 
 static void polls(void)
@@ -72,7 +94,8 @@ static void spawning(void)
 
 int main(int argc, char **argv)
 {
-    static const struct act acts[] = {ACT(messages), ACT(communicators), ACT(many_calls),
-                                      ACT(polls),    ACT(threads),       ACT(spawning)};
+    static const struct act acts[] = {
+        ACT(messages), ACT(communicators), ACT(many_calls), ACT(polls),
+        ACT(threads),  ACT(spawning),      ACT(late),       ACT(put)};
     return argc < 2 || run_acts(acts, LENGTH(acts), argv + 1);
 }

@@ -16,6 +16,10 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 SOURCE = HERE / "recorded.c"
 
 
+def data_of(page):
+    return json.loads(re.search(r'(?s)"application/json">(.*?)</script>', page)[1])
+
+
 class Report(Debugging):
     def record(self, source, ranks, *acts, status=0):
         result = self.mpiexec("--report", "run.html", "-n", ranks, self.program(source), *acts)
@@ -34,12 +38,26 @@ class Report(Debugging):
     def test_deadlock_is_in_the_page_with_its_waiting(self):
         page = self.record("waits.c", 2, "probe", status=1)
         self.assertNotRegex(page, r"\b(src|href)=|url\(|@import")
-        run = json.loads(re.search(r'(?s)"application/json">(.*?)</script>', page)[1])
+        run = data_of(page)
         self.assertEqual((run["format"], run["version"]), ("ringmpi-report", 1))
         self.assertIn("rank 0 -> rank 1 -> rank 0", run["failure"])
         (probe,) = [site for site in run["sites"] if site["call"] == "MPI_Probe"]
         self.assertEqual(probe["calls"], 2)
         self.assertTrue(0 < probe["waiting"] <= probe["time"], probe)
+
+    def test_summary_traffic_and_delays(self):
+        result = self.mpiexec("--summary", "--report", "run.html", "-n", 3,
+                              self.program("recorded.c"), "late", "put")
+        self.assertRegex(result.stderr, rf"1.17 KiB +3  MPI_Bcast at {place(SOURCE, 'MPI_Bcast')}")
+        self.assertRegex(result.stderr, r"others waited \d.* for rank 1")
+        run = data_of((self.folder / "run.html").read_text(encoding="utf-8"))
+        self.assertEqual([track["collective"] for track in run["tracks"]],
+                         [[], [], [[0, 1, 400], [1, 1, 400]]])
+        self.assertEqual(run["tracks"][2]["rma"], [[0, 1, 8]])
+        (late_site,) = [run["sites"][site] for kind, track, site, *_ in run["delays"]
+                        if (kind, track) == ("late sender", 1)]
+        self.assertIn(f"late at {place(SOURCE, 'send_int(2, 0)')}", late_site["stack"])
+        self.assertIn(1, [track for track, start, end in run["criticalPath"] if end - start > 2e8])
 
     @unittest.skipUnless(CHROMIUM, "chromium is not installed")
     def test_page(self):
@@ -50,6 +68,7 @@ class Report(Debugging):
         self.assertRegex(seen["tooltip"], "(?s)rank 1: MPI_Sendrecv.*to rank 2: 80 B, tag 4")
         self.assertEqual(seen["bytes"][4], ["3", "160 B", "", "", ""])
         self.assertEqual(seen["messages"][1], ["0", "", "1", "", ""])
+        self.assertRegex(seen["delays"][1][1], "^late ")
         self.assertIn(["MPI_Barrier", place(SOURCE, "MPI_Barrier"), "4"],
                       [line[:3] for line in seen["byLine"]])
         self.assertIn(["MPI_Comm_set_name", "", "8"], [line[:3] for line in seen["byCall"]])

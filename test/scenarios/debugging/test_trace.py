@@ -44,6 +44,10 @@ class Trace(Debugging):
         for start, end in self.arrows():
             self.assertLess(start["ts"], end["ts"])
             self.assertEqual({self.call_around(start), self.call_around(end)}, {"MPI_Sendrecv"})
+            for event, name in (start, "sent"), (end, "received"):
+                anchor = self.events[self.events.index(event) - 1]
+                self.assertEqual([anchor[key] for key in ("name", "tid", "ts", "args")],
+                                 [name, event["tid"], event["ts"], start["args"]])
 
     def test_polls_in_vain_share_slices_and_count_as_waiting(self):
         self.record("recorded.c", 1, "polls")

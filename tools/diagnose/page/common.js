@@ -27,3 +27,21 @@ const countText = (count) => count.toLocaleString("en");
 
 // A number in the first world, and the track's whole name in a spawned one.
 const shortName = (track) => track.name.replace(/^rank /, "");
+
+const MOST_STACKS = 8;
+const hasCallers = (site) => site.stack.trimEnd().includes("\n");
+
+// A place, which unfolds into the stacks that lead to it, the costliest first.
+function placeElement(place, sites) {
+  const name = element("code", {}, place);
+  const called = sites.filter(hasCallers).sort((a, b) => b.time - a.time);
+  if (called.length === 0) return element("div", {}, name);
+  const details = element("details", {}, element("summary", {}, name));
+  const stack = (site) => element("pre", {},
+    `${countText(site.calls)} calls, ${timeText(site.time)}:\n${site.stack}`);
+  details.addEventListener("toggle", () => {
+    const more = called.splice(MOST_STACKS).length;
+    details.append(...called.map(stack), more ? `and ${more} more stacks` : "");
+  }, { once: true });
+  return details;
+}

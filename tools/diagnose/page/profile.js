@@ -5,8 +5,10 @@ function profileEntries(byLine) {
   for (const site of run.sites.filter((each) => each.calls > 0)) {
     const place = byLine ? site.place : "";
     const key = `${site.call} ${place}`;
-    const entry = entries.get(key) ?? { call: site.call, place, calls: 0, time: 0, waiting: 0 };
-    for (const figure of ["calls", "time", "waiting"]) entry[figure] += site[figure];
+    const entry = entries.get(key) ??
+      { call: site.call, place, sites: [], calls: 0, time: 0, waiting: 0, bytes: 0 };
+    if (byLine) entry.sites.push(site);
+    for (const figure of ["calls", "time", "waiting", "bytes"]) entry[figure] += site[figure];
     entries.set(key, entry);
   }
   return [...entries.values()].sort((a, b) => b.time - a.time);
@@ -15,11 +17,12 @@ function profileEntries(byLine) {
 function profileLine(entry, longest) {
   const working = entry.time - entry.waiting;
   const figures = [countText(entry.calls), ...[entry.time, working, entry.waiting].map(timeText)];
+  figures.push(entry.bytes ? bytesText(entry.bytes) : "");
   const bar = (className, time) =>
     element("i", { className, style: `width: ${(100 * time) / longest}%` });
   return element("tr", {},
     element("td", {}, entry.call),
-    element("td", {}, element("code", {}, entry.place)),
+    element("td", { className: "place" }, placeElement(entry.place, entry.sites)),
     ...figures.map((figure) => element("td", { className: "number" }, figure)),
     element("td", { className: "bar" }, bar("working", working), bar("waiting", entry.waiting)),
   );
@@ -31,7 +34,7 @@ function showProfile() {
   const headings = element("tr", {},
     element("th", {}, "Call"),
     element("th", {}, byLine ? "Place" : ""),
-    ...["Calls", "Total", "Working", "Waiting"].map((name) =>
+    ...["Calls", "Total", "Working", "Waiting", "Bytes"].map((name) =>
       element("th", { className: "number" }, name)),
     element("th", {}),
   );

@@ -4,6 +4,7 @@
 const AXIS_HEIGHT = 22;
 const TICK_SPACING = 110;
 const MOST_ARROWS = 400;
+const CRITICAL_COLOR = "#d11a2a";
 const FONT = "11px system-ui, sans-serif";
 
 // A call belongs to the first family whose pattern fits its name.
@@ -134,6 +135,15 @@ function drawRows() {
   });
 }
 
+function drawCriticalPath() {
+  const thickness = Math.max(1, Math.floor(rowHeight / 10));
+  for (const [track, start, end] of run.criticalPath) {
+    if (end < view.start || start > viewEnd()) continue;
+    const bottom = topOf(run.tracks[track].firstRow + 1) - Math.floor(rowHeight / 5);
+    fill(CRITICAL_COLOR, xOf(start), bottom, xOf(end), thickness);
+  }
+}
+
 function drawAxis() {
   const shortestStep = (view.span * TICK_SPACING) / view.width;
   const power = 10 ** Math.floor(Math.log10(shortestStep));
@@ -183,6 +193,7 @@ function drawTimeline() {
   pen.textBaseline = "middle";
   drawAxis();
   drawRows();
+  drawCriticalPath();
 
   const visible = arrows.filter(({ start, end }) => end >= view.start && start <= viewEnd());
   const hasRoom = visible.length <= MOST_ARROWS;

@@ -40,6 +40,7 @@ function describeCall(call, rowIndex) {
     ...(call.repeats > 1 ? [`${countText(call.repeats)} calls in a row`] : []),
     ...(call.isUnfinished ? ["never returned"] : []),
     ...describeMessages(call, rowIndex),
+    ...(hasCallers(call.site) ? ["", call.site.stack.trimEnd()] : []),
   ].join("\n");
 }
 
@@ -62,6 +63,7 @@ function showLegend() {
   byId("legend").append(
     ...used.map((family) => entry(family.name, family.color)),
     entry("pale: waiting", "#d0d5dd"),
+    entry("critical path", CRITICAL_COLOR),
   );
 }
 

@@ -8,8 +8,9 @@ const cellCount = Math.ceil(run.tracks.length / ranksPerCell);
 function trafficMatrix() {
   const line = () => Array.from({ length: cellCount }, () => ({ messages: 0, bytes: 0 }));
   const matrix = Array.from({ length: cellCount }, line);
+  const kinds = byId("traffic-kind").value.split(" ");
   run.tracks.forEach((track, sender) => {
-    for (const [receiver, messages, bytes] of track.sent) {
+    for (const [receiver, messages, bytes] of kinds.flatMap((kind) => track[kind])) {
       const cell = matrix[Math.floor(sender / ranksPerCell)][Math.floor(receiver / ranksPerCell)];
       cell.messages += messages;
       cell.bytes += bytes;
@@ -53,9 +54,11 @@ function showTraffic() {
   table.style.setProperty("--cell-height", `${Math.min(30, Math.floor(320 / cellCount))}px`);
   table.classList.toggle("dense", cellCount > 16);
   byId("traffic-note").textContent =
-    "Point-to-point messages, from the row's rank to the column's." +
+    "From the row's rank to the column's. A collective counts as if each rank sent its data " +
+    "straight to those that get it, and a one-sided call from its origin to its target." +
     (ranksPerCell > 1 ? ` A cell covers ${ranksPerCell} ranks each way.` : "");
 }
 
 byId("measure").onchange = showTraffic;
+byId("traffic-kind").onchange = showTraffic;
 showTraffic();

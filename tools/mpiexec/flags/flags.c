@@ -13,6 +13,7 @@ enum { LONGEST_NAME = 64 };
 const struct flag_group flag_groups[] = {
     {"Programs", program_flags},
     {"Debugging", debugging_flags},
+    {"Test suites", finding_flags},
     {"Input and output", stream_flags},
     {"Environment", variable_flags},
     {"Placement", placement_flags},

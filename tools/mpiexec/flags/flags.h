@@ -21,8 +21,9 @@ struct flag {
 };
 
 /* Each table ends with an entry that has no names. */
-extern const struct flag program_flags[], debugging_flags[], stream_flags[], variable_flags[],
-    placement_flags[], host_flags[], synonym_flags[], idle_flags[], refused_flags[];
+extern const struct flag program_flags[], debugging_flags[], finding_flags[], stream_flags[],
+    variable_flags[], placement_flags[], host_flags[], synonym_flags[], idle_flags[],
+    refused_flags[];
 
 struct flag_group {
     const char *heading;

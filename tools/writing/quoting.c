@@ -1,4 +1,4 @@
-#include "tools/diagnose/json.h"
+#include "tools/writing/quoting.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -43,4 +43,22 @@ void json_string(FILE *out, const char *text)
     while (*text)
         text += write_character(out, (const unsigned char *)text);
     fputc('"', out);
+}
+
+void xml_text(FILE *out, const char *text)
+{
+    for (const unsigned char *bytes = (const unsigned char *)text; *bytes;) {
+        int length = bytes[0] < 0x80 ? 1 : utf8_length(bytes);
+        /* XML has no way to write these, nor U+FFFE and U+FFFF. */
+        bool is_forbidden =
+            (bytes[0] < ' ' && bytes[0] != '\n') ||
+            (length == 3 && bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe);
+        if (length == 0 || is_forbidden)
+            fputs("&#xfffd;", out);
+        else if (strchr("\"<>&", bytes[0]))
+            fprintf(out, "&#%d;", bytes[0]);
+        else
+            fwrite(bytes, 1, (size_t)length, out);
+        bytes += length > 0 ? length : 1;
+    }
 }

@@ -1,4 +1,4 @@
-/* Writes the values of JSON that printf() cannot. */
+/* Writes what printf() cannot: text inside JSON or XML. */
 #pragma once
 
 #include <stdint.h>
@@ -7,6 +7,9 @@
 /* A string, or null for NULL, that is also safe inside an HTML script element. A byte that is
  * not part of UTF-8 becomes the replacement character. */
 void json_string(FILE *out, const char *text);
+
+/* For an element or a quoted attribute, with the same care. */
+void xml_text(FILE *out, const char *text);
 
 static inline const char *json_bool(int value)
 {

@@ -1,4 +1,4 @@
-#include "lib/check/sides.h"
+#include "lib/inspect/sides.h"
 
 #include "lib/comm/comm.h"
 #include "lib/datatype/datatype.h"
