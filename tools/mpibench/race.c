@@ -54,10 +54,7 @@ struct words race_entrants(MPI_Comm comm, const struct benchmark *benchmark)
     spell_key(key, benchmark, "choices");
     race_force(comm, benchmark, DEFAULT_ALGORITHM);
     char *choices = read_hint(comm, key);
-    for (char *name; (name = strsep(&choices, ","));) {
-        /* Persistent collectives never run on the board. */
-        if (benchmark->form != PERSISTENT || strstr(name, "board") != name)
-            words_add(&entrants, name);
-    }
+    for (char *name; (name = strsep(&choices, ","));)
+        words_add(&entrants, name);
     return entrants;
 }

@@ -74,6 +74,13 @@ class Comparing(WithFiles):
         self.assertEqual(found[0], f"{self.folder}/other mpi/mpiexec.other")
         self.assertNotIn(f"{BIN}/mpiexec", found)
 
+    def test_the_script_leaves_out_an_mpi_that_cannot_start(self):
+        folder = self.fake_mpi()
+        (folder / "mpicc.other").write_text("#!/bin/sh\n")
+        result = self.command(COMPARE, "--mpi", folder / "mpicc.other")
+        self.assertRegex(result.stderr, r"(?s)leaving out .*there is no other MPI")
+        self.assertEqual(result.returncode, 1)
+
     def test_the_script_takes_turns_and_outlives_a_failure(self):
         result = self.command(COMPARE, "--mpi", self.fake_mpi() / "mpicc.other", "--rounds", 2,
                               "-n", 2, "bcast", "scan", "halo", "--sizes", 8, "--time", 0)

@@ -97,6 +97,13 @@ class Measuring(Scenario):
         self.assertRegex((self.folder / "tuned.txt").read_text(), r"\nallreduce +3 +0  \w+\n")
         self.measure(3, "allreduce", "--sizes", 8, env={"RINGMPI_TUNING_FILE": "tuned.txt"})
 
+    def test_every_form_races_the_same_algorithms(self):
+        results = self.measure(2, "--race", "bcast,ibcast,bcast_init", "--sizes", 8)
+        raced = [[each["algorithm"] for each in results if each["benchmark"] == name]
+                 for name in ("bcast", "ibcast", "bcast_init")]
+        self.assertIn("board", raced[0])
+        self.assertEqual(raced, [raced[0]] * 3)
+
     def test_mistakes_are_refused_once_and_before_any_work(self):
         mistakes = {
             "alreduce": "there is no benchmark 'alreduce'",
