@@ -22,7 +22,7 @@ SWITCHING_PYTHON = $(foreach name,BUILD DOWNLOADS MPICH_PREFIX OPENMPI_PREFIX,\
 APPLICATIONS = $(SWITCHING_PYTHON) -m test.switching.applications
 
 .PHONY: test-switching test-applications test-applications-quick test-applications-native \
-        time-applications
+        time-applications compare-applications
 test-switching: all $(MPICH_PREFIX)/bin/mpiexec $(OPENMPI_PREFIX)/bin/mpiexec
 	$(SWITCHING_PYTHON) -m unittest discover -v -s test/switching -t . $(addprefix -k ,$(ONLY))
 
@@ -37,3 +37,6 @@ test-applications-native:
 
 time-applications: all
 	$(APPLICATIONS) --times $(ONLY)
+
+compare-applications: all
+	@$(APPLICATIONS).compare $(addprefix --rounds ,$(ROUNDS)) $(addprefix --ranks ,$(RANKS)) $(ONLY)

@@ -1,53 +1,10 @@
 """Runs the applications and checks their results, or times them beside their native MPIs."""
 
 import argparse
-import os
-import subprocess
 import sys
-import tempfile
-import time
-from dataclasses import dataclass
-from pathlib import Path
 
-from ...scenarios.support import BIN
 from .catalog import PROGRAMS
-from .program import Job
-
-TIME_LIMIT = int(os.environ.get("TIME_LIMIT", 120))
-TIMED_OUT = 124
-SETTINGS = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1",
-            "GFORTRAN_UNBUFFERED_PRECONNECTED": "y"}
-
-
-@dataclass
-class Outcome:
-    verdict: str
-    seconds: float
-    figures: list
-    details: str
-
-
-def run(program, case, ranks, native, seconds_allowed=TIME_LIMIT):
-    launcher = program.build.launcher(program.packages) if native else [BIN / "mpiexec"]
-    command = ["timeout", "-k", 5, seconds_allowed, *launcher, "-n", ranks, *case.command]
-    with tempfile.TemporaryDirectory(prefix="ringmpi-application-") as name:
-        folder = Path(name)
-        env = {**os.environ, **SETTINGS, "XDG_CACHE_HOME": folder,
-               **program.packages.environment(), **case.environment}
-        case.prepare(folder, ranks, env)
-        started = time.monotonic()
-        result = subprocess.run([str(word) for word in command], cwd=folder, env=env, text=True,
-                                errors="replace", input=case.stdin, capture_output=True)
-        seconds = time.monotonic() - started
-
-        details = f"{result.stdout[-3000:]}{result.stderr[-3000:]}exit status {result.returncode}"
-        job = Job(folder, ranks, program.build.library if native else "RingMPI",
-                  result.stdout + result.stderr)
-        if result.returncode == TIMED_OUT:
-            return Outcome("SLOW", seconds, [], details)
-        if (result.returncode != 0) != case.ends_by_aborting or not case.check(job):
-            return Outcome("FAIL", seconds, [], details)
-        return Outcome("ok", seconds, case.figures(job) if case.figures else [], details)
+from .running import TIME_LIMIT, run
 
 
 def run_and_compare(program, case, ranks, native):

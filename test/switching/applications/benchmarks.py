@@ -1,28 +1,56 @@
 """HPC Challenge, NetPIPE and Intel's MPI Benchmarks."""
 
+import math
 import re
 
-from .program import Case
+from .builds import CORES
+from .program import Case, Speed
 
 
-def hpc_challenge(program):
+# HPC Challenge's tests that communicate, by their names in its summary.
+HPCC_SPEEDS = (
+    ("ping-pong latency", "AvgPingPongLatency_usec", "µs"),
+    ("ping-pong bandwidth", "AvgPingPongBandwidth_GBytes", "GB/s"),
+    ("random ring latency", "RandomlyOrderedRingLatency_usec", "µs"),
+    ("random ring bandwidth", "RandomlyOrderedRingBandwidth_GBytes", "GB/s"),
+    ("PTRANS", "PTRANS_GBs", "GB/s"),
+    ("RandomAccess", "MPIRandomAccess_GUPs", "GUP/s"),
+    ("FFT", "MPIFFT_Gflops", "Gflop/s"),
+    ("HPL", "HPL_time", "s"),
+)
+
+
+def hpcc_summary(job):
+    return dict(re.findall(r"^(\w+)=(.*)$", job.text_of("hpccoutf.txt"), re.M))
+
+
+def hpc_challenge(program, order_for=lambda ranks: 256):
     def prepare(folder, ranks, env):
-        """The package's example, with a smaller matrix and a grid that fits."""
+        """The package's example, with another matrix and a grid that fits."""
         text = (program.packages.root / "usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
-        for field, value in (("Ns", 256), ("Ps", ranks // 2)):
+        rows = max(n for n in range(1, math.isqrt(ranks) + 1) if ranks % n == 0)
+        for field, value in (("Ns", order_for(ranks)), ("Ps", rows), ("Qs", ranks // rows)):
             text = re.sub(rf"^\d+(?= +{field}$)", str(value), text, flags=re.M)
         (folder / "hpccinf.txt").write_text(text)
 
     def check(job):
-        report = job.text_of("hpccoutf.txt")
-        summary = dict(re.findall(r"^(\w+)=(.*)$", report, re.M))
+        """RandomAccess loses a few updates by a race of its own, and allows itself 1%."""
+        report, summary = job.text_of("hpccoutf.txt"), hpcc_summary(job)
         return (summary.get("Success") == "1" and summary["CommWorldProcs"] == str(job.ranks)
-                and summary["MPIRandomAccess_Errors"] == "0"
                 and 0 <= float(summary["MPIFFT_maxErr"]) < 1e-12
                 and report.count(" 0 tests completed and failed") == 2
                 and not re.search(r"FAILED|with error [1-9]", report))
 
-    yield Case([program.packages.bin / "hpcc"], check, prepare=prepare)
+    def speeds(job):
+        summary = hpcc_summary(job)
+        return [Speed(name, float(summary[key]), unit) for name, key, unit in HPCC_SPEEDS]
+
+    yield Case([program.packages.bin / "hpcc"], check, speeds=speeds, prepare=prepare)
+
+
+def timed_hpc_challenge(program):
+    """The matrix also sizes RandomAccess, which is 30 times as slow in an MPI that yields."""
+    return hpc_challenge(program, lambda ranks: 2000 if ranks <= CORES else 1000)
 
 
 def netpipe(executable):

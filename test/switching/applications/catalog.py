@@ -1,4 +1,6 @@
-"""Every program of the gallery: its MPI, its packages and its cases."""
+"""Every program of the gallery, and those that are timed: its MPI, its packages and its cases."""
+
+from functools import partial
 
 from . import benchmarks, python, simulations, testers
 from .builds import CONDA_INTEL, CONDA_MPICH, CONDA_OPENMPI, DEBIAN_MPICH, DEBIAN_OPENMPI
@@ -6,6 +8,9 @@ from .packages import Conda, Debian
 from .program import Program
 
 BLAS = "libopenblas0-serial"
+HPCC = Debian("hpcc", BLAS)
+LAMMPS = Conda("lammps", "openmpi=5", "lammps=*=cpu*mpi_openmpi*")
+MPI4PY_4_0 = Conda("mpi4py-4.0-openmpi", "openmpi=5", "mpi4py=4.0.3", "numpy", "python=3.12")
 SCALAPACK = Debian("scalapack-mpi-test", "scalapack-test-common", BLAS)
 DEBIAN_MPI4PY = Debian("python3-mpi4py", "python3-numpy")
 # This CP2K stops at once with libxc 7.1.
@@ -28,14 +33,13 @@ def conda_programs(build, mpi):
 
 
 PROGRAMS = [
-    Program("hpcc", DEBIAN_OPENMPI, Debian("hpcc", BLAS), benchmarks.hpc_challenge, quick=True),
+    Program("hpcc", DEBIAN_OPENMPI, HPCC, benchmarks.hpc_challenge, quick=True),
     Program("netpipe", DEBIAN_OPENMPI, Debian("netpipe-openmpi"), benchmarks.netpipe("NPopenmpi")),
     Program("netpipe", DEBIAN_MPICH, Debian("netpipe-mpich2"), benchmarks.netpipe("NPmpich2")),
     Program("imb", CONDA_INTEL, Conda("intel", "impi_rt"), benchmarks.intel_benchmarks),
 
     Program("lammps", DEBIAN_OPENMPI, Debian("lammps"), simulations.lammps),
-    Program("lammps", CONDA_OPENMPI, Conda("lammps", "openmpi=5", "lammps=*=cpu*mpi_openmpi*"),
-            simulations.lammps),
+    Program("lammps", CONDA_OPENMPI, LAMMPS, simulations.lammps),
     Program("gromacs", DEBIAN_OPENMPI, Debian("gromacs"), simulations.gromacs),
     Program("elk", DEBIAN_OPENMPI, Debian("elk-lapw"), simulations.elk),
     Program("mpgrafic", DEBIAN_OPENMPI, Debian("mpgrafic"), simulations.mpgrafic),
@@ -55,8 +59,7 @@ PROGRAMS = [
             python.script("use_mpi4py.py")),
     Program("mpi4py-suite", DEBIAN_OPENMPI, DEBIAN_MPI4PY,
             python.mpi4py_suite(FIT_FOR_MPI4PY_3, left_out=["testAttrDeleteException"])),
-    Program("mpi4py-suite", CONDA_OPENMPI,
-            Conda("mpi4py-4.0-openmpi", "openmpi=5", "mpi4py=4.0.3", "numpy", "python=3.12"),
+    Program("mpi4py-suite", CONDA_OPENMPI, MPI4PY_4_0,
             python.mpi4py_suite(left_out=NEED_REVOKING)),
     Program("mpi4py-suite", CONDA_MPICH,
             Conda("mpi4py-4.0-mpich", "mpich", "mpi4py=4.0.3", "numpy", "python=3.12"),
@@ -65,4 +68,22 @@ PROGRAMS = [
             python.script("use_h5py.py")),
     *conda_programs(CONDA_OPENMPI, "openmpi"),
     *conda_programs(CONDA_MPICH, "mpich"),
+]
+
+
+def solver_programs(name, script):
+    for build, mpi in ((CONDA_OPENMPI, "openmpi"), (CONDA_MPICH, "mpich")):
+        solvers = Conda(f"solvers-{mpi}", f"{mpi}=5", "petsc4py", "petsc=*=real*", "mpi4py-fft")
+        yield Program(name, build, solvers, python.script(script))
+
+
+# The suite's modules that communicate, less those whose work grows fastest with the ranks.
+COMMUNICATING = "cco_buf cco_ngh_buf cco_obj comm comm_topo p2p_buf p2p_obj win"
+
+TIMED_PROGRAMS = [
+    Program("hpcc", DEBIAN_OPENMPI, HPCC, benchmarks.timed_hpc_challenge),
+    Program("lammps", CONDA_OPENMPI, LAMMPS, partial(simulations.lammps, cells=10)),
+    *solver_programs("petsc4py", "time_petsc4py.py"),
+    *solver_programs("mpi4py-fft", "time_mpi4py_fft.py"),
+    Program("mpi4py-suite", CONDA_OPENMPI, MPI4PY_4_0, python.mpi4py_suite_at_once(COMMUNICATING)),
 ]

@@ -24,6 +24,13 @@ class Job:
 
 
 @dataclass
+class Speed:
+    name: str
+    value: float
+    unit: str  # of a time, or of a rate if it ends in "/s"
+
+
+@dataclass
 class Case:
     """One command. Its check must also notice ranks that ran as lone copies."""
 
@@ -31,6 +38,7 @@ class Case:
     check: Callable  # whether a job shows that it worked
     figures: Callable = None  # a job's numbers, which must be those of a run on the native MPI
     tolerance: float = 0  # of each figure, as a share of it
+    speeds: Callable = None  # what a job's own clocks say, as a list of Speed
     name: str = ""
     ranks: tuple = (2, 4)
     quick: bool = True  # if its program is

@@ -6,21 +6,27 @@ from array import array
 from subprocess import DEVNULL
 
 from .packages import call
-from .program import INPUTS, Case
+from .program import INPUTS, Case, Speed
 
 
 def numbers_in(lines):
     return [float(word) for line in lines for word in line.split()]
 
 
-def lammps(program):
+def lammps(program, cells=6):
     def check(job):
-        return job.output.count(f"on {job.ranks} procs for 100 steps with 864 atoms") == 2
+        atoms = 4 * cells**3
+        return job.output.count(f"on {job.ranks} procs for 100 steps with {atoms} atoms") == 2
 
     def figures(job):
         return numbers_in(re.findall(r"^ +\d+0((?: +[-.\de]+){3}) *$", job.output, re.M))
 
-    yield Case([program.packages.bin / "lmp", "-in", INPUTS / "melt.lammps"], check, figures, 1e-8)
+    def speeds(job):
+        times = re.findall(r"^Loop time of (\S+)", job.output, re.M)
+        return [Speed(name, float(time), "s") for name, time in zip(("PPPM", "balanced"), times)]
+
+    command = [program.packages.bin / "lmp", "-in", INPUTS / "melt.lammps", "-var", "cells", cells]
+    yield Case(command, check, figures, 1e-8, speeds)
 
 
 def gromacs(program):
