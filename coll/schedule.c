@@ -179,7 +179,7 @@ static void add_reduction(struct schedule *schedule, struct buffer target, struc
 void schedule_reduce(struct schedule *schedule, struct buffer target, struct buffer left,
                      struct buffer right)
 {
-    if (schedule->power != REDUCER_INTO_RIGHT) {
+    if (!schedule->reduces_into_right) {
         add_reduction(schedule, target, left, right);
         return;
     }
@@ -192,14 +192,6 @@ void schedule_reduce(struct schedule *schedule, struct buffer target, struct buf
 void schedule_receive_reduce(struct schedule *schedule, struct buffer target, struct buffer other,
                              int peer, bool message_is_left)
 {
-    if (schedule->power == REDUCER_ON_ARRIVAL && !schedule_publishes(schedule)) {
-        struct step *step =
-            add_message(schedule, message_is_left ? STEP_RECEIVE_LEFT : STEP_RECEIVE_RIGHT, peer);
-        step->target = target;
-        step->source = other;
-        schedule_wait_receives(schedule);
-        return;
-    }
     struct buffer message = spare_like(schedule, target);
     schedule_receive(schedule, message, peer);
     schedule_wait_receives(schedule);

@@ -20,12 +20,10 @@ enum {
 };
 
 enum step_kind {
-    STEP_SEND,          /* `source` to `peer` */
-    STEP_RECEIVE,       /* target = message */
-    STEP_RECEIVE_LEFT,  /* target = message OP source */
-    STEP_RECEIVE_RIGHT, /* target = source OP message */
-    STEP_COPY,          /* target = source */
-    STEP_REDUCE,        /* target = source OP right */
+    STEP_SEND,    /* `source` to `peer` */
+    STEP_RECEIVE, /* target = message */
+    STEP_COPY,    /* target = source */
+    STEP_REDUCE,  /* target = source OP right */
     STEP_WAIT_RECEIVES,
     STEP_WAIT,
     /* On a board. A read or fold may hold up later steps until its peers have published. */
@@ -49,17 +47,10 @@ struct step {
     const void *right;
 };
 
-/* What the operation of a reduction can do. Each level includes those before it. */
-enum reducer_power {
-    REDUCER_INTO_RIGHT, /* a user's function, whose target is its right operand */
-    REDUCER_ANYWHERE,
-    REDUCER_ON_ARRIVAL, /* STEP_RECEIVE_LEFT and STEP_RECEIVE_RIGHT */
-};
-
 /* All zeros is an empty schedule of messages. */
 struct schedule {
     /* Set these before the first step. */
-    enum reducer_power power;
+    bool reduces_into_right; /* as a user's function does */
     bool is_on_board;
     bool takes_pieces;       /* blocks can be used a piece at a time, as STEP_FOLD does */
     const uint16_t *domains; /* each rank's cache domain, or NULL if there is just one */

@@ -52,7 +52,7 @@ static int read_block(struct buffer *block, const struct side *side, int index)
     return is_address ? MPI_SUCCESS : check_buffer(side->data, count, datatype, names->buffer);
 }
 
-int read_list(struct blocks *blocks, const struct side *side, int count, struct block_list *list)
+int read_list(struct blocks *blocks, const struct side *side, int count)
 {
     int error = check_array(side->counts.items, count, side->names->counts);
     if (!error)
@@ -60,7 +60,8 @@ int read_list(struct blocks *blocks, const struct side *side, int count, struct 
     if (!error && side->is_mixed)
         error = check_array(side->datatypes, count, side->names->datatypes);
 
-    struct buffer *buffers = block_list_reserve(list, count);
+    struct buffer *buffers =
+        block_list(side->names == &send_names ? ORIGIN_SEND : ORIGIN_RECEIVE, count);
     for (int i = 0; i < count && !error; i++)
         error = read_block(&buffers[i], side, i);
     blocks->first.base = (void *)side->data;

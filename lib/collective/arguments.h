@@ -6,8 +6,6 @@
 #include "lib/datatype/datatype.h"
 #include "lib/object/checks.h"
 
-#include <stdlib.h>
-
 /* What a call names the parameters that describe one of its buffers. */
 struct side_names {
     const char *buffer, *count, *datatype;
@@ -48,34 +46,13 @@ static ALWAYS_INLINE int read_single(struct blocks *blocks, const struct side *s
     return read_buffer(blocks, side->data, side->count, side->datatype, side->names->buffer);
 }
 
-/* Room for the blocks of a v or w form, on the stack unless they are many. */
-struct block_list {
-    struct buffer *allocated;
-    struct buffer few[32];
-};
-
-/* Returns room for `count` blocks. `allocated` must start out NULL. */
-static inline struct buffer *block_list_reserve(struct block_list *list, int count)
-{
-    if (count > (int)ARRAY_LENGTH(list->few))
-        list->allocated = allocate((size_t)count * sizeof *list->allocated);
-    return list->allocated ? list->allocated : list->few;
-}
-
-static inline void block_list_free(struct block_list *list)
-{
-    if (unlikely(list->allocated))
-        free(list->allocated);
-}
-
-int read_list(struct blocks *blocks, const struct side *side, int count, struct block_list *list);
+int read_list(struct blocks *blocks, const struct side *side, int count);
 
 /* One block for each of `count` peers. */
-static ALWAYS_INLINE int read_blocks(struct blocks *blocks, const struct side *side, int count,
-                                     struct block_list *list)
+static ALWAYS_INLINE int read_blocks(struct blocks *blocks, const struct side *side, int count)
 {
     if (side->is_listed)
-        return read_list(blocks, side, count, list);
+        return read_list(blocks, side, count);
     int error = read_single(blocks, side);
     blocks->stride = blocks->first.count * blocks->first.type->extent;
     return error;

@@ -123,13 +123,11 @@ bool board_look_for_finished(struct board *board, int64_t number)
 {
     int64_t least = INT64_MAX;
     for (int rank = 0; rank < board->size; rank++) {
-        int64_t *finished = &board->members[rank].finished;
-        if (*finished < number)
-            *finished =
-                atomic_load_explicit(&board->shared->rows[rank].finished, memory_order_acquire);
-        if (*finished < number)
+        const struct row *row = &board->shared->rows[rank];
+        int64_t finished = atomic_load_explicit(&row->finished, memory_order_acquire);
+        if (finished < number)
             return false;
-        least = min64(least, *finished);
+        least = min64(least, finished);
     }
     board->finished_by_all = least;
     return true;

@@ -71,7 +71,6 @@ struct board {
     struct list unfinished;  /* nonblocking collectives, oldest first */
     struct member {
         struct doorbell *bell;
-        int64_t finished; /* as last seen */
         bool is_far;
     } members[];
 };

@@ -140,15 +140,6 @@ static inline void begin(struct coll_run *run)
         run->number = board_enter(run->board, run->awaits_all);
 }
 
-static void free_copies(struct coll_run *run)
-{
-    for (struct flow *flow = run->flows; flow < run->end; flow++) {
-        free(flow->copy);
-        flow->copy = NULL;
-    }
-    run->has_copies = false;
-}
-
 int execution_block(struct coll_run *run)
 {
     begin(run);
@@ -160,8 +151,6 @@ int execution_block(struct coll_run *run)
         if (run->hears_from_all && likely(!run->mismatch.error_class))
             run->board->finished_by_all = run->number - 1;
     }
-    if (unlikely(run->has_copies))
-        free_copies(run);
     return mismatch_report(&run->mismatch);
 }
 
@@ -175,8 +164,6 @@ static void complete(struct coll_run *run)
         board_finish(board,
                      list_is_empty(&board->unfinished) ? board->entered : oldest->number - 1);
     }
-    if (unlikely(run->has_copies))
-        free_copies(run);
     request_complete(&run->request);
 }
 

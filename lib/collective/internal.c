@@ -11,97 +11,76 @@ static void insist(int error)
             failure_text());
 }
 
-static void begin(struct collective *collective, enum coll_kind kind, struct comm *comm,
-                  const void *send, void *receive, int64_t bytes)
-{
-    collective_init(collective, kind, comm);
-    collective->args.bytes = bytes;
-    collective->args.send.first = buffer_of_bytes(send, bytes);
-    collective->args.receive.first = buffer_of_bytes(receive, bytes);
-}
-
-static void barrier(struct comm *comm, struct form form)
+static ALWAYS_INLINE void move(enum coll_kind kind, struct comm *comm, struct blocks send,
+                               struct blocks receive, int root, struct request **request)
 {
     struct collective collective;
-    collective_init(&collective, COLL_BARRIER, comm);
-    insist(collective_launch_inline(&collective, form));
+    collective_init(&collective, kind, comm);
+    collective_set_root(&collective, root);
+    collective.args.bytes = send.first.count;
+    collective.args.in_place = kind == COLL_BCAST;
+    collective.args.send = send;
+    collective.args.receive = receive;
+    insist(collective_launch_inline(&collective, (struct form){request, .is_internal = true}));
+}
+
+static struct blocks one(const void *data, int64_t bytes)
+{
+    return blocks_single(buffer_of_bytes(data, bytes));
+}
+
+static struct blocks row(const void *data, int64_t bytes)
+{
+    return blocks_in_a_row(buffer_of_bytes(data, bytes));
 }
 
 void comm_barrier(struct comm *comm)
 {
-    barrier(comm, BLOCKING);
+    move(COLL_BARRIER, comm, one(NULL, 0), one(NULL, 0), 0, NULL);
 }
 
 struct request *comm_ibarrier(struct comm *comm)
 {
-    struct request *request;
-    barrier(comm, NONBLOCKING(&request));
+    struct request *request = NULL;
+    move(COLL_BARRIER, comm, one(NULL, 0), one(NULL, 0), 0, &request);
     return request;
 }
 
 void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
 {
-    struct collective collective;
-    begin(&collective, COLL_BCAST, comm, data, data, bytes);
-    collective_set_root(&collective, root);
-    collective.args.in_place = true;
-    insist(collective_launch(&collective, (struct form){.is_internal = true}));
-}
-
-static void allgather(struct comm *comm, const void *mine, void *all, int64_t bytes,
-                      struct form form)
-{
-    struct collective collective;
-    begin(&collective, COLL_ALLGATHER, comm, mine, all, bytes);
-    collective.args.receive.stride = bytes;
-    insist(collective_launch_inline(&collective, form));
+    move(COLL_BCAST, comm, one(data, bytes), one(data, bytes), root, NULL);
 }
 
 void comm_allgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
 {
-    allgather(comm, mine, all, bytes, BLOCKING);
+    move(COLL_ALLGATHER, comm, one(mine, bytes), row(all, bytes), 0, NULL);
 }
 
 struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
 {
-    struct request *request;
-    allgather(comm, mine, all, bytes, NONBLOCKING(&request));
+    struct request *request = NULL;
+    move(COLL_ALLGATHER, comm, one(mine, bytes), row(all, bytes), 0, &request);
     return request;
 }
 
 void comm_alltoall(struct comm *comm, const void *send, void *receive, int64_t bytes)
 {
-    struct collective collective;
-    begin(&collective, COLL_ALLTOALL, comm, send, receive, bytes);
-    collective.args.send.stride = collective.args.receive.stride = bytes;
-    insist(collective_launch(&collective, BLOCKING));
+    move(COLL_ALLTOALL, comm, row(send, bytes), row(receive, bytes), 0, NULL);
 }
 
-static struct blocks list_blocks(struct block_list *list, const void *data, const int64_t *bytes,
-                                 int count)
+static struct blocks listed(enum origin side, const void *data, const int64_t *bytes, int count)
 {
-    list->allocated = NULL;
-    struct buffer *blocks = block_list_reserve(list, count);
-    struct buffer next = buffer_of_bytes(data, 0);
-    for (int i = 0; i < count; i++) {
-        next.count = bytes[i];
-        blocks[i] = next;
-        next = buffer_shifted(next, bytes[i]);
-    }
+    struct buffer *blocks = block_list(side, count);
+    for (int64_t i = 0, start = 0; i < count; start += bytes[i++])
+        blocks[i] = buffer_shifted(buffer_of_bytes(data, bytes[i]), start);
     return (struct blocks){.first = buffer_of_bytes(data, 0), .list = blocks};
 }
 
 void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_bytes, void *receive,
                     const int64_t *receive_bytes)
 {
-    struct collective collective;
-    struct block_list send_list, receive_list;
-    collective_init(&collective, COLL_ALLTOALLV, comm);
-    collective.args.send = list_blocks(&send_list, send, send_bytes, comm->peer_count);
-    collective.args.receive = list_blocks(&receive_list, receive, receive_bytes, comm->peer_count);
-    insist(collective_launch(&collective, BLOCKING));
-    block_list_free(&send_list);
-    block_list_free(&receive_list);
+    move(COLL_ALLTOALLV, comm, listed(ORIGIN_SEND, send, send_bytes, comm->peer_count),
+         listed(ORIGIN_RECEIVE, receive, receive_bytes, comm->peer_count), 0, NULL);
 }
 
 static int64_t allreduce(struct comm *comm, int64_t value, MPI_Op op)

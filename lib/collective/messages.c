@@ -70,25 +70,18 @@ void message_receive(struct coll_run *run, struct flow *flow, struct buffer targ
 {
     const struct step *step = &flow->step;
     struct transfer *receive = transfer_for(run, flow, on_received);
-    bool combines = step->kind == STEP_RECEIVE_LEFT || step->kind == STEP_RECEIVE_RIGHT;
-    if (combines)
-        flow->message->combiner = (struct combiner){
-            .kernel = run->folding.reducer.kernel,
-            .element_bytes = (int)run->folding.unit_bytes,
-            .incoming_is_left = step->kind == STEP_RECEIVE_LEFT,
-            .other = buffer_start(run_buffer(run, step->source)),
-        };
     int source = step->peer < run->comm->size ? step->peer : step->peer - run->comm->size;
-    receive_prepare(receive, envelope_for(run, step, source), target,
-                    combines ? &flow->message->combiner : NULL);
+    receive_prepare(receive, envelope_for(run, step, source), target, NULL);
     atomic_init(&flow->arrived, 0);
     run->pending_receives++;
     receive_start(receive);
 }
 
-struct buffer message_copy(struct coll_run *run, struct flow *flow, int64_t bytes)
+struct buffer message_copy(struct coll_run *run, struct flow *flow)
 {
-    run->has_copies = true;
-    flow->copy = allocate((size_t)bytes + 1);
-    return buffer_of_bytes(flow->copy, bytes);
+    if (!flow->copy) {
+        flow->copy = allocate((size_t)flow->bytes + 1);
+        run->footprint += flow->bytes;
+    }
+    return buffer_of_bytes(flow->copy, flow->bytes);
 }

@@ -6,7 +6,6 @@
 
 struct message {
     struct transfer transfer;
-    struct combiner combiner;
     struct flow *flow;
 };
 
@@ -15,5 +14,5 @@ void message_send(struct coll_run *run, struct flow *flow, struct buffer source)
 /* When the message is in, the flow has its `length`, and `arrived` is ALL_BYTES. */
 void message_receive(struct coll_run *run, struct flow *flow, struct buffer target);
 
-/* Room for a diverted block, which lasts until the run is over. */
-struct buffer message_copy(struct coll_run *run, struct flow *flow, int64_t bytes);
+/* Room for a diverted block. */
+struct buffer message_copy(struct coll_run *run, struct flow *flow);

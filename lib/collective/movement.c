@@ -57,8 +57,7 @@ struct sides {
     struct blocks *own_blocks, *all_blocks;
 };
 
-static ALWAYS_INLINE int read_sides(struct coll_args *args, struct sides sides,
-                                    struct block_list lists[2])
+static ALWAYS_INLINE int read_sides(struct coll_args *args, struct sides sides)
 {
     bool has_root = args->kind <= COLL_SCATTERV, is_mutual = args->kind >= COLL_ALLTOALL;
     struct blocks *own = sides.own_blocks, *all = sides.all_blocks;
@@ -67,14 +66,14 @@ static ALWAYS_INLINE int read_sides(struct coll_args *args, struct sides sides,
     if (has_root && !coll_is_root(args))
         return read_single(own, sides.own);
     int count = coll_partner_count(args);
-    int error = read_blocks(all, sides.all, count, &lists[0]);
+    int error = read_blocks(all, sides.all, count);
     if (error || (has_root && args->remote_size))
         return error;
     if (take_in_place(args, sides.own->data)) {
         *own = is_mutual ? *all : blocks_single(block_at(all, args->rank));
         return MPI_SUCCESS;
     }
-    error = is_mutual ? read_blocks(own, sides.own, count, &lists[1]) : read_single(own, sides.own);
+    error = is_mutual ? read_blocks(own, sides.own, count) : read_single(own, sides.own);
     if (error || args->remote_size)
         return error;
     return check_alias(args, block_at(own, args->rank), block_at(all, args->rank));
@@ -92,19 +91,15 @@ static ALWAYS_INLINE int move(enum coll_kind kind, const struct side *send,
     if (kind == COLL_SCATTER || kind == COLL_SCATTERV)
         sides = (struct sides){receive, send, &args->receive, &args->send};
 
-    struct block_list lists[2];
-    lists[0].allocated = lists[1].allocated = NULL;
-    int error = read_sides(args, sides, lists);
-    if (!sides.all->is_listed)
+    int error = read_sides(args, sides);
+    if (error)
+        return error;
+    if (kind == COLL_ALLGATHERV)
+        args->bytes = blocks_bytes(&args->receive, comm->peer_count) / comm->peer_count;
+    else if (!sides.all->is_listed)
         args->bytes =
             buffer_bytes(kind == COLL_ALLGATHER ? args->receive.first : sides.own_blocks->first);
-    else if (kind == COLL_ALLGATHERV && !error)
-        args->bytes = blocks_bytes(&args->receive, comm->peer_count) / comm->peer_count;
-    if (!error)
-        error = collective_launch_inline(&collective, form);
-    block_list_free(&lists[0]);
-    block_list_free(&lists[1]);
-    return error;
+    return collective_launch_inline(&collective, form);
 }
 
 #define ROOT_AND_COMM int root, struct comm *comm

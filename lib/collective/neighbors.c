@@ -23,19 +23,13 @@ static int exchange(bool gathers, const struct side *send, const struct side *re
     collective_init(&collective, COLL_NEIGHBOR, comm);
     args->neighborhood = &neighborhood;
 
-    struct block_list send_list, receive_list;
-    send_list.allocated = receive_list.allocated = NULL;
     int error = MPI_SUCCESS;
     if (topology->out.count > 0)
         error = gathers ? read_single(&args->send, send)
-                        : read_blocks(&args->send, send, topology->out.count, &send_list);
+                        : read_blocks(&args->send, send, topology->out.count);
     if (!error && topology->in.count > 0)
-        error = read_blocks(&args->receive, receive, topology->in.count, &receive_list);
-    if (!error)
-        error = collective_launch(&collective, form);
-    block_list_free(&send_list);
-    block_list_free(&receive_list);
-    return error;
+        error = read_blocks(&args->receive, receive, topology->in.count);
+    return error ? error : collective_launch(&collective, form);
 }
 
 static struct numbers addresses(const MPI_Aint *items)

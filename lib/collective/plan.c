@@ -10,18 +10,28 @@
 /* Keeps the cache's buckets short. */
 enum { LEAST_FOOTPRINT = 8 * KIB };
 
-/* Returns the side's new list, which the caller frees. */
-static struct buffer *move_side(const struct coll_args *args, struct blocks *blocks, int64_t shift)
+struct buffer *block_list(enum origin side, int count)
 {
-    blocks->first = buffer_shifted(blocks->first, shift);
+    static struct buffer *lists[ORIGIN_COUNT];
+    static int capacities[ORIGIN_COUNT];
+    if (unlikely(count >= capacities[side])) {
+        capacities[side] = count + 1;
+        lists[side] = reallocate(lists[side], (size_t)capacities[side] * sizeof(struct buffer));
+    }
+    return lists[side];
+}
+
+static void move_side(struct coll_args *args, enum origin side, uintptr_t shift)
+{
+    struct blocks *blocks = side == ORIGIN_SEND ? &args->send : &args->receive;
+    blocks->first = buffer_shifted(blocks->first, (int64_t)shift);
     if (!blocks->list)
-        return NULL;
+        return;
     int count = blocks_count(args, blocks);
-    struct buffer *list = allocate((size_t)count * sizeof *list);
+    struct buffer *list = block_list(side, count);
     for (int i = 0; i < count; i++)
-        list[i] = buffer_shifted(blocks->list[i], shift);
+        list[i] = buffer_shifted(blocks->list[i], (int64_t)shift);
     blocks->list = list;
-    return list;
 }
 
 static bool is_one_run(struct buffer buffer)
@@ -36,7 +46,7 @@ static struct buffer packed_like(struct coll_run *run, struct buffer buffer)
 }
 
 /* Elements with gaps, such as MPI_DOUBLE_INT, are reduced in packed copies. */
-static void build_packed(struct coll_run *run, struct coll_args args, struct buffer *sends,
+static void build_packed(struct coll_run *run, struct coll_args args,
                          const struct algorithm *algorithm)
 {
     int64_t bytes = run->folding.reducer.datatype->type->size;
@@ -55,7 +65,8 @@ static void build_packed(struct coll_run *run, struct coll_args args, struct buf
     args.receive.first = packed_like(run, result);
     args.send.first = buffer_slice(packed, 0, args.send.first.count);
     args.send.stride = is_split ? buffer_bytes(args.send.first) : 0;
-    for (int rank = 0; sends && rank < args.size; rank++) {
+    struct buffer *sends = block_list(ORIGIN_SEND, args.size);
+    for (int rank = 0; args.send.list && rank < args.size; rank++) {
         sends[rank] = buffer_slice(packed, 0, sends[rank].count);
         packed = buffer_shifted(packed, buffer_bytes(sends[rank]));
     }
@@ -71,18 +82,15 @@ static void build_schedule(struct coll_run *run, struct coll_args args,
 {
     uintptr_t receive_shift = made_up_origin(ORIGIN_RECEIVE) - blocks_origin(&args.receive);
     uintptr_t send_shift = made_up_origin(ORIGIN_SEND) - blocks_origin(&args.send);
-    struct buffer *sends =
-        move_side(&args, &args.send, (int64_t)(args.in_place ? receive_shift : send_shift));
-    struct buffer *receives = move_side(&args, &args.receive, (int64_t)receive_shift);
+    move_side(&args, ORIGIN_SEND, args.in_place ? receive_shift : send_shift);
+    move_side(&args, ORIGIN_RECEIVE, receive_shift);
     const struct reducer *reducer = &run->folding.reducer;
     if (reducer->kernel && !reducer->datatype->type->dense)
-        build_packed(run, args, sends, algorithm);
+        build_packed(run, args, algorithm);
     else
         catalog_build(&run->schedule, &args, algorithm);
     if (args.kind == COLL_BCAST && tolerates_openmpi_habits())
         run->schedule.needs_whole_messages = false;
-    free(sends);
-    free(receives);
 }
 
 /* Finds the unit in which blocks may be cut, and tells the schedule what the operation can do. */
@@ -91,11 +99,8 @@ static void plan_reducer(struct coll_run *run, struct reducer reducer)
     const struct dtype *type = reducer.op ? reducer.datatype->type : &dtype_byte;
     int64_t unit = reducer.kernel ? type->element.bytes : type->size;
     bool takes_pieces = (reducer.kernel || type->dense) && unit > 0 && unit <= PARTIAL_BYTES;
-    bool fits_lines = unit <= CACHE_LINE && (unit & (unit - 1)) == 0;
     run->schedule.takes_pieces = takes_pieces;
-    run->schedule.power = !reducer.kernel ? REDUCER_INTO_RIGHT
-                          : fits_lines    ? REDUCER_ON_ARRIVAL
-                                          : REDUCER_ANYWHERE;
+    run->schedule.reduces_into_right = !reducer.kernel;
     run->folding.reducer = reducer;
     run->folding.unit_bytes = takes_pieces ? unit : 1;
     run->piece_bytes = LARGEST_PIECE - LARGEST_PIECE % run->folding.unit_bytes;
@@ -194,8 +199,10 @@ static void link_flows(struct coll_run *run)
 
 void plan_discard(struct coll_run *run)
 {
-    for (struct flow *flow = run->flows; flow < run->end; flow++)
+    for (struct flow *flow = run->flows; flow < run->end; flow++) {
         free(flow->message);
+        free(flow->copy);
+    }
     free(run->flows);
     schedule_free(&run->schedule);
     free(run);

@@ -9,6 +9,9 @@ struct coll_run *plan_run(const struct collective *collective, const struct algo
                           const struct selection *selection, bool has_board);
 void plan_discard(struct coll_run *run);
 
+/* Room for one side's blocks in a v or w form, until the next call. Planning overwrites it. */
+struct buffer *block_list(enum origin side, int count);
+
 static inline int blocks_count(const struct coll_args *args, const struct blocks *blocks)
 {
     const struct neighborhood *neighborhood = args->neighborhood;

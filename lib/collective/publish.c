@@ -258,7 +258,7 @@ static void divert(struct coll_run *run, struct flow *first)
         if (each < first + block_count(first))
             source = run_buffer(run, each->step.source);
         if (each < first + block_count(first) && first->step.is_snapshot) {
-            struct buffer copy = message_copy(run, each, each->bytes);
+            struct buffer copy = message_copy(run, each);
             buffer_copy(copy, source);
             source = copy;
         }

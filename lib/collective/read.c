@@ -77,7 +77,7 @@ static void open_diverted(struct coll_run *run, struct flow *flow, struct flow *
         message_receive(run, source, run_buffer(run, flow->step.target));
         return;
     }
-    struct buffer copy = message_copy(run, source, flow->bytes);
+    struct buffer copy = message_copy(run, source);
     open_in_memory(source, copy.base, flow->bytes);
     message_receive(run, source, copy);
 }

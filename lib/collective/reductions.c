@@ -130,9 +130,7 @@ static int reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers cou
     if (error)
         return error;
 
-    struct block_list list;
-    list.allocated = NULL;
-    struct buffer *blocks = block_list_reserve(&list, comm->size);
+    struct buffer *blocks = block_list(ORIGIN_SEND, comm->size);
     int64_t first = 0;
     for (int rank = 0; rank < comm->size; rank++) {
         blocks[rank] = buffer_slice(collective.args.send.first, first, number_at(counts, rank));
@@ -140,9 +138,7 @@ static int reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers cou
     }
     collective.args.send.list = blocks;
     collective.args.bytes = total * datatype->type->size / comm->size;
-    error = collective_launch(&collective, form);
-    block_list_free(&list);
-    return error;
+    return collective_launch(&collective, form);
 }
 
 DEFINE_FORMS(reduce_scatter, ireduce_scatter,

@@ -39,7 +39,7 @@ struct flow {
     _Atomic int64_t *written, *taken;
 
     struct message *message; /* NULL until it needs one */
-    char *copy;              /* of a diverted block, until the run is over */
+    char *copy;              /* for its block if that is diverted; likewise */
     _Atomic int64_t arrived; /* stands for `written` if there is no stream */
 };
 
@@ -79,7 +79,7 @@ struct coll_run {
     struct list pending;
     int pending_sends, pending_receives;
     bool has_news; /* so it may get further with no change to `watches` */
-    bool is_resting, is_awaiting_all, has_copies;
+    bool is_resting, is_awaiting_all;
     int watch_count;
     struct watch *watches;
     struct mismatch mismatch;

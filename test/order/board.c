@@ -41,10 +41,10 @@ void message_receive(struct coll_run *run, struct flow *flow, struct buffer targ
     message_send(run, flow, target);
 }
 
-struct buffer message_copy(struct coll_run *run, struct flow *flow, int64_t bytes)
+struct buffer message_copy(struct coll_run *run, struct flow *flow)
 {
-    message_send(run, flow, buffer_of_bytes(NULL, bytes));
-    return buffer_of_bytes(NULL, bytes);
+    message_send(run, flow, flow->step.target);
+    return flow->step.target;
 }
 
 void op_apply(const struct op *op, struct datatype *datatype, const void *in, void *inout,

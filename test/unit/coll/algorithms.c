@@ -108,7 +108,7 @@ static void try_variant(struct trial trial, int variant)
     trial.domains = make_domains(trial.size, variant + trial.size);
     trial.has_data = trial.has_empty_blocks = true;
     trial.in_place = variant % 2;
-    trial.power = variant % 3;
+    trial.reduces_into_right = variant % 3 == 0;
     trial.is_on_board = variant % 4 != 3 && trial.split == trial.size && variant != 4;
     trial.takes_pieces = !coll_is_reduction(trial.kind) || (variant % 6 != 0 && variant != 9);
     const char *fault = fault_of(&trial, variant / 6 % 2);
@@ -221,15 +221,9 @@ START_TEST(faulty_algorithms_are_caught)
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
         struct algorithm algorithm = {"faulty", cases[i].build, true};
-        struct trial trial = {cases[i].kind,
-                              &algorithm,
-                              .size = 2,
-                              .split = 2,
-                              .count = 1,
-                              .has_data = true,
-                              .power = REDUCER_ANYWHERE,
-                              .is_on_board = true,
-                              .takes_pieces = true};
+        struct trial trial = {cases[i].kind,       &algorithm,          .size = 2,
+                              .split = 2,          .count = 1,          .has_data = true,
+                              .is_on_board = true, .takes_pieces = true};
         const char *fault = fault_of(&trial, true);
         ck_assert_str_eq(fault ? fault : "none", cases[i].fault);
     }

@@ -26,7 +26,6 @@ static struct trial trial_for(enum coll_kind kind, int size, int bytes)
                           .size = size,
                           .split = size,
                           .count = bytes / 8,
-                          .power = REDUCER_ON_ARRIVAL,
                           .is_on_board = true,
                           .takes_pieces = true};
 }

@@ -53,8 +53,7 @@ static inline bool is_send(const struct step *step)
 
 static inline bool is_receive(const struct step *step)
 {
-    return step->kind == STEP_RECEIVE || step->kind == STEP_RECEIVE_LEFT ||
-           step->kind == STEP_RECEIVE_RIGHT || step->kind == STEP_READ ||
+    return step->kind == STEP_RECEIVE || step->kind == STEP_READ ||
            (step->kind == STEP_OPERAND && step->peer != OWN_OPERAND);
 }
 

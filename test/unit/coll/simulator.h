@@ -84,14 +84,8 @@ static inline void account_for(struct simulation *simulation, struct event *rece
 
 static inline void deliver(struct simulation *simulation, struct event *receive)
 {
-    const struct step *step = receive->step;
     account_for(simulation, receive);
-    if (step->kind == STEP_RECEIVE_LEFT)
-        combine_all(step->target, data_of(receive->partner), step->source.base);
-    else if (step->kind == STEP_RECEIVE_RIGHT)
-        combine_all(step->target, step->source.base, data_of(receive->partner));
-    else
-        copy_into(step->target, data_of(receive->partner));
+    copy_into(receive->step->target, data_of(receive->partner));
 }
 
 static inline uint64_t fold_word(const struct event *operands, int count, int64_t index)
@@ -194,8 +188,7 @@ static inline bool take_step(struct simulation *simulation, struct node *node, s
         return true;
     case STEP_REDUCE:
         network_require(simulation->network,
-                        node->schedule.power != REDUCER_INTO_RIGHT ||
-                            step->target.base == step->right,
+                        !node->schedule.reduces_into_right || step->target.base == step->right,
                         "a user's operation with a target of its own");
         combine_all(step->target, step->source.base, step->right);
         return true;
@@ -218,8 +211,6 @@ static inline bool take_step(struct simulation *simulation, struct node *node, s
     case STEP_AWAIT_ALL:
         return all_have_entered(simulation);
     case STEP_RECEIVE:
-    case STEP_RECEIVE_LEFT:
-    case STEP_RECEIVE_RIGHT:
     case STEP_OPERAND:
         break;
     }

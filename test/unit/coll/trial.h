@@ -25,7 +25,7 @@ struct trial {
     int count; /* of words in a block */
     const uint16_t *domains;
     bool in_place, has_data, has_empty_blocks;
-    enum reducer_power power;
+    bool reduces_into_right;
     bool is_on_board, takes_pieces;
 };
 
@@ -188,7 +188,7 @@ static inline struct participant *trial_open(const struct trial *trial, struct n
     for (int rank = 0; rank < trial->size; rank++) {
         struct schedule *schedule = &network->nodes[rank].schedule;
         make_participant(trial, rank, &participants[rank]);
-        schedule->power = trial->power;
+        schedule->reduces_into_right = trial->reduces_into_right;
         schedule->is_on_board = trial->is_on_board;
         schedule->takes_pieces = trial->takes_pieces;
         schedule->domains = trial->domains;
