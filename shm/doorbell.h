@@ -30,9 +30,9 @@ void doorbell_leave_fences_to_sleepers(void);
 /* Acts as a fence in every running process that has left its fences to sleepers. */
 void doorbell_fence_wakers(void);
 
-/* Pairs with a fence that doorbell_fence_wakers() follows. */
 static inline void doorbell_waker_fence(void)
 {
+    /* Pairs with the fence in doorbell_arm(), or with doorbell_fence_wakers() after a nap. */
     if (unlikely(doorbell_waker_fences))
         atomic_thread_fence(memory_order_seq_cst);
     else
@@ -42,6 +42,9 @@ static inline void doorbell_waker_fence(void)
 /* Like doorbell_ring(), but always with a fence. */
 void doorbell_wake(struct doorbell *bell);
 
+/* Its first half. If it returns true, futex_wake_all() must follow, and the bell may be gone. */
+bool doorbell_take_sleeper(struct doorbell *bell);
+
 static inline bool doorbell_has(const struct doorbell *bell, uint32_t bits)
 {
     return atomic_load_explicit(&bell->word, memory_order_relaxed) & bits;
@@ -50,8 +53,7 @@ static inline bool doorbell_has(const struct doorbell *bell, uint32_t bits)
 /* Call after publishing work. Costs a system call only when the owner is asleep. */
 static inline void doorbell_ring(struct doorbell *bell)
 {
-    /* Pairs with the fence in doorbell_arm(): either the owner sees our work,
-     * or we see that it is asleep. */
+    /* Either the owner sees our work, or we see that it is asleep. */
     doorbell_waker_fence();
     if (unlikely(doorbell_has(bell, DOORBELL_ARMED | DOORBELL_WANTS_FENCES)))
         doorbell_wake(bell);
@@ -79,7 +81,7 @@ static inline void doorbell_ask_for_fences(struct doorbell *bell, bool wants_the
 static inline uint32_t doorbell_arm(struct doorbell *bell, uint32_t wishes)
 {
     uint32_t armed = atomic_fetch_or(&bell->word, wishes) | wishes;
-    /* Pairs with the fences in doorbell_waker_fence() and doorbell_wake(). */
+    /* Pairs with the fences in doorbell_waker_fence() and doorbell_take_sleeper(). */
     atomic_thread_fence(memory_order_seq_cst);
     return armed;
 }

@@ -1,12 +1,15 @@
 #include "shm/wait.h"
 
+#include "shm/os/cpus.h"
 #include "shm/os/futex.h"
 
 #include <sched.h>
 
 enum {
     SPIN_STEPS = 256,
-    CROWDED_YIELDS = 3,
+    BRIEF_SPIN_STEPS = 32,
+    YIELDS_AMONG_RANKS = 3,
+    YIELDS_AMONG_THREADS = 32,
     /* A yield that takes this long let another process run on our CPU. */
     SHARED_CPU_NANOSECONDS = 2500,
     /* The kernel may pass over a rival a few times, but not this often in a row. */
@@ -40,20 +43,26 @@ void wait_sleep_at_once(void)
     nap = 0;
 }
 
-int64_t wait_brief_deadline(void)
-{
-    return clock_nanoseconds() + nap / 2;
-}
-
 static struct turns *turns_here(void)
 {
-    return &all_turns[(unsigned)sched_getcpu() % TURNS_CPUS];
+    return &all_turns[(unsigned)cpu_current() % TURNS_CPUS];
 }
 
 static void note_turn_without_yield(void)
 {
     int64_t now = clock_nanoseconds();
     cpu_outlook.yielding_pays = turn_begins(turns_here(), now, now);
+}
+
+/* Where ranks have CPUs enough, this one is shared with threads. Then a brief spin now and then
+ * lets two that talk to each other fall into step, and keep their CPUs for a time slice. */
+static uint32_t choose_spin_steps(bool has_own_cpu)
+{
+    if (patience == 0)
+        return 0;
+    if (has_own_cpu)
+        return SPIN_STEPS;
+    return !has_surplus_ranks && cpu_outlook.spin_steps == 0 ? BRIEF_SPIN_STEPS : 0;
 }
 
 /* Yields once, learns from it, and returns the time afterwards. */
@@ -67,7 +76,7 @@ static int64_t yield(int64_t before)
         cpu_outlook.crowding = CONVINCING_LONE_YIELDS;
     else if (cpu_outlook.crowding > 0 && was_quick)
         cpu_outlook.crowding--;
-    cpu_outlook.spin_steps = was_quick && !cpu_outlook.crowding && patience > 0 ? SPIN_STEPS : 0;
+    cpu_outlook.spin_steps = choose_spin_steps(was_quick && cpu_outlook.crowding == 0);
     cpu_outlook.yielding_pays = turn_begins(turns, before, after);
     return after;
 }
@@ -91,8 +100,16 @@ static bool yield_again(struct waiter *waiter)
     int64_t after = yield(before);
     if (waiter->bell)
         doorbell_ask_for_fences(waiter->bell, cpu_outlook.crowding > 0);
-    return cpu_outlook.crowding > 0 ? waiter->steps < CROWDED_YIELDS
-                                    : after < waiter->yield_deadline;
+    if (cpu_outlook.crowding > 0 && has_surplus_ranks)
+        return waiter->steps < YIELDS_AMONG_RANKS;
+    return after < waiter->yield_deadline &&
+           (cpu_outlook.crowding == 0 || waiter->steps < YIELDS_AMONG_THREADS);
+}
+
+static void spin(int steps)
+{
+    for (int step = 0; step < steps; step++)
+        cpu_relax();
 }
 
 static void arm(struct waiter *waiter)
@@ -102,9 +119,8 @@ static void arm(struct waiter *waiter)
         return;
     waiter->armed = doorbell_arm(waiter->bell, DOORBELL_ARMED | waiter->wishes);
     /* Lets an unfenced waker's store land before we look again, so that a nap is seldom wasted. */
-    for (int step = 0; !(waiter->armed & DOORBELL_WANTS_FENCES) && step < STORE_LANDING_STEPS;
-         step++)
-        cpu_relax();
+    if (!(waiter->armed & DOORBELL_WANTS_FENCES))
+        spin(STORE_LANDING_STEPS);
 }
 
 static void sleep_on_bell(struct waiter *waiter)
@@ -155,14 +171,13 @@ void wait_until(wait_condition *is_over, void *subject, struct doorbell *bell)
     waiter_reset(&waiter);
 }
 
-bool wait_awake_until(wait_condition *is_over, void *subject)
+bool wait_backing_off_until(wait_condition *is_over, void *subject)
 {
     struct waiter waiter = {0};
-    while (!is_over(subject)) {
-        if (waiter.stage == WAITER_NAPS)
-            return false;
-        if (!waiter_spin(&waiter))
-            waiter_give_way(&waiter);
+    for (int steps = 0; steps < SPIN_STEPS || yield_again(&waiter); steps += BRIEF_SPIN_STEPS) {
+        spin(steps < SPIN_STEPS ? BRIEF_SPIN_STEPS : 0);
+        if (is_over(subject))
+            return true;
     }
-    return true;
+    return false;
 }

@@ -13,8 +13,9 @@ typedef bool wait_condition(void *subject);
 /* Whoever makes the condition true must then ring `bell`. With no bell, it takes short naps. */
 void wait_until(wait_condition *is_over, void *subject, struct doorbell *bell);
 
-/* Returns false where wait_until() would go to sleep. */
-bool wait_awake_until(wait_condition *is_over, void *subject);
+/* For a lock whose holder is probably running, and is slowed down by every look at it. Returns
+ * false where wait_until() would sleep. */
+bool wait_backing_off_until(wait_condition *is_over, void *subject);
 
 /* `turns` is the job's, for TURNS_CPUS CPUs. A wait yields for at most `patience_nanoseconds`. */
 void wait_configure(struct turns *turns, bool ranks_outnumber_cpus, int64_t patience_nanoseconds);
@@ -85,14 +86,11 @@ static inline void waiter_reset(struct waiter *waiter)
     waiter_enter(waiter, WAITER_SPINS);
 }
 
-/* A time that the first nap reaches, so that a wait which ends then never sleeps for good. */
-int64_t wait_brief_deadline(void);
-
 /* For a caller that polls and may not sleep: whether so many polls in vain call for a yield. */
 static inline bool wait_has_polled_enough(uint32_t polls)
 {
     enum { FEWEST_POLLS = 8 };
-    return cpu_outlook.crowding > 0 || polls > max64(cpu_outlook.spin_steps, FEWEST_POLLS);
+    return polls >= FEWEST_POLLS + 4 * cpu_outlook.spin_steps;
 }
 
 /* Yields, unless that keeps losing whole time slices to a process that cannot be a rank. */

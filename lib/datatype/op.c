@@ -65,12 +65,14 @@ static void apply_user_function(const struct op *op, struct datatype *datatype, 
 {
     intptr_t handle =
         handle_for_callback(OBJECT_DATATYPE, object_handle(&datatype->object), op->is_fortran);
+    int holds = lock_suspend();
     for (int64_t done = 0; done < in.count;) {
         int64_t count = min64(in.count - done, op->largest_count);
         op->invoke(op, buffer_slice(in, done, count).base, buffer_slice(inout, done, count).base,
                    count, (MPI_Datatype)handle);
         done += count;
     }
+    lock_resume(holds);
 }
 
 static void apply_kernel(reduce_kernel *kernel, struct buffer in, struct buffer inout)
@@ -79,7 +81,9 @@ static void apply_kernel(reduce_kernel *kernel, struct buffer in, struct buffer 
     struct cursor right;
     cursor_open(&left, in);
     cursor_open(&right, inout);
+    int holds = lock_suspend_if_long(buffer_bytes(in));
     cursor_reduce(&right, &left, buffer_bytes(in), kernel, in.type->element.bytes);
+    lock_resume(holds);
 }
 
 void op_apply(const struct op *op, struct datatype *datatype, const void *in, void *inout,

@@ -1,5 +1,6 @@
 #include "lib/object/lock.h"
 
+#include "shm/os/futex.h"
 #include "shm/os/thread.h"
 #include "shm/wait.h"
 
@@ -12,6 +13,7 @@ enum { TURNS_BEFORE_FAVOUR = 1000 };
 THREAD_LOCAL struct lock_user lock_user = {.obstacles = LOCK_NOT_FAVOURED};
 _Atomic int lock_contenders;
 struct list lock_waiters = LIST_INITIALIZER(lock_waiters);
+struct lock_waiter *lock_poller;
 
 static pthread_key_t thread_exit;
 static bool can_favour;
@@ -68,7 +70,7 @@ static bool try_mutex(void *unused)
 static void contend_for_mutex(void)
 {
     lock_contenders++;
-    if (!wait_awake_until(try_mutex, NULL))
+    if (!wait_backing_off_until(try_mutex, NULL))
         pthread_mutex_lock(&mutex);
     lock_contenders--;
 }
@@ -94,21 +96,6 @@ static void take_mutex(int holds)
     atomic_store_explicit(&lock_user.holds, holds | LOCK_RELEASE_SLOWLY, memory_order_relaxed);
 }
 
-static void wake_waiters(void)
-{
-    LIST_FOR_EACH (link, &lock_waiters) {
-        struct lock_waiter *waiter = CONTAINER_OF(link, struct lock_waiter, link);
-        if (waiter->must_wake(waiter))
-            doorbell_wake(waiter->bell);
-    }
-}
-
-void lock_wake_all_waiters(void)
-{
-    LIST_FOR_EACH (link, &lock_waiters)
-        doorbell_wake(CONTAINER_OF(link, struct lock_waiter, link)->bell);
-}
-
 static int give_up_all_holds(void)
 {
     int holds = lock_holds();
@@ -118,6 +105,63 @@ static int give_up_all_holds(void)
         lock_user.has_mutex = false;
     }
     return holds;
+}
+
+static struct lock_waiter *waiter_of(struct list *link)
+{
+    return CONTAINER_OF(link, struct lock_waiter, link);
+}
+
+/* Leaves the last system call to the caller, and returns its bell or NULL. A waiter whose bell is
+ * not armed comes back by itself, and looks before it sleeps. */
+static struct doorbell *ring_waiters(bool somebody_polls)
+{
+    struct doorbell *last = NULL;
+    LIST_FOR_EACH (link, &lock_waiters) {
+        struct lock_waiter *waiter = waiter_of(link);
+        waiter->was_passed = true;
+        if (doorbell_has(waiter->bell, DOORBELL_ARMED) && waiter->must_wake(waiter) &&
+            doorbell_take_sleeper(waiter->bell)) {
+            if (last)
+                futex_wake_all(&last->word);
+            last = waiter->bell;
+        }
+        somebody_polls |= waiter == lock_poller || !doorbell_has(waiter->bell, DOORBELL_ARMED);
+    }
+    if (somebody_polls || last || list_is_empty(&lock_waiters))
+        return last;
+    last = waiter_of(lock_waiters.next)->bell;
+    return doorbell_take_sleeper(last) ? last : NULL;
+}
+
+void lock_wake_due_waiters(void)
+{
+    struct doorbell *last = ring_waiters(true);
+    if (last)
+        futex_wake_all(&last->word);
+}
+
+void lock_wake_all_waiters(void)
+{
+    LIST_FOR_EACH (link, &lock_waiters)
+        doorbell_wake(waiter_of(link)->bell);
+}
+
+int lock_suspend_as(struct lock_waiter *waiter)
+{
+    struct doorbell *last = lock_user.has_mutex ? ring_waiters(waiter != NULL) : NULL;
+    if (waiter)
+        list_append(lock_waiters.next, &waiter->link);
+    int holds = give_up_all_holds();
+    /* Only now, or the sleeper could take our CPU just to find the lock held. */
+    if (last)
+        futex_wake_all(&last->word);
+    return holds;
+}
+
+int lock_suspend(void)
+{
+    return lock_suspend_as(NULL);
 }
 
 void lock_acquire_slowly(void)
@@ -146,11 +190,9 @@ void lock_release(void)
 {
     if (drop_inner_hold())
         return;
-    if (lock_user.has_mutex) {
-        wake_waiters();
+    if (lock_user.has_mutex)
         grant_favour_if_earned();
-    }
-    give_up_all_holds();
+    lock_suspend();
 }
 
 void lock_allow_favour(bool is_allowed)
@@ -158,13 +200,6 @@ void lock_allow_favour(bool is_allowed)
     is_favour_allowed = is_allowed && can_favour;
     if (!is_allowed)
         atomic_fetch_or_explicit(&lock_user.obstacles, LOCK_NOT_FAVOURED, memory_order_relaxed);
-}
-
-int lock_suspend(void)
-{
-    if (lock_user.has_mutex)
-        wake_waiters();
-    return give_up_all_holds();
 }
 
 void lock_resume(int holds)
@@ -176,17 +211,12 @@ void lock_resume(int holds)
         take_mutex(holds);
 }
 
-int lock_suspend_as(struct lock_waiter *waiter)
-{
-    wake_waiters();
-    list_append(lock_waiters.next, &waiter->link);
-    return give_up_all_holds();
-}
-
 void lock_resume_as(struct lock_waiter *waiter, int holds)
 {
     lock_resume(holds);
     list_remove(&waiter->link);
+    if (lock_poller == waiter)
+        lock_poller = NULL;
 }
 
 static bool has_passed(void *unused)
@@ -218,6 +248,7 @@ static void leave_for_good(void *unused)
 static void release_in_child(void)
 {
     list_init(&lock_waiters);
+    lock_poller = NULL;
     lock_contenders = 0;
     if (!lock_user.has_mutex)
         pthread_mutex_init(&mutex, NULL);

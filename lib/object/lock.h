@@ -106,20 +106,26 @@ static inline bool lock_is_wanted(void)
 /* Like a suspension, and a thread that wants the lock has it in between. */
 void lock_pass(void);
 
-/* A thread that has let go of the lock to wait. Each thread that lets go after it asks `must_wake`
- * first, still under the lock, as in a conditional critical region. */
+/* A thread that has let go of the lock to wait. Each thread that lets go while it sleeps asks
+ * `must_wake` first, still under the lock, as in a conditional critical region. */
 struct lock_waiter {
     struct list link;
     bool (*must_wake)(struct lock_waiter *waiter);
     struct doorbell *bell;
+    bool was_passed; /* another thread has had the lock since */
 };
 
 /* The latest first. */
 extern struct list lock_waiters;
 
+/* The waiter whose bell other processes ring. If there is none, and all sleep, one is woken. */
+extern struct lock_waiter *lock_poller;
+
 int lock_suspend_as(struct lock_waiter *waiter);
 void lock_resume_as(struct lock_waiter *waiter, int holds);
 
+/* For a thread that keeps the lock. */
+void lock_wake_due_waiters(void);
 void lock_wake_all_waiters(void);
 
 void lock_prepare(void);

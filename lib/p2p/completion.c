@@ -108,47 +108,47 @@ static ALWAYS_INLINE bool await(struct request_set *set, wait_condition *is_done
                                : progress_test_for(is_done, set);
 }
 
-static ALWAYS_INLINE int complete_all(struct request_set set, int *flag, MPI_Status *statuses)
+static ALWAYS_INLINE int complete_all(struct request_set *set, int *flag, MPI_Status *statuses)
 {
-    int error = check_set(&set);
+    int error = check_set(set);
     if (error)
         return error;
-    *flag = await(&set, all_are_done);
-    for (int i = 0; *flag && i < set.count; i++)
-        error = conclude_into(&set, i, statuses, i, error);
+    *flag = await(set, all_are_done);
+    for (int i = 0; *flag && i < set->count; i++)
+        error = conclude_into(set, i, statuses, i, error);
     return error;
 }
 
-static int complete_any(struct request_set set, int *index, int *flag, MPI_Status *status)
+static int complete_any(struct request_set *set, int *index, int *flag, MPI_Status *status)
 {
-    int error = check_set(&set);
+    int error = check_set(set);
     if (error)
         return error;
-    *flag = await(&set, any_is_done);
-    *index = set.index;
+    *flag = await(set, any_is_done);
+    *index = set->index;
     if (*index != MPI_UNDEFINED)
-        return conclude(&set, *index, status);
+        return conclude(set, *index, status);
     if (*flag)
         report_nothing(status);
     return MPI_SUCCESS;
 }
 
-static int complete_some(struct request_set set, int *outcount, int *indices, MPI_Status *statuses)
+static int complete_some(struct request_set *set, int *outcount, int *indices, MPI_Status *statuses)
 {
-    int error = check_set(&set);
+    int error = check_set(set);
     if (error)
         return error;
     /* Even if one is complete, so that a server that calls this in a loop starves no client. */
     progress_poll();
-    bool done = await(&set, any_is_done);
-    int first = set.index;
+    bool done = await(set, any_is_done);
+    int first = set->index;
     *outcount = done && first == MPI_UNDEFINED ? MPI_UNDEFINED : 0;
-    for (int i = first; first != MPI_UNDEFINED && i < set.count; i++) {
-        const struct request *request = active_at(&set, i);
+    for (int i = first; first != MPI_UNDEFINED && i < set->count; i++) {
+        const struct request *request = active_at(set, i);
         if (!request || !request->complete)
             continue;
         indices[*outcount] = i;
-        error = conclude_into(&set, i, statuses, (*outcount)++, error);
+        error = conclude_into(set, i, statuses, (*outcount)++, error);
     }
     return error;
 }
@@ -189,7 +189,7 @@ int impl_request_get_status(struct request *request, int *flag, MPI_Status *stat
 int impl_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of_statuses)
 {
     int flag;
-    int error = complete_all((struct request_set){WAIT, count, array_of_requests, 0}, &flag,
+    int error = complete_all(&(struct request_set){WAIT, count, array_of_requests, 0}, &flag,
                              array_of_statuses);
     /* The standard leaves the field alone, but MPICH and Open MPI set it and programs read it. */
     for (int i = 0; array_of_statuses && !error && i < count; i++)
@@ -200,49 +200,49 @@ int impl_waitall(int count, MPI_Request *array_of_requests, MPI_Status *array_of
 int impl_testall(int count, MPI_Request *array_of_requests, int *flag,
                  MPI_Status *array_of_statuses)
 {
-    return complete_all((struct request_set){TEST, count, array_of_requests, 0}, flag,
+    return complete_all(&(struct request_set){TEST, count, array_of_requests, 0}, flag,
                         array_of_statuses);
 }
 
 int impl_request_get_status_all(int count, const MPI_Request *array_of_requests, int *flag,
                                 MPI_Status *array_of_statuses)
 {
-    return complete_all((struct request_set){INSPECT, count, (MPI_Request *)array_of_requests, 0},
+    return complete_all(&(struct request_set){INSPECT, count, (MPI_Request *)array_of_requests, 0},
                         flag, array_of_statuses);
 }
 
 int impl_waitany(int count, MPI_Request *array_of_requests, int *index, MPI_Status *status)
 {
     int flag;
-    return complete_any((struct request_set){WAIT, count, array_of_requests, 0}, index, &flag,
+    return complete_any(&(struct request_set){WAIT, count, array_of_requests, 0}, index, &flag,
                         status);
 }
 
 int impl_testany(int count, MPI_Request *array_of_requests, int *index, int *flag,
                  MPI_Status *status)
 {
-    return complete_any((struct request_set){TEST, count, array_of_requests, 0}, index, flag,
+    return complete_any(&(struct request_set){TEST, count, array_of_requests, 0}, index, flag,
                         status);
 }
 
 int impl_request_get_status_any(int count, const MPI_Request *array_of_requests, int *index,
                                 int *flag, MPI_Status *status)
 {
-    return complete_any((struct request_set){INSPECT, count, (MPI_Request *)array_of_requests, 0},
+    return complete_any(&(struct request_set){INSPECT, count, (MPI_Request *)array_of_requests, 0},
                         index, flag, status);
 }
 
 int impl_waitsome(int incount, MPI_Request *array_of_requests, int *outcount, int *array_of_indices,
                   MPI_Status *array_of_statuses)
 {
-    return complete_some((struct request_set){WAIT, incount, array_of_requests, 0}, outcount,
+    return complete_some(&(struct request_set){WAIT, incount, array_of_requests, 0}, outcount,
                          array_of_indices, array_of_statuses);
 }
 
 int impl_testsome(int incount, MPI_Request *array_of_requests, int *outcount, int *array_of_indices,
                   MPI_Status *array_of_statuses)
 {
-    return complete_some((struct request_set){TEST, incount, array_of_requests, 0}, outcount,
+    return complete_some(&(struct request_set){TEST, incount, array_of_requests, 0}, outcount,
                          array_of_indices, array_of_statuses);
 }
 
@@ -250,6 +250,6 @@ int impl_request_get_status_some(int incount, const MPI_Request *array_of_reques
                                  int *array_of_indices, MPI_Status *array_of_statuses)
 {
     return complete_some(
-        (struct request_set){INSPECT, incount, (MPI_Request *)array_of_requests, 0}, outcount,
+        &(struct request_set){INSPECT, incount, (MPI_Request *)array_of_requests, 0}, outcount,
         array_of_indices, array_of_statuses);
 }

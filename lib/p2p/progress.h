@@ -9,20 +9,17 @@
 /* Reads the rings and runs the tasks once. Returns whether anything happened. */
 bool progress_poll(void);
 
-/* For MPI_Test and its kin: polls, and gives the CPU away when polls keep finding nothing. */
-void progress_test(void);
+/* For MPI_Test and its kin: polls, and gives the CPU away when polls keep finding nothing. Returns
+ * false if it did neither that nor anything else. */
+bool progress_test(void);
 
 static ALWAYS_INLINE bool progress_test_for(wait_condition *is_over, void *subject)
 {
-    if (is_over(subject))
-        return true;
-    progress_test();
-    return is_over(subject);
+    return is_over(subject) || (progress_test() && is_over(subject));
 }
 
 enum wait_limit {
     WAIT_FOREVER,
-    WAIT_BRIEFLY,  /* about one nap */
     WAIT_AWAKE,    /* until it would sleep */
     WAIT_SPINNING, /* only the moment of `watches_memory`, which never lets go of the lock */
 };

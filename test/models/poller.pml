@@ -2,11 +2,11 @@
  * the poller's record counts only threads that cannot go on until the process's bell rings.
  *
  * Three threads wait. Another process may send messages to the first two. A fourth thread comes by,
- * and may end the third's wait itself, or leave a task that will. Each d_step that calls let_go()
+ * and may end the third's wait itself, or leave a task that will. Each step that calls let_go()
  * is one hold of the library's lock. Memory is sequentially consistent here, and arming stands for
  * the nap and its fence too, since doorbell.pml covers those.
  *
- * Fails without: APPOINTMENT CONDITION RECORD_WAKE STUCK_COUNT
+ * Fails without: SUCCESSOR CONDITION RECORD_WAKE STUCK_COUNT
  */
 
 #define WAITERS 3
@@ -21,6 +21,7 @@ byte bell_of[WAITERS];
 bool armed[WAITERS]; /* and not rung since */
 byte recorded_count;
 
+#define SLEEPS(thread) (is_paused[thread] && armed[thread])
 #define IS_STUCK(thread) (is_paused[thread] && !is_over[thread])
 #define STUCK_COUNT (IS_STUCK(0) + IS_STUCK(1) + IS_STUCK(2))
 
@@ -34,24 +35,37 @@ inline ring(bell)
 inline wake_if_needed(thread)
 {
     if
-#ifndef WITHOUT_APPOINTMENT
-    :: is_paused[thread] && poller == NOBODY -> poller = thread; ring(bell_of[thread])
-#endif
 #ifndef WITHOUT_RECORD_WAKE
-    :: poller == thread && is_paused[thread] && recorded_count -> ring(bell_of[thread])
+    :: poller == thread && SLEEPS(thread) && recorded_count -> ring(bell_of[thread])
 #endif
+    :: poller == thread && SLEEPS(thread) && has_task -> ring(bell_of[thread])
 #ifndef WITHOUT_CONDITION
-    :: is_paused[thread] && is_over[thread] -> ring(bell_of[thread])
+    :: SLEEPS(thread) && is_over[thread] -> ring(bell_of[thread])
 #endif
     :: else
     fi
 }
 
-inline let_go()
+#define COMES_BACK(thread) (is_paused[thread] && !armed[thread])
+
+/* ring_waiters(). Any sleeper may be the latest. */
+inline let_go(stays)
 {
     wake_if_needed(0);
     wake_if_needed(1);
-    wake_if_needed(2)
+    wake_if_needed(2);
+#ifndef WITHOUT_SUCCESSOR
+    if
+    :: stays || poller != NOBODY || COMES_BACK(0) || COMES_BACK(1) || COMES_BACK(2)
+    :: else ->
+        if
+        :: SLEEPS(0) -> ring(bell_of[0])
+        :: SLEEPS(1) -> ring(bell_of[1])
+        :: SLEEPS(2) -> ring(bell_of[2])
+        :: else
+        fi
+    fi
+#endif
 }
 
 inline progress_poll()
@@ -80,7 +94,7 @@ inline pause(me)
 #endif
     :: else
     fi;
-    let_go();
+    let_go(true);
     is_paused[me] = true;
     sleeps = armed[me]
 }
@@ -89,7 +103,7 @@ active [WAITERS] proctype waiter()
 {
     bool sleeps;
     do
-    :: d_step {
+    :: atomic {
            is_paused[_pid] = false;
            if
            :: poller == _pid -> poller = NOBODY; recorded_count = 0
@@ -97,7 +111,7 @@ active [WAITERS] proctype waiter()
            fi;
            progress_poll();
            if
-           :: is_over[_pid] -> let_go()
+           :: is_over[_pid] -> let_go(false)
            :: else -> pause(_pid)
            fi
        }
@@ -123,8 +137,8 @@ active proctype other_process()
 active proctype passer_by()
 {
     if
-    :: d_step { is_over[2] = true; let_go() }
-    :: d_step { has_task = true; let_go() }
+    :: atomic { is_over[2] = true; let_go(false) }
+    :: atomic { has_task = true; let_go(false) }
     :: skip
     fi
 }

@@ -42,7 +42,7 @@ inline sleep_begin(me)
 inline send(me, number)
 {
     store_release(me, SENT_TO(1 - me), number);
-    doorbell_ring_if(me, 1 - me, ARMED)
+    doorbell_ring(me, 1 - me)
 }
 
 /* The ranks follow the two drains. */

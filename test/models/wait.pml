@@ -11,7 +11,9 @@
 
 #define ARMED 1
 #define WANTS_ROOM 2
-#define RING 4
+#define WANTS_FENCES 4
+#define RING 8
+#define DISARMED(word) ((word) & ~(ARMED | WANTS_ROOM))
 
 /* Whether the process has called doorbell_leave_fences_to_sleepers(). */
 bool leaves_fences[THREADS];
@@ -27,25 +29,51 @@ inline choose_fencing(me)
 
 inline doorbell_wake(me, owner)
 {
+#ifndef WITHOUT_WAKER_FENCE
+    fence(me);
+#endif
     if
     :: d_step {
            fence(me) && (memory[BELL(owner)] & ARMED);
-           memory[BELL(owner)] = (memory[BELL(owner)] & ~(RING - 1)) + RING
+           memory[BELL(owner)] = DISARMED(memory[BELL(owner)]) + RING
        }
        in_futex[owner] = false
     :: !(memory[BELL(owner)] & ARMED)
     fi
 }
 
-inline doorbell_ring_if(me, owner, wish)
+inline doorbell_waker_fence(me)
 {
 #ifndef WITHOUT_WAKER_FENCE
-    leaves_fences[me] || fence(me);
+    leaves_fences[me] || fence(me)
+#else
+    skip
 #endif
+}
+
+inline wake_if(me, owner, wishes)
+{
     if
-    :: load(me, BELL(owner)) & wish -> doorbell_wake(me, owner)
+    :: load(me, BELL(owner)) & (wishes) -> doorbell_wake(me, owner)
     :: else
     fi
+}
+
+inline doorbell_ring(me, owner)
+{
+    doorbell_waker_fence(me);
+#ifndef WITHOUT_ASKED_FENCE
+    wake_if(me, owner, ARMED | WANTS_FENCES)
+#else
+    wake_if(me, owner, ARMED)
+#endif
+}
+
+inline doorbell_ring_for_room(me, owner)
+{
+    doorbell_waker_fence(me);
+    !(load(me, BELL(owner)) & WANTS_FENCES) || fence(me);
+    wake_if(me, owner, WANTS_ROOM)
 }
 
 inline doorbell_arm(me)
@@ -84,7 +112,7 @@ mtype = {AWAKE, NAP, SLEEP};
 
 #define WAITER_VARIABLES mtype stage = AWAKE; byte armed, other; bool timed_out
 
-inline sleep_on(me)
+inline sleep_on_bell(me)
 {
     d_step {
         fence(me);
@@ -109,7 +137,7 @@ inline waiter_give_way(me)
 {
     if
     :: stage == AWAKE || (WISHES(me) & ~armed) -> doorbell_arm(me)
-    :: else -> sleep_on(me)
+    :: else -> sleep_on_bell(me)
     fi
 }
 
@@ -129,7 +157,7 @@ inline progress_until_found(me)
     /* waiter_reset() */
     d_step {
         stage == AWAKE || fence(me);
-        memory[BELL(me)] = (stage == AWAKE -> memory[BELL(me)] : memory[BELL(me)] & ~(RING - 1));
+        memory[BELL(me)] = (stage == AWAKE -> memory[BELL(me)] : DISARMED(memory[BELL(me)]));
         stage = AWAKE
     }
 }

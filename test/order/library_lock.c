@@ -8,6 +8,7 @@ static int counts[2];
 
 static void prepare(void)
 {
+    lock_prepare();
     lock_allow_favour(true);
 }
 

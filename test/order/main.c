@@ -62,8 +62,9 @@ struct waiter own_waiter(void)
     return (struct waiter){.bell = &processes[own_rank].bell, .wishes = DOORBELL_WANTS_ROOM};
 }
 
-void progress_test(void)
+bool progress_test(void)
 {
+    return false;
 }
 
 bool progress_poll(void)

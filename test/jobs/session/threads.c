@@ -6,7 +6,9 @@
 #include "test/jobs/job.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -178,6 +180,7 @@ static struct {
     void (*call)(void);
     pthread_t thread;
     _Atomic bool is_done;
+    void *trap;
 } intruder;
 
 static void *intrude(void *unused)
@@ -187,13 +190,14 @@ static void *intrude(void *unused)
     return unused;
 }
 
-static void start_intruder(void *in, void *inout, int *length, MPI_Datatype *datatype)
+static void start_intruder(int signal_number)
 {
-    (void)in, (void)inout, (void)length, (void)datatype;
+    signal(signal_number, SIG_DFL);
     intruder.is_done = false;
     intruder.thread = start(intrude, NULL);
     usleep(30000);
     EXPECT(!intruder.is_done);
+    mprotect(intruder.trap, sizeof(int), PROT_READ);
 }
 
 static void start_session(void)
@@ -203,16 +207,37 @@ static void start_session(void)
     MPI_Session_finalize(&session);
 }
 
-/* A reduction's function runs in the middle of a call, so it can hold one open. */
+/* A fault on its operand holds a call open. */
 static void waits_for_the_main_threads_call(void (*call)(void))
 {
-    MPI_Op op;
     intruder.call = call;
-    MPI_Op_create(start_intruder, true, &op);
+    intruder.trap = mmap(NULL, sizeof(int), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, start_intruder);
     for (int i = 0; i < BURST; i++)
         exchange(MPI_COMM_SELF, i);
-    MPI_Reduce_local(&(int){0}, &(int){0}, 1, MPI_INT, op);
+    MPI_Reduce_local(intruder.trap, &(int){0}, 1, MPI_INT, MPI_SUM);
     pthread_join(intruder.thread, NULL);
+    munmap(intruder.trap, sizeof(int));
+}
+
+static void add_after_other_thread(void *in, void *inout, int *length, MPI_Datatype *datatype)
+{
+    (void)length, (void)datatype;
+    pthread_join(start(use_infos_soon, NULL), NULL);
+    *(int *)inout += *(int *)in;
+}
+
+static void a_reduction_lets_other_threads_in(void)
+{
+    MPI_Op op;
+    MPI_Request request;
+    int one = 1, sum = 0;
+    MPI_Op_create(add_after_other_thread, true, &op);
+    MPI_Reduce_local(&one, &sum, 1, MPI_INT, op);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, MPI_COMM_WORLD);
+    MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    EXPECT_EQUAL(sum, world_size * world_size);
     MPI_Op_free(&op);
 }
 
@@ -253,6 +278,7 @@ int main(void)
     job_start_at(MPI_THREAD_FUNNELED);
     a_wait_lets_other_threads_in();
     a_callback_lets_other_threads_in();
+    a_reduction_lets_other_threads_in();
     waits_for_the_main_threads_call(use_infos);
     waits_for_the_main_threads_call(use_error_classes);
     waits_for_the_main_threads_call(use_tool_interface);

@@ -43,7 +43,7 @@ static bool is_out_of_yields(void *unused)
 static int yields_before_sleep(void)
 {
     yields = 0;
-    wait_awake_until(is_out_of_yields, NULL);
+    wait_backing_off_until(is_out_of_yields, NULL);
     return yields;
 }
 
