@@ -16,7 +16,8 @@ class Hidden(Debugging):
 
     def test_threads_that_will_wake_are_not_idle(self):
         acts = "threads_woken_by_a_signal", "threads_woken_by_a_child", "threads_with_a_time_limit"
-        for job in [self.start("-n", 2, self.hidden(), act) for act in acts]:
+        program = self.hidden()
+        for job in [self.start("-n", 2, program, act) for act in acts]:
             with self.subTest(job.args[-1]):
                 self.assert_ends_quietly(job)
 
@@ -28,8 +29,9 @@ class Hidden(Debugging):
         self.assert_ends_quietly(self.start("-n", 7, self.hidden(), "pairs_that_a_busy_rank_frees"))
 
     def test_vain_polling_is_shown_once_and_goes_on(self):
-        healthy = self.start("-n", 2, self.hidden(), "polling_between_messages")
-        job = self.start("-n", 2, self.hidden(), "polling")
+        program = self.hidden()
+        healthy = self.start("-n", 2, program, "polling_between_messages")
+        job = self.start("-n", 2, program, "polling")
         self.assertIn("no message has moved for 10 s", job.stderr.readline())
         (self.folder / "enough").touch()
         rest = job.stderr.read()
