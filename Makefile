@@ -1,4 +1,5 @@
 # `make` fills build/bin, build/include and build/lib, a tree that works wherever it is moved.
+# It prints a line for each step, with V=1 the commands, and with -s nothing.
 # A folder with rules of its own keeps them in a rules.mk.
 
 VERSION := 0.1.0
@@ -8,15 +9,25 @@ ABIS ?= standard mpich openmpi
 CFLAGS ?= -O2 -g1
 PYTHON ?= python3
 
+IS_SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+ifneq ($(V),1)
+.SILENT:
+# $(call step,VERB) goes before a command.
+step = $(if $(IS_SILENT),,$(info $(1) $(patsubst $(BUILD)/%,%,$@)))
+endif
+
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DRINGMPI_VERSION='"$(VERSION)"' -I.
 # Fused multiply-adds would make a reduction's bits depend on the CPU.
 # Joining scalars into vectors makes loads wait for the narrower stores before them.
 CODE := -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -ffp-contract=off -pthread
-COMPILE = $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+COMPILE = $(call step,compile)$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
+          -MMD -MP -c $< -o $@
 # For the end of a COMPILE command whose code gains nothing from more.
 LIGHTLY = $(if $(filter -O2 -O3,$(CFLAGS)),-O1)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
+LINK = $(call step,link)$(CC) $(CFLAGS) $(LDFLAGS) -pthread
+# Before 2.34, glibc has dlopen() in a library of its own.
+LDLIBS := -ldl
 
 # $(call objects,FOLDERS): the objects of the C files in folders that do not depend on the ABI.
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
@@ -24,10 +35,12 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 CORE_OBJECTS := $(call objects,shm shm/* dtype coll coll/*)
 CORE := $(BUILD)/obj/libcore.a
 
-.PHONY: all clean
+.PHONY: default all clean
 .DELETE_ON_ERROR:
 .SUFFIXES:
-all:
+default: all
+	$(if $(IS_SILENT),,@tools/package/summarize $(BUILD) $(VERSION) "$(ABIS)" "$(FC)" \
+		"$(filter-out cc,$(CC))")
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

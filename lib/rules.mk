@@ -28,7 +28,7 @@ objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(LIB_SOURCES)) \
 
 # The generator leaves unchanged files alone, so a change rebuilds only what it touches.
 $$(generated.$(1)): $(GENERATOR)
-	$(PYTHON) -m tools.bindgen c $(1) $$(@D) $(header.$(1))
+	$$(call step,generate)$(PYTHON) -m tools.bindgen c $(1) $$(@D) $(header.$(1))
 	@touch $$@
 $(header.$(1)) $$(bindings.$(1)) $(BUILD)/gen/$(1)/mpi_definitions.h: $$(generated.$(1)) ;
 $(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;
@@ -43,7 +43,7 @@ $(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c
 
 $(library.$(1)): $$(objects.$(1)) $(CORE_OBJECTS)
 	@mkdir -p $$(@D)
-	$$(LINK) -shared -Wl,-soname,$$(@F) $$^ $$(LIBRARY_LIBS) -o $$@
+	$$(LINK) -shared -Wl,-soname,$$(@F) $$^ $$(LIBRARY_LIBS) $(LDLIBS) -o $$@
 
 $(links.$(1)): | $(library.$(1))
 	ln -sf $(notdir $(library.$(1))) $$@

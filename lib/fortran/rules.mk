@@ -5,7 +5,8 @@ ifeq ($(origin FC),default)
 FC := $(if $(shell command -v gfortran),gfortran)
 endif
 FFLAGS ?= -O2
-COMPILE_FORTRAN = $(FC) -Wall -Wno-c-binding-type $(WERROR) $(FFLAGS) -fPIC -Ilib/fortran
+COMPILE_FORTRAN = $(call step,compile)$(FC) -Wall -Wno-c-binding-type $(WERROR) $(FFLAGS) \
+                  -fPIC -Ilib/fortran
 
 FORTRAN_TEMPLATES := $(wildcard lib/fortran/*.in lib/fortran/*.inc)
 fortran_library.standard := $(BUILD)/lib/libmpifort_abi.so.1
@@ -23,7 +24,7 @@ fortran_objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(wildcard lib/fort
                         $(BUILD)/obj/$(1)/fortran/bindings.o
 
 $(2)/stamp: $(GENERATOR) $(FORTRAN_TEMPLATES)
-	$(PYTHON) -m tools.bindgen fortran $(1) $(2) $(3)mpif.h
+	$$(call step,generate)$(PYTHON) -m tools.bindgen fortran $(1) $(2) $(3)mpif.h
 	@touch $$@
 $(3)mpif.h $(2)/bindings.c $(2)/mpi_constants.f90 $(2)/peer_modules.f90 $(2)/commons.inc: $(2)/stamp ;
 $(foreach module,mpi mpi_f08,$(2)/$(module)_parameters.inc $(2)/$(module)_interfaces.inc): \
@@ -70,9 +71,4 @@ $(MODULE_CODE): $(BUILD)/gen/openmpi/fortran/mpi_constants.o \
 	$(AR) rcs $@ $^
 
 all: $(if $(filter openmpi,$(ABIS)),$(MODULE_CODE))
-else ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
-.PHONY: fortran-left-out
-all: fortran-left-out
-fortran-left-out:
-	@echo "Left out: mpif.h, the mpi and mpi_f08 modules and libmpifort. They need gfortran."
 endif

@@ -1,5 +1,7 @@
 #include "shm/os/file.h"
 
+#include "shm/os/linux.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -26,5 +28,5 @@ bool file_next_hole(int fd, int64_t *start, int64_t *end)
 
 bool file_find_lock(int fd, struct flock *lock)
 {
-    return fcntl(fd, F_OFD_GETLK, lock) == 0;
+    return fcntl(fd, FCNTL_OFD_GETLK, lock) == 0;
 }

@@ -1,11 +1,10 @@
 #include "shm/os/futex.h"
 
 #include "shm/base/base.h"
+#include "shm/os/linux.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 

@@ -2,9 +2,9 @@
 
 #include "shm/os/cgroup.h"
 #include "shm/os/kernel_file.h"
+#include "shm/os/linux.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -48,7 +48,7 @@ static int open_nameless_shm(void)
 /* The same kind of file without the size limit. */
 static int open_memfd(void)
 {
-    int fd = memfd_create("ringmpi", MFD_CLOEXEC);
+    int fd = (int)syscall(CALL_MEMFD_CREATE, "ringmpi", MEMFD_CLOEXEC);
     if (fd >= 0)
         fchmod(fd, S_IRUSR | S_IWUSR);
     return fd;

@@ -1,6 +1,7 @@
 #include "shm/os/self.h"
 
 #include "shm/os/kernel_file.h"
+#include "shm/os/linux.h"
 
 #include <errno.h>
 #include <link.h>
@@ -33,7 +34,7 @@ bool program_dies_with_parent(void)
 
 bool random_fill(void *data, size_t bytes)
 {
-    return getentropy(data, bytes) == 0;
+    return UNINTERRUPTED(syscall(CALL_GETRANDOM, data, bytes, 0)) >= 0;
 }
 
 struct address_search {

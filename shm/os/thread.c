@@ -1,12 +1,11 @@
 #include "shm/os/thread.h"
 
 #include "shm/base/base.h"
+#include "shm/os/linux.h"
 
 #include <errno.h>
-#include <linux/membarrier.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 int thread_try_start(pthread_t *thread, const char *name, void *(*run)(void *argument),
@@ -45,12 +44,12 @@ void thread_join_within(pthread_t thread, int seconds)
 
 int thread_id(void)
 {
-    return gettid();
+    return (int)syscall(SYS_gettid);
 }
 
 bool thread_exists(int pid, int id)
 {
-    return tgkill(pid, id, 0) == 0 || errno == EPERM;
+    return syscall(SYS_tgkill, pid, id, 0) == 0 || errno == EPERM;
 }
 
 bool threads_may_exist(void)
@@ -61,23 +60,23 @@ bool threads_may_exist(void)
 
 bool threads_can_be_fenced(void)
 {
-    long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
+    long commands = syscall(CALL_MEMBARRIER, MEMBARRIER_CMD_QUERY, 0, 0);
     return commands > 0 && commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED;
 }
 
 void threads_fence(void)
 {
-    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
-        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+    if (syscall(CALL_MEMBARRIER, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
+        syscall(CALL_MEMBARRIER, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
         die("a second thread cannot call MPI, because membarrier() fails: %s", strerror(errno));
 }
 
 bool process_accept_fences(void)
 {
-    return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0) == 0;
+    return syscall(CALL_MEMBARRIER, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0) == 0;
 }
 
 void processes_fence(void)
 {
-    syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0);
+    syscall(CALL_MEMBARRIER, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0);
 }

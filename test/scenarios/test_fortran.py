@@ -129,9 +129,17 @@ class Building(Scenario):
         self.assertEqual(self.output_of(wrapper, "-showme:command", env={"RINGMPI_FC": "f95"}),
                          "f95\n")
 
+    def test_make_prints_steps_or_commands_or_nothing(self):
+        target = self.folder / "obj/shm/base/numbering.o"
+        self.assertEqual(self.make(target), "compile obj/shm/base/numbering.o\n")
+        self.assertIn("-std=c11", self.make("-B", "V=1", target))
+        self.assertEqual(self.make("-B", "-s", target), "")
+
     def test_without_a_compiler_make_and_the_wrapper_say_so(self):
         steps = self.make("FC=", "--dry-run")
-        self.assertIn("Left out: mpif.h", steps)
+        [summary] = [line for line in steps.replace("\\\n", "").splitlines()
+                     if line.startswith("tools/package/summarize")]
+        self.assertIn("Left out: mpif.h", self.output_of("sh", "-c", summary, cwd=ROOT))
         self.assertIn("libmpi_abi.so.1", steps)
         self.assertNotIn("lib/fortran", steps)
         self.make("FC=", self.folder / "bin/mpifort")

@@ -1,6 +1,7 @@
 """Which files C gets."""
 
 from pathlib import Path
+from typing import Dict, List, Tuple
 
 from .c_bindings import bindings_source, implementation_header
 from .c_header import definitions, internal_header, public_header
@@ -10,8 +11,8 @@ from .table import Procedure
 TEMPLATES = Path("include")
 
 
-def c_files(subjects: dict[str, list[Procedure]], constants: list[Constant],
-            abi: str) -> tuple[str, dict[str, str]]:
+def c_files(subjects: Dict[str, List[Procedure]], constants: List[Constant],
+            abi: str) -> Tuple[str, Dict[str, str]]:
     """The text of mpi.h, and that of each other file by its name."""
     internal = definitions(TEMPLATES, abi, constants)
     files = {"mpi_definitions.h": internal_header(internal, constants)}

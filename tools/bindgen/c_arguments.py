@@ -1,19 +1,20 @@
 """How one parameter passes from a C binding to the function that implements it."""
 
-from dataclasses import dataclass, field
+from typing import List, Sequence, Set
 
 from .c_header import c_parameter
 from .table import Parameter
 
 
-@dataclass
 class Passing:
-    declaration: str  # in the implementation's prototype
-    argument: str  # empty if the implementation does not get it
-    lookups: list[str] = field(default_factory=list)  # these run first, to find whom to blame
-    checks: list[str] = field(default_factory=list)  # expressions that give an error code
-    before: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+    def __init__(self, declaration: str, argument: str, before: Sequence[str] = (),
+                 after: Sequence[str] = ()) -> None:
+        self.declaration = declaration  # in the implementation's prototype
+        self.argument = argument  # empty if the implementation does not get it
+        self.lookups: List[str] = []  # these run first, to find whom to blame
+        self.checks: List[str] = []  # expressions that give an error code
+        self.before = list(before)
+        self.after = list(after)
 
 
 def pass_as_is(parameter: Parameter, large: bool) -> Passing:
@@ -75,7 +76,7 @@ def needs_pointer(parameter: Parameter) -> bool:
     return parameter.is_output and not parameter.is_array
 
 
-def value_checks(parameter: Parameter, scalars: set[str]) -> list[str]:
+def value_checks(parameter: Parameter, scalars: Set[str]) -> List[str]:
     name, kind = parameter.name, parameter.kind
     if needs_pointer(parameter):
         return [f'check_pointer({name}, "{name}")']
@@ -88,7 +89,7 @@ def value_checks(parameter: Parameter, scalars: set[str]) -> list[str]:
     return []
 
 
-def plan_passing(parameter: Parameter, large: bool, scalars: set[str]) -> Passing:
+def plan_passing(parameter: Parameter, large: bool, scalars: Set[str]) -> Passing:
     """`scalars` names the procedure's plain inputs, which can be the length of an array."""
     if parameter.kind.handle and not parameter.is_array:
         passing = pass_handle(parameter)

@@ -1,6 +1,6 @@
 """Writes each subject's MPI_ and PMPI_ functions, and the prototypes of what they call."""
 
-from dataclasses import replace
+from typing import List
 
 from .c_arguments import Passing, pass_as_is, plan_passing
 from .c_header import c_parameters, prototype
@@ -14,17 +14,17 @@ def implementation_name(procedure: Procedure) -> str:
     return f"impl_{(procedure.same_as or procedure).name.lower()}"
 
 
-def named_parameters(procedure: Procedure) -> list[Parameter]:
+def named_parameters(procedure: Procedure) -> List[Parameter]:
     return [parameter for parameter in procedure.parameters if parameter.kind.name != "varargs"]
 
 
 def passed_like(own: Parameter, other: Parameter) -> Parameter:
     """Keeps its C type, but is widened and checked as the other's implementation expects."""
-    return replace(own, kind=replace(own.kind, large_type=other.kind.large_type,
-                                     check=other.kind.check))
+    return own._replace(kind=own.kind._replace(large_type=other.kind.large_type,
+                                               check=other.kind.check))
 
 
-def plan(procedure: Procedure, large: bool) -> list[Passing]:
+def plan(procedure: Procedure, large: bool) -> List[Passing]:
     parameters = named_parameters(procedure)
     if "plain" in procedure.flags:
         return [pass_as_is(parameter, large) for parameter in parameters]
@@ -34,7 +34,7 @@ def plan(procedure: Procedure, large: bool) -> list[Passing]:
     return [plan_passing(parameter, large, scalars) for parameter in parameters]
 
 
-def implementation_header(procedures: list[Procedure]) -> str:
+def implementation_header(procedures: List[Procedure]) -> str:
     lines = ["/* Generated: the functions behind this subject's bindings. */", "#pragma once", "",
              '#include "lib/object/impl.h"', ""]
     for procedure in (each for each in procedures if not each.same_as):
@@ -44,7 +44,7 @@ def implementation_header(procedures: list[Procedure]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def buffer_checks(procedure: Procedure) -> list[str]:
+def buffer_checks(procedure: Procedure) -> List[str]:
     """One check for each buffer that is followed by its count and datatype."""
     parameters = procedure.parameters
     return [f'check_buffer({data.name}, {count.name}, {datatype.name}_object, "{data.name}")'
@@ -54,7 +54,7 @@ def buffer_checks(procedure: Procedure) -> list[str]:
             and not count.is_array and "unchecked" not in data.modifiers | datatype.modifiers]
 
 
-def null_datatype_allowances(procedure: Procedure) -> list[str]:
+def null_datatype_allowances(procedure: Procedure) -> List[str]:
     """Programs written for MPICH pass MPI_DATATYPE_NULL with a count of 0."""
     parameters = procedure.parameters
     if any(each.kind.name == "op" for each in parameters):
@@ -66,7 +66,7 @@ def null_datatype_allowances(procedure: Procedure) -> list[str]:
             and not (count.is_array or count.is_output or datatype.is_array or datatype.is_output)]
 
 
-def blame(procedure: Procedure) -> list[str]:
+def blame(procedure: Procedure) -> List[str]:
     """Errors go to the handler of the first argument that has one."""
     for parameter in procedure.parameters:
         if parameter.kind.handle in HAS_ERROR_HANDLER and parameter.is_input:
@@ -74,7 +74,7 @@ def blame(procedure: Procedure) -> list[str]:
     return []
 
 
-def blame_given_handler(procedure: Procedure) -> list[str]:
+def blame_given_handler(procedure: Procedure) -> List[str]:
     """A constructor's errors, even in its arguments, go to the handler that it is passed."""
     made = [each.kind.handle for each in procedure.parameters
             if each.kind.handle in HAS_ERROR_HANDLER and not each.is_input]
@@ -83,14 +83,14 @@ def blame_given_handler(procedure: Procedure) -> list[str]:
             if each.kind.handle == "errhandler" and each.is_input]
 
 
-def requirements(procedure: Procedure) -> list[str]:
+def requirements(procedure: Procedure) -> List[str]:
     """Like the implementation's own failures, these leave null handles in the outputs."""
     return [f"if (!(failure = {check.format(f'{parameter.name}_object')}))"
             for parameter in procedure.parameters
             for modifier, check in COMM_REQUIREMENTS.items() if modifier in parameter.modifiers]
 
 
-def checked_call(procedure: Procedure, large: bool) -> list[str]:
+def checked_call(procedure: Procedure, large: bool) -> List[str]:
     passings = plan(procedure, large)
     # Handles are checked first, because a rank is checked against its communicator.
     ordered = sorted(passings, key=lambda passing: not passing.lookups)
@@ -145,7 +145,7 @@ def plain_binding(procedure: Procedure) -> str:
                       [f"return {implementation_name(procedure)}({arguments});"])
 
 
-def bindings_source(subject: str, procedures: list[Procedure], abi: str) -> str:
+def bindings_source(subject: str, procedures: List[Procedure], abi: str) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
              '#include "lib/api/frame.h"\n#include "lib/comm/comm.h"\n'
              '#include "lib/datatype/datatype.h"\n#include "lib/errors/errhandler.h"\n']

@@ -2,6 +2,7 @@
 
 import itertools
 from pathlib import Path
+from typing import Dict, List
 
 from .constants import HANDLE_KINDS, Constant
 from .output import fill
@@ -21,7 +22,7 @@ def c_parameter(parameter: Parameter, large: bool) -> str:
     if kind.name == "varargs":
         return "..."
     if kind.is_pointer:
-        return declare(c_type.removeprefix("const ") if writable else c_type, name)
+        return declare(c_type.replace("const ", "") if writable else c_type, name)
     if kind.name == "range":
         return f"int {name}[][3]"
     # Arrays are declared as pointers, or gcc would warn about sentinels such as MPI_UNWEIGHTED.
@@ -30,7 +31,7 @@ def c_parameter(parameter: Parameter, large: bool) -> str:
     return f"{c_type} {name}"
 
 
-def c_parameters(procedure: Procedure, large: bool) -> list[str]:
+def c_parameters(procedure: Procedure, large: bool) -> List[str]:
     return [c_parameter(parameter, large) for parameter in procedure.parameters]
 
 
@@ -50,9 +51,9 @@ def definition(constant: Constant) -> str:
     return f"#define {constant.name} {value}"
 
 
-def symbol_declarations(constants: list[Constant]) -> list[str]:
+def symbol_declarations(constants: List[Constant]) -> List[str]:
     """Where constants share a symbol, the first gives its type."""
-    declarations: dict[str, str] = {}
+    declarations: Dict[str, str] = {}
     for each in constants:
         if each.symbol:
             declarations.setdefault(each.symbol, f"RINGMPI_OBJECT {each.symbol};")
@@ -61,20 +62,20 @@ def symbol_declarations(constants: list[Constant]) -> list[str]:
     return list(declarations.values())
 
 
-def definitions(include: Path, abi: str, constants: list[Constant]) -> str:
+def definitions(include: Path, abi: str, constants: List[Constant]) -> str:
     lines = [*symbol_declarations(constants), *(definition(each) for each in constants)]
     return fill(include / "definitions.h.in",
                 ABI_TYPES=(include / f"abi_{abi}.h.in").read_text(),
                 CONSTANTS="\n".join(lines))
 
 
-def public_header(include: Path, base: str, procedures: list[Procedure]) -> str:
+def public_header(include: Path, base: str, procedures: List[Procedure]) -> str:
     lines = [prototype(procedure, large, prefix) + ";"
              for prefix in ("", "P") for procedure in procedures for large in procedure.forms]
     return fill(include / "mpi.h.in", DEFINITIONS=base, PROTOTYPES="\n".join(lines))
 
 
-def slot_multiplier(constants: list[Constant]) -> int:
+def slot_multiplier(constants: List[Constant]) -> int:
     """A multiplier whose product's top bits give each predefined handle its own table slot."""
     values = {int(constant.value, 0) for constant in constants if constant.is_handle}
     shift = 32 - HANDLE_SLOT_BITS
@@ -85,13 +86,13 @@ def slot_multiplier(constants: list[Constant]) -> int:
                 if len({value * multiplier % 2**32 >> shift for value in values}) == len(values))
 
 
-def exported_objects(constants: list[Constant]) -> str:
+def exported_objects(constants: List[Constant]) -> str:
     rows = dict.fromkeys(f"X({each.symbol}, {HANDLE_KINDS[each.c_type].upper()}, {each.value})"
                          for each in constants if each.symbol)
     return " \\\n    ".join(["#define EXPORTED_OBJECTS(X)", *rows])
 
 
-def internal_header(base: str, constants: list[Constant]) -> str:
+def internal_header(base: str, constants: List[Constant]) -> str:
     return "\n".join(["/* Generated: mpi.h without its functions. */", "#pragma once", "", base,
                       f"#define HANDLE_SLOT_MULTIPLIER {slot_multiplier(constants):#x}U",
                       exported_objects(constants), ""])

@@ -1,7 +1,7 @@
 """Reads lib/api/constants.txt, the value of each constant in each binary interface."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import List, NamedTuple
 
 from .kinds import KINDS
 
@@ -9,8 +9,7 @@ ABIS = ("standard", "mpich", "openmpi")
 HANDLE_KINDS = {kind.c_type: kind.handle for kind in KINDS if kind.handle}
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     name: str
     c_type: str
     value: str  # a number, the name of a symbol, or "extern" for a variable
@@ -31,7 +30,7 @@ def parse_constant(name: str, c_type: str, cell: str) -> Constant:
     return Constant(name, c_type, value, symbol)
 
 
-def read_constants(path: Path, abi: str) -> list[Constant]:
+def read_constants(path: Path, abi: str) -> List[Constant]:
     rows = [line.split("#")[0].split() for line in path.read_text().splitlines()]
     column = 2 + ABIS.index(abi)
     return [parse_constant(row[0], row[1], row[column])

@@ -1,6 +1,7 @@
 """Which files Fortran gets."""
 
 from pathlib import Path
+from typing import Dict, List, Tuple
 
 from .constants import Constant
 from .fortran_bindings import bindings_source
@@ -15,8 +16,8 @@ from .table import Procedure
 TEMPLATES = Path("lib/fortran")
 
 
-def fortran_files(subjects: dict[str, list[Procedure]], c_constants: list[Constant],
-                  abi: str) -> tuple[str, dict[str, str]]:
+def fortran_files(subjects: Dict[str, List[Procedure]], c_constants: List[Constant],
+                  abi: str) -> Tuple[str, Dict[str, str]]:
     """The text of mpif.h, and that of each other file by its name."""
     procedures = [procedure for each in subjects.values() for procedure in each]
     forms = [form for procedure in procedures for form in declared_forms(procedure, abi)]

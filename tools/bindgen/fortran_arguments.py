@@ -1,7 +1,7 @@
 """How one argument passes from Fortran to the C binding. lib/fortran/arguments.h has the tools."""
 
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple, Sequence
 
 from .fortran_forms import ADDRESS_ONLY, KEEPS_BUFFER, Form, is_callback, is_choice, outlives_call
 from .table import Parameter
@@ -21,12 +21,11 @@ TRAMPOLINES = {
 }
 
 
-@dataclass
-class Passing:
+class Passing(NamedTuple):
     c_type: str  # of what the Fortran argument points to
     argument: str
-    before: list[str] = field(default_factory=list)
-    after: list[str] = field(default_factory=list)
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
     has_length: bool = False  # gfortran appends the length of a string to the arguments
 
 

@@ -1,5 +1,7 @@
 """Writes the C functions that Fortran programs call."""
 
+from typing import Dict, List, Tuple
+
 from .extensions import extension_names
 from .fortran_arguments import c_handle, plan_passing
 from .fortran_forms import Form
@@ -10,13 +12,13 @@ from .output import c_function
 CALLER = "__builtin_return_address(0)"
 
 
-def c_call(form: Form, arguments: dict[str, str]) -> str:
+def c_call(form: Form, arguments: Dict[str, str]) -> str:
     """Fortran has no command line to pass, for which 0 serves as a count or a pointer."""
     named = [each for each in form.procedure.parameters if each.kind.name != "varargs"]
     return f"P{form.c_name}({', '.join(arguments.get(each.name, '0') for each in named)})"
 
 
-def staged_call(form: Form, call: str) -> tuple[str, str]:
+def staged_call(form: Form, call: str) -> Tuple[str, str]:
     """The call of a procedure that may copy array sections, and the statement that ends them."""
     owner = next((each for each in form.parameters
                   if each.kind.handle in HAS_ERROR_HANDLER and each.is_input), None)
@@ -28,7 +30,7 @@ def staged_call(form: Form, call: str) -> tuple[str, str]:
             f" ringmpi_staging_end(&staging, outcome == MPI_SUCCESS ? {operation} : 0);")
 
 
-def definition(form: Form) -> tuple[str, list[str]]:
+def definition(form: Form) -> Tuple[str, List[str]]:
     """The parameter list and the body."""
     passings = {each.name: plan_passing(form, each) for each in form.parameters}
     parameters = [f"{passing.c_type} *{name}" for name, passing in passings.items()]
@@ -53,7 +55,7 @@ def definition(form: Form) -> tuple[str, list[str]]:
     return ", ".join(parameters) or "void", before + ending_lines
 
 
-def mpich_f08_names(form: Form) -> list[str]:
+def mpich_f08_names(form: Form) -> List[str]:
     """MPICH has another prefix for profiling, and up to 4.0 had another suffix for large counts."""
     name = form.symbol("")
     names = [name]
@@ -62,7 +64,7 @@ def mpich_f08_names(form: Form) -> list[str]:
     return [*names[1:], *(each.replace("mpi_", "pmpir_", 1) for each in names)]
 
 
-def other_names(form: Form, abi: str) -> list[str]:
+def other_names(form: Form, abi: str) -> List[str]:
     names = [form.symbol("")]
     if form.has_c_pointer_twin:
         names += [f"{form.symbol(prefix)}cptr_" for prefix in ("", "P")]
@@ -73,10 +75,10 @@ def other_names(form: Form, abi: str) -> list[str]:
                     for each in extension_names(form.procedure, form.large, abi)]
 
 
-def bindings_source(forms: list[Form], abi: str) -> str:
+def bindings_source(forms: List[Form], abi: str) -> str:
     """A form of mpi_f08 is often the same code as mpif.h's, and then only another name for it."""
     parts = ['/* Generated from the API table. */\n#include "lib/fortran/bindings.h"\n']
-    written: dict[str, str] = {}
+    written: Dict[str, str] = {}
     for form in forms:
         parameters, body = definition(form)
         name = form.symbol("P")

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import List
 
 from .constants import Constant
 from .fortran_sizeof import sizeof_interface
@@ -26,13 +27,13 @@ def fortran_constant(constant: Constant, abi: str) -> Constant:
     return Constant(name, constant.c_type, str(value - 2**32 if value >= 2**31 else value))
 
 
-def fortran_constants(constants: list[Constant], abi: str) -> list[Constant]:
+def fortran_constants(constants: List[Constant], abi: str) -> List[Constant]:
     return [fortran_constant(each, abi) for each in constants
             if (each.is_handle or each.c_type in ("int", "MPI_Offset"))
             and not each.name.startswith("MPI_T_") and not each.is_extension]
 
 
-def parameter_statements(constant: Constant, typed_handles: bool) -> list[str]:
+def parameter_statements(constant: Constant, typed_handles: bool) -> List[str]:
     name, value = constant.name, constant.value
     if typed_handles and constant.is_handle:
         return [typed_constant(constant)]
@@ -40,11 +41,11 @@ def parameter_statements(constant: Constant, typed_handles: bool) -> list[str]:
     return [f"INTEGER{kind} {name}", f"PARAMETER ({name}={value})"]
 
 
-def in_either_form(lines: list[str]) -> str:
+def in_either_form(lines: List[str]) -> str:
     return "".join(f"{FIXED_FORM_MARGIN}{line}\n" for line in lines)
 
 
-def parameters(constants: list[Constant], typed_handles: bool) -> str:
+def parameters(constants: List[Constant], typed_handles: bool) -> str:
     kinds = [Constant(f"MPI_{name}_KIND", "int", size) for name, size in
              (("INTEGER", "4"), ("ADDRESS", "8"), ("OFFSET", "8"), ("COUNT", "8"))]
     return in_either_form([line for constant in kinds + constants
@@ -62,7 +63,7 @@ def common_blocks(folder: Path, abi: str) -> str:
     return (folder / f"commons_{'openmpi' if abi == 'openmpi' else 'mpich'}.inc").read_text()
 
 
-def mpif_h(folder: Path, constants: list[Constant], abi: str) -> str:
+def mpif_h(folder: Path, constants: List[Constant], abi: str) -> str:
     return fill(folder / "mpif.h.in",
                 PARAMETERS=parameters(constants, typed_handles=False) + subarray_support(False),
                 UNTYPED=(folder / "untyped.inc").read_text(), COMMONS=common_blocks(folder, abi),

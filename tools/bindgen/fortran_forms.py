@@ -1,8 +1,8 @@
 """Which procedures Fortran has, and under which names."""
 
 import re
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import List, NamedTuple, Optional
 
 from .table import Parameter, Procedure
 
@@ -26,8 +26,7 @@ class Buffers(Enum):
     C_DESCRIPTOR = auto()  # that of BIND(C)
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """One specific procedure: of mpi_f08, or else of mpif.h and the mpi module."""
 
     procedure: Procedure
@@ -37,7 +36,7 @@ class Form:
     has_own_name: bool = True
 
     @property
-    def parameters(self) -> list[Parameter]:
+    def parameters(self) -> List[Parameter]:
         return [each for each in self.procedure.parameters if not self.lacks(each)]
 
     def lacks(self, parameter: Parameter) -> bool:
@@ -45,7 +44,7 @@ class Form:
         return parameter.kind.name == "varargs" or (
             takes_command_line and parameter.name in ("argc", "argv"))
 
-    def find(self, name: str) -> Parameter | None:
+    def find(self, name: str) -> Optional[Parameter]:
         return next((each for each in self.parameters if each.name == name), None)
 
     @property
@@ -79,7 +78,7 @@ class Form:
         """Callbacks cannot tell two forms apart, so those procedures keep their _c."""
         if any(is_callback(each) for each in self.parameters):
             return self.c_name
-        return self.c_name.removesuffix("_c")
+        return self.c_name[:-2] if self.c_name.endswith("_c") else self.c_name
 
     def symbol(self, prefix: str) -> str:
         name = prefix + self.specific_name
@@ -139,7 +138,7 @@ def choose_buffers(procedure: Procedure, abi: str) -> Buffers:
     return Buffers.C_DESCRIPTOR if needs_original else Buffers.DESCRIPTOR
 
 
-def declared_forms(procedure: Procedure, abi: str) -> list[Form]:
+def declared_forms(procedure: Procedure, abi: str) -> List[Form]:
     """Those that our mpif.h and modules call."""
     if C_ONLY.search(procedure.name) or procedure.name in HAND_WRITTEN:
         return []
@@ -151,10 +150,10 @@ def declared_forms(procedure: Procedure, abi: str) -> list[Form]:
                     for large in procedure.forms]
 
 
-def defined_forms(procedure: Procedure, abi: str) -> list[Form]:
+def defined_forms(procedure: Procedure, abi: str) -> List[Form]:
     """Those, and the ones that MPICH's mpi_f08 and that of RingMPI 0.1.0 call."""
     forms = [form for form in declared_forms(procedure, abi) if form.has_own_name]
     outlives = any(outlives_call(each) for each in procedure.parameters)
     kinds = [Buffers.C_DESCRIPTOR] * outlives + [Buffers.DESCRIPTOR] * (abi == "mpich")
-    return forms + [replace(form, buffers=kind) for form in forms for kind in kinds
+    return forms + [form._replace(buffers=kind) for form in forms for kind in kinds
                     if form.takes_descriptors and kind != form.buffers]

@@ -1,6 +1,7 @@
 """Writes the interfaces of the mpi and mpi_f08 modules."""
 
 import textwrap
+from typing import Dict, List
 
 from .fortran_forms import Form, is_callback, is_choice, outlives_call
 from .table import Parameter
@@ -42,7 +43,7 @@ def intent(form: Form, parameter: Parameter) -> str:
     return ", intent(inout)" if parameter.is_input else ", intent(out)"
 
 
-def declare_choice(form: Form, parameter: Parameter) -> list[str]:
+def declare_choice(form: Form, parameter: Parameter) -> List[str]:
     """TARGET tells gfortran that a later call, such as MPI_Wait, may touch the buffer."""
     name = parameter.name
     if outlives_call(parameter):
@@ -56,7 +57,7 @@ def declare_choice(form: Form, parameter: Parameter) -> list[str]:
     return [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}", f"type(*){attributes} :: {name}(*)"]
 
 
-def declare(form: Form, parameter: Parameter, c_pointer: bool) -> list[str]:
+def declare(form: Form, parameter: Parameter, c_pointer: bool) -> List[str]:
     name = parameter.name
     if is_choice(parameter) or (name == "buffer_addr" and not form.f08):
         return declare_choice(form, parameter)
@@ -66,13 +67,13 @@ def declare(form: Form, parameter: Parameter, c_pointer: bool) -> list[str]:
             f"{name}{shape(form, parameter)}"]
 
 
-def declarations(form: Form, c_pointer: bool) -> list[str]:
+def declarations(form: Form, c_pointer: bool) -> List[str]:
     lines = [line for each in form.parameters for line in declare(form, each, c_pointer)]
     ierror = "integer, optional, intent(out) :: ierror" if form.f08 else "integer :: ierror"
     return lines + [ierror] * form.has_ierror
 
 
-def body(form: Form, prefix: str, suffix: str = "") -> list[str]:
+def body(form: Form, prefix: str, suffix: str = "") -> List[str]:
     name = prefix + form.specific_name + suffix
     unit = "function" if form.is_function else "subroutine"
     dummies = ", ".join([each.name for each in form.parameters] + ["ierror"] * form.has_ierror)
@@ -84,7 +85,7 @@ def body(form: Form, prefix: str, suffix: str = "") -> list[str]:
     return [f"  {heading}", *(f"    {line}" for line in lines), f"  end {unit}"]
 
 
-def mpi_interfaces(forms: list[Form]) -> str:
+def mpi_interfaces(forms: List[Form]) -> str:
     """Most are not generic, so that an array of any rank or an element may stand for an array."""
     lines = []
     for prefix in ("", "P"):
@@ -103,8 +104,8 @@ def signature(form: Form) -> str:
     return text.replace("MPI_ADDRESS_KIND", "MPI_COUNT_KIND")
 
 
-def mpi_f08_interfaces(forms: list[Form]) -> str:
-    generics: dict[str, dict[str, Form]] = {}
+def mpi_f08_interfaces(forms: List[Form]) -> str:
+    generics: Dict[str, Dict[str, Form]] = {}
     for form in forms:
         generics.setdefault(form.generic_name, {}).setdefault(signature(form), form)
     lines = []

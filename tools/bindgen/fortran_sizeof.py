@@ -1,6 +1,6 @@
 """MPI_SIZEOF for mpif.h, which must do without assumed ranks: a procedure per type and rank."""
 
-from typing import NamedTuple
+from typing import List, NamedTuple
 
 
 class Type(NamedTuple):
@@ -31,7 +31,7 @@ def specific_name(each: Type, rank: int, abi: str) -> str:
     return f"MPI_SIZEOF_{each.own_name}_{rank}"
 
 
-def sizeof_interface(abi: str) -> list[str]:
+def sizeof_interface(abi: str) -> List[str]:
     lines = ["INTERFACE MPI_SIZEOF"]
     for each in TYPES:
         for rank in RANKS:
@@ -41,7 +41,7 @@ def sizeof_interface(abi: str) -> list[str]:
     return [*lines, "END INTERFACE"]
 
 
-def sizeof_aliases(abi: str) -> list[str]:
+def sizeof_aliases(abi: str) -> List[str]:
     types, ranks, prefixes = ((OPENMPI_TYPES, OPENMPI_RANKS, ["", "p"]) if abi == "openmpi"
                               else (TYPES, RANKS, [""]))
     return [*(f"DEFINE_SIZEOF({size})" for size in sorted({each.size for each in types})),

@@ -4,7 +4,7 @@ Programs import a module's procedures and constants by symbols that hold its nam
 elsewhere therefore need modules with the peers' names, of which only the object code is kept.
 """
 
-from dataclasses import dataclass
+from typing import Dict, List, NamedTuple, Tuple
 
 from .constants import Constant
 from .kinds import HANDLES
@@ -12,18 +12,16 @@ from .kinds import HANDLES
 TYPED, PLAIN = "type(MPI_{Kind})", "integer"
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     name: str  # with {kind} for the kind of handle
     operator: str
     left: str = TYPED
     right: str = TYPED
 
 
-@dataclass(frozen=True)
-class Module:
+class Module(NamedTuple):
     name: str
-    comparisons: tuple[Comparison, ...] = ()
+    comparisons: Tuple[Comparison, ...] = ()
     has_types: bool = True
     has_constants: bool = False
 
@@ -36,7 +34,7 @@ MPICH_COMPARISONS = tuple(
                        Comparison("mpi_{kind}_f08_" + word + "_f", operator, right=PLAIN),
                        Comparison("mpi_{kind}_f_" + word + "_f08", operator, left=PLAIN)))
 OPENMPI_COMPARISONS = (Comparison("ompi_{kind}_op_eq", "=="), Comparison("ompi_{kind}_op_ne", "/="))
-PEER_MODULES: dict[str, list[Module]] = {
+PEER_MODULES: Dict[str, List[Module]] = {
     "standard": [],
     "mpich": [Module("mpi_f08_types", MPICH_COMPARISONS),
               Module("mpi_f08_compile_constants", has_types=False, has_constants=True)],
@@ -45,7 +43,7 @@ PEER_MODULES: dict[str, list[Module]] = {
 }
 
 
-def type_definitions(constants: list[Constant]) -> list[str]:
+def type_definitions(constants: List[Constant]) -> List[str]:
     values = {constant.name: int(constant.value) for constant in constants}
     public = "  integer(c_int) :: MPI_SOURCE, MPI_TAG, MPI_ERROR"
     hidden = f"  integer(c_int), private :: MPI_internal({values['MPI_STATUS_SIZE'] - 3})"
@@ -62,13 +60,13 @@ def typed_constant(constant: Constant) -> str:
     return f"type({c_type}), parameter :: {constant.name} = {c_type}({constant.value})"
 
 
-def comparison_interface(comparison: Comparison, kind: str) -> list[str]:
+def comparison_interface(comparison: Comparison, kind: str) -> List[str]:
     name = comparison.name.format(kind=kind)
     return [f"interface operator({comparison.operator})", f"  module procedure {name}",
             "end interface", f"private {name}"]
 
 
-def comparison_function(comparison: Comparison, kind: str) -> list[str]:
+def comparison_function(comparison: Comparison, kind: str) -> List[str]:
     name = comparison.name.format(kind=kind)
     operands = {"a": comparison.left, "b": comparison.right}
     left, right = (each + "%MPI_VAL" * (form == TYPED) for each, form in operands.items())
@@ -78,7 +76,7 @@ def comparison_function(comparison: Comparison, kind: str) -> list[str]:
             f"  {name} = {left} {comparison.operator} {right}", "end function"]
 
 
-def module_source(module: Module, constants: list[Constant]) -> str:
+def module_source(module: Module, constants: List[Constant]) -> str:
     pairs = [(comparison, kind) for kind in HANDLES for comparison in module.comparisons]
     lines = ["use, intrinsic :: iso_c_binding, only: c_int",
              *([] if module.has_types else [f"use {OWN_MODULE.name}"]),
@@ -92,9 +90,9 @@ def module_source(module: Module, constants: list[Constant]) -> str:
     return f"module {module.name}\n" + "".join(f"  {line}\n" for line in lines) + "end module\n"
 
 
-def own_module(constants: list[Constant]) -> str:
+def own_module(constants: List[Constant]) -> str:
     return module_source(OWN_MODULE, constants)
 
 
-def peer_modules(constants: list[Constant], abi: str) -> str:
+def peer_modules(constants: List[Constant], abi: str) -> str:
     return "\n".join(module_source(module, constants) for module in PEER_MODULES[abi])

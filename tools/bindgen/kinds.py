@@ -1,10 +1,9 @@
 """The kinds of parameter that the API table uses."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     name: str
     c_type: str
     large_type: str = ""  # in the large-count form, where that differs

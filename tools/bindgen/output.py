@@ -1,6 +1,7 @@
 """Shapes generated text, and writes it."""
 
 from pathlib import Path
+from typing import List
 
 
 def fill(template: Path, **parts: str) -> str:
@@ -11,7 +12,7 @@ def fill(template: Path, **parts: str) -> str:
     return text
 
 
-def c_function(signature: str, body: list[str]) -> str:
+def c_function(signature: str, body: List[str]) -> str:
     return signature + "\n{\n" + "".join(f"    {line}\n" for line in body) + "}\n"
 
 

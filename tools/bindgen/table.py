@@ -1,8 +1,8 @@
 """Reads the API table, lib/api/table/*.api. Its README describes the syntax."""
 
 import re
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Dict, FrozenSet, List, NamedTuple, Optional, Tuple
 
 from .kinds import COMM_REQUIREMENTS, Kind, find_kind
 
@@ -11,12 +11,11 @@ MODIFIERS = {"out", "inout", "optional", "unchecked", "ignored", "mutable", "asy
 FLAGS = {"plain", "anytime", "nonstandard"}
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     kind: Kind
-    modifiers: frozenset[str]
-    length: str | None  # None without brackets, and "" for empty ones
+    modifiers: FrozenSet[str]
+    length: Optional[str]  # None without brackets, and "" for empty ones
 
     @property
     def is_input(self) -> bool:
@@ -32,14 +31,13 @@ class Parameter:
         return self.length is not None and self.kind.name != "string"
 
 
-@dataclass(frozen=True)
-class Procedure:
+class Procedure(NamedTuple):
     name: str  # without MPI_
     subject: str
-    parameters: tuple[Parameter, ...]
-    flags: frozenset[str]
+    parameters: Tuple[Parameter, ...]
+    flags: FrozenSet[str]
     result: str
-    same_as: "Procedure | None" = None  # whose implementation serves this one too
+    same_as: Optional["Procedure"] = None  # whose implementation serves this one too
 
     @property
     def has_large_form(self) -> bool:
@@ -47,7 +45,7 @@ class Procedure:
         return widens and not self.name.endswith("_c")
 
     @property
-    def forms(self) -> tuple[bool, ...]:
+    def forms(self) -> Tuple[bool, ...]:
         """For each C function of this procedure, whether it is the large-count one."""
         return (False, True) if self.has_large_form else (self.name.endswith("_c"),)
 
@@ -74,15 +72,15 @@ def parse_procedure(text: str, subject: str) -> Procedure:
     return Procedure(match[1], subject, parameters, frozenset(match[3].split()), match[4] or "int")
 
 
-def parse_subject(entries: list[str], subject: str) -> list[Procedure]:
+def parse_subject(entries: List[str], subject: str) -> List[Procedure]:
     pairs = [(parse_procedure(text, subject), other.strip())
              for text, _, other in (entry.partition(" = ") for entry in entries)]
     by_name = {procedure.name: procedure for procedure, _ in pairs}
-    return [replace(procedure, same_as=by_name[other]) if other else procedure
+    return [procedure._replace(same_as=by_name[other]) if other else procedure
             for procedure, other in pairs]
 
 
-def read_table(folder: Path) -> dict[str, list[Procedure]]:
+def read_table(folder: Path) -> Dict[str, List[Procedure]]:
     """The procedures of each subject. An indented line continues the one before."""
     subjects = {}
     for path in sorted(folder.glob("*.api")):

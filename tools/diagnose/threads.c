@@ -2,11 +2,11 @@
 
 #include "shm/job/diagnosis.h"
 #include "shm/os/kernel_file.h"
+#include "shm/os/linux.h"
 #include "shm/os/process.h"
 
 #include <dirent.h>
 #include <inttypes.h>
-#include <linux/futex.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -58,7 +58,7 @@ static bool write_pid(const char *path)
 {
     int fd = strcmp(path, "-") == 0   ? dup(STDOUT_FILENO)
              : strcmp(path, "+") == 0 ? dup(STDERR_FILENO)
-                                      : open(path, O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
+                                      : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     bool is_written = fd >= 0 && dprintf(fd, "%d\n", getpid()) > 0;
     return (is_written && close(fd) == 0) ||
            refuse_with(EXIT_FAILURE, "--report-pid cannot write %s: %s", path, strerror(errno));

@@ -1,6 +1,7 @@
 #include "tools/mpiexec/input.h"
 
 #include "shm/base/base.h"
+#include "shm/os/memory.h"
 #include "shm/os/self.h"
 #include "tools/mpiexec/reading/refusal.h"
 
@@ -10,7 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -72,7 +72,7 @@ static _Noreturn void copy_input(struct copier *copier)
 {
     struct pollfd *input = &copier->polls[copier->size];
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    copier->spool = memfd_create("ringmpi-input", 0);
+    copier->spool = memory_file_create(&(bool){false});
     for (;;) {
         bool wanted = false;
         for (int rank = 0; rank < copier->size; rank++)

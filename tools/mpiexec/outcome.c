@@ -154,11 +154,20 @@ static void note_abort(const struct rank *rank)
     fail_job(rank, exit_status, format_string("aborted the job with code %d", code));
 }
 
+/* In the order of their numbers, which is the same on x86-64 and aarch64. */
+static const char *signal_name(int signal)
+{
+    static const char *const names[] = {
+        "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
+        "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",
+        "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "POLL", "PWR",  "SYS"};
+    return signal <= (int)ARRAY_LENGTH(names) ? names[signal - 1] : "RT";
+}
+
 static void note_signal(const struct rank *rank, int signal)
 {
-    const char *name = sigabbrev_np(signal);
     fail_job(rank, 128 + signal,
-             format_string("was killed by signal %d (SIG%s: %s)", signal, name ? name : "RT",
+             format_string("was killed by signal %d (SIG%s: %s)", signal, signal_name(signal),
                            strsignal(signal)));
 }
 

@@ -85,7 +85,7 @@ static void make_parent_folders(char *path)
 {
     for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, ACCESSPERMS);
+        mkdir(path, 0777);
         *slash = '/';
     }
 }
@@ -102,7 +102,7 @@ static struct destination *open_file(const char *pattern, int world, int rank)
     char *path = pattern_expand(pattern, world, rank);
     make_parent_folders(path);
     int mode = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | (world == 0 ? O_TRUNC : 0);
-    int fd = open(path, mode, DEFFILEMODE);
+    int fd = open(path, mode, 0666);
     if (fd >= 0)
         return destination_for(fd, path, pattern_depends_on_rank(pattern));
     refusal_set(EXIT_FAILURE, "cannot write %s: %s%s", path, strerror(errno), advice_on(errno));

@@ -4,7 +4,7 @@ PLANNING_FOLDERS := $(addprefix tools/mpiexec/,flags plan placement reading)
 # Binding symbols at once spares the forked launcher from faulting the loader's pages in again.
 $(BUILD)/bin/mpiexec: $(call objects,tools/mpiexec $(PLANNING_FOLDERS) tools/diagnose) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) -Wl,-z,now $(filter %.o,$^) $(CORE) -o $@
+	$(LINK) -Wl,-z,now $(filter %.o,$^) $(CORE) $(LDLIBS) -o $@
 
 $(BUILD)/bin/mpirun: | $(BUILD)/bin/mpiexec
 	ln -sf mpiexec $@

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,7 +63,8 @@ static int signal_children(int signal, enum reach reach)
     alignas(struct dirent64) char entries[8 * KIB];
     int count = 0;
     int processes = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (ssize_t bytes; (bytes = getdents64(processes, entries, sizeof entries)) > 0;) {
+    for (ssize_t bytes;
+         (bytes = syscall(SYS_getdents64, processes, entries, sizeof entries)) > 0;) {
         for (char *at = entries; at < entries + bytes;) {
             struct dirent64 *entry = (void *)at;
             pid_t pid = leading_number(entry->d_name);

@@ -11,7 +11,11 @@ enum { LONGEST_TEMPLATE_NAME = 100 };
 
 bool source_is_fortran(const char *file)
 {
-    return fnmatch("*.@(f|for|ftn|fpp|f[0-9][0-9])", file, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    static const char *const patterns[] = {"*.f", "*.for", "*.ftn", "*.fpp", "*.f[0-9][0-9]"};
+    for (size_t i = 0; i < ARRAY_LENGTH(patterns); i++)
+        if (fnmatch(patterns[i], file, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
 }
 
 /* A machine that runs C++ programs has the library. */

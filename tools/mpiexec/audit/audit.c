@@ -3,6 +3,9 @@
  * a folder for each binary interface. See rtld-audit(7). */
 #include "tools/mpiexec/audit/audit.h"
 
+/* musl's loader has no auditing, and this module is then empty. */
+#ifdef __GLIBC__
+
 #define EXPORT __attribute__((visibility("default")))
 #define OWN_NAME "audit.so"
 
@@ -155,3 +158,5 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
              "  own MPI's mpiexec.\n");
     return 0;
 }
+
+#endif

@@ -3,8 +3,8 @@
 
 #include "tools/mpiexec/sonames.h"
 
+#include <limits.h>
 #include <link.h>
-#include <linux/limits.h>
 
 /* A path, or any other text. What does not fit is left out. */
 struct line {
