@@ -84,12 +84,15 @@ static bool open_chunk(struct pool *pool, bool may_use_spares)
     return true;
 }
 
-void *pool_take(struct pool *pool, uint32_t bytes, bool may_use_spares, struct piece *piece)
+bool pool_make_room(struct pool *pool, uint32_t bytes, bool may_use_spares)
 {
     if (bytes >= PREFETCH_PAGE)
         pool->current_used = (uint32_t)round_up(pool->current_used, PREFETCH_PAGE);
-    if (pool->current_used + bytes > POOL_CHUNK_BYTES && !open_chunk(pool, may_use_spares))
-        return NULL;
+    return pool->current_used + bytes <= POOL_CHUNK_BYTES || open_chunk(pool, may_use_spares);
+}
+
+void *pool_take(struct pool *pool, uint32_t bytes, struct piece *piece)
+{
     struct pool_chunk *chunk = &pool->chunks[pool->current];
     uint32_t distance = chunk->distance + pool->current_used;
     *piece = (struct piece){chunk->offset + pool->current_used, bytes, distance};

@@ -37,9 +37,11 @@ struct pool {
 void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes,
                int64_t spare_bytes);
 
-/* Cuts a piece of at most POOL_CHUNK_BYTES, and returns where to write it. Returns NULL when
- * all chunks that it may use are taken. */
-void *pool_take(struct pool *pool, uint32_t bytes, bool may_use_spares, struct piece *piece);
+/* For a piece of at most POOL_CHUNK_BYTES. False if all chunks that it may use are taken. */
+bool pool_make_room(struct pool *pool, uint32_t bytes, bool may_use_spares);
+
+/* Cuts a piece for which there is room, and returns where to write it. */
+void *pool_take(struct pool *pool, uint32_t bytes, struct piece *piece);
 
 static inline _Atomic uint32_t *pool_counter_of(const void *data, const struct piece *piece)
 {

@@ -37,7 +37,7 @@ static struct proxy *proxy_for(struct transfer *original)
     };
     request_init_internal(&proxy->transfer.request, hand_back, NULL);
     original->stage = TRANSFER_TAKEN_OVER;
-    original->receive_token = token_of(&proxy->transfer);
+    original->partner = token_of(&proxy->transfer);
     return proxy;
 }
 
@@ -55,7 +55,8 @@ static bool take_over_send(struct transfer *send)
     proxy->note.site = proxy->site ? proxy->site->self : 0;
     send_prepare(&proxy->transfer, send->peer, send->node.key, send->buffer, send->synchronous);
     ANNOUNCE(proxy_sending, proxy);
-    send_start_noted(&proxy->transfer, &proxy->note);
+    proxy->transfer.note = &proxy->note;
+    send_start(&proxy->transfer);
     return true;
 }
 
@@ -86,7 +87,7 @@ static bool cancel_proxy(struct transfer *original)
 {
     if (proxy_of(original))
         return false;
-    struct proxy *proxy = proxy_of(transfer_of(original->receive_token));
+    struct proxy *proxy = proxy_of(transfer_of(original->partner));
     if (proxy->is_send)
         send_cancel(&proxy->transfer);
     else

@@ -42,9 +42,8 @@ void *overflow_create(const struct peer *receiver, uint32_t bytes, struct piece 
 
 const void *overflow_read(const struct peer *sender, const struct piece *piece)
 {
-    static alignas(CACHE_LINE) char copy[POOL_CHUNK_BYTES];
-    segment_read(sender->segment, piece->data, copy, piece->bytes);
-    return copy;
+    segment_read(sender->segment, piece->data, transport.staging, piece->bytes);
+    return transport.staging;
 }
 
 void piece_release(const struct peer *sender, const struct peer *receiver,

@@ -23,7 +23,7 @@ void backlog_add_ring(const struct peer *receiver, uint32_t cell_count);
 void backlog_remove_ring(const struct peer *sender, const struct peer *receiver,
                          uint32_t cell_count);
 
-/* As pool_take(), but never refuses. */
+/* As pool_take(), for when the pool has no room. */
 void *overflow_create(const struct peer *receiver, uint32_t bytes, struct piece *piece);
 
 static inline bool piece_is_overflow(const struct piece *piece)

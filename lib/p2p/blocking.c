@@ -23,6 +23,7 @@ void send_blocking(struct peer *peer, struct envelope envelope, struct buffer bu
     struct transfer send;
     request_init_internal(&send.request, NULL, NULL);
     send_prepare(&send, peer, envelope, buffer, synchronous);
+    send.is_blocking = true;
     send_start(&send);
     request_wait(&send.request);
 }

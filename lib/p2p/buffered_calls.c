@@ -7,8 +7,6 @@
 #include "lib/p2p/send_buffer.h"
 #include "lib/process/runtime.h"
 
-#include <stdlib.h>
-
 struct persistent_bsend {
     struct request request;
     struct buffer buffer;
@@ -63,21 +61,14 @@ static int start_bsend(struct request *request)
 static int destroy_bsend(struct request *request)
 {
     dtype_release(((struct persistent_bsend *)request)->buffer.type);
-    free(request);
-    return MPI_SUCCESS;
-}
-
-static int too_late_to_cancel(struct request *request)
-{
-    (void)request;
-    return MPI_SUCCESS;
+    return request_free_memory(request);
 }
 
 int impl_bsend_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
                     struct comm *comm, struct request **request)
 {
     static const struct request_class class = {
-        .start = start_bsend, .cancel = too_late_to_cancel, .destroy = destroy_bsend};
+        .start = start_bsend, .cancel = request_ignore_cancel, .destroy = destroy_bsend};
     struct persistent_bsend *send = allocate(sizeof *send);
     request_init(&send->request, &class, &comm->object);
     send->buffer = buffer_of(buf, count, datatype);
@@ -88,21 +79,10 @@ int impl_bsend_init(const void *buf, int64_t count, struct datatype *datatype, i
     return MPI_SUCCESS;
 }
 
-static int detach(struct send_buffer **slot, void *buffer_addr, int64_t *size)
-{
-    send_buffer_detach(slot, buffer_addr, size);
-    return MPI_SUCCESS;
-}
-
-static int start_flush(struct send_buffer *space, struct object *subject, struct request **request)
-{
-    *request = send_buffer_flush(space, subject);
-    return MPI_SUCCESS;
-}
-
 static int flush(struct send_buffer *space)
 {
-    struct request *request = send_buffer_flush(space, NULL);
+    struct request *request;
+    send_buffer_flush(space, NULL, &request);
     request_wait(request);
     return request_finish(&request, NULL);
 }
@@ -114,7 +94,7 @@ int impl_buffer_attach(void *buffer, int64_t size)
 
 int impl_buffer_detach(void *buffer_addr, int64_t *size)
 {
-    return detach(&process_buffer, buffer_addr, size);
+    return send_buffer_detach(&process_buffer, buffer_addr, size);
 }
 
 int impl_buffer_flush(void)
@@ -124,7 +104,7 @@ int impl_buffer_flush(void)
 
 int impl_buffer_iflush(struct request **request)
 {
-    return start_flush(process_buffer, NULL, request);
+    return send_buffer_flush(process_buffer, NULL, request);
 }
 
 int impl_comm_attach_buffer(struct comm *comm, void *buffer, int64_t size)
@@ -134,7 +114,7 @@ int impl_comm_attach_buffer(struct comm *comm, void *buffer, int64_t size)
 
 int impl_comm_detach_buffer(struct comm *comm, void *buffer_addr, int64_t *size)
 {
-    return detach(&comm->send_buffer, buffer_addr, size);
+    return send_buffer_detach(&comm->send_buffer, buffer_addr, size);
 }
 
 int impl_comm_flush_buffer(struct comm *comm)
@@ -144,7 +124,7 @@ int impl_comm_flush_buffer(struct comm *comm)
 
 int impl_comm_iflush_buffer(struct comm *comm, struct request **request)
 {
-    return start_flush(comm->send_buffer, &comm->object, request);
+    return send_buffer_flush(comm->send_buffer, &comm->object, request);
 }
 
 int impl_session_attach_buffer(struct session *session, void *buffer, int64_t size)
@@ -154,7 +134,7 @@ int impl_session_attach_buffer(struct session *session, void *buffer, int64_t si
 
 int impl_session_detach_buffer(struct session *session, void *buffer_addr, int64_t *size)
 {
-    return detach(&session->send_buffer, buffer_addr, size);
+    return send_buffer_detach(&session->send_buffer, buffer_addr, size);
 }
 
 int impl_session_flush_buffer(struct session *session)
@@ -164,5 +144,5 @@ int impl_session_flush_buffer(struct session *session)
 
 int impl_session_iflush_buffer(struct session *session, struct request **request)
 {
-    return start_flush(session->send_buffer, &session->object, request);
+    return send_buffer_flush(session->send_buffer, &session->object, request);
 }

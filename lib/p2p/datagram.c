@@ -23,10 +23,10 @@ static uint32_t datagram_bytes(size_t packet_bytes)
 
 void *datagram_reserve(const struct peer *receiver, size_t bytes)
 {
-    struct datagram *datagram =
-        pool_take(&transport.datagrams, datagram_bytes(bytes), true, &reserved);
-    if (!datagram)
-        datagram = overflow_create(receiver, datagram_bytes(bytes), &reserved);
+    uint32_t whole = datagram_bytes(bytes);
+    struct datagram *datagram = pool_make_room(&transport.datagrams, whole, true)
+                                    ? pool_take(&transport.datagrams, whole, &reserved)
+                                    : overflow_create(receiver, whole, &reserved);
     return &datagram->packet;
 }
 

@@ -1,114 +1,99 @@
 #include "lib/p2p/direct.h"
 
-#include "lib/p2p/receive.h"
-#include "lib/p2p/send.h"
-#include "lib/p2p/ticket.h"
+#include "shm/job/slot.h"
+#include "shm/os/process.h"
 
-enum { CHUNKS_PER_COPY = 16, SMALLEST_CHUNK = 16 * KIB };
+enum { MAPPED_CHUNKS = 16, SMALLEST_CHUNK = 16 * KIB, LARGEST_KERNEL_CHUNK = 512 * KIB };
 
-/* A process works from the same end whichever way the data goes, so that buffers which pass back
- * and forth stay, half and half, in the two caches. */
-static bool works_from_front(const struct peer *other)
+enum {
+    /* Each time that the kernel's copy loses, its next chance comes four times as late. */
+    SHORTEST_PAUSE = 8,
+    MOST_DEFEATS = 3,
+    /* Its first messages find the caches arranged for the pipeline, unless they are too long. */
+    TRIES = 3,
+    LONGEST_CACHED_MESSAGE = 4 * MIB,
+    /* The pipeline gets another chance too. */
+    MOST_WINS = 256,
+};
+
+struct remote_buffer direct_expose(const struct peer *reader, struct buffer buffer)
 {
-    if (other->segment != &runtime.segment)
-        return runtime.job->id < job_of(other->segment)->id;
-    return runtime.rank < other->rank;
+    if (!buffer_is_dense(buffer))
+        return (struct remote_buffer){0};
+    const char *start = buffer_start(buffer);
+    /* A memory checker does not see what another process does to this one. */
+    bool is_open = reader == peer_self() ||
+                   (transport.kernel_copy != KERNEL_COPY_NEVER && !memory_is_watched());
+    return (struct remote_buffer){
+        .offset = segment_offset_of(&runtime.segment, start, (size_t)buffer_bytes(buffer)),
+        .address = is_open ? (uintptr_t)start : 0,
+    };
 }
 
-/* Claims and copies one chunk, and adds it to this side's count in *copied, which starts at 0.
- * Returns whether there may be more. */
-static bool copy_chunk(struct ticket *ticket, char *target, const char *source,
-                       const struct peer *other, int64_t *copied)
+char *direct_map(const struct transfer *transfer)
 {
-    int64_t bytes = ticket->bytes;
-    int64_t chunk_bytes = round_up(max64(bytes / CHUNKS_PER_COPY, SMALLEST_CHUNK), LINE_PAIR);
-    int64_t chunk_count = (bytes + chunk_bytes - 1) / chunk_bytes;
-    /* This only deals out chunks. PACKET_HELPED and PACKET_FINISHED order the copies. */
-    int64_t claimed = atomic_fetch_add(&ticket->claimed_chunks, 1);
-    if (claimed >= chunk_count)
-        return false;
-
-    int64_t taken = (*copied + chunk_bytes - 1) / chunk_bytes;
-    int64_t start = (works_from_front(other) ? taken : chunk_count - 1 - taken) * chunk_bytes;
-    int64_t length = min64(chunk_bytes, bytes - start);
-    copy_bytes(target + start, source + start, (size_t)length);
-    *copied += length;
-    return claimed + 1 < chunk_count;
+    struct remote_buffer remote = transfer->share.remote;
+    if (transfer->peer == peer_self())
+        return (char *)(uintptr_t)remote.address;
+    /* This can fail under `ulimit -v`. */
+    return remote.offset ? segment_try_at(transfer->peer->segment, remote.offset) : NULL;
 }
 
-void direct_on_help(const struct reply_packet *packet)
+bool direct_can_reach(const struct transfer *transfer)
 {
-    struct transfer *send = transfer_of(packet->send);
-    char *target = segment_try_at(send->peer->segment, send->ticket->target);
-    const char *source = buffer_start(send->buffer);
-    int64_t copied = 0;
-    while (target && copy_chunk(send->ticket, target, source, send->peer, &copied))
-        continue;
-    if (copied > 0)
-        outbox_reply(send->peer, PACKET_HELPED, packet->send, packet->receive);
+    return direct_map(transfer) || (transfer->share.remote.address && transfer->peer->pid >= 0 &&
+                                    transport.kernel_copy != KERNEL_COPY_NEVER);
 }
 
-static bool receive_chunk(struct transfer *receive)
+int64_t direct_chunk_bytes(const struct transfer *transfer)
 {
-    const char *source = segment_at(receive->peer->segment, receive->ticket->source);
-    return copy_chunk(receive->ticket, buffer_start(receive->buffer), source, receive->peer,
-                      &receive->moved);
+    if (direct_map(transfer))
+        return max64(transfer->bytes / MAPPED_CHUNKS, SMALLEST_CHUNK);
+    return min64((transfer->bytes + 1) / 2, LARGEST_KERNEL_CHUNK);
 }
 
-static void release_sender(struct transfer *receive)
+bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struct portion portion)
 {
-    outbox_reply(receive->peer, PACKET_FINISHED, receive->ticket->send, 0);
+    size_t bytes = (size_t)portion.bytes;
+    struct peer *peer = transfer->peer;
+    if (peer->pid == 0)
+        peer->pid = slot_holder(peer->segment, peer->rank);
+    uintptr_t there = (uintptr_t)transfer->share.remote.address + (uintptr_t)portion.start;
+    int64_t began = clock_nanoseconds();
+    if (peer->pid <= 0 || !(writes ? process_write(peer->pid, there, here, bytes)
+                                   : process_read(peer->pid, here, there, bytes)))
+        peer->pid = -1;
+    transfer->share.nanoseconds += clock_nanoseconds() - began;
+    return peer->pid > 0;
 }
 
-/* In an exchange each side had better copy what it sends, which is in its own cache. So these
- * receives go on by one chunk in each poll, which lets the peer's request for help get through. */
-static struct list copying_receives = LIST_INITIALIZER(copying_receives);
-
-static void stop_copying(struct transfer *receive)
+static struct contest *contest_for(const struct transfer *send)
 {
-    list_remove(&receive->link);
-    receive->stage = TRANSFER_MATCHED;
-    release_sender(receive);
+    return &send->peer->pipeline->contests[floor_log2((uint64_t)send->bytes)];
 }
 
-static bool copy_between_polls(struct task *task)
+bool direct_pays(const struct transfer *send)
 {
-    if (list_is_empty(&copying_receives))
-        return false;
-    task_schedule(task);
-    struct transfer *receive = CONTAINER_OF(copying_receives.next, struct transfer, link);
-    if (!receive_chunk(receive)) {
-        stop_copying(receive);
-        receive_finish_if_whole(receive);
+    const struct contest *contest = contest_for(send);
+    return transport.kernel_copy == KERNEL_COPY_ALWAYS ||
+           contest->pipelined >= SHORTEST_PAUSE << 2 * contest->defeats;
+}
+
+/* Both cores work in either protocol, so the one that takes less of their time is the faster. The
+ * kernel's copy must win clearly, because it leaves lines shared that the program will write. */
+void direct_note_cost(const struct transfer *send)
+{
+    struct contest *contest = contest_for(send);
+    int64_t cost = send->share.nanoseconds * KIB / (send->bytes / KIB + 1);
+    if (!send->share.is_direct) {
+        int64_t most = contest->pipeline_cost + contest->pipeline_cost / 8;
+        contest->pipeline_cost = contest->pipelined++ ? min64(cost, most) : cost;
+    } else if (cost + cost / 4 < contest->pipeline_cost) {
+        contest->losses = 0;
+        if (++contest->wins == MOST_WINS)
+            *contest = (struct contest){0};
+    } else if (++contest->losses == TRIES || send->bytes > LONGEST_CACHED_MESSAGE) {
+        int defeats = contest->wins > TRIES ? 0 : (int)min64(contest->defeats + 1, MOST_DEFEATS);
+        *contest = (struct contest){.defeats = defeats};
     }
-    return true;
-}
-
-void direct_start(struct transfer *receive, shm_offset target)
-{
-    static struct task copier = {.run = copy_between_polls};
-    struct ticket *ticket = receive->ticket;
-    ticket->target = target;
-    ticket->bytes = receive->bytes;
-    /* The packet publishes it. */
-    atomic_store_explicit(&ticket->claimed_chunks, 0, memory_order_relaxed);
-    outbox_reply(receive->peer, PACKET_HELP, ticket->send, token_of(receive));
-    if (pending_send_count > 0) {
-        receive->stage = TRANSFER_COPYING;
-        list_append(&copying_receives, &receive->link);
-        task_schedule(&copier);
-        return;
-    }
-    while (receive_chunk(receive))
-        continue;
-    release_sender(receive);
-}
-
-void direct_on_helped(const struct reply_packet *packet)
-{
-    struct transfer *receive = transfer_of(packet->receive);
-    if (receive->stage == TRANSFER_COPYING)
-        stop_copying(receive);
-    receive->moved = receive->bytes;
-    receive_finish_if_whole(receive);
 }

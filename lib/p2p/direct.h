@@ -1,15 +1,33 @@
-/* A single copy between two buffers in shared memory, which both processes work on.
+/* A single copy, straight between the buffers of two processes.
  *
- * The receiver asks for help (PACKET_HELP), and both claim chunks from a counter in the ticket.
- * The sender reports if it copied any (PACKET_HELPED), and the receiver releases the sender once
- * it reads no more (PACKET_FINISHED). */
+ * A buffer in a segment is simply mapped. The kernel copies any other, which it may refuse to do,
+ * and which costs more than two copies unless the caches happen to favour it. */
 #pragma once
 
 #include "lib/p2p/transfer.h"
 
-/* For a matched receive that has its ticket, and whose buffer is at `target` in our segment.
- * Adds to receive->moved, now or in later polls. */
-void direct_start(struct transfer *receive, shm_offset target);
+/* How others find a buffer of this process. They cannot if it is scattered. */
+struct remote_buffer direct_expose(const struct peer *reader, struct buffer buffer);
 
-void direct_on_help(const struct reply_packet *packet);
-void direct_on_helped(const struct reply_packet *packet);
+/* Where the other side's buffer is in this process, or NULL if only the kernel can reach it. */
+char *direct_map(const struct transfer *transfer);
+
+/* Whether it can be reached either way, as far as is known. */
+bool direct_can_reach(const struct transfer *transfer);
+
+/* A process works from the same end whichever way the data goes, so that buffers which pass back
+ * and forth stay, half and half, in the two caches. */
+static inline bool direct_works_from_back(const struct peer *other)
+{
+    return peer_identity(peer_self()) > peer_identity(other);
+}
+
+int64_t direct_chunk_bytes(const struct transfer *transfer);
+
+/* Has the kernel write or read a portion of the other side's buffer. False if it refuses. */
+bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struct portion portion);
+
+/* Whether a send from private memory should ask for the kernel's copy. Tell the outcome of each
+ * that could have. */
+bool direct_pays(const struct transfer *send);
+void direct_note_cost(const struct transfer *send);

@@ -24,16 +24,29 @@ static void part_done(struct request *part)
         request_complete(&exchange->request);
 }
 
-/* Both transfers must be prepared. The send goes first, so that the peer need not wait. */
-static void start_exchange(struct exchange *exchange)
+struct side {
+    struct buffer buffer;
+    int rank, tag;
+};
+
+/* The receive goes first, so that the send knows of the exchange, unless its message may be there
+ * to copy, which would keep the peer waiting. */
+static ALWAYS_INLINE void start_exchange(struct exchange *exchange, struct comm *comm,
+                                         struct side out, struct side in)
 {
-    dtype_retain(exchange->send.buffer.type);
-    dtype_retain(exchange->receive.buffer.type);
+    send_prepare_on(&exchange->send, comm, out.rank, out.tag, out.buffer, false);
+    receive_prepare_on(&exchange->receive, comm, in.rank, in.tag, in.buffer);
+    dtype_retain(out.buffer.type);
+    dtype_retain(in.buffer.type);
     request_init_internal(&exchange->send.request, part_done, exchange);
     request_init_internal(&exchange->receive.request, part_done, exchange);
     exchange->unfinished = 2;
-    send_launch(&exchange->send);
+    bool sends_first = queues.unexpected_count > 0;
+    if (sends_first)
+        send_launch(&exchange->send);
     receive_launch(&exchange->receive);
+    if (!sends_first)
+        send_launch(&exchange->send);
 }
 
 static void end_exchange(struct exchange *exchange)
@@ -70,38 +83,34 @@ int impl_sendrecv(const void *sendbuf, int64_t sendcount, struct datatype *sendt
     struct exchange exchange;
     exchange.packed = NULL;
     request_init_internal(&exchange.request, NULL, NULL);
-    send_prepare_on(&exchange.send, comm, dest, sendtag, buffer_of(sendbuf, sendcount, sendtype),
-                    false);
-    receive_prepare_on(&exchange.receive, comm, source, recvtag,
-                       buffer_of(recvbuf, recvcount, recvtype));
-    start_exchange(&exchange);
+    start_exchange(&exchange, comm,
+                   (struct side){buffer_of(sendbuf, sendcount, sendtype), dest, sendtag},
+                   (struct side){buffer_of(recvbuf, recvcount, recvtype), source, recvtag});
     request_wait(&exchange.request);
     int error = receive_report(&exchange.receive, status);
     end_exchange(&exchange);
     return error;
 }
 
-static struct exchange *create_exchange(struct comm *comm, void *packed)
+static struct request *create_exchange(struct comm *comm, struct side out, struct side in,
+                                       void *packed)
 {
     static const struct request_class class = {
         .cancel = cancel_exchange, .report = report_exchange, .destroy = destroy_exchange};
     struct exchange *exchange = allocate(sizeof *exchange);
     request_init(&exchange->request, &class, &comm->object);
     exchange->packed = packed;
-    return exchange;
+    start_exchange(exchange, comm, out, in);
+    return &exchange->request;
 }
 
 int impl_isendrecv(const void *sendbuf, int64_t sendcount, struct datatype *sendtype, int dest,
                    int sendtag, void *recvbuf, int64_t recvcount, struct datatype *recvtype,
                    int source, int recvtag, struct comm *comm, struct request **request)
 {
-    struct exchange *exchange = create_exchange(comm, NULL);
-    send_prepare_on(&exchange->send, comm, dest, sendtag, buffer_of(sendbuf, sendcount, sendtype),
-                    false);
-    receive_prepare_on(&exchange->receive, comm, source, recvtag,
-                       buffer_of(recvbuf, recvcount, recvtype));
-    start_exchange(exchange);
-    *request = &exchange->request;
+    struct side out = {buffer_of(sendbuf, sendcount, sendtype), dest, sendtag};
+    struct side in = {buffer_of(recvbuf, recvcount, recvtype), source, recvtag};
+    *request = create_exchange(comm, out, in, NULL);
     return MPI_SUCCESS;
 }
 
@@ -115,12 +124,8 @@ int impl_isendrecv_replace(void *buf, int64_t count, struct datatype *datatype, 
     if (!packed)
         return fail(MPI_ERR_NO_MEM, "no memory for a copy of the %" PRId64 " bytes to send", bytes);
     buffer_pack(packed, buffer);
-
-    struct exchange *exchange = create_exchange(comm, packed);
-    send_prepare_on(&exchange->send, comm, dest, sendtag, buffer_of_bytes(packed, bytes), false);
-    receive_prepare_on(&exchange->receive, comm, source, recvtag, buffer);
-    start_exchange(exchange);
-    *request = &exchange->request;
+    struct side out = {buffer_of_bytes(packed, bytes), dest, sendtag};
+    *request = create_exchange(comm, out, (struct side){buffer, source, recvtag}, packed);
     return MPI_SUCCESS;
 }
 

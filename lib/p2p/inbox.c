@@ -1,7 +1,6 @@
 #include "lib/p2p/inbox.h"
 
 #include "lib/p2p/backlog.h"
-#include "lib/p2p/direct.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
 
@@ -40,30 +39,25 @@ static void follow_move(struct peer *peer, const struct move_packet *packet)
 static ALWAYS_INLINE bool dispatch(struct peer *peer, const struct ring_record *record)
 {
     const void *packet = record;
-    switch ((enum packet_kind)record->kind) {
+    const struct reply_body *reply = &((const struct reply_packet *)record)->reply;
+    switch (record->kind) {
     case PACKET_SHORT:
         receive_on_short(peer, packet);
         break;
-    case PACKET_START:
-        receive_on_start(peer, packet);
-        break;
-    case PACKET_NOTED:
-        receive_on_noted(peer, record);
+    default:
+        receive_on_message(peer, packet);
         break;
     case PACKET_PIECE:
         receive_on_piece(peer, packet);
         break;
     case PACKET_MATCHED:
-        send_on_matched(packet);
+        send_on_matched(reply);
         break;
-    case PACKET_HELP:
-        direct_on_help(packet);
+    case PACKET_READ:
+        send_on_read(reply);
         break;
-    case PACKET_HELPED:
-        direct_on_helped(packet);
-        break;
-    case PACKET_FINISHED:
-        send_on_finished(packet);
+    case PACKET_WRITTEN:
+        receive_on_written(reply);
         break;
     case PACKET_CANCEL:
         receive_on_cancel(packet);

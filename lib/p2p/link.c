@@ -62,7 +62,7 @@ static int find_or_claim_lane(const struct peer *sender, const struct peer *rece
 
 static const struct piece *piece_in(const struct ring_record *record)
 {
-    if (record->kind == PACKET_START)
+    if ((record->kind & ~PACKET_NOTED) == PACKET_START)
         return &((const struct start_packet *)record)->piece;
     return record->kind == PACKET_PIECE ? &((const struct piece_packet *)record)->piece : NULL;
 }

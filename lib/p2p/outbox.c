@@ -104,15 +104,6 @@ void *outbox_reserve_elsewhere(struct peer *peer, size_t bytes)
     return ring_reserve(&peer->writer);
 }
 
-void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
-                  transfer_token receive)
-{
-    struct reply_packet *packet = outbox_reserve(peer, sizeof *packet);
-    packet->send = send;
-    packet->receive = receive;
-    outbox_commit(peer, kind, sizeof *packet);
-}
-
 bool outbox_is_congested(struct peer *peer)
 {
     /* A pair's datagrams are too few to congest anyone. */

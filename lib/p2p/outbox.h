@@ -2,11 +2,13 @@
  * ever refused: a full ring is followed by a new one. */
 #pragma once
 
-#include "lib/p2p/counters.h"
 #include "lib/p2p/datagram.h"
 
 /* While this is above zero, freed ring and pool space wakes this process too. */
 extern int outbox_room_wishes;
+
+/* Packets whose ring the receiver was not watching. */
+extern uint64_t unwatched_packet_count;
 
 /* Gives the peer a ring, if it has none, and ends the datagrams. */
 void outbox_open_ring(struct peer *peer);
@@ -49,8 +51,12 @@ static inline void outbox_commit(struct peer *peer, enum packet_kind kind, size_
         datagram_post(peer, kind, bytes);
 }
 
-void outbox_reply(struct peer *peer, enum packet_kind kind, transfer_token send,
-                  transfer_token receive);
+static inline void outbox_reply(struct peer *peer, enum packet_kind kind, struct reply_body reply)
+{
+    struct reply_packet *packet = outbox_reserve(peer, sizeof *packet);
+    packet->reply = reply;
+    outbox_commit(peer, kind, sizeof *packet);
+}
 
 /* Whether the peer is so far behind that new messages must wait to be received. Brings the peer's
  * `ring_limit` up to date. */

@@ -11,16 +11,16 @@ struct envelope {
 };
 
 enum packet_kind {
-    PACKET_SHORT,    /* a whole message */
-    PACKET_START,    /* an envelope, perhaps with the first piece of its data */
-    PACKET_PIECE,    /* more data */
-    PACKET_MATCHED,  /* to a sender: send the rest */
-    PACKET_HELP,     /* to a sender: join in the single copy that the ticket describes */
-    PACKET_HELPED,   /* to a receiver: the sender's share of that copy is done */
-    PACKET_FINISHED, /* to a sender: the receiver's share is done */
-    PACKET_CANCEL,   /* to a receiver: a message with this envelope was cancelled */
-    PACKET_NOTED,    /* a PACKET_SHORT or PACKET_START that ends with a note */
-    PACKET_MOVE,     /* later packets are in another ring */
+    PACKET_SHORT,       /* a whole message */
+    PACKET_SHORT_OFFER, /* the same with an offer before its data, for a synchronous send */
+    PACKET_START,       /* an offer, perhaps with the first piece of its data */
+    PACKET_PIECE,       /* more data */
+    PACKET_MATCHED,     /* to a sender */
+    PACKET_READ,        /* to a sender: the receiver is done with its buffer */
+    PACKET_WRITTEN,     /* to a receiver: the sender is done with its buffer */
+    PACKET_CANCEL,      /* to a receiver: a message with this envelope was cancelled */
+    PACKET_MOVE,        /* later packets are in another ring */
+    PACKET_NOTED = 16,  /* added to one of the first three that ends with a note */
 };
 
 /* Names a transfer to the process that owns it, and means nothing to the other. */
@@ -32,11 +32,13 @@ struct short_packet {
     char data[];
 };
 
-/* `ticket` is 0 for an eager message, whose data all follows at once and which gets no reply. */
 struct offer {
     int64_t bytes;
-    shm_offset ticket;
-    uint64_t serial;
+    shm_offset rendezvous; /* or 0 if all the data follows at once */
+    union {
+        uint64_t serial;     /* of the rendezvous */
+        transfer_token send; /* without one: who waits for the match, if anyone */
+    };
 };
 
 struct start_packet {
@@ -49,17 +51,37 @@ struct start_packet {
 struct piece_packet {
     struct ring_record record;
     transfer_token receive; /* 0 continues the latest PACKET_START */
+    int64_t position;
     struct piece piece;
+};
+
+/* Where a dense buffer is, in its owner's segment and address space. Either may be 0 for none. */
+struct remote_buffer {
+    shm_offset offset;
+    uint64_t address;
+};
+
+struct reply_body {
+    transfer_token to;
+    union {
+        struct { /* PACKET_MATCHED */
+            transfer_token receive;
+            struct remote_buffer target;
+            bool is_direct; /* the receiver wants no pieces */
+        };
+        struct { /* PACKET_READ and PACKET_WRITTEN */
+            int64_t bytes, refused_bytes, nanoseconds;
+        };
+    };
 };
 
 struct reply_packet {
     struct ring_record record;
-    transfer_token send, receive;
+    struct reply_body reply;
 };
 
 /* What --check and --trace send along with a message. Offsets are in the sender's segment. */
 struct note {
-    bool is_short; /* which packet comes before it */
     uint32_t thread;
     shm_offset site;
     int64_t sent_at;

@@ -9,6 +9,8 @@ enum {
     FIRST_RINGS_BUDGET = 512 * KIB, /* for one sender */
     SMALLEST_POOL = 256 * KIB,
     LARGEST_POOL = 2 * MIB,
+    POOLS_PER_CACHE = 8,
+    LARGEST_BURST = 128 * KIB,
     POOLS_BUDGET = 64 * MIB, /* for the job */
     /* Every rank may map every pool, so with more ranks the page tables rival the pools. */
     MOST_RANKS_WITH_WHOLE_POOLS = 128,
@@ -36,6 +38,10 @@ static int64_t pool_bytes(void)
     if (is_crowded && runtime.size > MOST_RANKS_WITH_WHOLE_POOLS)
         return SMALLEST_POOL / 2;
     int64_t budget = is_crowded ? CROWDED_POOLS_BUDGET : POOLS_BUDGET;
+    /* Chunks should pass through a fast shared cache, and otherwise stay in the cores' own. */
+    int64_t cache = cpu_has_fast_shared_cache() ? 0 : cpu_private_cache_bytes();
+    if (cache > 0 && !is_crowded)
+        return max64(cache / POOLS_PER_CACHE, SMALLEST_POOL / 2);
     return max64(SMALLEST_POOL, min64(budget / runtime.size, LARGEST_POOL));
 }
 
@@ -49,12 +55,14 @@ static void configure_transport(void)
 
     transport.eager_limit = setting_number(SETTING_EAGER_LIMIT);
     transport.backlog_limit = setting_number(SETTING_BACKLOG_LIMIT);
+    transport.kernel_copy = setting_number(SETTING_KERNEL_COPY);
+    transport.burst_bytes = min64(max64(pool_bytes() / 2, POOL_CHUNK_BYTES), LARGEST_BURST);
     int64_t running = min64(runtime.job->cpu_count, runtime.size);
     int64_t spare_bytes = SPARE_BYTES_PER_CPU * running / runtime.size;
     transport.spare_ring_cells = max64(spare_bytes / 2, LEAST_RING_GROWTH) / RING_CELL;
     spare_bytes = min64(spare_bytes, transport.backlog_limit);
     pool_init(&transport.near.pool, &runtime.segment, pool_bytes(), spare_bytes);
-    transport.far = transport.near;
+    transport.far.pool = transport.near.pool;
     pool_init(&transport.datagrams, &runtime.segment, 0, runtime.size * DATAGRAM_BYTES_PER_RANK);
 }
 

@@ -90,7 +90,6 @@ static void file_arrival(struct arrival *arrival, int shape)
 static void charge(struct arrival *arrival, int64_t bytes)
 {
     struct peer *peer = arrival->peer;
-    arrival->footprint += bytes;
     peer->unexpected_bytes += bytes;
     queues.unexpected_bytes += bytes;
 
@@ -100,12 +99,12 @@ static void charge(struct arrival *arrival, int64_t bytes)
         peer_note(peer, NOTE_CONGESTED, congested);
 }
 
-struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t short_bytes)
+struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t data_bytes)
 {
-    struct arrival *arrival = allocate(sizeof *arrival + (size_t)short_bytes);
+    struct arrival *arrival = allocate(sizeof *arrival + (size_t)data_bytes);
     arrival->nodes[0].key = message;
     arrival->peer = peer_retain(peer);
-    arrival->footprint = 0;
+    arrival->data_bytes = data_bytes;
     arrival->pieces = NULL;
     arrival->pieces_end = &arrival->pieces;
 
@@ -114,7 +113,7 @@ struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64
             file_arrival(arrival, shape);
     list_append(&queues.unexpected, &arrival->link);
     queues.unexpected_count++;
-    charge(arrival, (int64_t)sizeof *arrival + short_bytes);
+    charge(arrival, (int64_t)sizeof *arrival + data_bytes);
     has_swollen |= queues.unexpected_bytes > SWOLLEN_BYTES;
     return arrival;
 }
@@ -126,7 +125,7 @@ void unexpected_remove(struct arrival *arrival)
             match_remove(&unexpected_tables[shape], &arrival->nodes[shape]);
     list_remove(&arrival->link);
     queues.unexpected_count--;
-    charge(arrival, -arrival->footprint);
+    charge(arrival, -(int64_t)sizeof *arrival - arrival->data_bytes);
     /* free() returns only what lies above the last live block. */
     if (unlikely(has_swollen) && queues.unexpected_bytes < CONGESTING_BYTES) {
         has_swollen = false;

@@ -8,9 +8,6 @@
 
 enum { SHAPE_ANY_SOURCE = 1, SHAPE_ANY_TAG = 2, SHAPE_COUNT = 4 };
 
-/* With ARRIVAL_NOTED, `data` ends with a note. */
-enum arrival_form { ARRIVAL_IN_PIECES = 0, ARRIVAL_SHORT = 1, ARRIVAL_NOTED = 2 };
-
 struct held_piece {
     struct piece piece;
     struct held_piece *next;
@@ -22,10 +19,10 @@ struct arrival {
     struct list link;                     /* in order of arrival */
     struct peer *peer;
     struct offer offer;
-    enum arrival_form form;
-    int64_t footprint;
+    enum packet_kind kind;
+    int64_t data_bytes;
     struct held_piece *pieces, **pieces_end; /* still in shared memory */
-    char data[];                             /* of a short message */
+    char data[];                             /* the rest of the packet */
 };
 
 extern struct queues {
@@ -82,8 +79,8 @@ static inline struct transfer *posted_find(struct envelope message)
     return NULL;
 }
 
-/* Files a new arrival with room for `short_bytes` of data. */
-struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t short_bytes);
+/* Files a new arrival with room for `data_bytes`. */
+struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t data_bytes);
 
 void unexpected_remove(struct arrival *arrival);
 

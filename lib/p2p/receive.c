@@ -3,8 +3,9 @@
 #include "lib/object/status.h"
 #include "lib/p2p/backlog.h"
 #include "lib/p2p/direct.h"
-#include "lib/p2p/outbox.h"
-#include "lib/p2p/ticket.h"
+#include "lib/p2p/rendezvous.h"
+#include "lib/p2p/send.h"
+#include "shm/wait.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,45 +13,42 @@
 
 enum { LONGEST_PREFETCHED_MESSAGE = 4 * KIB };
 
-static ALWAYS_INLINE void begin(struct transfer *receive, struct peer *peer,
-                                struct envelope message, int64_t bytes)
+/* How long a sender may be silent before it counts as away. On a shared CPU it may only be waiting
+ * for its turn. */
+enum { PATIENCE_NANOSECONDS = 30 * 1000, CROWDED_PATIENCE_NANOSECONDS = 1000 * 1000 };
+
+/* Those that can read from their senders' buffers, and since when no piece has come for any. */
+static struct list reading_receives = LIST_INITIALIZER(reading_receives);
+static int64_t silent_since;
+
+static bool is_plain(const struct transfer *receive)
 {
-    receive->stage = TRANSFER_MATCHED;
-    receive->peer = peer;
-    receive->matched = message;
-    receive->bytes = bytes;
-    receive->moved = 0;
-    cursor_open(&receive->cursor, receive->buffer);
+    return !receive->cursor.layout && !receive->combiner &&
+           receive->bytes <= buffer_bytes(receive->buffer);
 }
 
-static inline void finish(struct transfer *receive)
-{
-    if (unlikely(receive->bytes > buffer_bytes(receive->buffer)))
-        receive->request.error = MPI_ERR_TRUNCATE;
-    request_complete(&receive->request);
-}
-
-static void combine(const struct transfer *receive, const void *data, int64_t bytes)
+static void combine(const struct transfer *receive, const void *data, struct portion portion)
 {
     const struct combiner *combiner = receive->combiner;
-    char *out = buffer_start(receive->buffer) + receive->moved;
-    const char *other = (const char *)combiner->other + receive->moved;
-    int64_t count = bytes >> floor_log2((uint64_t)combiner->element_bytes);
+    char *out = buffer_start(receive->buffer) + portion.start;
+    const char *other = (const char *)combiner->other + portion.start;
+    int64_t count = portion.bytes >> floor_log2((uint64_t)combiner->element_bytes);
     if (combiner->incoming_is_left)
         combiner->kernel(out, data, other, count);
     else
         combiner->kernel(out, other, data, count);
 }
 
-/* Takes the message's next bytes, and drops those that the buffer has no room for. */
-static void absorb(struct transfer *receive, const void *data, int64_t bytes)
+/* Takes some of the message's bytes, and drops those that the buffer has no room for. */
+static ALWAYS_INLINE void absorb(struct transfer *receive, const void *data, struct portion portion)
 {
-    int64_t fitting = min64(bytes, buffer_bytes(receive->buffer) - receive->moved);
-    if (fitting > 0 && receive->combiner)
-        combine(receive, data, fitting);
-    else if (fitting > 0)
-        cursor_unpack(&receive->cursor, data, fitting);
-    receive->moved += bytes;
+    receive->moved += portion.bytes;
+    portion.bytes = min64(portion.bytes, buffer_bytes(receive->buffer) - portion.start);
+    cursor_seek(&receive->cursor, portion.start);
+    if (portion.bytes > 0 && unlikely(receive->combiner))
+        combine(receive, data, portion);
+    else if (portion.bytes > 0)
+        cursor_unpack(&receive->cursor, data, portion.bytes);
 }
 
 /* Small loads would fetch one line after another. Longer messages hide that in their pipeline. */
@@ -61,188 +59,251 @@ static void prefetch_if_scattered(const struct transfer *receive, const char *da
             __builtin_prefetch(data + line);
 }
 
-__attribute__((noinline)) static void absorb_overflow(struct transfer *receive, struct peer *peer,
-                                                      struct piece parcel)
-{
-    if (receive)
-        absorb(receive, overflow_read(peer, &parcel), parcel.bytes);
-    piece_release(peer, peer_self(), &parcel);
-}
-
 /* With no receive, drops the piece. */
-static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece)
+static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece,
+                         int64_t position)
 {
-    if (unlikely(piece_is_overflow(piece))) {
-        absorb_overflow(receive, peer, *piece);
-        return;
-    }
-    const void *data = segment_at(peer->segment, piece->data);
-    prefetch_for_writing(pool_counter_of(data, piece));
-    if (receive) {
+    struct portion portion = {position, piece->bytes};
+    silent_since = 0;
+    if (receive && unlikely(piece_is_overflow(piece))) {
+        absorb(receive, overflow_read(peer, piece), portion);
+    } else if (receive) {
+        const void *data = segment_at(peer->segment, piece->data);
+        prefetch_for_writing(pool_counter_of(data, piece));
         prefetch_if_scattered(receive, data, piece->bytes);
-        absorb(receive, data, piece->bytes);
+        absorb(receive, data, portion);
     }
-    pool_return(data, piece);
+    piece_release(peer, peer_self(), piece);
 }
 
-void receive_finish_if_whole(struct transfer *receive)
+static void stop_reading(struct transfer *receive, int64_t refused_bytes)
+{
+    const struct share *share = &receive->share;
+    receive->stage = TRANSFER_MATCHED;
+    list_remove(&receive->link);
+    if (share->claimed > 0)
+        outbox_reply(receive->peer, PACKET_READ,
+                     (struct reply_body){.to = receive->partner,
+                                         .bytes = share->read_bytes,
+                                         .refused_bytes = refused_bytes,
+                                         .nanoseconds = share->nanoseconds});
+}
+
+static ALWAYS_INLINE void finish_if_whole(struct transfer *receive)
 {
     if (receive->moved < receive->bytes)
         return;
+    if (unlikely(receive->stage == TRANSFER_COPYING))
+        stop_reading(receive, 0);
     if (receive->peer->continued_receive == receive)
         receive->peer->continued_receive = NULL;
-    finish(receive);
+    if (unlikely(receive->bytes > buffer_bytes(receive->buffer)))
+        receive->request.error = MPI_ERR_TRUNCATE;
+    request_complete(&receive->request);
 }
 
-/* Where the sender can write the message for us, or 0. */
-static shm_offset direct_target(const struct transfer *receive)
+static bool read_portion(struct transfer *receive, struct portion portion)
 {
-    if (receive->combiner || !buffer_is_dense(receive->buffer) || receive->peer == peer_self() ||
-        receive->bytes > buffer_bytes(receive->buffer))
-        return 0;
-    return segment_offset_of(&runtime.segment, buffer_start(receive->buffer),
-                             (size_t)receive->bytes);
+    const char *mapped = direct_map(receive);
+    bool is_staged = !is_plain(receive);
+    char *here = is_staged ? transport.staging : buffer_start(receive->buffer) + portion.start;
+    if (!mapped && !direct_ask_kernel(receive, false, here, portion))
+        return false;
+    if (mapped || is_staged)
+        absorb(receive, mapped ? mapped + portion.start : here, portion);
+    else
+        receive->moved += portion.bytes;
+    receive->share.read_bytes += portion.bytes;
+    return true;
 }
 
-static void copy_directly(struct transfer *receive, struct ticket *ticket)
+static void read_chunk(struct transfer *receive)
 {
-    receive->ticket = ticket;
-    shm_offset target = direct_target(receive);
-    if (target) {
-        direct_start(receive, target);
+    int64_t most = is_plain(receive) ? direct_chunk_bytes(receive) : POOL_CHUNK_BYTES;
+    struct portion next = rendezvous_claim(receive, most);
+    if (next.bytes > 0 && !read_portion(receive, next))
+        stop_reading(receive, next.bytes);
+    else if (receive->share.has_met)
+        stop_reading(receive, 0);
+}
+
+/* A wait that has armed the bell is about to sleep, and would not look again. */
+static bool senders_are_away(void)
+{
+    int64_t now = clock_nanoseconds();
+    if (doorbell_has(&runtime.process->bell, DOORBELL_ARMED))
+        silent_since = 1;
+    else if (silent_since == 0)
+        silent_since = now;
+    return now - silent_since >
+           (cpu_outlook.crowding ? CROWDED_PATIENCE_NANOSECONDS : PATIENCE_NANOSECONDS);
+}
+
+/* Direct receives come first in the list. */
+static bool read_between_polls(struct task *task)
+{
+    if (list_is_empty(&reading_receives))
+        return false;
+    task_schedule(task);
+    struct transfer *receive = CONTAINER_OF(reading_receives.next, struct transfer, link);
+    if (!receive->share.is_direct && !senders_are_away())
+        return false;
+    read_chunk(receive);
+    finish_if_whole(receive);
+    return true;
+}
+
+/* Tells the sender of the match, and takes up our share of the copying. */
+static void join_rendezvous(struct transfer *receive, const struct offer *offer)
+{
+    static struct task reader = {.run = read_between_polls};
+    struct rendezvous *rendezvous = receive->rendezvous = rendezvous_of(receive->peer, offer);
+    struct share *share = &receive->share;
+    receive->serial = offer->serial;
+    receive->partner = rendezvous->send;
+    *share = (struct share){.remote = rendezvous->source};
+    share->is_from_back = !rendezvous->is_direct || direct_works_from_back(receive->peer);
+    bool can_read = direct_can_reach(receive);
+    bool is_mapped = direct_map(receive);
+    share->is_direct = rendezvous->is_direct && can_read && (is_mapped || is_plain(receive));
+
+    struct reply_body reply = {receive->partner, .receive = token_of(receive),
+                               .is_direct = share->is_direct};
+    if (share->is_direct && is_plain(receive) && receive->peer != peer_self())
+        reply.target = direct_expose(receive->peer, receive->buffer);
+    /* The kernel's help would only hold up a plain copy. */
+    reply.target.address = is_mapped ? 0 : reply.target.address;
+    outbox_reply(receive->peer, PACKET_MATCHED, reply);
+    if (!can_read)
         return;
+
+    receive->stage = TRANSFER_COPYING;
+    list_append(share->is_direct ? reading_receives.next : &reading_receives, &receive->link);
+    silent_since = 0;
+    /* In an exchange each side had better copy what it sends, which is in its own cache. So such a
+     * receive goes on by one chunk in each poll, which lets the peer's answer get through. */
+    bool is_exchange = pending_send_count > 0 && (reply.target.offset || reply.target.address);
+    while (share->is_direct && !is_exchange && receive->stage == TRANSFER_COPYING)
+        read_chunk(receive);
+    if (receive->stage == TRANSFER_COPYING)
+        task_schedule(&reader);
+}
+
+void receive_on_written(const struct reply_body *reply)
+{
+    struct transfer *receive = transfer_of(reply->to);
+    receive->moved += reply->bytes;
+    finish_if_whole(receive);
+}
+
+/* Whether the match came before any cancellation. */
+static ALWAYS_INLINE bool win(struct peer *peer, const struct offer *offer)
+{
+    return !offer->rendezvous || rendezvous_win(rendezvous_of(peer, offer), offer->serial);
+}
+
+static bool comes_in_pieces(enum packet_kind kind)
+{
+    return (kind & ~PACKET_NOTED) == PACKET_START;
+}
+
+/* For a message that has been won. `data` is all of it, or NULL. */
+static ALWAYS_INLINE void begin(struct transfer *receive, struct peer *peer,
+                                struct envelope message, const struct offer *offer,
+                                const char *data)
+{
+    receive->stage = TRANSFER_MATCHED;
+    receive->peer = peer;
+    receive->matched = message;
+    receive->bytes = offer->bytes;
+    receive->moved = 0;
+    cursor_open(&receive->cursor, receive->buffer);
+    if (offer->rendezvous)
+        join_rendezvous(receive, offer);
+    else if (offer->send)
+        outbox_reply(peer, PACKET_MATCHED, (struct reply_body){.to = offer->send});
+    if (data)
+        absorb(receive, data, (struct portion){0, offer->bytes});
+}
+
+/* Hands a piece to whatever the peer's latest PACKET_START became. */
+static void continue_message(struct peer *peer, const struct piece *piece, int64_t position)
+{
+    struct arrival *arrival = peer->continued_arrival;
+    if (piece->bytes > 0 && arrival) {
+        struct held_piece *held = allocate(sizeof *held);
+        *held = (struct held_piece){.piece = *piece};
+        *arrival->pieces_end = held;
+        arrival->pieces_end = &held->next;
+    } else if (piece->bytes > 0) {
+        absorb_piece(peer->continued_receive, peer, piece, position);
     }
-    absorb(receive, segment_at(receive->peer->segment, ticket->source), receive->bytes);
-    outbox_reply(receive->peer, PACKET_FINISHED, ticket->send, 0);
+    if (peer->continued_receive)
+        finish_if_whole(peer->continued_receive);
 }
 
-/* Tells a sender that waits for the match. Its ticket must have been claimed. */
-static void answer(struct transfer *receive, const struct offer *offer)
+/* Takes the first packet of a message. It is compiled once more for the commonest kind. */
+static ALWAYS_INLINE void accept(struct peer *peer, const struct short_packet *packet,
+                                 enum packet_kind kind)
 {
-    if (!offer->ticket)
-        return;
-    struct ticket *ticket = ticket_of(receive->peer, offer);
-    /* Under `ulimit -v` we may be unable to map the data. The pipeline needs no mapping of it. */
-    if (ticket->source && segment_try_at(receive->peer->segment, ticket->source))
-        copy_directly(receive, ticket);
-    else
-        outbox_reply(receive->peer, PACKET_MATCHED, ticket->send, token_of(receive));
-}
+    const struct start_packet *start = (const struct start_packet *)packet;
+    bool has_offer = (kind & ~PACKET_NOTED) != PACKET_SHORT;
+    const char *data = packet->data + (has_offer ? sizeof start->offer : 0);
+    const char *end = (const char *)packet + packet->record.bytes;
+    const char *data_end = end - (kind & PACKET_NOTED ? sizeof(struct note) : 0);
+    struct offer offer = has_offer ? start->offer : (struct offer){.bytes = data_end - data};
 
-static bool claim(struct peer *peer, const struct offer *offer)
-{
-    return !offer->ticket || ticket_claim(ticket_of(peer, offer), offer->serial);
-}
-
-static ALWAYS_INLINE void deliver_whole(struct transfer *receive, struct peer *peer,
-                                        const struct short_packet *packet, int64_t bytes)
-{
-    begin(receive, peer, packet->envelope, bytes);
-    if (likely(!receive->cursor.layout && !receive->combiner &&
-               bytes <= buffer_bytes(receive->buffer)))
-        copy_bytes(buffer_start(receive->buffer), packet->data, (size_t)bytes);
-    else
-        absorb(receive, packet->data, bytes);
-    finish(receive);
-}
-
-/* With `note_bytes`, an unexpected message keeps that much more of the packet. */
-static ALWAYS_INLINE void accept_short(struct peer *peer, const struct short_packet *packet,
-                                       int64_t note_bytes)
-{
-    int64_t bytes = packet->record.bytes - (int64_t)sizeof *packet - note_bytes;
+    struct arrival *arrival = NULL;
     struct transfer *receive = posted_find(packet->envelope);
-    if (receive) {
+    if (!receive) {
+        arrival = unexpected_add(peer, packet->envelope, end - data);
+        arrival->kind = kind;
+        arrival->offer = offer;
+        copy_bytes(arrival->data, data, (size_t)(end - data));
+    } else if (win(peer, &offer)) {
+        struct note note;
+        if (kind & PACKET_NOTED)
+            ANNOUNCE(note_matched, receive, memcpy(&note, data_end, sizeof note));
         posted_remove(receive);
-        deliver_whole(receive, peer, packet, bytes);
-        return;
+        begin(receive, peer, packet->envelope, &offer, comes_in_pieces(kind) ? NULL : data);
+    } else {
+        receive = NULL;
     }
-    struct arrival *arrival = unexpected_add(peer, packet->envelope, bytes + note_bytes);
-    arrival->form = ARRIVAL_SHORT | (note_bytes ? ARRIVAL_NOTED : 0);
-    arrival->offer = (struct offer){.bytes = bytes};
-    copy_bytes(arrival->data, packet->data, (size_t)(bytes + note_bytes));
+    if (comes_in_pieces(kind)) {
+        peer->continued_receive = receive;
+        peer->continued_arrival = arrival;
+        continue_message(peer, &start->piece, 0);
+    } else if (receive) {
+        finish_if_whole(receive);
+    }
 }
 
 void receive_on_short(struct peer *peer, const struct short_packet *packet)
 {
-    accept_short(peer, packet, 0);
+    accept(peer, packet, PACKET_SHORT);
 }
 
-static void hold_piece(struct arrival *arrival, const struct piece *piece)
+void receive_on_message(struct peer *peer, const struct short_packet *packet)
 {
-    struct held_piece *held = allocate(sizeof *held);
-    *held = (struct held_piece){.piece = *piece};
-    *arrival->pieces_end = held;
-    arrival->pieces_end = &held->next;
-}
-
-/* Hands a piece to whatever the peer's latest PACKET_START became. */
-static void continue_message(struct peer *peer, const struct piece *piece)
-{
-    if (piece->bytes > 0 && peer->continued_arrival)
-        hold_piece(peer->continued_arrival, piece);
-    else if (piece->bytes > 0)
-        absorb_piece(peer->continued_receive, peer, piece);
-    if (peer->continued_receive)
-        receive_finish_if_whole(peer->continued_receive);
-}
-
-static ALWAYS_INLINE void accept_start(struct peer *peer, const struct start_packet *packet,
-                                       int64_t note_bytes)
-{
-    struct transfer *receive = posted_find(packet->envelope);
-    peer->continued_receive = NULL;
-    peer->continued_arrival = NULL;
-    if (!receive) {
-        peer->continued_arrival = unexpected_add(peer, packet->envelope, note_bytes);
-        peer->continued_arrival->form = note_bytes ? ARRIVAL_NOTED : ARRIVAL_IN_PIECES;
-        memcpy(peer->continued_arrival->data, packet + 1, (size_t)note_bytes);
-        peer->continued_arrival->offer = packet->offer;
-    } else if (claim(peer, &packet->offer)) {
-        posted_remove(receive);
-        begin(receive, peer, packet->envelope, packet->offer.bytes);
-        answer(receive, &packet->offer);
-        peer->continued_receive = receive;
-    }
-    continue_message(peer, &packet->piece);
-}
-
-void receive_on_start(struct peer *peer, const struct start_packet *packet)
-{
-    accept_start(peer, packet, 0);
-}
-
-void receive_on_noted(struct peer *peer, const struct ring_record *record)
-{
-    struct note note;
-    memcpy(&note, (const char *)record + record->bytes - sizeof note, sizeof note);
-    /* Both kinds of packet start with the envelope. */
-    struct transfer *receive = posted_find(((const struct short_packet *)record)->envelope);
-    if (receive)
-        ANNOUNCE(note_matched, receive, &note);
-    if (note.is_short)
-        accept_short(peer, (const struct short_packet *)record, sizeof note);
-    else
-        accept_start(peer, (const struct start_packet *)record, sizeof note);
+    accept(peer, packet, packet->record.kind);
 }
 
 bool arrival_read_note(const struct arrival *arrival, struct note *note)
 {
-    int64_t offset = arrival->form & ARRIVAL_SHORT ? arrival->offer.bytes : 0;
-    if (arrival->form & ARRIVAL_NOTED)
-        memcpy(note, arrival->data + offset, sizeof *note);
-    return arrival->form & ARRIVAL_NOTED;
+    if (arrival->kind & PACKET_NOTED)
+        memcpy(note, arrival->data + arrival->data_bytes - sizeof *note, sizeof *note);
+    return arrival->kind & PACKET_NOTED;
 }
 
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet)
 {
     struct transfer *receive = transfer_of(packet->receive);
     if (!receive) {
-        continue_message(peer, &packet->piece);
+        continue_message(peer, &packet->piece, packet->position);
         return;
     }
-    absorb_piece(receive, peer, &packet->piece);
-    receive_finish_if_whole(receive);
+    absorb_piece(receive, peer, &packet->piece, packet->position);
+    finish_if_whole(receive);
 }
 
 /* Gives the arrival's pieces, those still on their way too, to `receive`, or drops them. */
@@ -253,10 +314,11 @@ static void dissolve(struct arrival *arrival, struct transfer *receive)
         peer->continued_arrival = NULL;
         peer->continued_receive = receive;
     }
-    while (arrival->pieces) {
+    for (int64_t position = 0; arrival->pieces;) {
         struct held_piece *held = arrival->pieces;
         arrival->pieces = held->next;
-        absorb_piece(receive, peer, &held->piece);
+        absorb_piece(receive, peer, &held->piece, position);
+        position += held->piece.bytes;
         free(held);
     }
     free(arrival);
@@ -266,7 +328,8 @@ static void dissolve(struct arrival *arrival, struct transfer *receive)
 bool arrival_is_cancelled(const struct arrival *arrival)
 {
     const struct offer *offer = &arrival->offer;
-    return offer->ticket && atomic_load(&ticket_of(arrival->peer, offer)->serial) != offer->serial;
+    return offer->rendezvous &&
+           atomic_load(&rendezvous_of(arrival->peer, offer)->serial) != offer->serial;
 }
 
 struct arrival *arrival_peek(struct envelope pattern)
@@ -290,7 +353,7 @@ struct arrival *arrival_take(struct envelope pattern)
     struct arrival *arrival;
     while ((arrival = unexpected_find(pattern))) {
         unexpected_remove(arrival);
-        if (claim(arrival->peer, &arrival->offer))
+        if (win(arrival->peer, &arrival->offer))
             break;
         dissolve(arrival, NULL);
     }
@@ -299,12 +362,10 @@ struct arrival *arrival_take(struct envelope pattern)
 
 void receive_start_on(struct transfer *receive, struct arrival *arrival)
 {
-    begin(receive, arrival->peer, arrival->nodes[0].key, arrival->offer.bytes);
-    if (arrival->form & ARRIVAL_SHORT)
-        absorb(receive, arrival->data, arrival->offer.bytes);
-    answer(receive, &arrival->offer);
+    begin(receive, arrival->peer, arrival->nodes[0].key, &arrival->offer,
+          comes_in_pieces(arrival->kind) ? NULL : arrival->data);
     dissolve(arrival, receive);
-    receive_finish_if_whole(receive);
+    finish_if_whole(receive);
 }
 
 void receive_start(struct transfer *receive)

@@ -14,13 +14,10 @@ void receive_cancel(struct transfer *receive);
 int receive_report(const struct transfer *receive, MPI_Status *status);
 
 void receive_on_short(struct peer *peer, const struct short_packet *packet);
-void receive_on_start(struct peer *peer, const struct start_packet *packet);
-void receive_on_noted(struct peer *peer, const struct ring_record *record);
+void receive_on_message(struct peer *peer, const struct short_packet *packet);
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
 void receive_on_cancel(const struct short_packet *packet);
-
-/* Completes a matched receive if all its bytes have moved. */
-void receive_finish_if_whole(struct transfer *receive);
+void receive_on_written(const struct reply_body *reply);
 
 bool arrival_is_cancelled(const struct arrival *arrival);
 

@@ -5,13 +5,13 @@
 
 #include <stdlib.h>
 
-static int free_request(struct request *request)
+int request_free_memory(struct request *request)
 {
     free(request);
     return MPI_SUCCESS;
 }
 
-static int too_late_to_cancel(struct request *request)
+int request_ignore_cancel(struct request *request)
 {
     (void)request;
     return MPI_SUCCESS;
@@ -19,8 +19,8 @@ static int too_late_to_cancel(struct request *request)
 
 struct request *request_create_complete(struct object *subject)
 {
-    static const struct request_class class = {.cancel = too_late_to_cancel,
-                                               .destroy = free_request};
+    static const struct request_class class = {.cancel = request_ignore_cancel,
+                                               .destroy = request_free_memory};
     struct request *request = allocate(sizeof *request);
     request_init(request, &class, subject);
     request->complete = true;

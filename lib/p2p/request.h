@@ -80,6 +80,10 @@ static inline bool request_is_pending(const struct request *request)
     return request->active && !request->complete;
 }
 
+/* For classes that have nothing to destroy, and for which a cancel always comes too late. */
+int request_free_memory(struct request *request);
+int request_ignore_cancel(struct request *request);
+
 /* A request for an operation that was over when its call returned. */
 struct request *request_create_complete(struct object *subject);
 

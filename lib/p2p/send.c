@@ -1,8 +1,9 @@
 #include "lib/p2p/send.h"
 
 #include "lib/p2p/backlog.h"
+#include "lib/p2p/direct.h"
 #include "lib/p2p/queues.h"
-#include "lib/p2p/ticket.h"
+#include "lib/p2p/rendezvous.h"
 
 #include <string.h>
 
@@ -11,8 +12,6 @@ enum {
     DENSE_PIECES = 4,
     SCATTERED_PIECES = 16,
     SMALLEST_PIECE = 4 * KIB,
-    /* Between bursts the sender looks at its own rings. */
-    BURST_BYTES = 256 * KIB,
     /* A peer with fewer packets than this to read is being starved by others who hold the pool. */
     STARVED_PACKETS = 2,
     /* Up to here a send must not wait for its receive just to save a copy. */
@@ -28,6 +27,8 @@ struct protocol_counter protocol_counters[PROTOCOL_COUNT];
 
 static void finish(struct transfer *send)
 {
+    if (send->rendezvous)
+        rendezvous_free(send->rendezvous);
     pending_send_count--;
     request_complete(&send->request);
 }
@@ -42,30 +43,28 @@ static int64_t piece_bytes_for(const struct transfer *send)
     return min64((int64_t)1 << floor_log2((uint64_t)share), POOL_CHUNK_BYTES);
 }
 
-static inline void pack_piece(struct transfer *send, void *data, int64_t bytes)
-{
-    cursor_hand_over(&send->cursor, &send->peer->pipeline->handover, data, bytes);
-    send->moved += bytes;
-}
-
-__attribute__((noinline)) static bool fill_overflow(struct transfer *send, enum spill spill,
-                                                    struct piece *piece)
-{
-    if (spill == NO_SPILL || (spill == SPILL_WITHIN_BACKLOG && !backlog_has_room(send->peer)))
-        return false;
-    int64_t bytes = min64(POOL_CHUNK_BYTES, send->bytes - send->moved);
-    pack_piece(send, overflow_create(send->peer, (uint32_t)bytes, piece), bytes);
-    return true;
-}
-
-/* Packs the next piece, unless there is no place for it. */
+/* Packs the next piece. Returns false if there is none, or no place for it. */
 static bool fill_piece(struct transfer *send, enum spill spill, struct piece *piece)
 {
-    int64_t bytes = min64(piece_bytes_for(send), send->bytes - send->moved);
-    void *data = pool_take(&send->peer->pipeline->pool, (uint32_t)bytes, spill != NO_SPILL, piece);
-    if (unlikely(!data))
-        return fill_overflow(send, spill, piece);
-    pack_piece(send, data, bytes);
+    struct pipeline *pipeline = send->peer->pipeline;
+    int64_t left = send->bytes - send->moved;
+    struct portion next = {send->moved, min64(piece_bytes_for(send), left)};
+    bool fits = pool_make_room(&pipeline->pool, (uint32_t)round_up(next.bytes, LINE_PAIR),
+                               spill != NO_SPILL);
+    if (unlikely(!fits)) {
+        if (spill == NO_SPILL || (spill == SPILL_WITHIN_BACKLOG && !backlog_has_room(send->peer)))
+            return false;
+        next.bytes = min64(POOL_CHUNK_BYTES, left);
+    }
+    if (send->rendezvous)
+        next = rendezvous_claim(send, next.bytes);
+    if (next.bytes == 0)
+        return false;
+    void *data = fits ? pool_take(&pipeline->pool, (uint32_t)next.bytes, piece)
+                      : overflow_create(send->peer, (uint32_t)next.bytes, piece);
+    cursor_seek(&send->cursor, next.start);
+    cursor_hand_over(&send->cursor, &pipeline->handover, data, next.bytes);
+    send->moved += next.bytes;
     return true;
 }
 
@@ -76,131 +75,149 @@ static void push_pieces(struct transfer *send, int64_t budget, enum spill spill)
     struct piece piece;
     while (send->moved < end && fill_piece(send, spill, &piece)) {
         struct piece_packet *packet = outbox_reserve(send->peer, sizeof *packet);
-        packet->receive = send->receive_token;
+        packet->receive = send->partner;
+        packet->position = send->cursor.position - piece.bytes;
         packet->piece = piece;
         outbox_commit(send->peer, PACKET_PIECE, sizeof *packet);
     }
 }
 
-/* The functions that take a note are compiled twice, and usually it is NULL. */
-
-static inline size_t noted_bytes(size_t packet_bytes, const struct note *note)
+/* The receiver's copy counts as much as ours. */
+static void push_timed(struct transfer *send, int64_t budget)
 {
-    return packet_bytes + (note ? sizeof *note : 0);
+    int64_t began = clock_nanoseconds();
+    int64_t before = send->moved;
+    push_pieces(send, budget, NO_SPILL);
+    if (send->moved > before)
+        send->share.nanoseconds += 2 * (clock_nanoseconds() - began);
 }
 
-static ALWAYS_INLINE void commit_first(struct peer *peer, enum packet_kind kind, void *packet,
-                                       size_t bytes, const struct note *note)
+static size_t note_bytes(const struct transfer *send)
 {
-    if (note) {
-        struct note trailer = *note;
-        trailer.is_short = kind == PACKET_SHORT;
-        memcpy((char *)packet + bytes, &trailer, sizeof trailer);
-    }
-    outbox_commit(peer, note ? PACKET_NOTED : kind, noted_bytes(bytes, note));
+    return send->note ? sizeof *send->note : 0;
 }
 
-static ALWAYS_INLINE void announce(struct transfer *send, struct piece first,
-                                   const struct note *note)
+static ALWAYS_INLINE void commit_first(struct transfer *send, enum packet_kind kind,
+                                       struct short_packet *packet, size_t bytes)
 {
-    struct start_packet *packet = outbox_reserve(send->peer, noted_bytes(sizeof *packet, note));
+    if (unlikely(send->note))
+        memcpy((char *)packet + bytes, send->note, sizeof *send->note);
     packet->envelope = send->node.key;
-    packet->offer =
-        (struct offer){send->bytes, send->ticket ? send->ticket->self : 0, send->serial};
+    outbox_commit(send->peer, kind | (send->note ? PACKET_NOTED : 0), bytes + note_bytes(send));
+}
+
+static struct offer offer_of(const struct transfer *send)
+{
+    return (struct offer){
+        send->bytes, send->rendezvous ? send->rendezvous->self : 0, {send->serial}};
+}
+
+static void announce(struct transfer *send, struct piece first)
+{
+    struct start_packet *packet = outbox_reserve(send->peer, sizeof *packet + note_bytes(send));
+    packet->offer = offer_of(send);
     packet->piece = first;
-    commit_first(send->peer, PACKET_START, packet, sizeof *packet, note);
+    commit_first(send, PACKET_START, (struct short_packet *)packet, sizeof *packet);
 }
 
-static ALWAYS_INLINE bool try_short(struct transfer *send, const struct note *note)
+static size_t short_packet_bytes(const struct transfer *send)
 {
-    struct peer *peer = send->peer;
-    size_t packet_bytes = sizeof(struct short_packet) + (size_t)send->bytes;
-    if (send->bytes >= peer->ring_limit ||
-        (note && noted_bytes(packet_bytes, note) > ring_longest_record(peer->writer.mask + 1)))
-        return false;
-    struct short_packet *packet = outbox_reserve(peer, noted_bytes(packet_bytes, note));
-    cursor_pack(&send->cursor, packet->data, send->bytes);
-    packet->envelope = send->node.key;
-    commit_first(peer, PACKET_SHORT, packet, packet_bytes, note);
+    return sizeof(struct short_packet) + (send->synchronous ? sizeof(struct offer) : 0) +
+           (size_t)send->bytes;
+}
+
+static bool fits_ring(const struct transfer *send)
+{
+    size_t longest = ring_longest_record(send->peer->writer.mask + 1);
+    return send->bytes < send->peer->ring_limit &&
+           short_packet_bytes(send) + note_bytes(send) <= longest;
+}
+
+static void send_in_ring(struct transfer *send)
+{
+    size_t bytes = short_packet_bytes(send);
+    struct short_packet *packet = outbox_reserve(send->peer, bytes + note_bytes(send));
+    cursor_pack(&send->cursor, (char *)packet + bytes - send->bytes, send->bytes);
+    send->moved = send->bytes;
+    if (send->synchronous)
+        ((struct start_packet *)packet)->offer = offer_of(send);
+    commit_first(send, send->synchronous ? PACKET_SHORT_OFFER : PACKET_SHORT, packet, bytes);
     count_message(PROTOCOL_SHORT, send->bytes);
-    return true;
 }
 
-static ALWAYS_INLINE bool try_eager(struct transfer *send, const struct note *note)
+static bool try_eager(struct transfer *send)
 {
-    if (try_short(send, note))
-        return true;
     struct piece first;
     /* Room in the pool for the first piece of a long message says little about the rest. */
     if (send->bytes > transport.eager_limit ||
         (send->bytes > POOL_CHUNK_BYTES && !backlog_has_room(send->peer)) ||
         !fill_piece(send, SPILL_WITHIN_BACKLOG, &first))
         return false;
-    announce(send, first, note);
+    announce(send, first);
     push_pieces(send, send->bytes, ANY_SPILL);
     count_message(PROTOCOL_EAGER, send->bytes);
     return true;
 }
 
-static ALWAYS_INLINE void offer(struct transfer *send, shm_offset source, bool push_ahead,
-                                const struct note *note)
+/* Whether the kernel's copy and the pipeline compete for it. */
+static bool is_contested(const struct transfer *send)
 {
-    send->ticket = ticket_create(token_of(send), source);
-    send->serial = atomic_load_explicit(&send->ticket->serial, memory_order_relaxed);
+    struct remote_buffer source = send->rendezvous->source;
+    return source.address && !source.offset && send->peer != peer_self();
+}
+
+/* A blocking send cannot be cancelled, so if the ring holds all of it, the two share nothing. */
+static void offer(struct transfer *send, struct remote_buffer source, bool is_congested)
+{
+    bool is_short = send->synchronous && !is_congested && fits_ring(send);
     send->stage = TRANSFER_OFFERED;
+    send->share = (struct share){0};
+    send->serial = token_of(send);
     list_append(&offered_sends, &send->link);
-    count_message(source ? PROTOCOL_DIRECT : PROTOCOL_PIPELINE, send->bytes);
+    if (!is_short || !send->is_blocking)
+        rendezvous_create(send, source);
+    if (is_short) {
+        send_in_ring(send);
+        return;
+    }
 
-    struct piece first = {0};
-    push_ahead = push_ahead && send->bytes > 0 && fill_piece(send, NO_SPILL, &first);
-    announce(send, first, note);
-    if (push_ahead)
-        push_pieces(send, (int64_t)send->peer->pipeline->pool.working_count * POOL_CHUNK_BYTES,
-                    NO_SPILL);
-}
-
-static ALWAYS_INLINE shm_offset direct_source(const struct transfer *send)
-{
-    if (send->bytes <= LONGEST_COPIED_MESSAGE || !buffer_is_dense(send->buffer))
-        return 0;
-    return segment_offset_of(&runtime.segment, buffer_start(send->buffer), (size_t)send->bytes);
-}
-
-static ALWAYS_INLINE void start(struct transfer *send, const struct note *note)
-{
-    send->stage = TRANSFER_MATCHED;
-    send->bytes = buffer_bytes(send->buffer);
-    send->moved = 0;
-    send->ticket = NULL;
-    send->serial = 0;
-    send->receive_token = 0;
-    cursor_open(&send->cursor, send->buffer);
-    pending_send_count++;
-
-    bool congested = outbox_is_congested(send->peer);
-    shm_offset source = direct_source(send);
-    if (!source && !congested && !send->synchronous && try_eager(send, note))
-        finish(send);
-    else
-        offer(send, source, !source && !congested, note);
+    bool is_direct = is_contested(send) ? direct_pays(send) : source.offset || source.address;
+    send->rendezvous->is_direct = send->share.is_direct = is_direct;
+    send->share.is_from_back = is_direct && direct_works_from_back(send->peer);
+    count_message(is_direct ? PROTOCOL_DIRECT : PROTOCOL_PIPELINE, send->bytes);
+    announce(send, (struct piece){0});
+    /* A sender with receives of its own must not leave their pieces to go cold. */
+    bool must_poll = queues.posted_count > 0 && runtime.size <= runtime.job->cpu_count;
+    int64_t pool_bytes = (int64_t)send->peer->pipeline->pool.working_count * POOL_CHUNK_BYTES;
+    if (!is_direct && !is_congested)
+        push_timed(send, must_poll ? transport.burst_bytes : pool_bytes);
 }
 
 void send_start(struct transfer *send)
 {
-    if (!IS_TAKEN_OVER(send_starting, send))
-        start(send, NULL);
-}
-
-void send_start_noted(struct transfer *send, const struct note *note)
-{
-    start(send, note);
-}
-
-static void withdraw_offer(struct transfer *send)
-{
+    if (!send->note && IS_TAKEN_OVER(send_starting, send))
+        return;
     send->stage = TRANSFER_MATCHED;
-    list_remove(&send->link);
-    ticket_free(send->ticket);
+    send->bytes = buffer_bytes(send->buffer);
+    send->moved = 0;
+    send->rendezvous = NULL;
+    send->serial = 0;
+    send->partner = 0;
+    cursor_open(&send->cursor, send->buffer);
+    pending_send_count++;
+
+    struct remote_buffer source = {0};
+    if (send->bytes > LONGEST_COPIED_MESSAGE)
+        source = direct_expose(send->peer, send->buffer);
+    bool is_congested = outbox_is_congested(send->peer);
+    bool must_wait = source.offset || is_congested || send->synchronous;
+    if (!must_wait && fits_ring(send)) {
+        send_in_ring(send);
+    } else if (must_wait || !try_eager(send)) {
+        offer(send, source, is_congested);
+        return;
+    }
+    finish(send);
 }
 
 void send_cancel(struct transfer *send)
@@ -209,13 +226,35 @@ void send_cancel(struct transfer *send)
         IS_TAKEN_OVER(cancelling, send))
         return;
     if (send->request.complete || send->stage != TRANSFER_OFFERED ||
-        !ticket_claim(send->ticket, send->serial))
+        !rendezvous_win(send->rendezvous, send->serial))
         return;
-    withdraw_offer(send);
+    send->stage = TRANSFER_MATCHED;
+    list_remove(&send->link);
     struct short_packet *packet = outbox_reserve(send->peer, sizeof *packet);
     packet->envelope = send->node.key;
     outbox_commit(send->peer, PACKET_CANCEL, sizeof *packet);
     send->request.cancelled = true;
+    finish(send);
+}
+
+static void stop_pushing(struct transfer *send)
+{
+    send->stage = TRANSFER_MATCHED;
+    list_remove(&send->link);
+    if (list_is_empty(&send->peer->matched_sends)) {
+        outbox_room_wishes--;
+        task_cancel(&send->peer->pump);
+    }
+}
+
+static void finish_if_whole(struct transfer *send)
+{
+    if (send->moved < send->bytes)
+        return;
+    if (send->stage == TRANSFER_COPYING)
+        stop_pushing(send);
+    if (send->rendezvous && is_contested(send))
+        direct_note_cost(send);
     finish(send);
 }
 
@@ -232,43 +271,73 @@ static bool pump(struct task *task)
     struct peer *peer = CONTAINER_OF(task, struct peer, pump);
     struct transfer *send = CONTAINER_OF(peer->matched_sends.next, struct transfer, link);
     int64_t before = send->moved;
-    push_pieces(send, BURST_BYTES, NO_SPILL);
+    task_schedule(task);
+    push_timed(send, transport.burst_bytes);
     if (send->moved == before && is_starved(peer))
         push_pieces(send, 1, ANY_SPILL);
-
-    bool moved = send->moved > before;
-    bool is_out = send->moved == send->bytes;
-    if (is_out)
-        list_remove(&send->link);
-    if (list_is_empty(&peer->matched_sends))
-        outbox_room_wishes--;
-    else
-        task_schedule(task);
-    if (is_out)
-        finish(send);
-    return moved;
+    if (!send->share.has_met && send->moved < send->bytes)
+        return send->moved > before;
+    stop_pushing(send);
+    finish_if_whole(send);
+    return true;
 }
 
-void send_on_matched(const struct reply_packet *packet)
+static void start_pushing(struct transfer *send)
 {
-    struct transfer *send = transfer_of(packet->send);
-    struct peer *peer = send->peer;
-    withdraw_offer(send);
-    if (send->moved == send->bytes) {
-        finish(send);
+    if (send->stage == TRANSFER_COPYING || send->moved == send->bytes)
         return;
-    }
-    send->receive_token = packet->receive;
-    if (list_is_empty(&peer->matched_sends))
-        outbox_room_wishes++;
+    struct peer *peer = send->peer;
+    send->stage = TRANSFER_COPYING;
+    outbox_room_wishes += list_is_empty(&peer->matched_sends);
     list_append(&peer->matched_sends, &send->link);
     peer->pump.run = pump;
     task_schedule(&peer->pump);
 }
 
-void send_on_finished(const struct reply_packet *packet)
+static void write_directly(struct transfer *send)
 {
-    struct transfer *send = transfer_of(packet->send);
-    withdraw_offer(send);
-    finish(send);
+    char *mapped = direct_map(send);
+    struct portion next;
+    while ((next = rendezvous_claim(send, direct_chunk_bytes(send))).bytes > 0) {
+        char *here = buffer_start(send->buffer) + next.start;
+        if (mapped)
+            copy_bytes(mapped + next.start, here, (size_t)next.bytes);
+        else if (!direct_ask_kernel(send, true, here, next))
+            break;
+        send->moved += next.bytes;
+    }
+    if (send->moved > 0)
+        outbox_reply(send->peer, PACKET_WRITTEN,
+                     (struct reply_body){.to = send->partner, .bytes = send->moved});
+    if (next.bytes > 0) {
+        send->share.claimed -= round_up(next.bytes, LINE_PAIR);
+        rendezvous_give_back(send, next.bytes);
+        start_pushing(send);
+    }
+}
+
+void send_on_matched(const struct reply_body *reply)
+{
+    struct transfer *send = transfer_of(reply->to);
+    send->stage = TRANSFER_MATCHED;
+    list_remove(&send->link);
+    send->partner = reply->receive;
+    send->share.remote = reply->target;
+    if (!reply->is_direct)
+        start_pushing(send);
+    else if (direct_can_reach(send))
+        write_directly(send);
+    finish_if_whole(send);
+}
+
+void send_on_read(const struct reply_body *reply)
+{
+    struct transfer *send = transfer_of(reply->to);
+    send->moved += reply->bytes;
+    send->share.nanoseconds += reply->nanoseconds;
+    if (reply->refused_bytes > 0) {
+        rendezvous_give_back(send, reply->refused_bytes);
+        start_pushing(send);
+    }
+    finish_if_whole(send);
 }

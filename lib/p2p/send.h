@@ -3,12 +3,30 @@
  *   short     The message is one packet in the ring.
  *   eager     Its pieces all go into the pool or its overflow at once, and the send is complete.
  *   pipeline  What fits the pool goes ahead, and the rest follows the match as chunks come back.
- *   direct    The data is in the segment already, so it is copied once, after the match. */
+ *             If the sender stays away, the receiver fetches the rest itself.
+ *   direct    After the match, both sides copy straight from one buffer to the other. */
 #pragma once
 
-#include "lib/p2p/counters.h"
 #include "lib/p2p/outbox.h"
 #include "lib/p2p/transfer.h"
+
+enum protocol {
+    PROTOCOL_SHORT,
+    PROTOCOL_EAGER,
+    PROTOCOL_PIPELINE,
+    PROTOCOL_DIRECT,
+    PROTOCOL_COUNT
+};
+
+extern struct protocol_counter {
+    uint64_t messages, bytes;
+} protocol_counters[PROTOCOL_COUNT];
+
+static inline void count_message(enum protocol protocol, int64_t bytes)
+{
+    protocol_counters[protocol].messages++;
+    protocol_counters[protocol].bytes += (uint64_t)bytes;
+}
 
 /* Sends that have been offered and not matched, oldest first. */
 extern struct list offered_sends;
@@ -36,12 +54,11 @@ static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope enve
     return true;
 }
 
-/* These never wait, and may complete the request before they return. */
+/* Never waits, and may complete the request before it returns. */
 void send_start(struct transfer *send);
-void send_start_noted(struct transfer *send, const struct note *note);
 
 /* Completes the request as cancelled, unless it is matched already. */
 void send_cancel(struct transfer *send);
 
-void send_on_matched(const struct reply_packet *packet);
-void send_on_finished(const struct reply_packet *packet);
+void send_on_matched(const struct reply_body *reply);
+void send_on_read(const struct reply_body *reply);

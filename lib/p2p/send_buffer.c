@@ -53,7 +53,7 @@ static bool is_empty(void *entries)
     return list_is_empty(entries);
 }
 
-void send_buffer_detach(struct send_buffer **slot, void **address, int64_t *bytes)
+int send_buffer_detach(struct send_buffer **slot, void **address, int64_t *bytes)
 {
     struct send_buffer *space = *slot;
     *slot = NULL;
@@ -64,24 +64,20 @@ void send_buffer_detach(struct send_buffer **slot, void **address, int64_t *byte
     if (space)
         progress_until(is_empty, &space->entries, (struct wait){0});
     free(space);
-}
-
-static int destroy_flush(struct request *request)
-{
-    free(request);
     return MPI_SUCCESS;
 }
 
-struct request *send_buffer_flush(struct send_buffer *space, struct object *subject)
+int send_buffer_flush(struct send_buffer *space, struct object *subject, struct request **request)
 {
-    static const struct request_class class = {.destroy = destroy_flush};
-    if (!space || list_is_empty(&space->entries))
-        return request_create_complete(subject);
+    static const struct request_class class = {.cancel = request_ignore_cancel,
+                                               .destroy = request_free_memory};
     struct flush *flush = allocate(sizeof *flush);
-    request_init(&flush->request, &class, subject);
-    flush->entry.flush = &flush->request;
-    list_append(&space->entries, &flush->entry.link);
-    return &flush->request;
+    *request = flush->entry.flush = &flush->request;
+    request_init(*request, &class, subject);
+    flush->request.complete = !space || list_is_empty(&space->entries);
+    if (!flush->request.complete)
+        list_append(&space->entries, &flush->entry.link);
+    return MPI_SUCCESS;
 }
 
 static void complete_leading_flushes(struct send_buffer *space)
@@ -137,14 +133,13 @@ int send_buffer_send(struct send_buffer *space, struct comm *comm, int dest, int
 {
     int64_t bytes = buffer_bytes(buffer);
     bool needs_no_room = bytes <= LONGEST_UNBUFFERED && tolerates_openmpi_habits();
+    struct envelope envelope = envelope_on(comm, CHANNEL_P2P, comm->rank, tag);
     if (needs_no_room && (!space || bytes > space->capacity - space->used)) {
-        send_blocking(comm->peers[dest], envelope_on(comm, CHANNEL_P2P, comm->rank, tag), buffer,
-                      false);
+        send_blocking(comm->peers[dest], envelope, buffer, false);
         return MPI_SUCCESS;
     }
     int error = check_room(space, bytes);
-    if (error ||
-        send_try_short(comm->peers[dest], envelope_on(comm, CHANNEL_P2P, comm->rank, tag), buffer))
+    if (error || send_try_short(comm->peers[dest], envelope, buffer))
         return error;
     struct buffered_message *message = malloc(sizeof *message + (size_t)bytes);
     if (!message)

@@ -13,10 +13,10 @@
 int send_buffer_attach(struct send_buffer **slot, void *address, int64_t bytes);
 
 /* Waits for the buffer's messages, if there is one, and frees it. The outputs may be NULL. */
-void send_buffer_detach(struct send_buffer **slot, void **address, int64_t *bytes);
+int send_buffer_detach(struct send_buffer **slot, void **address, int64_t *bytes);
 
 /* A request that completes when the messages now in the buffer, which may be NULL, have left. */
-struct request *send_buffer_flush(struct send_buffer *space, struct object *subject);
+int send_buffer_flush(struct send_buffer *space, struct object *subject, struct request **request);
 
 /* `space` may be NULL, which is an error. */
 int send_buffer_send(struct send_buffer *space, struct comm *comm, int dest, int tag,

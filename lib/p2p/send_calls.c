@@ -46,11 +46,7 @@ int impl_isend(const void *buf, int64_t count, struct datatype *datatype, int de
     struct buffer buffer = buffer_of(buf, count, datatype);
     struct transfer *send = send_request_create(comm, dest, tag, buffer, false, false);
     *request = &send->request;
-    if (dest == MPI_PROC_NULL ||
-        send_try_short(send->peer, envelope_on(comm, CHANNEL_P2P, comm->rank, tag), buffer))
-        send->request.complete = true;
-    else
-        send_start(send);
+    send_launch(send);
     return MPI_SUCCESS;
 }
 

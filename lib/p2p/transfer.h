@@ -26,8 +26,20 @@ enum transfer_stage {
     TRANSFER_OFFERED,
     TRANSFER_POSTED,
     TRANSFER_MATCHED,
-    TRANSFER_COPYING,
+    TRANSFER_COPYING,   /* matched, and in a queue of those that have bytes to claim */
     TRANSFER_TAKEN_OVER /* by a listener of lib/object/observer.h */
+};
+
+struct portion {
+    int64_t start, bytes;
+};
+
+/* One side's part in a rendezvous. */
+struct share {
+    struct remote_buffer remote; /* the other side's buffer */
+    bool is_direct, is_from_back, has_met;
+    int64_t claimed, read_bytes;
+    int64_t nanoseconds; /* spent copying */
 };
 
 struct transfer {
@@ -35,18 +47,20 @@ struct transfer {
     struct match_node node; /* its key is the envelope to send, or the pattern to receive */
     struct list link;       /* in the queue of its stage */
     enum transfer_stage stage;
-    bool synchronous;
+    bool synchronous, is_blocking;
     bool is_filed;   /* a posted receive is in a hash table too */
-    uint64_t serial; /* of a receive's filing, or of a send's ticket */
+    uint64_t serial; /* of a receive's filing, or of the rendezvous */
     struct peer *peer;
     struct buffer buffer;
     const struct combiner *combiner;
     struct cursor cursor;
     int64_t bytes; /* of the message, which may not fit a receive's buffer */
     int64_t moved;
-    struct ticket *ticket;
-    transfer_token receive_token; /* of a matched send */
-    struct envelope matched;      /* of the message that a receive got */
+    struct envelope matched; /* of the message that a receive got */
+    const struct note *note; /* to send along, or NULL. Such a send is not announced. */
+    transfer_token partner;  /* once matched */
+    struct rendezvous *rendezvous;
+    struct share share;
 };
 
 static inline struct envelope envelope_on(const struct comm *comm, enum channel channel, int source,
@@ -62,6 +76,8 @@ static inline void send_prepare(struct transfer *send, struct peer *peer, struct
     send->peer = peer;
     send->buffer = buffer;
     send->synchronous = synchronous;
+    send->is_blocking = false;
+    send->note = NULL;
 }
 
 /* `combiner` is usually NULL, and must otherwise outlive the receive. */

@@ -24,15 +24,6 @@ static int destroy_transfer(struct request *request)
     return MPI_SUCCESS;
 }
 
-void send_launch(struct transfer *send)
-{
-    if (!send->peer ||
-        (!send->synchronous && send_try_short(send->peer, send->node.key, send->buffer)))
-        request_complete(&send->request);
-    else
-        send_start(send);
-}
-
 void receive_launch(struct transfer *receive)
 {
     if (likely(receive->node.key.source != MPI_PROC_NULL)) {

@@ -1,7 +1,7 @@
 /* Requests that stand for one transfer on a communicator. */
 #pragma once
 
-#include "lib/p2p/transfer.h"
+#include "lib/p2p/send.h"
 
 /* Indexed by whether the request is persistent. */
 extern const struct request_class send_classes[2], receive_classes[2];
@@ -63,6 +63,14 @@ static ALWAYS_INLINE struct transfer *receive_request_create(struct comm *comm, 
     return receive;
 }
 
-/* As send_start() and receive_start(), but MPI_PROC_NULL completes at once. */
-void send_launch(struct transfer *send);
+/* As receive_start() and send_start(), but MPI_PROC_NULL completes at once. */
 void receive_launch(struct transfer *receive);
+
+static ALWAYS_INLINE void send_launch(struct transfer *send)
+{
+    if (!send->peer ||
+        (!send->synchronous && send_try_short(send->peer, send->node.key, send->buffer)))
+        request_complete(&send->request);
+    else
+        send_start(send);
+}

@@ -13,7 +13,8 @@ struct peer {
     int64_t holders;          /* groups and messages, which keep a guest alive */
     struct task *when_unheld; /* scheduled when the last of those goes; or NULL */
     int scratch_rank;         /* for group_translate() */
-    int datagram_count;       /* that we have sent */
+    int pid;            /* 0 until it is needed; negative if the kernel copies nothing for us */
+    int datagram_count; /* that we have sent */
 
     /* Towards the peer. While datagrams do, the writer has a size and no ring. */
     struct ring_writer writer;

@@ -2,7 +2,7 @@
 #include "impl/tool.h"
 #include "lib/object/lock.h"
 #include "lib/object/observer.h"
-#include "lib/p2p/counters.h"
+#include "lib/p2p/send.h"
 #include "lib/process/runtime.h"
 #include "lib/tool/tool.h"
 

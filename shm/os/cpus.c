@@ -20,8 +20,8 @@ enum { MOST_CACHES = 8 };
 enum simd_level cpu_widest_simd(void)
 {
 #if defined(__x86_64__)
-    /* Every CPU with these has AVX512VL too, for which glibc's macro overflows an int. */
-    if (CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ))
+    /* Zen 4 and Sapphire Rapids are the first with both, and the first to keep their clocks. */
+    if (CPU_FEATURE_ACTIVE(AVX512_VBMI2) && CPU_FEATURE_ACTIVE(AVX512_BF16))
         return SIMD_AVX512;
     if (CPU_FEATURE_ACTIVE(AVX2))
         return SIMD_AVX2;
@@ -36,6 +36,20 @@ bool cpu_has_fast_strings(void)
 #else
     return false;
 #endif
+}
+
+bool cpu_has_fast_shared_cache(void)
+{
+#if defined(__x86_64__)
+    return CPU_FEATURE_PRESENT(SSE4A); /* which only AMD has */
+#else
+    return false;
+#endif
+}
+
+int64_t cpu_private_cache_bytes(void)
+{
+    return max64(sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
 }
 
 int cpu_current(void)

@@ -9,10 +9,17 @@ enum simd_level {
     SIMD_AVX512,
 };
 
+/* Leaves out vectors that would lower the clock, and so slow the program's own code. */
 enum simd_level cpu_widest_simd(void);
 
 /* Whether x86's `rep movsb` moves whole cache lines. */
 bool cpu_has_fast_strings(void);
+
+/* Whether lines pass between cores faster through the L3 cache than from one L2 to another. */
+bool cpu_has_fast_shared_cache(void);
+
+/* Of one core's L2 cache, or 0 if that is not known. */
+int64_t cpu_private_cache_bytes(void);
 
 /* The one that runs the caller, or -1. */
 int cpu_current(void);

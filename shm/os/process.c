@@ -45,6 +45,13 @@ bool process_read(int pid, void *copy, uintptr_t address, size_t bytes)
     return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)bytes;
 }
 
+bool process_write(int pid, uintptr_t address, const void *data, size_t bytes)
+{
+    struct iovec here = {(void *)data, bytes};
+    struct iovec there = {(void *)address, bytes};
+    return process_vm_writev(pid, &here, 1, &there, 1, 0) == (ssize_t)bytes;
+}
+
 size_t process_environment(int pid, char *text, size_t capacity)
 {
     return kernel_text(text, capacity, "/proc/%d/environ", process_number(pid));

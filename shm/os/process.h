@@ -10,8 +10,9 @@ int process_number(int pid);
 /* Opens the nameless file that is `fd` in the process with that number. -1 sets errno. */
 int process_open_file(int number, int fd);
 
-/* Copies from its private memory, which the system may forbid. */
+/* These copy from and to its private memory, which the system may forbid. */
 bool process_read(int pid, void *copy, uintptr_t address, size_t bytes);
+bool process_write(int pid, uintptr_t address, const void *data, size_t bytes);
 
 /* The variables that it started with, each with its NUL, as far as they fit. Returns the length. */
 size_t process_environment(int pid, char *text, size_t capacity);

@@ -4,6 +4,7 @@
 #include <limits.h>
 
 static const char *const simd_choices[] = {"baseline", "avx2", "avx512", NULL};
+static const char *const copy_choices[] = {"never", "auto", "always", NULL};
 static const char *const abi_choices[] = {"auto", "standard", "mpich", "openmpi", NULL};
 static const char *const errhandler_choices[] = {"mpi_errors_are_fatal", "mpi_errors_abort",
                                                  "mpi_errors_return", NULL};
@@ -67,4 +68,7 @@ const struct setting settings[SETTING_COUNT] = {
                               "Bytes that a rank may print on each stream; 0 is no limit"},
     [SETTING_MEMORY_LIMIT] = {"RINGMPI_MEMORY_LIMIT", SETTING_NUMBER, "0", 0, INT64_MAX, NULL,
                               "debugging", "Bytes of memory that a rank may use; 0 is no limit"},
+    [SETTING_KERNEL_COPY] = {"RINGMPI_KERNEL_COPY", SETTING_CHOICE, "auto", 0, 0, copy_choices,
+                             "transport",
+                             "When long messages use process_vm_readv: never, auto or always"},
 };

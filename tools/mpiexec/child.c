@@ -29,6 +29,8 @@ static _Noreturn __attribute__((noinline)) void execute(const struct invocation 
                                                         const struct child_setup *setup)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Under Yama, this lets the launcher's other descendants copy messages from this one. */
+    prctl(PR_SET_PTRACER, getppid());
     for (int fd = 0; fd < 3; fd++)
         if (setup->standard_fds[fd] != fd)
             dup2(setup->standard_fds[fd], fd);

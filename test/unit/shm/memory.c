@@ -157,21 +157,26 @@ START_TEST(extents_agree_with_a_table_of_flags)
 }
 END_TEST
 
+static void *take(struct pool *pool, uint32_t bytes, bool may_use_spares, struct piece *piece)
+{
+    return pool_make_room(pool, bytes, may_use_spares) ? pool_take(pool, bytes, piece) : NULL;
+}
+
 START_TEST(a_pool_reuses_only_returned_chunks)
 {
     struct pool pool;
     struct piece pieces[3];
     open_segment();
     pool_init(&pool, &segment, 2 * POOL_CHUNK_BYTES, POOL_CHUNK_BYTES);
-    void *first = pool_take(&pool, POOL_CHUNK_BYTES, false, &pieces[0]);
-    void *second = pool_take(&pool, POOL_CHUNK_BYTES, false, &pieces[1]);
+    void *first = take(&pool, POOL_CHUNK_BYTES, false, &pieces[0]);
+    void *second = take(&pool, POOL_CHUNK_BYTES, false, &pieces[1]);
     ck_assert(first && second && first != second);
-    ck_assert_ptr_null(pool_take(&pool, 1, false, &pieces[2]));
+    ck_assert_ptr_null(take(&pool, 1, false, &pieces[2]));
     pool_return(second, &pieces[1]);
-    ck_assert_ptr_eq(pool_take(&pool, POOL_CHUNK_BYTES, false, &pieces[2]), second);
-    void *spare = pool_take(&pool, 1, true, &pieces[2]);
+    ck_assert_ptr_eq(take(&pool, POOL_CHUNK_BYTES, false, &pieces[2]), second);
+    void *spare = take(&pool, 1, true, &pieces[2]);
     ck_assert(spare && spare != first && spare != second);
-    ck_assert_ptr_null(pool_take(&pool, POOL_CHUNK_BYTES, true, &pieces[2]));
+    ck_assert_ptr_null(take(&pool, POOL_CHUNK_BYTES, true, &pieces[2]));
     free(pool.chunks);
 }
 END_TEST
