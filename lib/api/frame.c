@@ -45,8 +45,9 @@ void ringmpi_fortran_calls(const void *caller)
     lock_divert_this_thread();
 }
 
-int call_enter_slowly(struct call *call)
+int call_enter_slowly(void)
 {
+    struct call *call = current_call;
     if (fortran_caller) {
         call->caller = fortran_caller;
         call->from_fortran = true;
@@ -60,8 +61,9 @@ int call_enter_slowly(struct call *call)
     return verdict;
 }
 
-int call_leave_slowly(struct call *call, int outcome)
+int call_leave_slowly(int outcome)
 {
+    struct call *call = current_call;
     ANNOUNCE(call_ending, call, &outcome);
     if (outcome != MPI_SUCCESS) {
         outcome = call_raise(call, outcome);

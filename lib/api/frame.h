@@ -9,14 +9,15 @@
         .procedure = &(about), .arguments = (values), .caller = __builtin_return_address(0)        \
     }
 
-int call_enter_slowly(struct call *call);
-int call_leave_slowly(struct call *call, int outcome);
+/* These find the call in `current_call`, so that a binding need not keep its address. */
+int call_enter_slowly(void);
+int call_leave_slowly(int outcome);
 
 static inline int call_enter(struct call *call)
 {
     call->outer = current_call;
     current_call = call;
-    return lock_acquire_quickly() ? MPI_SUCCESS : call_enter_slowly(call);
+    return lock_acquire_quickly() ? MPI_SUCCESS : call_enter_slowly();
 }
 
 static inline int call_leave(struct call *call, int outcome)
@@ -24,7 +25,7 @@ static inline int call_leave(struct call *call, int outcome)
     if (likely(outcome == MPI_SUCCESS && lock_is_simply_held()))
         lock_let_go();
     else
-        outcome = call_leave_slowly(call, outcome);
+        outcome = call_leave_slowly(outcome);
     current_call = call->outer;
     return outcome;
 }

@@ -42,7 +42,7 @@ int reject_uncommitted(const char *name) COLD;
 int reject_in_place(const char *name) COLD;
 
 /* For a handle that names no datatype. No elements need none, so MPI_BYTE may stand in. */
-struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count);
+struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count) COLD;
 
 /* `datatype` may be NULL. */
 static inline int check_committed(const struct datatype *datatype, const char *name)

@@ -11,8 +11,7 @@ void describe_failure(const char *format, ...) PRINTF_LIKE(1) COLD;
 /* Wraps a call that always fails, so that the compiler need keep nothing alive across it. */
 static inline int refused(int error)
 {
-    if (error == 0)
-        __builtin_unreachable();
+    ASSUME(error != 0);
     return error;
 }
 

@@ -69,7 +69,8 @@ extern HIDDEN struct handle_table {
 
 static inline uint32_t handle_index(uint32_t handle)
 {
-    if (handle >= HANDLE_USER_BITS)
+    /* The standard ABI's predefined handles are their own slots. */
+    if (HANDLE_SLOT_MULTIPLIER == 1U << (32 - HANDLE_SLOT_BITS) || handle >= HANDLE_USER_BITS)
         return handle & (handle_table.capacity - 1);
     return handle * HANDLE_SLOT_MULTIPLIER >> (32 - HANDLE_SLOT_BITS);
 }
@@ -79,6 +80,7 @@ static inline struct object *object_find(enum object_kind kind, uint32_t handle)
     const struct handle_slot *slot = &handle_table.slots[handle_index(handle)];
     if (unlikely(slot->handle != handle || slot->kind != kind))
         return NULL;
+    ASSUME(slot->object || kind == OBJECT_NONE);
     return slot->object;
 }
 

@@ -1,6 +1,5 @@
 /* The atomic operations. */
 #include "impl/rma.h"
-#include "lib/datatype/op.h"
 #include "lib/rma/operation.h"
 
 enum { WIDEST_INTEGER = 16 };
@@ -8,35 +7,6 @@ enum { WIDEST_INTEGER = 16 };
 static bool is_predefined(const struct dtype *type)
 {
     return type->basic == type;
-}
-
-static int check_same_elements(struct buffer operand, struct buffer target)
-{
-    if (operand.count == 0 || operand.type->size == 0 || target.type->size == 0)
-        return MPI_SUCCESS;
-    const struct dtype *ours = operand.type->basic;
-    const struct dtype *theirs = target.type->basic;
-    if (ours && ours->element.format == theirs->element.format)
-        return MPI_SUCCESS;
-    return fail(MPI_ERR_TYPE,
-                "origin_datatype is made of %s, and target_datatype of %s\n"
-                "  An accumulate needs the same predefined type on both sides.",
-                ours ? ours->name : "several types", theirs->name);
-}
-
-/* `operation` lacks its action. With no element, any predefined op applies. */
-static ALWAYS_INLINE int start_accumulate(struct win *win, struct operation operation, bool fetches,
-                                          const struct op *op, const struct datatype *datatype)
-{
-    const struct dtype *type = datatype->type;
-    bool reduces = op->kind < REDUCE_KERNEL_COUNT && operation.target.count > 0;
-    int error = MPI_SUCCESS;
-    if (unlikely(reduces ? !op_kernel(op, type) : op->kind == REDUCE_USER))
-        error = op_check_accumulate(op, datatype);
-    if (unlikely(operation.operand.type != type) && reduces && !error)
-        error = check_same_elements(operation.operand, operation.target);
-    operation.action = (struct action){VERB_ACCUMULATE, op->kind, fetches, 0, type->element};
-    return unlikely(error) ? error : operation_start(win, operation);
 }
 
 int impl_accumulate(const void *origin_addr, int64_t origin_count, struct datatype *origin_datatype,
@@ -47,9 +17,9 @@ int impl_accumulate(const void *origin_addr, int64_t origin_count, struct dataty
         return fail(MPI_ERR_OP, "MPI_NO_OP is only for operations that fetch\n"
                                 "  Use it with MPI_Get_accumulate or MPI_Fetch_and_op.");
     struct buffer origin = buffer_of(origin_addr, origin_count, origin_datatype);
-    struct buffer target = buffer_of(NULL, target_count, target_datatype);
-    struct operation operation = {{0}, origin, target, target, target_rank, target_disp};
-    return start_accumulate(win, operation, false, op, target_datatype);
+    return operation_start(win, &(struct operation){VERB_ACCUMULATE, false, origin, NO_BUFFER,
+                                                    target_rank, target_disp, target_count,
+                                                    target_datatype, op});
 }
 
 static int check_origin(const void *data, int64_t count, const struct datatype *datatype)
@@ -68,16 +38,17 @@ int impl_get_accumulate(const void *origin_addr, int64_t origin_count,
                         int64_t target_count, struct datatype *target_datatype, struct op *op,
                         struct win *win)
 {
+    struct buffer origin = NO_BUFFER;
     struct buffer result = buffer_of(result_addr, result_count, result_datatype);
-    struct buffer target = buffer_of(NULL, target_count, target_datatype);
-    struct operation operation = {{0}, target, result, target, target_rank, target_disp};
     if (op->kind != REDUCE_NO_OP) {
         int error = check_origin(origin_addr, origin_count, origin_datatype);
         if (error)
             return error;
-        operation.operand = buffer_of(origin_addr, origin_count, origin_datatype);
+        origin = buffer_of(origin_addr, origin_count, origin_datatype);
     }
-    return start_accumulate(win, operation, true, op, target_datatype);
+    return operation_start(win,
+                           &(struct operation){VERB_ACCUMULATE, true, origin, result, target_rank,
+                                               target_disp, target_count, target_datatype, op});
 }
 
 int impl_fetch_and_op(const void *origin_addr, void *result_addr, struct datatype *datatype,
@@ -92,9 +63,8 @@ int impl_fetch_and_op(const void *origin_addr, void *result_addr, struct datatyp
                                   "  MPI_Get_accumulate takes derived datatypes.");
     struct buffer origin = buffer_of(origin_addr, 1, datatype);
     struct buffer result = buffer_of(result_addr, 1, datatype);
-    struct buffer target = buffer_of(NULL, 1, datatype);
-    struct operation operation = {{0}, origin, result, target, target_rank, target_disp};
-    return start_accumulate(win, operation, true, op, datatype);
+    return operation_start(win, &(struct operation){VERB_ACCUMULATE, true, origin, result,
+                                                    target_rank, target_disp, 1, datatype, op});
 }
 
 static int check_swap(const void *origin_addr, const void *compare_addr, const void *result_addr,
@@ -123,13 +93,8 @@ int impl_compare_and_swap(const void *origin_addr, const void *compare_addr, voi
     size_t bytes = (size_t)datatype->type->size;
     copy_bytes(operands, origin_addr, bytes);
     copy_bytes(operands + bytes, compare_addr, bytes);
-    struct operation operation = {
-        .action = {.verb = VERB_SWAP, .fetches = true, .element = datatype->type->element},
-        .operand = buffer_of(operands, 1, datatype),
-        .result = buffer_of(result_addr, 1, datatype),
-        .target = buffer_of(NULL, 1, datatype),
-        .rank = target_rank,
-        .displacement = target_disp,
-    };
-    return operation_start(win, operation);
+    struct buffer origin = buffer_of(operands, 1, datatype);
+    struct buffer result = buffer_of(result_addr, 1, datatype);
+    return operation_start(win, &(struct operation){VERB_SWAP, true, origin, result, target_rank,
+                                                    target_disp, 1, datatype, NULL});
 }

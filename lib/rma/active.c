@@ -26,24 +26,18 @@ int impl_win_fence(int assert, struct win *win)
     return MPI_SUCCESS;
 }
 
-static int find_partners(const struct win *win, const struct group *group,
-                         struct partners *partners)
+static int find_partners(const struct win *win, const struct group *group, bitmap *partners)
 {
+    int error = MPI_SUCCESS;
     int *ranks = group_translate(group, win->comm->group);
-    for (int i = 0; i < group->size; i++) {
-        if (ranks[i] == MPI_UNDEFINED) {
-            free(ranks);
-            return fail(MPI_ERR_GROUP, "member %d of the group is not in the window", i);
-        }
-    }
-    *partners = (struct partners){ranks, group->size};
-    return MPI_SUCCESS;
-}
-
-static void forget_partners(struct partners *partners)
-{
-    free(partners->ranks);
-    *partners = (struct partners){0};
+    memset(partners, 0, bitmap_words(win->size) * sizeof *partners);
+    for (int i = 0; i < group->size && !error; i++)
+        if (ranks[i] == MPI_UNDEFINED)
+            error = fail(MPI_ERR_GROUP, "member %d of the group is not in the window", i);
+        else
+            bitmap_add(partners, ranks[i]);
+    free(ranks);
+    return error;
 }
 
 /* Each count has one writer. The release pairs with the acquires in is_exposed_to(). */
@@ -69,13 +63,12 @@ int impl_win_post(struct group *group, int assert, struct win *win)
     if (!error && win->epoch == EPOCH_FENCE)
         error = epoch_reject_open(win);
     if (!error)
-        error = find_partners(win, group, &win->posted);
+        error = find_partners(win, group, win->posted);
     if (error)
         return error;
     win->is_exposed = true;
     clear_started_before_posting(win);
-    for (int i = 0; i < win->posted.count; i++) {
-        int origin = win->posted.ranks[i];
+    BITMAP_FOR_EACH (origin, win->posted, win->size) {
         count_one_more(&win_own_target(win)->control->origins[origin].posts);
         win_ring(win, origin);
     }
@@ -90,11 +83,9 @@ static void await_posts(struct win *win)
 {
     if (!win->is_exposed)
         atomic_store(&win_own_target(win)->control->started_before_posting, true);
-    for (int i = 0; i < win->started.count; i++) {
-        int rank = win->started.ranks[i];
+    BITMAP_FOR_EACH (rank, win->started, win->size)
         if (win->is_exposed || !atomic_load(&win->targets[rank].control->started_before_posting))
             epoch_await_post(win, rank);
-    }
 }
 
 int impl_win_start(struct group *group, int assert, struct win *win)
@@ -103,12 +94,10 @@ int impl_win_start(struct group *group, int assert, struct win *win)
     if (!error)
         error = epoch_check_none(win);
     if (!error)
-        error = find_partners(win, group, &win->started);
+        error = find_partners(win, group, win->started);
     if (error)
         return error;
     win->epoch = EPOCH_START;
-    for (int i = 0; i < win->started.count; i++)
-        win->targets[win->started.ranks[i]].is_started = true;
     if (!(assert &MPI_MODE_NOCHECK) && !IS_TAKEN_OVER(epoch_synchronizing))
         await_posts(win);
     return MPI_SUCCESS;
@@ -119,14 +108,11 @@ int impl_win_complete(struct win *win)
     if (win->epoch != EPOCH_START)
         return fail(MPI_ERR_RMA_SYNC, "there is no MPI_Win_start to complete");
     win_complete_operations(win, REMOTELY);
-    for (int i = 0; i < win->started.count; i++) {
-        struct target *target = &win->targets[win->started.ranks[i]];
-        target->is_started = false;
-        target->is_open = false;
-        count_one_more(&target->control->origins[win->rank].completes);
-        win_ring(win, win->started.ranks[i]);
+    BITMAP_FOR_EACH (rank, win->started, win->size) {
+        win->targets[rank].is_open = false;
+        count_one_more(&win->targets[rank].control->origins[win->rank].completes);
+        win_ring(win, rank);
     }
-    forget_partners(&win->started);
     clear_started_before_posting(win);
     win->epoch = EPOCH_NONE;
     return MPI_SUCCESS;
@@ -135,8 +121,8 @@ int impl_win_complete(struct win *win)
 static bool origins_are_done(void *subject)
 {
     struct win *win = subject;
-    for (int i = 0; i < win->posted.count; i++)
-        if (is_exposed_to(&win_own_target(win)->control->origins[win->posted.ranks[i]]))
+    BITMAP_FOR_EACH (origin, win->posted, win->size)
+        if (is_exposed_to(&win_own_target(win)->control->origins[origin]))
             return false;
     return true;
 }
@@ -158,10 +144,7 @@ int impl_win_test(struct win *win, int *flag)
     if (!origins_are_done(win))
         progress_test();
     *flag = origins_are_done(win);
-    if (*flag) {
-        forget_partners(&win->posted);
-        win->is_exposed = false;
-    }
+    win->is_exposed = !*flag;
     return MPI_SUCCESS;
 }
 

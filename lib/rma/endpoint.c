@@ -8,8 +8,7 @@ enum {
     SMALLEST_RING = 8 * KIB,
     LARGEST_RING = 256 * KIB,
     RINGS_BUDGET = MIB, /* for one origin, each way */
-    /* A target that leaves so many looks unanswered, in some tens of microseconds, is outside MPI.
-     */
+    /* So many looks take tens of microseconds. A target that is silent for them is outside MPI. */
     PATIENT_LOOKS = 384,
 };
 
@@ -159,51 +158,44 @@ static struct command *reserve_command(struct endpoint *endpoint, size_t bytes)
     return ring_reserve(&endpoint->commands);
 }
 
-static void commit_command(struct endpoint *endpoint, enum command_kind kind, size_t bytes,
-                           bool fetches)
-{
-    ring_commit(&endpoint->commands, kind, bytes);
-    endpoint->replies_asked += fetches;
-    endpoint->ends_unanswered = !fetches;
-}
-
 /* `layout` is the target's copy of the target cursor's, and `result` unpacks a scattered result. */
-static void send_piece(struct endpoint *endpoint, struct access *piece, shm_offset control,
+static void send_piece(struct endpoint *endpoint, struct access *access, shm_offset control,
                        shm_offset layout, struct cursor *result)
 {
-    size_t header_bytes = sizeof(struct command) + (layout ? sizeof(struct scattering) : 0);
-    int64_t operand_bytes = action_operand_bytes(piece->action, piece->bytes);
+    size_t longest_header = sizeof(struct command) + sizeof(struct scattering);
+    size_t header_bytes = layout ? longest_header : sizeof(struct command);
+    size_t most_bytes = ring_longest_record(endpoint->cell_count) - longest_header;
+    struct access_piece piece = access_next_piece(access, (int64_t)most_bytes);
+    int64_t operand_bytes = action_operand_bytes(access->action, piece.bytes);
+    size_t bytes = header_bytes + (size_t)operand_bytes;
 
     /* The target polls the first line, so write to it as late as possible. */
-    struct command *command = reserve_command(endpoint, header_bytes + (size_t)operand_bytes);
+    struct command *command = reserve_command(endpoint, bytes);
+    struct cursor operand = access->operand;
     if (operand_bytes > 0)
-        cursor_hand_over(&piece->operand, &endpoint->handover, (char *)command + header_bytes,
+        cursor_hand_over(&operand, &endpoint->handover, (char *)command + header_bytes,
                          operand_bytes);
     if (layout)
-        *(struct scattering *)command->data = (struct scattering){layout, piece->target.position};
-    command->action = piece->action;
-    command->base = layout ? piece->target.base : (uintptr_t)cursor_dense_next(&piece->target);
-    command->bytes = piece->bytes;
+        *(struct scattering *)command->data =
+            (struct scattering){layout, access->target.position, piece.bytes == access->bytes};
+    command->action = access->action;
+    command->stripes = (uint8_t)piece.stripes;
+    command->base = layout ? access->target.base : (uintptr_t)cursor_dense_next(&access->target);
+    command->bytes = piece.bytes;
     command->control = control;
     command->destination = result->layout ? (uintptr_t)result | DESTINATION_IS_CURSOR
-                                          : (uintptr_t)cursor_dense_next(&piece->result);
-    commit_command(endpoint, layout ? COMMAND_SCATTERED : COMMAND_DENSE,
-                   header_bytes + (size_t)operand_bytes, piece->action.fetches);
+                                          : (uintptr_t)cursor_dense_next(&access->result);
+    ring_commit(&endpoint->commands, layout ? COMMAND_SCATTERED : COMMAND_DENSE, bytes);
+    endpoint->replies_asked += access->action.fetches;
+    endpoint->ends_unanswered = !access->action.fetches;
+    access_advance(access, piece.bytes);
 }
 
-static void send_free(struct endpoint *endpoint, shm_offset block, int64_t bytes)
-{
-    struct command *command = reserve_command(endpoint, sizeof *command);
-    command->base = block;
-    command->bytes = bytes;
-    commit_command(endpoint, COMMAND_FREE, sizeof *command, false);
-}
-
-int endpoint_send(struct endpoint *endpoint, struct access access, shm_offset control)
+int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset control)
 {
     if (unlikely(!endpoint->commands.ring))
         open_queue_pair(endpoint);
-    const struct layout *layout = access.target.layout;
+    const struct layout *layout = access->target.layout;
     shm_offset copy = 0;
     if (layout) {
         copy = heap_try_allocate(endpoint->peer->segment, (size_t)layout->bytes);
@@ -211,16 +203,9 @@ int endpoint_send(struct endpoint *endpoint, struct access access, shm_offset co
             return fail(MPI_ERR_NO_MEM, "there is no shared memory left for target_datatype");
         memcpy(segment_at(endpoint->peer->segment, copy), layout, (size_t)layout->bytes);
     }
-    struct cursor result = access.result;
-    size_t limit = ring_longest_record(endpoint->cell_count) - sizeof(struct command) -
-                   sizeof(struct scattering);
-    while (access.bytes > 0) {
-        struct access piece = access_first_piece(access, (int64_t)limit);
-        send_piece(endpoint, &piece, control, copy, &result);
-        access_advance(&access, piece.bytes);
-    }
-    if (layout)
-        send_free(endpoint, copy, layout->bytes);
+    struct cursor result = access->result;
+    while (access->bytes > 0)
+        send_piece(endpoint, access, control, copy, &result);
     if (result.layout)
         endpoint_complete(endpoint, LOCALLY);
     return MPI_SUCCESS;

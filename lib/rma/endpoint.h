@@ -24,9 +24,9 @@ struct endpoint *endpoint_to(struct peer *peer, shm_offset mailbox, int member_c
 /* Complete its operations first. The target must still hold its mailbox. */
 void endpoint_release(struct endpoint *endpoint);
 
-/* The access's target cursor holds addresses of the target's. The operand may be reused on return,
- * but a dense result arrives only with endpoint_complete(). */
-int endpoint_send(struct endpoint *endpoint, struct access access, shm_offset control);
+/* Sends all that is left of an access, whose target cursor holds addresses of the target's. The
+ * operand may be reused on return, but a dense result arrives only with endpoint_complete(). */
+int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset control);
 
 /* How far operations are complete: done with the origin's buffers, or at the target too. */
 enum completion { LOCALLY, REMOTELY };

@@ -61,14 +61,14 @@ void epoch_await_post(struct win *win, int rank)
     target->is_open = true;
 }
 
-int epoch_admit_slowly(struct win *win, int rank)
+int epoch_admit(struct win *win, int rank)
 {
     switch (win->epoch) {
     case EPOCH_AFTER_FENCE:
         win->epoch = EPOCH_FENCE;
         return MPI_SUCCESS;
     case EPOCH_START:
-        if (!win->targets[rank].is_started)
+        if (!bitmap_has(win->started, rank))
             return fail(MPI_ERR_RMA_SYNC, "rank %d is not in the group given to MPI_Win_start",
                         rank);
         epoch_await_post(win, rank);

@@ -22,15 +22,13 @@ static inline int epoch_check_assertion(int assertion, int allowed)
 
 int epoch_check_passive(const struct win *win);
 
-int epoch_admit_slowly(struct win *win, int rank);
-
-/* Returns once an operation may touch `rank`, which is in the window. */
-static inline int epoch_admit(struct win *win, int rank)
+static inline bool epoch_is_open(const struct win *win, int rank)
 {
-    if (likely(win->targets[rank].is_open || win->epoch >= EPOCH_FENCE))
-        return MPI_SUCCESS;
-    return epoch_admit_slowly(win, rank);
+    return win->targets[rank].is_open || win->epoch >= EPOCH_FENCE;
 }
+
+/* Returns once an operation may touch `rank`, which is in the window and not open yet. */
+int epoch_admit(struct win *win, int rank);
 
 /* Waits for the MPI_Win_post that matches this process's MPI_Win_start. */
 void epoch_await_post(struct win *win, int rank);

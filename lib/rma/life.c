@@ -27,7 +27,9 @@ struct win *win_create(struct comm *comm, int flavor, const struct info *info)
     win->rank = comm->rank;
     win->size = comm->size;
     win->flavor = flavor;
-    win->pending = allocate_zeroed(bitmap_words(win->size), sizeof(bitmap));
+    win->pending = allocate_zeroed(3 * bitmap_words(win->size), sizeof(bitmap));
+    win->started = win->pending + bitmap_words(win->size);
+    win->posted = win->started + bitmap_words(win->size);
     win_hints_init(&win->hints, info);
     return win;
 }

@@ -24,14 +24,15 @@ static inline uint64_t ticket_increment(bool exclusive)
 
 static inline bool ticket_is_due(const struct control *control, uint64_t ticket, bool exclusive)
 {
-    /* Pairs with the additions in ticket_lock_release(), which form one release sequence. So a
+    /* Pairs with ticket_lock_release(), where readers' additions form one release sequence. So a
      * writer follows every reader before it, and not only the last. */
     uint64_t releases = atomic_load(&control->lock_releases);
     return exclusive ? releases == ticket : (uint32_t)releases == (uint32_t)ticket;
 }
 
-void ticket_lock_await(struct win *win, struct control *control, uint64_t ticket, bool exclusive);
-void ticket_lock_wake_waiters(const struct win *win, const struct control *control);
+void ticket_lock_await(struct win *win, struct control *control, uint64_t ticket,
+                       bool exclusive) COLD;
+void ticket_lock_wake_waiters(const struct win *win, const struct control *control) COLD;
 
 static inline void ticket_lock_acquire(struct win *win, struct control *control, bool exclusive)
 {
@@ -49,14 +50,20 @@ static inline void ticket_lock_release(struct win *win, struct control *control,
     _Atomic uint32_t *state = &control->origins[win->rank].lock_state;
     INVARIANT(atomic_load_explicit(state, memory_order_relaxed) == HOLDS_LOCK);
     atomic_store_explicit(state, WANTS_NOTHING, memory_order_relaxed);
-    /* Pairs with the addition in ticket_lock_await(): either the waiter sees our release,
-     * or we see the waiter. */
-    atomic_fetch_add(&control->lock_releases, ticket_increment(exclusive));
+    /* Pairs with the addition in ticket_lock_await(): either the waiter sees our release, or we see
+     * the waiter. A writer is alone, and may leave the fence to a waiter that is going to sleep. */
+    if (exclusive) {
+        uint64_t releases = atomic_load_explicit(&control->lock_releases, memory_order_relaxed);
+        atomic_store_explicit(&control->lock_releases, releases + 1, memory_order_release);
+        doorbell_waker_fence();
+    } else {
+        atomic_fetch_add(&control->lock_releases, ticket_increment(false));
+    }
     if (unlikely(atomic_load(&control->lock_waiter_count) > 0))
         ticket_lock_wake_waiters(win, control);
 }
 
-void win_await_readers_of_all(struct win *win);
+void win_await_readers_of_all(struct win *win) COLD;
 
 static inline void win_lock_target(struct win *win, int rank, bool exclusive)
 {

@@ -27,7 +27,6 @@ static void adopt_new_pairs(void)
     /* Pairs with the push in open_queue_pair(). */
     for (shm_offset offset = atomic_exchange(&mailbox->new_pairs, 0); offset;) {
         struct queue_pair *pair = segment_at(&runtime.segment, offset);
-        pair->self = offset;
         pair->origin_bell = &peer_on_lane(pair->lane)->process->bell;
         pair->commands = ring_start_reading(queue_pair_ring(pair, COMMAND_RING));
         pair->replies =
@@ -46,27 +45,30 @@ static bool carry_out(struct queue_pair *pair, const struct command *command)
     if (command->action.fetches && !ring_has_room(&pair->replies, reply_bytes))
         return false;
     struct reply *reply = ring_reserve(&pair->replies);
-    struct access piece = {
+    struct access access = {
         .action = command->action,
         .target.base = command->base,
         .operand.base = (uintptr_t)command->data,
         .result.base = (uintptr_t)reply->data,
         .bytes = command->bytes,
     };
+    const struct scattering *scattering = (const void *)command->data;
     if (command->record.kind == COMMAND_SCATTERED) {
-        const struct scattering *scattering = (const void *)command->data;
-        piece.target.layout = segment_at(&runtime.segment, scattering->layout);
-        piece.target.position = scattering->position;
-        piece.operand.base += sizeof *scattering;
+        access.target.layout = segment_at(&runtime.segment, scattering->layout);
+        access.target.position = scattering->position;
+        access.operand.base += sizeof *scattering;
     }
     if (command->action.verb == VERB_GET)
-        cursor_hand_over(&piece.target, &pair->handover, reply->data, piece.bytes);
+        cursor_hand_over(&access.target, &pair->handover, reply->data, access.bytes);
     else
-        access_perform_piece(piece, segment_at(&runtime.segment, command->control));
+        access_perform_piece(&access, (struct access_piece){command->bytes, command->stripes},
+                             segment_at(&runtime.segment, command->control));
     if (command->action.fetches) {
         reply->destination = command->destination;
         ring_commit(&pair->replies, 0, reply_bytes);
     }
+    if (access.target.layout && scattering->is_last)
+        heap_free(&runtime.segment, scattering->layout, (size_t)access.target.layout->bytes);
     return true;
 }
 
@@ -76,11 +78,7 @@ static bool serve_pair(struct queue_pair *pair)
     int count = 0;
     for (; count < MAX_COMMANDS_PER_POLL; count++) {
         const struct command *command = (const struct command *)ring_peek(&pair->commands);
-        if (!command || command->record.kind == COMMAND_CLOSE)
-            break;
-        if (command->record.kind == COMMAND_FREE)
-            heap_free(&runtime.segment, command->base, (size_t)command->bytes);
-        else if (!carry_out(pair, command))
+        if (!command || command->record.kind == COMMAND_CLOSE || !carry_out(pair, command))
             break;
         ring_consume(&pair->commands, &command->record);
     }
@@ -98,7 +96,8 @@ static bool serve_and_unlock(bool is_away)
         const struct ring_record *record = ring_peek(&pair->commands);
         if (record && record->kind == COMMAND_CLOSE) {
             *link = pair->next;
-            heap_free(&runtime.segment, pair->self, queue_pair_bytes(pair->cell_count));
+            heap_free(&runtime.segment, segment_offset_of(&runtime.segment, pair, 1),
+                      queue_pair_bytes(pair->cell_count));
             continue;
         }
         served |= record && serve_pair(pair);

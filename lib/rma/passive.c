@@ -36,9 +36,9 @@ int impl_win_lock(int lock_type, int rank, int assert, struct win *win)
     win->epoch = EPOCH_LOCKS;
     win->lock_count++;
     target->lock = assert ? HELD_UNCHECKED : HELD_SHARED + exclusive;
+    target->is_open = true;
     if (!assert)
         win_lock_target(win, rank, exclusive);
-    target->is_open = true;
     return MPI_SUCCESS;
 }
 
@@ -56,14 +56,15 @@ int impl_win_unlock(int rank, struct win *win)
         return reject_unlocked(win, rank);
     struct target *target = &win->targets[rank];
     endpoint_complete(target->endpoint, REMOTELY);
-    if (target->lock == HELD_UNCHECKED)
-        epoch_order_accesses(REMOTELY);
-    else
-        win_unlock_target(win, rank, target->lock == HELD_EXCLUSIVE);
+    enum held_lock lock = target->lock;
     target->lock = HELD_NONE;
     target->is_open = false;
     if (--win->lock_count == 0)
         win->epoch = EPOCH_NONE;
+    if (lock == HELD_UNCHECKED)
+        epoch_order_accesses(REMOTELY);
+    else
+        win_unlock_target(win, rank, lock == HELD_EXCLUSIVE);
     poll_now_and_then(win);
     return MPI_SUCCESS;
 }
@@ -112,7 +113,9 @@ static ALWAYS_INLINE int flush(struct win *win, int rank, enum completion how_fa
                  (win->targets[rank].lock == HELD_NONE && win->epoch != EPOCH_LOCK_ALL)))
         return reject_unlocked(win, rank);
     endpoint_complete(win->targets[rank].endpoint, how_far);
-    return end_flush(win, rank == win->rank, how_far);
+    /* Under an exclusive lock, nobody else can tell in which order the stores arrive. */
+    bool is_alone = win->targets[rank].lock == HELD_EXCLUSIVE;
+    return end_flush(win, rank == win->rank, is_alone ? LOCALLY : how_far);
 }
 
 static int flush_all(struct win *win, enum completion how_far)

@@ -23,7 +23,6 @@ struct queue_pair {
 
     /* Only the target uses these. They are here so that its progress thread need not allocate. */
     struct queue_pair *next;
-    shm_offset self;
     struct doorbell *origin_bell;
     struct ring_reader commands;
     struct ring_writer replies;
@@ -53,7 +52,6 @@ static inline void mailbox_call_thread(struct mailbox *mailbox)
 enum command_kind {
     COMMAND_DENSE,     /* the operand follows */
     COMMAND_SCATTERED, /* a struct scattering follows, and then the operand */
-    COMMAND_FREE,      /* `base` and `bytes` name a block of the segment that has served */
     COMMAND_CLOSE,     /* the last one */
 };
 
@@ -61,6 +59,7 @@ enum command_kind {
 struct command {
     struct ring_record record;
     struct action action;
+    uint8_t stripes;
     uint64_t base; /* an address of the target's */
     int64_t bytes;
     shm_offset control;
@@ -69,8 +68,9 @@ struct command {
 };
 
 struct scattering {
-    shm_offset layout;
+    shm_offset layout; /* a copy, which the target frees after the last piece */
     int64_t position;
+    bool is_last;
 };
 
 struct reply {

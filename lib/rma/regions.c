@@ -15,12 +15,12 @@ struct entry {
     int64_t next_free;
 };
 
-/* Empty regions may lie inside others, so they have a map of their own. */
-enum region_kind { REGION_FILLED, REGION_EMPTY, REGION_KIND_COUNT };
+/* Empty regions may lie inside others, so their keys have this bit, which no address has. */
+static const uint64_t EMPTY = (uint64_t)1 << 63;
 
 /* A full block is copied to a larger one. */
 struct region_block {
-    uintptr_t roots[REGION_KIND_COUNT];
+    uintptr_t root;
     uint64_t attach_count;
     int64_t capacity;
     int64_t first_free; /* the last free entry leads to `capacity` */
@@ -37,22 +37,16 @@ static struct region_block *block_of(const struct region_table *table, struct se
     return table->block ? segment_at(segment, table->block) : NULL;
 }
 
-static enum region_kind kind_of(struct region region)
+static struct map map_of(const struct region_block *block)
 {
-    return region.size > 0 ? REGION_FILLED : REGION_EMPTY;
+    return (struct map){block ? block->root : 0, (uintptr_t)block};
 }
 
-static struct map map_of(const struct region_block *block, enum region_kind kind)
+/* The last to have a key up to `key`, or NULL. */
+static struct entry *last_up_to(const struct region_block *block, uint64_t key)
 {
-    return (struct map){block ? block->roots[kind] : 0, (uintptr_t)block};
-}
-
-/* The last to start at or below `address`, or NULL. */
-static struct entry *last_up_to(const struct region_block *block, enum region_kind kind,
-                                uintptr_t address)
-{
-    struct map map = map_of(block, kind);
-    return MAP_ITEM(map_floor(&map, number_key(address)), struct entry, node);
+    struct map map = map_of(block);
+    return MAP_ITEM(map_floor(&map, number_key(key)), struct entry, node);
 }
 
 static bool region_holds(const struct region *region, uintptr_t address)
@@ -73,7 +67,7 @@ const struct region *regions_find(struct region_table *table, struct segment *se
         return &cache->region;
 
     spinlock_acquire(&table->lock);
-    const struct entry *entry = last_up_to(block_of(table, segment), REGION_FILLED, address);
+    const struct entry *entry = last_up_to(block_of(table, segment), address);
     bool found = entry && region_holds(&entry->region, address);
     if (found)
         *cache = (struct region_cache){entry->region, count_detaches(table)};
@@ -111,24 +105,13 @@ static int make_room(struct region_table *table)
     return MPI_SUCCESS;
 }
 
-/* A region that shares a byte with `added`, or NULL. */
-static const struct region *find_overlap(const struct region_table *table, struct region added)
-{
-    if (added.size == 0)
-        return NULL;
-    const struct entry *entry =
-        last_up_to(own_block(table), REGION_FILLED, added.address + (uintptr_t)added.size - 1);
-    const struct region *last = entry ? &entry->region : NULL;
-    return last && last->address + (uintptr_t)last->size > added.address ? last : NULL;
-}
-
 static int insert(struct region_table *table, struct region added)
 {
-    const struct region *other = find_overlap(table, added);
-    if (other)
+    const struct entry *last = last_up_to(own_block(table), added.address + added.size - 1);
+    if (added.size > 0 && last && last->region.address + last->region.size > added.address)
         return fail(MPI_ERR_RMA_ATTACH,
                     "the memory overlaps the %" PRId64 " bytes attached at 0x%" PRIxPTR,
-                    other->size, other->address);
+                    last->region.size, last->region.address);
     int error = make_room(table);
     if (error)
         return error;
@@ -136,22 +119,18 @@ static int insert(struct region_table *table, struct region added)
     struct entry *entry = &block->entries[block->first_free];
     block->first_free = entry->next_free;
     *entry = (struct entry){.region = added, .serial = block->attach_count++};
-    struct map map = map_of(block, kind_of(added));
-    map_insert(&map, &entry->node, number_key(added.address));
-    block->roots[kind_of(added)] = map.root;
+    struct map map = map_of(block);
+    map_insert(&map, &entry->node, number_key(added.address | (added.size ? 0 : EMPTY)));
+    block->root = map.root;
     return MPI_SUCCESS;
 }
 
 static struct entry *newest_at(const struct region_block *block, uintptr_t address)
 {
-    struct entry *newest = NULL;
-    for (enum region_kind kind = 0; kind < REGION_KIND_COUNT; kind++) {
-        struct entry *entry = last_up_to(block, kind, address);
-        if (entry && entry->region.address == address &&
-            (!newest || entry->serial > newest->serial))
-            newest = entry;
-    }
-    return newest;
+    struct map map = map_of(block);
+    struct entry *filled = MAP_ITEM(map_find(&map, number_key(address)), struct entry, node);
+    struct entry *empty = MAP_ITEM(map_find(&map, number_key(address | EMPTY)), struct entry, node);
+    return !filled || (empty && empty->serial > filled->serial) ? empty : filled;
 }
 
 static int erase(struct region_table *table, const void *base)
@@ -161,9 +140,9 @@ static int erase(struct region_table *table, const void *base)
     if (!entry)
         return fail(MPI_ERR_RMA_ATTACH,
                     "nothing is attached at %p\n  Give the same base as to MPI_Win_attach.", base);
-    struct map map = map_of(block, kind_of(entry->region));
+    struct map map = map_of(block);
     map_remove(&map, &entry->node);
-    block->roots[kind_of(entry->region)] = map.root;
+    block->root = map.root;
     entry->next_free = block->first_free;
     block->first_free = entry - block->entries;
     atomic_fetch_add_explicit(&table->detach_count, 1, memory_order_relaxed);

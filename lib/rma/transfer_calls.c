@@ -7,10 +7,9 @@ int impl_put(const void *origin_addr, int64_t origin_count, struct datatype *ori
              struct datatype *target_datatype, struct win *win)
 {
     struct buffer origin = buffer_of(origin_addr, origin_count, origin_datatype);
-    struct buffer target = buffer_of(NULL, target_count, target_datatype);
-    struct action put = {.verb = VERB_PUT};
-    return operation_start(
-        win, (struct operation){put, origin, target, target, target_rank, target_disp});
+    return operation_start(win,
+                           &(struct operation){VERB_PUT, false, origin, NO_BUFFER, target_rank,
+                                               target_disp, target_count, target_datatype, NULL});
 }
 
 int impl_get(void *origin_addr, int64_t origin_count, struct datatype *origin_datatype,
@@ -18,8 +17,7 @@ int impl_get(void *origin_addr, int64_t origin_count, struct datatype *origin_da
              struct datatype *target_datatype, struct win *win)
 {
     struct buffer origin = buffer_of(origin_addr, origin_count, origin_datatype);
-    struct buffer target = buffer_of(NULL, target_count, target_datatype);
-    struct action get = {.verb = VERB_GET, .fetches = true};
-    return operation_start(
-        win, (struct operation){get, target, origin, target, target_rank, target_disp});
+    return operation_start(win,
+                           &(struct operation){VERB_GET, true, NO_BUFFER, origin, target_rank,
+                                               target_disp, target_count, target_datatype, NULL});
 }

@@ -23,7 +23,6 @@ struct target {
     struct endpoint *endpoint; /* NULL if it is never needed */
     enum held_lock lock;       /* by MPI_Win_lock */
     bool is_open;              /* locked so, or seen to have posted */
-    bool is_started;           /* in the group of MPI_Win_start */
     struct region_cache last_region;
 };
 
@@ -38,12 +37,6 @@ enum epoch {
     EPOCH_LOCK_ALL,
 };
 
-/* The ranks that MPI_Win_start or MPI_Win_post named. */
-struct partners {
-    int *ranks;
-    int count;
-};
-
 struct win {
     struct object object;
     struct comm *comm; /* a private duplicate */
@@ -53,7 +46,7 @@ struct win {
     unsigned passive_calls;
     bool is_exposed; /* by MPI_Win_post */
     bool has_mailbox;
-    struct partners started, posted;
+    bitmap *started, *posted; /* the groups of MPI_Win_start and MPI_Win_post */
     bitmap *pending; /* targets whose endpoints may be busy with this window's operations */
 
     /* For lock.h. The first two follow the control block of rank 0. */

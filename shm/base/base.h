@@ -34,6 +34,9 @@
 #define INVARIANT(condition) ((void)sizeof(!(condition)))
 #endif
 
+/* An invariant that the compiler may rely on. */
+#define ASSUME(condition) (INVARIANT(condition), (condition) ? (void)0 : __builtin_unreachable())
+
 enum {
     KIB = 1024,
     MIB = 1024 * KIB,

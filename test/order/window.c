@@ -32,8 +32,13 @@ int win_check_null_rank(const struct win *win, int rank, const char *name)
     return rank;
 }
 
+void AnnotateBenignRaceSized(const char *file, int line, void *address, size_t bytes,
+                             const char *reason);
+
 static void prepare(void)
 {
+    AnnotateBenignRaceSized(__FILE__, __LINE__, &win_tickets_drawn, sizeof win_tickets_drawn,
+                            "each real rank has its own");
     static struct peer peers[MOST_RANKS];
     static struct peer *members[MOST_RANKS];
     static struct comm comm = {.peers = members};

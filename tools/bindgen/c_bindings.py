@@ -128,11 +128,13 @@ def checked_binding(procedure: Procedure, large: bool) -> str:
     names = [parameter.name for parameter in procedure.parameters]
     recorded = ", ".join(f"(int64_t)(intptr_t){each}" for each in names) or "0"
     parameters = ", ".join(["struct call *call", *c_parameters(procedure, large)])
-    entry = [f"const int64_t arguments[] = {{{recorded}}};",
+    # Reading them back from the record leaves no register to save for a slow call_enter().
+    recalled = [f"(__typeof__({each}))(intptr_t)arguments[{i}]" for i, each in enumerate(names)]
+    entry = [f"int64_t arguments[] = {{{recorded}}};",
              f"struct call call = CALL_INITIALIZER(about_{name}, arguments);",
              "int outcome = call_enter(&call);",
              "if (likely(outcome == MPI_SUCCESS))",
-             f"    outcome = run_{name}({', '.join(['&call', *names])});",
+             f"    outcome = run_{name}({', '.join(['&call', *recalled])});",
              "return call_leave(&call, outcome);"]
     run = c_function(f"static inline int run_{name}({parameters})", checked_call(procedure, large))
     return (description(procedure, large) + run
