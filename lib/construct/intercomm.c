@@ -79,9 +79,7 @@ static int bridge_by_messages(struct comm *local, int leader, struct message_bri
 int impl_intercomm_create(struct comm *local_comm, int local_leader, struct comm *peer_comm,
                           int remote_leader, int tag, struct comm **newintercomm)
 {
-    int error = comm_check_intra(local_comm);
-    if (!error)
-        error = check_leader(local_leader, local_comm->size, "local_leader");
+    int error = check_leader(local_leader, local_comm->size, "local_leader");
     if (error)
         return error;
 
@@ -157,9 +155,6 @@ static bool has_lower_leader(const struct group *first, const struct group *seco
 
 int impl_intercomm_merge(struct comm *intercomm, int high, struct comm **newintracomm)
 {
-    int error = comm_check_inter(intercomm);
-    if (error)
-        return error;
     comm_await_members(intercomm);
     const struct group *local = intercomm->group;
     const struct group *remote = intercomm->remote_group;

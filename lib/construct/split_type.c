@@ -1,13 +1,62 @@
-/* MPI_Comm_split_type, which turns a resource into a colour. */
+/* The parts of the machine that a process is confined to, and MPI_Comm_split_type, which turns such
+ * a resource into a colour. */
 #include "impl/comm.h"
 #include "lib/collective/internal.h"
-#include "lib/construct/hardware.h"
 #include "lib/info/info.h"
 #include "lib/p2p/peer.h"
+#include "shm/os/cpus.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 static const char *const RESOURCE_KEY = "mpi_hw_resource_type";
+
+/* The names are hwloc's, because programs ask for those. */
+static const char *const level_names[HARDWARE_LEVEL_COUNT] = {
+    [HARDWARE_MACHINE] = "hwloc://Machine",    [HARDWARE_PACKAGE] = "hwloc://Package",
+    [HARDWARE_NUMA_NODE] = "hwloc://NUMANode", [HARDWARE_L3_CACHE] = "hwloc://L3Cache",
+    [HARDWARE_L2_CACHE] = "hwloc://L2Cache",   [HARDWARE_L1_CACHE] = "hwloc://L1Cache",
+    [HARDWARE_CORE] = "hwloc://Core",          [HARDWARE_THREAD] = "hwloc://PU",
+};
+
+static const char *without_provider(const char *name)
+{
+    const char *separator = strstr(name, "://");
+    return separator ? separator + strlen("://") : name;
+}
+
+/* Ignores letter case and the part up to "://". Gives HARDWARE_LEVEL_COUNT for an unknown name. */
+static enum hardware_level hardware_level_named(const char *name)
+{
+    if (strcasecmp(name, "mpi_shared_memory") == 0)
+        return HARDWARE_MACHINE;
+    enum hardware_level level = 0;
+    while (level < HARDWARE_LEVEL_COUNT &&
+           strcasecmp(without_provider(name), without_provider(level_names[level])) != 0)
+        level++;
+    return level;
+}
+
+/* The first CPU of the one part at this level that holds all of ours, or MPI_UNDEFINED. */
+static int hardware_part(enum hardware_level level)
+{
+    if (level == HARDWARE_MACHINE)
+        return 0;
+    struct cpu_set ours = cpus_allowed();
+    struct cpu_set part = cpus_sharing(cpu_set_first(&ours), level);
+    struct cpu_set inside = cpu_set_within(ours, &part);
+    bool holds_all = cpu_set_count(&inside) > 0 && cpu_set_count(&inside) == cpu_set_count(&ours);
+    return holds_all ? cpu_set_first(&part) : MPI_UNDEFINED;
+}
+
+int impl_get_hw_resource_info(struct info **hw_info)
+{
+    *hw_info = info_create();
+    for (enum hardware_level level = 0; level < HARDWARE_LEVEL_COUNT; level++)
+        info_set_flag(*hw_info, level_names[level], hardware_part(level) != MPI_UNDEFINED);
+    return MPI_SUCCESS;
+}
 
 static int color_of_named_hardware(const struct info *info)
 {
@@ -71,7 +120,7 @@ static int color_of_largest_division(struct comm *comm, bool wanted, struct info
     if (level == HARDWARE_LEVEL_COUNT || mine.at_level[level] == MPI_UNDEFINED)
         return MPI_UNDEFINED;
     if (info)
-        info_set(info, RESOURCE_KEY, hardware_level_name(level));
+        info_set(info, RESOURCE_KEY, level_names[level]);
     return mine.at_level[level];
 }
 

@@ -67,9 +67,14 @@ static void apply_user_function(const struct op *op, struct datatype *datatype, 
         handle_for_callback(OBJECT_DATATYPE, object_handle(&datatype->object), op->is_fortran);
     int holds = lock_suspend();
     for (int64_t done = 0; done < in.count;) {
-        int64_t count = min64(in.count - done, op->largest_count);
-        op->invoke(op, buffer_slice(in, done, count).base, buffer_slice(inout, done, count).base,
-                   count, (MPI_Datatype)handle);
+        int64_t count = min64(in.count - done, op->is_large ? INT64_MAX : INT_MAX);
+        void *left = buffer_slice(in, done, count).base;
+        void *right = buffer_slice(inout, done, count).base;
+        MPI_Datatype type = (MPI_Datatype)handle;
+        if (op->is_large)
+            ((MPI_User_function_c *)op->function)(left, right, &(MPI_Count){count}, &type);
+        else
+            ((MPI_User_function *)op->function)(left, right, &(int){(int)count}, &type);
         done += count;
     }
     lock_resume(holds);
@@ -99,20 +104,6 @@ void op_apply(const struct op *op, struct datatype *datatype, const void *in, vo
         apply_kernel(op_kernel(op, datatype->type), left, right);
 }
 
-static void invoke_with_int(const struct op *op, void *in, void *inout, int64_t count,
-                            MPI_Datatype datatype)
-{
-    int length = (int)count;
-    ((MPI_User_function *)op->function)(in, inout, &length, &datatype);
-}
-
-static void invoke_with_count(const struct op *op, void *in, void *inout, int64_t count,
-                              MPI_Datatype datatype)
-{
-    MPI_Count length = count;
-    ((MPI_User_function_c *)op->function)(in, inout, &length, &datatype);
-}
-
 static void destroy_op(struct object *object)
 {
     free(object);
@@ -127,8 +118,7 @@ static int create_op(any_function *function, int commute, bool is_large, struct 
                        .commutative = commute != 0,
                        .function = function,
                        .is_fortran = call_is_from_fortran(),
-                       .invoke = is_large ? invoke_with_count : invoke_with_int,
-                       .largest_count = is_large ? INT64_MAX : INT_MAX};
+                       .is_large = is_large};
     object_init(&(*op)->object, OBJECT_OP, destroy_op);
     return MPI_SUCCESS;
 }

@@ -4,12 +4,6 @@
 #include "dtype/reduce.h"
 #include "lib/datatype/datatype.h"
 
-struct op;
-
-/* Calls a user's function once. */
-typedef void op_invoker(const struct op *op, void *in, void *inout, int64_t count,
-                        MPI_Datatype datatype);
-
 struct op {
     struct object object;
     enum reduce_op kind;
@@ -18,8 +12,7 @@ struct op {
 
     any_function *function;
     bool is_fortran;
-    op_invoker *invoke;
-    int64_t largest_count; /* that `function` can be given */
+    bool is_large; /* `function` takes an MPI_Count */
 };
 
 /* MPI_ERR_OP unless `op` can reduce `datatype` in a collective. A predefined operation also takes

@@ -146,10 +146,8 @@ static void await_plan(struct partitioned_receive *receive, struct comm *comm)
 }
 
 int impl_precv_init(void *buf, int partitions, MPI_Count count, struct datatype *datatype,
-                    int source, int tag, struct comm *comm, struct info *info,
-                    struct request **request)
+                    int source, int tag, struct comm *comm, struct request **request)
 {
-    (void)info;
     int error = partitioned_check(buf, partitions, count, datatype);
     if (error)
         return error;
@@ -166,13 +164,6 @@ int impl_precv_init(void *buf, int partitions, MPI_Count count, struct datatype 
         await_plan(receive, comm);
     *request = &receive->operation.request;
     return MPI_SUCCESS;
-}
-
-int impl_precv_init_c(void *buf, int partitions, MPI_Count count, struct datatype *datatype,
-                      int source, int tag, struct comm *comm, struct info *info,
-                      struct request **request)
-{
-    return impl_precv_init(buf, partitions, count, datatype, source, tag, comm, info, request);
 }
 
 int impl_parrived(struct request *request, int partition, int *flag)

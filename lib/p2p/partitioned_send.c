@@ -41,10 +41,8 @@ static void send_plan(struct partitioned *operation, struct comm *comm)
 }
 
 int impl_psend_init(const void *buf, int partitions, MPI_Count count, struct datatype *datatype,
-                    int dest, int tag, struct comm *comm, struct info *info,
-                    struct request **request)
+                    int dest, int tag, struct comm *comm, struct request **request)
 {
-    (void)info;
     int error = partitioned_check(buf, partitions, count, datatype);
     if (error)
         return error;
@@ -60,13 +58,6 @@ int impl_psend_init(const void *buf, int partitions, MPI_Count count, struct dat
         send_plan(operation, comm);
     *request = &operation->request;
     return MPI_SUCCESS;
-}
-
-int impl_psend_init_c(const void *buf, int partitions, MPI_Count count, struct datatype *datatype,
-                      int dest, int tag, struct comm *comm, struct info *info,
-                      struct request **request)
-{
-    return impl_psend_init(buf, partitions, count, datatype, dest, tag, comm, info, request);
 }
 
 static void part_sent(struct request *part)

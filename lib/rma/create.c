@@ -24,11 +24,8 @@ static int check_shape(int64_t size, int64_t disp_unit)
 int impl_win_create(void *base, MPI_Aint size, int64_t disp_unit, struct info *info,
                     struct comm *comm, struct win **win)
 {
-    int error = comm_check_intra(comm);
-    if (error)
-        return error;
     struct member mine = {.address = (uintptr_t)base, .size = size, .disp_unit = disp_unit};
-    error = check_shape(size, disp_unit);
+    int error = check_shape(size, disp_unit);
     if (!error && !base && size > 0)
         error = reject_null(MPI_ERR_BASE, "base");
     if (!error)
@@ -38,9 +35,6 @@ int impl_win_create(void *base, MPI_Aint size, int64_t disp_unit, struct info *i
 
 int impl_win_create_dynamic(struct info *info, struct comm *comm, struct win **win)
 {
-    int error = comm_check_intra(comm);
-    if (error)
-        return error;
     struct member mine = {.disp_unit = 1};
     return win_open(win_create(comm, MPI_WIN_FLAVOR_DYNAMIC, info), comm, mine, MPI_SUCCESS, win);
 }
@@ -53,15 +47,12 @@ static int64_t sane_size(int64_t size)
 int impl_win_allocate(MPI_Aint size, int64_t disp_unit, struct info *info, struct comm *comm,
                       void *baseptr, struct win **win)
 {
-    int error = comm_check_intra(comm);
-    if (error)
-        return error;
     struct win *made = win_create(comm, MPI_WIN_FLAVOR_ALLOCATE, info);
     struct member mine = {.size = size, .disp_unit = disp_unit};
 
     /* Each part might fit where all together do not. Nobody takes any before all have looked. */
     int64_t total = comm_sum(comm, sane_size(size));
-    error = check_shape(size, disp_unit);
+    int error = check_shape(size, disp_unit);
     if (total >= BLOCK_CHECKED_BYTES)
         error = win_agree_on(comm, error ? error : block_check_room(total));
     if (!error)
@@ -103,15 +94,12 @@ static int64_t place_shared_part(struct win *win, struct comm *comm, int64_t siz
 int impl_win_allocate_shared(MPI_Aint size, int64_t disp_unit, struct info *info, struct comm *comm,
                              void *baseptr, struct win **win)
 {
-    int error = comm_check_intra(comm);
-    if (error)
-        return error;
     struct win *made = win_create(comm, MPI_WIN_FLAVOR_SHARED, info);
     struct member mine = {.size = size, .disp_unit = disp_unit};
     int64_t total;
     int64_t start = place_shared_part(made, comm, size, &total);
 
-    error = check_shape(size, disp_unit);
+    int error = check_shape(size, disp_unit);
     if (!error && made->rank == 0)
         error = block_allocate(&made->memory_block, total, size, made->hints.alignment);
     shm_offset whole = made->memory_block.data;

@@ -6,8 +6,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { RETRY_MICROSECONDS = 1000 };
@@ -19,7 +17,7 @@ struct name {
 static struct name name_of(uint32_t uid, int fd, uint64_t id)
 {
     struct name name;
-    snprintf(name.text, sizeof name.text, "job/%u/%d/%" PRIx64, uid, fd, id);
+    snprintf(name.text, sizeof name.text, DIRECTORY_FOLDER "%d/%" PRIx64, uid, fd, id);
     return name;
 }
 
@@ -36,50 +34,6 @@ int directory_connect(const struct job *job)
     if (connection >= 0)
         fcntl(connection, F_SETFL, 0);
     return connection;
-}
-
-/* Accepted connections show their listener's name too. */
-static bool is_listed(const struct job_address *worlds, int count, uint64_t id)
-{
-    for (int i = 0; i < count; i++)
-        if (worlds[i].id == id)
-            return true;
-    return false;
-}
-
-static int compare_pids(const void *left, const void *right)
-{
-    return ((const struct job_address *)left)->pid - ((const struct job_address *)right)->pid;
-}
-
-int directory_list(struct job_address **worlds)
-{
-    *worlds = NULL;
-    char prefix[64];
-    snprintf(prefix, sizeof prefix, "job/%u/", geteuid());
-    char *names = socket_list(prefix);
-    if (!names)
-        return -1;
-
-    int count = 0;
-    for (char *rest = names, *name; (name = strtok_r(rest, "\n", &rest));) {
-        struct job_address world;
-        if (sscanf(name, "%d/%" SCNx64, &world.fd, &world.id) != 2 ||
-            is_listed(*worlds, count, world.id))
-            continue;
-        int connection = socket_connect(name_of(geteuid(), world.fd, world.id).text, &world.pid);
-        if (connection < 0)
-            continue;
-        close(connection);
-        if (world.pid == 0)
-            continue;
-        *worlds = reallocate(*worlds, (size_t)(count + 1) * sizeof world);
-        (*worlds)[count++] = world;
-    }
-    free(names);
-    if (count > 0)
-        qsort(*worlds, (size_t)count, sizeof **worlds, compare_pids);
-    return count;
 }
 
 static struct name segment_name_of(uint64_t job_id)

@@ -6,6 +6,9 @@
 
 #include "shm/job/job.h"
 
+/* With a user id. The name of a world goes on with "FD/ID", in decimal and in hex. */
+#define DIRECTORY_FOLDER "job/%u/"
+
 /* The launcher, and its descriptor of the job's segment. */
 struct job_address {
     int pid, fd;
@@ -17,11 +20,6 @@ int directory_publish(struct segment *segment);
 
 /* Connects to the job's launcher. Returns a blocking socket, or -1 with errno set. */
 int directory_connect(const struct job *job);
-
-/* The worlds of this user's running jobs, in an allocated array, ordered by `pid`, which is
- * the kernel's word and holds in this PID namespace. Returns how many there are, or -1 with errno
- * set. */
-int directory_list(struct job_address **worlds);
 
 /* A process that did not inherit a segment gets its descriptor from a socket named after the job.
  * No process id is involved, so the two sides may be in different PID namespaces. The first returns

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -17,7 +16,7 @@ static socklen_t name_socket(struct sockaddr_un *address, const char *name)
 {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     char *text = address->sun_path + 1;
-    snprintf(text, sizeof address->sun_path - 1, "ringmpi/%s", name);
+    snprintf(text, sizeof address->sun_path - 1, SOCKET_PREFIX "%s", name);
     return (socklen_t)(text + strlen(text) - (char *)address);
 }
 
@@ -74,25 +73,6 @@ int socket_accept(int listener)
             return connection;
         close(connection);
     }
-}
-
-/* The kernel shows the first byte of an abstract name as '@'. */
-char *socket_list(const char *prefix)
-{
-    FILE *sockets = fopen("/proc/net/unix", "re");
-    if (!sockets)
-        return NULL;
-    char *start = format_string(" @ringmpi/%s", prefix);
-    char *names;
-    size_t length;
-    FILE *list = string_open(&names, &length);
-    for (char line[512]; fgets(line, sizeof line, sockets);)
-        if (strstr(line, start))
-            fputs(strstr(line, start) + strlen(start), list);
-    string_close(list, &names);
-    free(start);
-    fclose(sockets);
-    return names;
 }
 
 bool socket_pair(int ends[2])

@@ -7,7 +7,9 @@
 
 #include <stdbool.h>
 
-/* The kernel lists the socket as "@ringmpi/" and then `name`. */
+/* /proc/net/unix lists a socket as "@", this and its name. */
+#define SOCKET_PREFIX "ringmpi/"
+
 int socket_listen(const char *name);
 
 /* Sets *pid, unless it is NULL, to the listener's, or to 0 if this namespace does not show it. */
@@ -15,10 +17,6 @@ int socket_connect(const char *name, int *pid);
 
 /* Turns away other users. */
 int socket_accept(int listener);
-
-/* What follows `prefix` in each name that starts with it, a line for each listener and connection.
- * Returns an allocated string, or NULL with errno set. */
-char *socket_list(const char *prefix);
 
 /* Two blocking ends with no name, which exec closes. Returns false with errno set. */
 bool socket_pair(int ends[2]);

@@ -15,6 +15,11 @@ struct listing {
     int number; /* the launcher's parent, which is the process that the user started */
 };
 
+/* The worlds of this user's running jobs, in an allocated array, ordered by `pid`, which is
+ * the kernel's word and holds in this PID namespace. Returns how many there are, or -1 with errno
+ * set. */
+int directory_list(struct job_address **worlds);
+
 /* Returns false if the world is gone. Otherwise close its segment afterwards. */
 bool listing_open(struct listing *listing, const struct job_address *address);
 
