@@ -1,5 +1,6 @@
 #include "lib/check/collectives.h"
 
+#include "lib/check/buffering.h"
 #include "lib/check/intent.h"
 #include "lib/check/races.h"
 #include "lib/inspect/finding.h"
@@ -21,7 +22,7 @@ struct round {
     enum flow flow;
     int references;
     int unfinished; /* transfers */
-    bool must_compare, is_over;
+    bool must_compare, is_over, only_sends;
     int64_t compared_at;
     shm_offset *intents; /* by member in the leader, and otherwise only this member's */
     struct transfer transfers[];
@@ -140,6 +141,9 @@ static struct round *start_round(const struct visit *visit)
     round->comm = comm;
     round->site = visit->site;
     round->flow = form->flow;
+    bool is_root = call_number(visit->call, "root") == comm->rank;
+    round->only_sends =
+        !comm_is_inter(comm) && form->flow == (is_root ? FLOW_FROM_ROOT : FLOW_TO_ROOT);
     round->references = 2;
     round->intents = allocate(slots * sizeof *round->intents);
     round->intents[0] = intent;
@@ -149,14 +153,19 @@ static struct round *start_round(const struct visit *visit)
     return round;
 }
 
-static bool is_over(void *round)
+static bool may_leave(void *subject)
 {
-    return ((const struct round *)round)->is_over;
+    const struct round *round = subject;
+    return round->is_over || (round->only_sends && round->site->may_buffer);
 }
 
 void round_wait(struct round *round)
 {
-    progress_until(is_over, round, (struct wait){0});
+    if (may_leave(round))
+        return;
+    progress_until(may_leave, round, (struct wait){0});
+    if (!round->is_over)
+        buffering_report(round->site);
 }
 
 static void run_round(const struct visit *visit)

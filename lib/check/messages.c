@@ -1,6 +1,7 @@
 #include "lib/check/messages.h"
 
 #include "lib/check/amount.h"
+#include "lib/check/buffering.h"
 #include "lib/check/races.h"
 #include "lib/datatype/datatype.h"
 #include "lib/inspect/describe.h"
@@ -31,7 +32,7 @@ static void check_signature(const struct proxy *proxy)
 
 static void look_at_completed(const struct proxy *proxy)
 {
-    if (proxy->is_send && proxy->original->synchronous)
+    if (proxy->is_send && proxy->original && proxy->original->synchronous)
         races_learn(clock_nanoseconds());
     if (proxy->has_note && proxy->site && proxy->note.site) {
         check_signature(proxy);
@@ -57,13 +58,13 @@ static void fill_note(struct proxy *send)
     send->note.type_name = amount.type_name;
     send->note.type_bytes = amount.type_bytes;
     send->note.horizon = races_horizon();
-    /* The standard lets any send wait for its receive, so a correct program cannot tell. */
-    send->transfer.synchronous = true;
+    buffering_withhold(send);
 }
 
 void messages_start(void)
 {
     proxies_start();
+    buffering_start();
     OBSERVE(proxy_sending, fill_note);
     OBSERVE(proxy_completed, look_at_completed);
 }

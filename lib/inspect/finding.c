@@ -107,9 +107,10 @@ void findings_start(void)
 
 void findings_start_collector(void)
 {
-    bool is_wanted = *setting_text(SETTING_FINDINGS) || *setting_text(SETTING_SUPPRESS) ||
-                     setting_number(SETTING_KEEP_GOING) ||
+    bool is_wanted = findings_may_pass() || *setting_text(SETTING_FINDINGS) ||
                      setting_number(SETTING_PRINT_SUPPRESSIONS);
     if (is_wanted && !getenv(JOB_VARIABLE) && !singleton_start_launcher(&runtime.segment))
         die("cannot start the mpiexec that collects findings: %s", strerror(errno));
+    if (runtime.job->launcher_id && setting_number(SETTING_HOLD))
+        finding_report_once(HOLD_REQUEST, current_call, "");
 }

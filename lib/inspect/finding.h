@@ -26,5 +26,6 @@ struct site_words site_words(const struct site *site);
 /* From now on, an error whose handler ends the job is reported. */
 void findings_start(void);
 
-/* Gives a program that has no launcher one, if the settings need all findings in one place. */
+/* Gives a program that has no launcher one, if the settings need all findings in one place.
+ * Under --hold, waits for the launcher. */
 void findings_start_collector(void);

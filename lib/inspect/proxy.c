@@ -5,20 +5,28 @@
 
 #include <stdlib.h>
 
-static void hand_back(struct request *request)
+void proxy_complete_original(struct proxy *proxy)
 {
-    struct proxy *proxy = (struct proxy *)request;
     struct transfer *original = proxy->original;
-    proxy->has_note &= !request->cancelled;
-    ANNOUNCE(proxy_completed, proxy);
+    proxy->original = NULL;
     original->stage = TRANSFER_MATCHED;
     original->peer = proxy->transfer.peer;
     original->matched = proxy->transfer.matched;
     original->bytes = proxy->transfer.bytes;
-    original->request.error = request->error;
-    original->request.cancelled = request->cancelled;
-    free(proxy);
+    original->request.error = proxy->transfer.request.error;
+    original->request.cancelled = proxy->transfer.request.cancelled;
     request_complete(&original->request);
+}
+
+static void hand_back(struct request *request)
+{
+    struct proxy *proxy = (struct proxy *)request;
+    proxy->has_note &= !request->cancelled;
+    ANNOUNCE(proxy_completed, proxy);
+    if (proxy->original)
+        proxy_complete_original(proxy);
+    free(proxy->copy);
+    free(proxy);
 }
 
 struct proxy *proxy_of(const struct transfer *transfer)

@@ -9,9 +9,10 @@
 
 struct proxy {
     struct transfer transfer;
-    struct transfer *original;
-    struct site *site; /* that started it, or NULL */
-    uint64_t order;    /* among the receives */
+    struct transfer *original; /* NULL once it was completed ahead of the proxy */
+    void *copy;                /* of a send's data, or NULL. The proxy frees it. */
+    struct site *site;         /* that started it, or NULL */
+    uint64_t order;            /* among the receives */
     bool is_send;
     bool has_note; /* a receive got a message that came with one */
     struct note note;
@@ -25,3 +26,6 @@ struct proxy *proxy_of(const struct transfer *transfer);
 
 /* Starts a receive's proxy on a message that was taken for it, or else on any that matches. */
 void proxy_receive(struct proxy *proxy, struct arrival *arrival);
+
+/* Happens when the proxy ends. A send that has a copy of its data may do it before. */
+void proxy_complete_original(struct proxy *proxy);

@@ -118,7 +118,7 @@ static shm_offset origin_of(const struct proxy *proxy)
 static void record_send(struct answer *answer, const struct transfer *send)
 {
     const struct proxy *proxy = proxy_of(send);
-    send = proxy ? proxy->original : send;
+    send = proxy && proxy->original ? proxy->original : send;
     struct activity_item item = {ITEM_SEND, awaits_send(answer, send), !send->synchronous,
                                  .bytes = buffer_bytes(send->buffer), .origin = origin_of(proxy)};
     if (item.awaited)

@@ -71,7 +71,8 @@ static void search_unmatched(struct request_search *search, const struct list *l
     LIST_FOR_EACH (link, list) {
         const struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
         const struct proxy *proxy = proxy_of(transfer);
-        uintptr_t request = (uintptr_t)(proxy ? &proxy->original->request : &transfer->request);
+        uintptr_t request =
+            (uintptr_t) & (proxy && proxy->original ? proxy->original : transfer)->request;
         if (!bsearch(&request, search->pending, search->pending_count, sizeof request,
                      compare_addresses))
             continue;

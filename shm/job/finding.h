@@ -6,11 +6,14 @@
 #pragma once
 
 #include "shm/job/site.h"
+#include "shm/settings/settings.h"
 
 #define FINDING_FLAG "--finding"
 
-/* The kind of a finding whose text is an entry of the environment that the launcher explains. */
+/* Two kinds only ask for something: to explain the entry of the environment that is their text, and
+ * to hold back the reply until the user has attached a debugger. */
 #define SETTING_MISTAKE "setting"
+#define HOLD_REQUEST "hold"
 
 /* In a finding's text, these enclose a stack that the launcher replaces with its place. */
 #define PLACE_OPEN "\001"
@@ -30,3 +33,9 @@ struct finding_message {
 
 /* The reply is an int32_t: the finding's number in the job, or this. */
 enum { FINDING_ENDS_JOB = -1 };
+
+/* Whether the job may go on after an error. */
+static inline bool findings_may_pass(void)
+{
+    return setting_number(SETTING_KEEP_GOING) || *setting_text(SETTING_SUPPRESS);
+}

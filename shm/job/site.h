@@ -17,6 +17,7 @@ struct site {
     shm_offset self, next;
     /* Totals for a trace. They include the calls that its log had no room for. */
     int64_t calls, nanoseconds, waiting, bytes;
+    uint8_t may_buffer; /* see lib/check/buffering.h */
     char call[NAME_BYTES];
     char stack[STACK_BYTES];
 };

@@ -71,4 +71,6 @@ const struct setting settings[SETTING_COUNT] = {
     [SETTING_KERNEL_COPY] = {"RINGMPI_KERNEL_COPY", SETTING_CHOICE, "auto", 0, 0, copy_choices,
                              "transport",
                              "When long messages use process_vm_readv: never, auto or always"},
+    [SETTING_HOLD] = {"RINGMPI_HOLD", SETTING_SWITCH, "off", 0, 1, NULL, "debugging",
+                      "Print each rank's pid in MPI_Init, and wait for a debugger"},
 };

@@ -46,7 +46,7 @@ static void add_site(struct trace_log *log)
 {
     shm_offset next = log->sites;
     struct site *site = add_record(&log->sites, sizeof *site, 1);
-    *site = (struct site){log->sites, next, 1, 2, 1, 8, "MPI_Recv", "program+0x1\n+0x2\n"};
+    *site = (struct site){log->sites, next, 1, 2, 1, 8, 0, "MPI_Recv", "program+0x1\n+0x2\n"};
 }
 
 static shm_offset make_log(int rank)
@@ -146,7 +146,7 @@ static void read_as_mpips(FILE *out)
     atomic_fetch_sub(&world.diagnosis->question, 1);
     listing_read(&listing);
     table_print_job(out, &listing);
-    table_print_ranks(out, &listing);
+    table_print_ranks(out, &listing, false);
 }
 
 static void free_recording(struct recording *recording)

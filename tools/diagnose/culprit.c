@@ -23,20 +23,23 @@ static void place_at(struct finding *finding, const struct world *world, int ran
     memcpy(finding->call, activity ? activity->calls[0].name : site.call, sizeof finding->call);
 }
 
-void culprit_record(const char *kind, const char *report, const struct world *worlds, int count,
-                    const struct rank_set *suspects)
+struct culprit culprit_record(const char *kind, const char *report, const struct world *worlds,
+                              int count, const struct rank_set *suspects)
 {
     struct finding finding = {kind_named(kind), .rank = -1, .stack = stack_of("")};
+    struct culprit culprit = {0};
     int best = 0;
     for (const struct world *world = worlds; world < worlds + count; world++) {
         for (int rank = 0; rank < world->size; rank++) {
             if (interest_of(world, rank) <= best || (suspects && !rank_set_has(suspects, rank)))
                 continue;
             best = interest_of(world, rank);
+            culprit = (struct culprit){world->id, rank};
             place_at(&finding, world, rank);
         }
     }
     report += strlen("ringmpi: ");
     finding.text = format_string("%.*s", (int)strlen(report) - 1, report);
     findings_record(finding);
+    return culprit;
 }

@@ -5,6 +5,7 @@
 #include "tools/diagnose/deadlock.h"
 #include "tools/diagnose/files.h"
 #include "tools/diagnose/picture.h"
+#include "tools/diagnose/relief.h"
 #include "tools/findings/findings.h"
 
 #include <string.h>
@@ -131,6 +132,10 @@ static void help_with_choices(const struct world *world)
 /* `stuck` is NULL if every rank is, and otherwise holds ranks of `home`. */
 static struct verdict report_deadlock(const struct world *home, const struct rank_set *stuck)
 {
+    worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
+    for (int i = 0; i < world_count; i++)
+        if ((!stuck || home == &worlds[i]) && relief_give(&worlds[i]))
+            return (struct verdict){0};
     struct verdict verdict = {.exit_status = options.under_debugger ? 0 : EXIT_DEADLOCK};
     size_t length;
     FILE *out = string_open(&verdict.report, &length);
@@ -141,7 +146,6 @@ static struct verdict report_deadlock(const struct world *home, const struct ran
     } else {
         fputs("no rank can ever proceed\n", out);
     }
-    worlds_ask(worlds, world_count, ANSWER_MILLISECONDS);
     for (const struct world *world = worlds; world < worlds + world_count; world++) {
         if (stuck && world != home)
             continue;
@@ -152,8 +156,8 @@ static struct verdict report_deadlock(const struct world *home, const struct ran
         fputs("  The job is left as it is. Press Ctrl-C to look at it in the debugger.\n", out);
     string_close(out, &verdict.report);
     last_report = copy_string(verdict.report);
-    culprit_record("deadlock", verdict.report, stuck ? home : worlds, stuck ? 1 : world_count,
-                   stuck);
+    verdict.culprit = culprit_record("deadlock", verdict.report, stuck ? home : worlds,
+                                     stuck ? 1 : world_count, stuck);
     looks_for_deadlock = false;
     return verdict;
 }
@@ -205,7 +209,7 @@ static struct verdict report_timeout(void)
     fputs("  If it only needs longer, raise --timeout or MPIEXEC_TIMEOUT.\n", out);
     string_close(out, &verdict.report);
     last_report = copy_string(verdict.report);
-    culprit_record("timeout", verdict.report, worlds, world_count, NULL);
+    verdict.culprit = culprit_record("timeout", verdict.report, worlds, world_count, NULL);
     deadline = INT64_MAX;
     return verdict;
 }

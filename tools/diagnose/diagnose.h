@@ -15,7 +15,14 @@ struct diagnose_options {
     bool under_debugger;     /* a deadlock is then reported, and the job left for inspection */
 };
 
+/* A rank of the world with that id, which is 0 for none. */
+struct culprit {
+    uint64_t world_id;
+    int rank;
+};
+
 struct verdict {
+    struct culprit culprit;
     char *report;    /* NULL, or allocated lines to print on standard error */
     int exit_status; /* if not 0, end the job with it */
 };

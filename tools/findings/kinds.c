@@ -12,6 +12,7 @@ const struct kind kinds[] = {
     {"failure", SEVERITY_FATAL, "The job failed for another reason, such as a rank's exit status"},
     {"type-mismatch", SEVERITY_ERROR, "Type signatures differ"},
     {"collective-mismatch", SEVERITY_ERROR, "The members of a communicator differ in a collective"},
+    {"needs-buffering", SEVERITY_ERROR, "A send or collective only works because of buffering"},
     {"buffer-changed", SEVERITY_ERROR, "A buffer changed before its operation was complete"},
     {"buffer-overlap", SEVERITY_ERROR, "Buffers in use overlap, and one is written"},
     {"unreceived-message", SEVERITY_ERROR, "A message was never received"},

@@ -38,6 +38,8 @@ static _Noreturn __attribute__((noinline)) void execute(const struct invocation 
     setrlimit(RLIMIT_NOFILE, &original_file_limit);
     if (setup->cpus)
         sched_setaffinity(0, sizeof *setup->cpus, setup->cpus);
+    if (setup->is_held)
+        prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); /* which Yama needs, for an IDE to attach */
     if (setup->is_debugger)
         signal(SIGINT, SIG_DFL);
     sigprocmask(SIG_SETMASK, supervisor_original_mask(), NULL);

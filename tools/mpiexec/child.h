@@ -9,6 +9,7 @@ struct child_setup {
     int standard_fds[3]; /* what become its descriptors 0, 1 and 2 */
     int segment_fd;
     const cpu_set_t *cpus; /* or NULL */
+    bool is_held;
     bool is_debugger;
 };
 

@@ -2,9 +2,11 @@
 
 #include "shm/os/self.h"
 #include "tools/mpiexec/child.h"
+#include "tools/mpiexec/hold.h"
 #include "tools/mpiexec/mismatch.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/output.h"
+#include "tools/mpiexec/rank_findings.h"
 #include "tools/mpiexec/rank_limits.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/spawn_service.h"
@@ -145,6 +147,7 @@ static int64_t look_for_deadlock(void)
         output_say(verdict.report);
     free(verdict.report);
     if (verdict.exit_status) {
+        rank_findings_offer_debugger(verdict.culprit.world_id, verdict.culprit.rank);
         outcome_fail(verdict.exit_status, NULL);
         outcome_terminate(0);
     }
@@ -179,6 +182,7 @@ static void supervise(void)
         int64_t deadline = min64(next_tick, look_for_deadlock());
         deadline = min64(deadline, mismatch_look());
         deadline = min64(deadline, limits_look());
+        deadline = min64(deadline, hold_look());
         deadline = min64(deadline, output_keep_moving());
         if (outcome.terminating && !debugger_runs())
             deadline = min64(deadline, clock_nanoseconds() + TERMINATING_TICK);
@@ -243,13 +247,14 @@ static bool start(const struct plan *plan)
     static struct watch signal_watch = {.ready = on_signal};
     sigset_t signals;
     bool writes_files = plan->trace_file || plan->report_file;
-    supervisor_start(&signals, plan->debugged_rank != NO_RANK,
+    supervisor_start(&signals, plan->debugged_rank != NO_RANK || plan->debugs_failure,
                      writes_files ? PATIENCE_SECONDS_WITH_FILES : PATIENCE_SECONDS);
     child_raise_file_limit();
     signal_watch.fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     events_add(&signal_watch);
     outcome_start(plan);
     start_diagnosis(plan);
+    rank_findings_start(plan);
     spawn_service_start(plan);
     return output_start(&plan->output);
 }

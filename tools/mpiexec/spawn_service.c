@@ -1,7 +1,7 @@
 #include "tools/mpiexec/spawn_service.h"
 
 #include "shm/job/spawn.h"
-#include "tools/mpiexec/output.h"
+#include "tools/mpiexec/rank_findings.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/reading/text.h"
 #include "tools/mpiexec/start.h"
@@ -105,15 +105,6 @@ static void answer(struct client *client)
     send(client->watch.fd, &reply, sizeof reply, MSG_NOSIGNAL);
 }
 
-static void answer_finding(struct client *client)
-{
-    char *report;
-    int32_t reply = diagnose_finding((struct finding_message *)client->request, &report);
-    output_say(report);
-    free(report);
-    send(client->watch.fd, &reply, sizeof reply, MSG_NOSIGNAL);
-}
-
 static void on_request(struct watch *watch)
 {
     struct client *client = CONTAINER_OF(watch, struct client, watch);
@@ -129,7 +120,7 @@ static void on_request(struct watch *watch)
     bool is_finding =
         client->bytes == sizeof(struct finding_message) && client->request[0] == FINDING_TAG;
     if (length == 0 && is_finding)
-        answer_finding(client);
+        rank_findings_answer((struct finding_message *)client->request, watch->fd);
     else if (length == 0 && client->bytes > 0)
         answer(client);
     events_remove(watch);

@@ -113,6 +113,7 @@ static bool start_rank(struct world *world, const struct launch *launch, int app
     struct child_setup setup = {
         .standard_fds = {input_of(launch, number), STDOUT_FILENO, STDERR_FILENO},
         .segment_fd = world->segment.fd,
+        .is_held = setting_number(SETTING_HOLD),
         .cpus = launch->bindings ? &launch->bindings[number] : NULL,
     };
     struct invocation *invocation = &launch->invocations[appnum];

@@ -6,12 +6,12 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: mpips [JOB]\n"
+    "usage: mpips [[--stacks] JOB]\n"
     "Lists your running MPI jobs. With JOB, the process id of its mpiexec, shows each rank's\n"
-    "process id, current call, queue depths and communicators.\n";
+    "process id, current call, queue depths and communicators. --stacks adds their stacks.\n";
 
 /* Shows all jobs if `wanted` is 0. Returns how many worlds it showed. */
-static int show(int64_t wanted)
+static int show(int64_t wanted, bool with_stacks)
 {
     struct job_address *addresses;
     int count = directory_list(&addresses);
@@ -29,7 +29,7 @@ static int show(int64_t wanted)
                 table_print_heading(stdout);
             table_print_job(stdout, &listing);
             if (wanted)
-                table_print_ranks(stdout, &listing);
+                table_print_ranks(stdout, &listing, with_stacks);
         }
         segment_close(&listing.segment);
     }
@@ -40,7 +40,7 @@ static int show(int64_t wanted)
 int main(int argc, char **argv)
 {
     if (argc == 1) {
-        if (show(0) == 0)
+        if (show(0, false) == 0)
             puts("No MPI jobs are running.");
         return 0;
     }
@@ -48,13 +48,15 @@ int main(int argc, char **argv)
         fputs(usage, stdout);
         return 0;
     }
+    bool with_stacks = argc == 3 && strcmp(argv[1], "--stacks") == 0;
+    const char *job = argv[1 + with_stacks];
     char *end;
-    int64_t wanted = strtoll(argv[1], &end, 10);
-    if (argc > 2 || *end || wanted <= 0) {
+    int64_t wanted = strtoll(job, &end, 10);
+    if (argc > 2 + with_stacks || *end || wanted <= 0) {
         fputs(usage, stderr);
         return 2;
     }
-    if (show(wanted) == 0)
-        die("you have no running job %s\n  Run mpips alone to list your jobs.", argv[1]);
+    if (show(wanted, with_stacks) == 0)
+        die("you have no running job %s\n  Run mpips alone to list your jobs.", job);
     return 0;
 }

@@ -3,10 +3,12 @@
 #include "shm/os/process.h"
 #include "tools/diagnose/picture.h"
 #include "tools/diagnose/untrusted.h"
+#include "tools/symbols/gdb.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
-enum { ANSWER_MILLISECONDS = 250 };
+enum { ANSWER_MILLISECONDS = 250, STACK_INDENT = 18 };
 
 void table_print_heading(FILE *out)
 {
@@ -72,7 +74,22 @@ static void print_rank(FILE *out, const struct listing *listing, const struct wo
         print_comms(out, world, rank);
 }
 
-void table_print_ranks(FILE *out, struct listing *listing)
+/* A rank that does not wait in MPI cannot be asked without cutting its system calls short. */
+static void print_stacks(FILE *out, const struct listing *listing, const struct world *world,
+                         int rank)
+{
+    const struct activity *activity = world_activity(world, rank);
+    int pid = listing_rank_pid(listing, rank);
+    pid = pid ? pid : listing_started_pid(listing, rank);
+    for (int i = 0; activity && i < activity->call_count; i++) {
+        fprintf(out, "%*s%s\n", STACK_INDENT, "", activity->calls[i].name);
+        stack_print(out, world_stack_at(world, activity->calls[i].site), 0, STACK_INDENT);
+    }
+    if (!activity && pid && !gdb_print_stacks(out, pid, STACK_INDENT))
+        fprintf(out, "%*sIts stack needs gdb: %s\n", STACK_INDENT, "", strerror(errno));
+}
+
+void table_print_ranks(FILE *out, struct listing *listing, bool with_stacks)
 {
     struct world world;
     if (!world_open(&world, &listing->segment)) {
@@ -82,8 +99,11 @@ void table_print_ranks(FILE *out, struct listing *listing)
     worlds_ask(&world, 1, ANSWER_MILLISECONDS);
     fprintf(out, "\n%5s %9s %7s %11s %8s  %s\n", "RANK", "PID", "POSTED", "UNEXPECTED", "SENDING",
             "CALL");
-    for (int rank = 0; rank < world.size; rank++)
+    for (int rank = 0; rank < world.size; rank++) {
         print_rank(out, listing, &world, rank);
+        if (with_stacks)
+            print_stacks(out, listing, &world, rank);
+    }
     fputs(modules_advice(), out);
     modules_release();
     world_forget_activities(&world);

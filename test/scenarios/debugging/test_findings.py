@@ -38,6 +38,16 @@ class Findings(Debugging):
         self.assertEqual([frame["function"] for frame in first["stack"]],
                          ["collective_type", "run_acts", "main"])
 
+    def test_keep_going_ends_deadlocks_that_check_made(self):
+        for source, acts, call in [(WRONG / "send_first.c", [], "MPI_Send"),
+                                   (FAULTS, ["broadcast_before_receive"] * 3, "MPI_Bcast")]:
+            self.mpiexec("-n", 2, "--check", "--keep-going", "--findings", "f.json",
+                         self.compile(source, "-pthread"), *acts)
+            self.assertEqual([(each["kind"], each["call"]) for each in self.read()["findings"]],
+                             [("needs-buffering", call)])
+        self.check("--keep-going", "--findings", "f.json", acts=["unreceived_message"])
+        self.assertIn(("unreceived-message", "error"), self.kinds())
+
     def test_warnings_as_errors(self):
         self.assert_says(self.check("--keep-going", acts=["leak"]), 0, "0 errors, 1 warning")
         settings = {"RINGMPI_WARNINGS_AS_ERRORS": "on", "RINGMPI_FINDINGS": "f.json"}

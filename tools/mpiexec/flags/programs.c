@@ -173,6 +173,17 @@ static bool set_debugged_rank(const struct use *use)
            refuse("%s needs a rank, not '%s'", use->name, use->value);
 }
 
+static bool debug_failure(const struct use *use)
+{
+    use->plan->debugs_failure = true;
+    return true;
+}
+
+static bool hold_ranks(const struct use *use)
+{
+    return pass_setting(use, SETTING_HOLD, "on");
+}
+
 static bool print_exit_codes(const struct use *use)
 {
     use->plan->prints_exit_codes = true;
@@ -191,6 +202,8 @@ const struct flag debugging_flags[] = {
     {"--trace", "FILE", set_trace_file, "Write a trace that Perfetto opens"},
     {"--report", "FILE", set_report_file, "Write a web page about the run"},
     {"--gdb", "RANK", set_debugged_rank, "Run one rank under gdb in this terminal"},
+    {"--gdb-on-failure", "", debug_failure, "Run gdb on the rank that crashes, fails or deadlocks"},
+    {"--hold", "", hold_ranks, "Print each rank's pid, and wait for a debugger"},
     {"-print-all-exitcodes", "", print_exit_codes, "At the end, print each rank's wait status"},
     {"--report-pid", "FILE", set_pid_file, "Write mpiexec's process id; - is standard output"},
     {0},

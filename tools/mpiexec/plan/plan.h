@@ -61,6 +61,7 @@ struct plan {
     int input_rank, debugged_rank;
     enum abi abi;
     bool has_abi; /* from a flag, which wins over the setting */
+    bool debugs_failure;
     bool prints_exit_codes;
     bool outlives_failures; /* a rank that fails does not end the others */
     double timeout_seconds;
