@@ -25,21 +25,21 @@ _Atomic uint64_t wait_sleep_count;
 /* Threads may wait for the library's lock before there is a job, and while one joins it. */
 static struct turns turns_without_job[TURNS_CPUS];
 static struct turns *_Atomic all_turns = turns_without_job;
-static _Atomic bool has_surplus_ranks;
+static _Atomic enum cpu_supply supply;
 static _Atomic int64_t patience;
 static _Atomic int64_t nap = NAP_NANOSECONDS;
 
-void wait_configure(struct turns *turns, bool ranks_outnumber_cpus, int64_t patience_nanoseconds)
+void wait_configure(struct turns *turns, enum cpu_supply cpus, int64_t patience_nanoseconds)
 {
     all_turns = turns;
-    has_surplus_ranks = ranks_outnumber_cpus;
+    supply = cpus;
     patience = patience_nanoseconds;
     cpu_outlook.spin_steps = patience > 0 ? SPIN_STEPS : 0;
 }
 
 void wait_sleep_at_once(void)
 {
-    wait_configure(all_turns, has_surplus_ranks, 0);
+    wait_configure(all_turns, supply, 0);
     nap = 0;
 }
 
@@ -62,7 +62,7 @@ static uint32_t choose_spin_steps(bool has_own_cpu)
         return 0;
     if (has_own_cpu)
         return SPIN_STEPS;
-    return !has_surplus_ranks && cpu_outlook.spin_steps == 0 ? BRIEF_SPIN_STEPS : 0;
+    return supply == CPUS_ENOUGH && cpu_outlook.spin_steps == 0 ? BRIEF_SPIN_STEPS : 0;
 }
 
 /* Yields once, learns from it, and returns the time afterwards. */
@@ -83,7 +83,7 @@ static int64_t yield(int64_t before)
 
 void wait_yield_between_polls(void)
 {
-    if (cpu_outlook.yielding_pays || has_surplus_ranks)
+    if (cpu_outlook.yielding_pays || supply != CPUS_ENOUGH)
         yield(clock_nanoseconds());
     else
         note_turn_without_yield();
@@ -100,7 +100,7 @@ static bool yield_again(struct waiter *waiter)
     int64_t after = yield(before);
     if (waiter->bell)
         doorbell_ask_for_fences(waiter->bell, cpu_outlook.crowding > 0);
-    if (cpu_outlook.crowding > 0 && has_surplus_ranks)
+    if (supply == CPUS_RATIONED || (supply == CPUS_TOO_FEW && cpu_outlook.crowding > 0))
         return waiter->steps < YIELDS_AMONG_RANKS;
     return after < waiter->yield_deadline &&
            (cpu_outlook.crowding == 0 || waiter->steps < YIELDS_AMONG_THREADS);
@@ -125,6 +125,7 @@ static void arm(struct waiter *waiter)
 
 static void sleep_on_bell(struct waiter *waiter)
 {
+    INVARIANT(waiter->armed & DOORBELL_ARMED);
     atomic_fetch_add_explicit(&wait_sleep_count, 1, memory_order_relaxed);
     int64_t limit = waiter->stage == WAITER_NAPS ? nap : FUTEX_FOREVER;
     bool timed_out = !futex_wait(&waiter->bell->word, waiter->armed, limit);
@@ -174,10 +175,13 @@ void wait_until(wait_condition *is_over, void *subject, struct doorbell *bell)
 bool wait_backing_off_until(wait_condition *is_over, void *subject)
 {
     struct waiter waiter = {0};
-    for (int steps = 0; steps < SPIN_STEPS || yield_again(&waiter); steps += BRIEF_SPIN_STEPS) {
-        spin(steps < SPIN_STEPS ? BRIEF_SPIN_STEPS : 0);
+    for (int steps = 0; steps < SPIN_STEPS; steps += BRIEF_SPIN_STEPS) {
+        spin(BRIEF_SPIN_STEPS);
         if (is_over(subject))
             return true;
     }
+    while (yield_again(&waiter))
+        if (is_over(subject))
+            return true;
     return false;
 }

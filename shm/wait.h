@@ -17,8 +17,14 @@ void wait_until(wait_condition *is_over, void *subject, struct doorbell *bell);
  * false where wait_until() would sleep. */
 bool wait_backing_off_until(wait_condition *is_over, void *subject);
 
+enum cpu_supply {
+    CPUS_ENOUGH,
+    CPUS_TOO_FEW,  /* for the job's ranks */
+    CPUS_RATIONED, /* too few by a quota, which even a waiter with its own CPU uses up */
+};
+
 /* `turns` is the job's, for TURNS_CPUS CPUs. A wait yields for at most `patience_nanoseconds`. */
-void wait_configure(struct turns *turns, bool ranks_outnumber_cpus, int64_t patience_nanoseconds);
+void wait_configure(struct turns *turns, enum cpu_supply cpus, int64_t patience_nanoseconds);
 
 /* From now on no wait spins, yields or naps. */
 void wait_sleep_at_once(void);

@@ -71,7 +71,9 @@ static void stop_being_a_rank(void)
 
 static void configure_waiting(void)
 {
-    wait_configure(runtime.job->turns, runtime.size > runtime.job->cpu_count,
+    enum cpu_supply shortage = runtime.job->is_rationed ? CPUS_RATIONED : CPUS_TOO_FEW;
+    wait_configure(runtime.job->turns,
+                   runtime.size > runtime.job->cpu_count ? shortage : CPUS_ENOUGH,
                    1000 * setting_number(SETTING_SPIN_MICROSECONDS));
     doorbell_leave_fences_to_sleepers();
 }

@@ -88,6 +88,7 @@ static void take_mutex(int holds)
     if (!try_mutex(NULL))
         contend_for_mutex();
     end_favour();
+    INVARIANT(!is_favoured());
     if (latest_user && !was_latest_user())
         turns_to_go = TURNS_BEFORE_FAVOUR;
     else if (turns_to_go > 0)
@@ -119,6 +120,7 @@ static struct doorbell *ring_waiters(bool somebody_polls)
     struct doorbell *last = NULL;
     LIST_FOR_EACH (link, &lock_waiters) {
         struct lock_waiter *waiter = waiter_of(link);
+        INVARIANT(waiter == lock_poller || !lock_poller || waiter->bell != lock_poller->bell);
         waiter->was_passed = true;
         if (doorbell_has(waiter->bell, DOORBELL_ARMED) && waiter->must_wake(waiter) &&
             doorbell_take_sleeper(waiter->bell)) {
@@ -149,6 +151,7 @@ void lock_wake_all_waiters(void)
 
 int lock_suspend_as(struct lock_waiter *waiter)
 {
+    INVARIANT(lock_user.has_mutex || !lock_holds() || list_is_empty(&lock_waiters));
     struct doorbell *last = lock_user.has_mutex ? ring_waiters(waiter != NULL) : NULL;
     if (waiter)
         list_append(lock_waiters.next, &waiter->link);

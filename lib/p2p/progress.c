@@ -98,6 +98,7 @@ static void restart(struct waiting_thread *self)
 
 static void pause_without_lock(struct waiting_thread *self)
 {
+    INVARIANT(lock_holds() > 0);
     ANNOUNCE(idle, self->how.awaited);
     choose_bell(self);
     bool is_poller = !lock_poller;
@@ -113,6 +114,7 @@ static void pause_without_lock(struct waiting_thread *self)
     waiter_give_way(&self->waiter);
     lock_resume_as(&self->paused, holds);
 
+    INVARIANT(is_poller || self->waiter.bell == &self->own_bell);
     if (self->is_recorded)
         ANNOUNCE(sleep_ended);
     /* The fence that ends a nap must come after all threads have said what to ring for. */

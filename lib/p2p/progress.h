@@ -41,8 +41,8 @@ static inline bool wait_is_for_sleeper(struct wait how)
 }
 
 /* Returns false if the limit ended the wait. Other threads may call MPI meanwhile, and it is they
- * who evaluate the condition while this one sleeps, so it must be cheap and do no work. If it reads
- * shared memory, whoever makes it true must then ring this process's bell. */
+ * who evaluate the condition while this one sleeps, so it must be cheap and keep the lock. If it
+ * reads shared memory, whoever makes it true must then ring this process's bell. */
 static ALWAYS_INLINE bool progress_until(wait_condition *is_over, void *subject, struct wait how)
 {
     if (is_over(subject))

@@ -28,7 +28,9 @@ struct job *job_create(struct segment *segment, int size)
     job->format = JOB_FORMAT;
     job->id = id;
     job->size = size;
+    struct cpu_set allowed = cpus_allowed();
     job->cpu_count = cpu_usable_count();
+    job->is_rationed = job->cpu_count < cpu_set_count(&allowed);
     job->creator_uid = geteuid();
     job->creator_fd = segment->fd;
     job->started_at = clock_nanoseconds();

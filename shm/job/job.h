@@ -63,6 +63,7 @@ struct job {
     uint32_t creator_uid;
     int32_t creator_fd; /* the segment, in the process that created it */
     bool spawned;
+    bool is_rationed;   /* a quota, and not the CPUs themselves, sets `cpu_count` */
     int64_t started_at; /* on clock_nanoseconds() */
     char command[JOB_COMMAND_BYTES];
     _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];

@@ -84,7 +84,7 @@ static void run_ranks(void)
     static struct turns turns[TURNS_CPUS];
     pthread_t threads[MOST_RANKS];
     int rank_count = scenario->rank_count;
-    wait_configure(turns, true, PATIENCE_NANOSECONDS);
+    wait_configure(turns, CPUS_TOO_FEW, PATIENCE_NANOSECONDS);
     if (scenario->prepare)
         scenario->prepare();
     for (intptr_t rank = 0; rank < rank_count; rank++)

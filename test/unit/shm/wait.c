@@ -60,7 +60,7 @@ static void expect_two_crowded_ranks_among(int size)
     int fenced_bells = 0;
     for (int rank = 0; rank < size; rank++) {
         struct doorbell bell = {0};
-        wait_configure(turns, true, INT64_MAX / 2);
+        wait_configure(turns, CPUS_TOO_FEW, INT64_MAX / 2);
         cpu = (int)max64(rank, 1);
         has_rival = rank < 2;
         for (int round = 0; round < ROUNDS; round++)
@@ -83,7 +83,7 @@ END_TEST
 
 START_TEST(a_rival_that_the_kernel_passes_over_still_counts)
 {
-    wait_configure(turns, true, INT64_MAX / 2);
+    wait_configure(turns, CPUS_TOO_FEW, INT64_MAX / 2);
     for (int i = 0; i < 1000; i++) {
         has_rival = i % 4 == 0;
         wait_yield_between_polls();
@@ -99,8 +99,16 @@ END_TEST
 START_TEST(a_thread_with_its_own_cpu_yields_until_its_patience_ends)
 {
     has_rival = false;
-    wait_configure(turns, false, (int64_t)10 * YIELD_NANOSECONDS);
+    wait_configure(turns, CPUS_ENOUGH, (int64_t)10 * YIELD_NANOSECONDS);
     ck_assert_int_eq(yields_before_sleep(), 10);
+}
+END_TEST
+
+START_TEST(a_waiter_spares_the_quota_even_on_its_own_cpu)
+{
+    has_rival = false;
+    wait_configure(turns, CPUS_RATIONED, INT64_MAX / 2);
+    ck_assert_int_lt(yields_before_sleep(), 10);
 }
 END_TEST
 
@@ -117,15 +125,15 @@ static bool poller_yields(int64_t barred_until)
 
 START_TEST(a_poller_gives_no_slices_to_a_busy_process)
 {
-    wait_configure(turns, false, INT64_MAX / 2);
+    wait_configure(turns, CPUS_ENOUGH, INT64_MAX / 2);
     ck_assert(!poller_yields(INT64_MAX / 2));
     ck_assert(poller_yields(0));
 
-    wait_configure(turns, true, INT64_MAX / 2);
+    wait_configure(turns, CPUS_TOO_FEW, INT64_MAX / 2);
     ck_assert(poller_yields(INT64_MAX / 2));
 }
 END_TEST
 
 UNIT_MAIN(a_surplus_rank_crowds_only_its_cpu, a_rival_that_the_kernel_passes_over_still_counts,
           a_thread_with_its_own_cpu_yields_until_its_patience_ends,
-          a_poller_gives_no_slices_to_a_busy_process)
+          a_waiter_spares_the_quota_even_on_its_own_cpu, a_poller_gives_no_slices_to_a_busy_process)
