@@ -4,11 +4,18 @@
 #include "dtype/strided.h"
 #include "shm/memcheck.h"
 
+#include <stdlib.h>
+
 enum {
     /* An array of small structures is moved member by member, this many structures at a time. */
     TILE_BODIES = 64,
     LONGEST_TILED_BODY = 256,
     FEWEST_TILED_BODIES = 4,
+    /* Rows that are a multiple of this apart fall into so few sets of a cache that a column evicts
+     * itself. The columns of such a matrix are moved row by row, several at a time. */
+    ALIASING_STRIDE = KIB,
+    TILE_COLUMNS = 8,
+    PREFETCH_ROWS_AHEAD = 8,
 };
 
 struct mover {
@@ -18,66 +25,50 @@ struct mover {
 };
 
 /* The last item that starts at or before `position`. Both kinds of item open with theirs. */
-static int64_t find_item(const void *items, size_t item_bytes, int64_t count, int64_t position)
+static const void *find_item(const struct layout *layout, const struct loop *loop, int64_t position)
 {
-    int64_t low = 0;
-    int64_t high = position == 0 ? 1 : count;
-    while (high - low > 1) {
-        int64_t middle = (low + high) / 2;
-        if (*(const int64_t *)((const char *)items + middle * item_bytes) <= position)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    size_t bytes = loop->kind == BODY_RUNS ? sizeof(struct listed_run) : sizeof(struct listed_loop);
+    const char *item = loop_items(layout, loop);
+    for (int64_t count = position == 0 ? 1 : loop->item_count; count > 1; count -= count / 2)
+        if (*(const int64_t *)(item + count / 2 * bytes) <= position)
+            item += count / 2 * bytes;
+    return item;
 }
 
-static const struct listed_run *find_run(const struct layout *layout, const struct loop *loop,
-                                         int64_t position)
+/* Lists of single numbers are the commonest, and the ones with the most runs. */
+static ALWAYS_INLINE void move_run(enum direction direction, char *packed, uintptr_t memory,
+                                   int64_t bytes)
 {
-    const struct listed_run *runs = loop_items(layout, loop);
-    return runs + find_item(runs, sizeof *runs, loop->item_count, position);
-}
-
-static const struct listed_loop *find_loop(const struct layout *layout, const struct loop *loop,
-                                           int64_t position)
-{
-    const struct listed_loop *loops = loop_items(layout, loop);
-    return loops + find_item(loops, sizeof *loops, loop->item_count, position);
-}
-
-static inline void move_run(enum direction direction, char *packed, uintptr_t memory, int64_t bytes)
-{
-    if (direction == PACKING)
-        copy_bytes(packed, (const char *)memory, (size_t)bytes);
+    char *to = direction == PACKING ? packed : (char *)memory;
+    const char *from = direction == PACKING ? (char *)memory : packed;
+    if (bytes == sizeof(double))
+        memcpy(to, from, sizeof(double));
     else
-        copy_bytes((char *)memory, packed, (size_t)bytes);
+        copy_bytes(to, from, (size_t)bytes);
 }
 
 /* Moves one run of each of `count` bodies. */
-static void move_column(const struct mover *mover, const struct loop *loop, uintptr_t memory,
-                        struct listed_run run, int64_t bytes, int64_t count)
+static void move_column(const struct mover *mover, const struct loop *loop, char *packed,
+                        uintptr_t memory, int64_t bytes, int64_t count)
 {
-    char *packed = mover->packed + run.position;
-    char *scattered = (char *)(memory + run.offset);
     if (mover->direction == PACKING)
-        copy_strided(packed, loop->body_bytes, scattered, loop->stride, bytes, count);
+        copy_strided(packed, loop->body_bytes, (char *)memory, loop->stride, bytes, count);
     else
-        copy_strided(scattered, loop->stride, packed, loop->body_bytes, bytes, count);
+        copy_strided((char *)memory, loop->stride, packed, loop->body_bytes, bytes, count);
 }
 
-static void move_runs(struct mover *mover, const struct listed_run *run, uintptr_t memory,
-                      int64_t position, int64_t end)
+/* Only the first and the last run may be cut. */
+static ALWAYS_INLINE void move_runs(enum direction direction, char *packed,
+                                    const struct listed_run *run, uintptr_t memory,
+                                    int64_t position, int64_t end)
 {
-    enum direction direction = mover->direction;
-    char *packed = mover->packed;
-    for (int64_t skipped = position - run->position; position < end; run++, skipped = 0) {
-        int64_t bytes = min64(run[1].position, end) - position;
-        move_run(direction, packed, memory + run->offset + skipped, bytes);
-        packed += bytes;
-        position += bytes;
+    uintptr_t start = memory + run->offset + (position - run->position);
+    for (int64_t next; (next = run[1].position) < end; start = memory + (++run)->offset) {
+        move_run(direction, packed, start, next - position);
+        packed += next - position;
+        position = next;
     }
-    mover->packed = packed;
+    move_run(direction, packed, start, end - position);
 }
 
 static void move_loop(struct mover *mover, const struct loop *loop, uintptr_t memory,
@@ -87,43 +78,63 @@ static void move_loop(struct mover *mover, const struct loop *loop, uintptr_t me
 static void move_body(struct mover *mover, const struct loop *loop, uintptr_t memory,
                       int64_t position, int64_t end)
 {
-    if (loop->kind == BODY_RUN) {
-        move_run(mover->direction, mover->packed, memory + position, end - position);
-        mover->packed += end - position;
-    } else if (loop->kind == BODY_RUNS) {
-        move_runs(mover, find_run(mover->layout, loop, position), memory, position, end);
-    } else {
-        for (const struct listed_loop *item = find_loop(mover->layout, loop, position);
+    if (loop->kind == BODY_LOOPS) {
+        for (const struct listed_loop *item = find_item(mover->layout, loop, position);
              position < end; item++) {
             int64_t bytes = min64(item->position + item->bytes, end) - position;
             move_loop(mover, &item->loop, memory, position - item->position, bytes);
             position += bytes;
         }
+        return;
     }
+    char *packed = mover->packed;
+    mover->packed += end - position;
+    if (loop->kind == BODY_RUN)
+        move_run(mover->direction, packed, memory + position, end - position);
+    else if (mover->direction == PACKING)
+        move_runs(PACKING, packed, find_item(mover->layout, loop, position), memory, position, end);
+    else
+        move_runs(UNPACKING, packed, find_item(mover->layout, loop, position), memory, position,
+                  end);
 }
 
-static void move_tiles(struct mover *mover, const struct loop *loop, uintptr_t memory,
-                       int64_t count)
+/* Moves `count` bodies run by run. Each is a list of runs, or else `inner` repeats one. */
+static void move_tile(struct mover *mover, const struct loop *loop, const struct loop *inner,
+                      uintptr_t memory, int64_t count)
 {
     const struct listed_run *runs = loop_items(mover->layout, loop);
-    for (int64_t first = 0; first < count; first += TILE_BODIES) {
-        int64_t bodies = min64(TILE_BODIES, count - first);
-        for (int64_t i = 0; i < loop->item_count; i++)
-            move_column(mover, loop, memory + first * loop->stride, runs[i],
-                        runs[i + 1].position - runs[i].position, bodies);
-        mover->packed += bodies * loop->body_bytes;
+    for (int64_t i = 0, position = 0, bytes; position < loop->body_bytes; i++, position += bytes) {
+        uintptr_t start = memory + (inner ? inner->offset + i * inner->stride : runs[i].offset);
+        bytes = inner ? inner->body_bytes : runs[i + 1].position - position;
+        if (inner)
+            __builtin_prefetch((void *)(start + PREFETCH_ROWS_AHEAD * (uintptr_t)inner->stride));
+        move_column(mover, loop, mover->packed + position, start, bytes, count);
     }
+    mover->packed += count * loop->body_bytes;
+}
+
+/* The loop that is all of the body, if it repeats one run; or else NULL. */
+static const struct loop *inner_loop(const struct layout *layout, const struct loop *loop)
+{
+    const struct listed_loop *item = loop_items(layout, loop);
+    bool has_one_loop = loop->kind == BODY_LOOPS && loop->item_count == 1;
+    return has_one_loop && item->loop.kind == BODY_RUN ? &item->loop : NULL;
 }
 
 static void move_bodies(struct mover *mover, const struct loop *loop, uintptr_t memory,
                         int64_t count)
 {
+    const struct loop *inner = inner_loop(mover->layout, loop);
+    bool are_small = (inner || loop->kind == BODY_RUNS) && loop->body_bytes <= LONGEST_TILED_BODY;
+    bool are_columns =
+        inner && llabs(loop->stride) < CACHE_LINE && inner->stride % ALIASING_STRIDE == 0;
     if (loop->kind == BODY_RUN) {
-        move_column(mover, loop, memory, (struct listed_run){0, 0}, loop->body_bytes, count);
+        move_column(mover, loop, mover->packed, memory, loop->body_bytes, count);
         mover->packed += count * loop->body_bytes;
-    } else if (loop->kind == BODY_RUNS && loop->body_bytes <= LONGEST_TILED_BODY &&
-               count >= FEWEST_TILED_BODIES) {
-        move_tiles(mover, loop, memory, count);
+    } else if ((are_small || are_columns) && count >= FEWEST_TILED_BODIES) {
+        int64_t tile = are_small ? TILE_BODIES : TILE_COLUMNS;
+        for (int64_t i = 0; i < count; i += tile)
+            move_tile(mover, loop, inner, memory + i * loop->stride, min64(tile, count - i));
     } else {
         for (int64_t i = 0; i < count; i++)
             move_body(mover, loop, memory + i * loop->stride, 0, loop->body_bytes);
@@ -173,11 +184,11 @@ static struct run run_at(const struct layout *layout, int64_t position)
         if (loop->kind == BODY_RUN)
             return (struct run){offset + position, loop->body_bytes - position};
         if (loop->kind == BODY_RUNS) {
-            const struct listed_run *run = find_run(layout, loop, position);
+            const struct listed_run *run = find_item(layout, loop, position);
             return (struct run){offset + run->offset + (position - run->position),
                                 run[1].position - position};
         }
-        const struct listed_loop *item = find_loop(layout, loop, position);
+        const struct listed_loop *item = find_item(layout, loop, position);
         position -= item->position;
         loop = &item->loop;
     }

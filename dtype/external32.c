@@ -48,8 +48,8 @@ static void decode(struct number number, unsigned char *native, const unsigned c
     }
 }
 
-static int64_t convert(struct cursor *cursor, const struct dtype *type, enum direction direction,
-                       unsigned char *external, int64_t bytes)
+int64_t external32_convert(struct cursor *cursor, const struct dtype *type,
+                           enum direction direction, unsigned char *external, int64_t bytes)
 {
     unsigned char staging[STAGING_BYTES];
     int64_t used = 0;
@@ -75,16 +75,4 @@ static int64_t convert(struct cursor *cursor, const struct dtype *type, enum dir
             cursor_unpack(cursor, staging, staged);
     }
     return used;
-}
-
-int64_t external32_pack(struct cursor *cursor, const struct dtype *type, void *external,
-                        int64_t bytes)
-{
-    return convert(cursor, type, PACKING, external, bytes);
-}
-
-int64_t external32_unpack(struct cursor *cursor, const struct dtype *type, const void *external,
-                          int64_t bytes)
-{
-    return convert(cursor, type, UNPACKING, (void *)external, bytes);
 }

@@ -8,10 +8,8 @@ static inline int64_t external32_size(const struct dtype *type)
     return type->signature.length[IN_EXTERNAL32_BYTES];
 }
 
-/* These convert as many whole basic types as `bytes` external bytes hold, advance the cursor,
- * which must be open on `type`, and return the external bytes used. A long that does not fit in
- * 32 bits loses its high bytes. */
-int64_t external32_pack(struct cursor *cursor, const struct dtype *type, void *external,
-                        int64_t bytes);
-int64_t external32_unpack(struct cursor *cursor, const struct dtype *type, const void *external,
-                          int64_t bytes);
+/* Converts as many whole basic types as `bytes` external bytes hold, advances the cursor, which
+ * must be open on `type`, and returns the external bytes used. A long that does not fit in 32 bits
+ * loses its high bytes. */
+int64_t external32_convert(struct cursor *cursor, const struct dtype *type,
+                           enum direction direction, unsigned char *external, int64_t bytes);

@@ -4,6 +4,8 @@
 #include "shm/base/base.h"
 #include "shm/copy.h"
 
+#include <stdlib.h>
+
 enum {
     /* Stores complete in order, so each one that misses the cache holds up the rest. From this
      * stride on, the CPU's own prefetcher keeps losing the trail at the ends of pages. */
@@ -33,7 +35,7 @@ static ALWAYS_INLINE void copy_block(struct strides job, int64_t index, size_t b
 /* For blocks of `width` bytes to twice that. */
 static ALWAYS_INLINE void copy_blocks(struct strides job, size_t bytes, size_t width)
 {
-    if (max64(job.to_stride, -job.to_stride) >= PREFETCHED_STRIDE) {
+    if (llabs(job.to_stride) >= PREFETCHED_STRIDE && job.count > PREFETCH_BLOCKS_AHEAD) {
         uintptr_t ahead = (uintptr_t)job.to + PREFETCH_BLOCKS_AHEAD * (uintptr_t)job.to_stride;
         for (int64_t i = 0; i < job.count; i++, ahead += job.to_stride) {
             __builtin_prefetch((const void *)ahead, true, TO_SECOND_LEVEL);

@@ -50,17 +50,15 @@ static int transfer(struct package package, struct buffer buffer)
     if (error || bytes == 0)
         return error;
 
-    char *packed = (char *)package.data + *package.position;
+    unsigned char *packed = (unsigned char *)package.data + *package.position;
     struct cursor cursor;
     cursor_open(&cursor, buffer);
-    if (package.measure == IN_BYTES && package.direction == PACKING)
-        cursor_pack(&cursor, packed, bytes);
-    else if (package.measure == IN_BYTES)
-        cursor_unpack(&cursor, packed, bytes);
+    if (package.measure != IN_BYTES)
+        external32_convert(&cursor, buffer.type, package.direction, packed, bytes);
     else if (package.direction == PACKING)
-        external32_pack(&cursor, buffer.type, packed, bytes);
+        cursor_pack(&cursor, packed, bytes);
     else
-        external32_unpack(&cursor, buffer.type, packed, bytes);
+        cursor_unpack(&cursor, packed, bytes);
     *package.position += bytes;
     return MPI_SUCCESS;
 }

@@ -154,10 +154,8 @@ static int64_t convert_external32(const struct conversion *conversion, enum io_d
     struct dtype *type = conversion->datatype->type;
     struct cursor cursor;
     cursor_open(&cursor, (struct buffer){conversion->base, 1, type});
-    if (direction == DIRECTION_WRITE)
-        external32_pack(&cursor, type, conversion->stored, stored_bytes);
-    else
-        external32_unpack(&cursor, type, conversion->stored, stored_bytes);
+    external32_convert(&cursor, type, direction == DIRECTION_WRITE ? PACKING : UNPACKING,
+                       (unsigned char *)conversion->stored, stored_bytes);
     return cursor.position;
 }
 

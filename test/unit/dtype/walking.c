@@ -209,8 +209,8 @@ static void check_external32(struct buffer buffer)
     struct cursor cursor;
     cursor_open(&cursor, buffer);
     for (int64_t done = 0; done < bytes;)
-        done += external32_pack(&cursor, buffer.type, external + done,
-                                min64(bytes - done, random_in(4, 50)));
+        done += external32_convert(&cursor, buffer.type, PACKING, external + done,
+                                   min64(bytes - done, random_in(4, 50)));
 
     const int64_t *offsets = listing.offsets;
     const unsigned char *next = external;
@@ -265,6 +265,26 @@ START_TEST(every_block_size_at_near_and_far_strides)
         check_strided(
             (struct buffer){memory + ORIGIN, 1, vector_of(9, tree, tree + 1, &basics[0])});
         check_strided((struct buffer){memory + ORIGIN, 1, vector_of(9, tree, -512, &basics[0])});
+    }
+}
+
+static struct dtype *resized(struct dtype *part, int64_t extent)
+{
+    struct dtype *type = create(
+        (struct shape){&(struct dtype_block){0, 1, part}, 1, 1, .resized = true, .extent = extent});
+    dtype_release(part);
+    return type;
+}
+
+/* Short and long columns, at an aliasing stride and at another. */
+START_TEST(columns_of_a_matrix)
+{
+    init_basics();
+    for (tree = 0; tree < 8; tree++) {
+        int64_t rows = tree & 1 ? 33 : 2, columns = tree & 1 ? 5 : 70;
+        struct dtype *column = vector_of(rows, 8, tree & 2 ? KIB : -600, &basics[0]);
+        check_strided(
+            (struct buffer){memory + ORIGIN, columns, resized(column, tree & 4 ? 8 : -8)});
     }
 }
 
@@ -331,5 +351,6 @@ START_TEST(rescaling_keeps_byte_distances)
 UNIT_MAIN(packing_resumes_at_every_byte, unpacking_writes_only_the_data,
           a_copied_layout_gives_the_runs, signatures_of_every_prefix,
           external32_is_big_endian_in_any_chunks, copying_between_scattered_buffers,
-          every_block_size_at_near_and_far_strides, regular_nests_compile_to_one_loop,
-          shared_parts_compile_once, rescaling_keeps_byte_distances)
+          every_block_size_at_near_and_far_strides, columns_of_a_matrix,
+          regular_nests_compile_to_one_loop, shared_parts_compile_once,
+          rescaling_keeps_byte_distances)
