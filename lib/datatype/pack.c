@@ -3,6 +3,7 @@
 #include "impl/datatype.h"
 #include "lib/datatype/datatype.h"
 #include "lib/object/checks.h"
+#include "lib/object/lock.h"
 
 #include <inttypes.h>
 
@@ -53,12 +54,16 @@ static int transfer(struct package package, struct buffer buffer)
     unsigned char *packed = (unsigned char *)package.data + *package.position;
     struct cursor cursor;
     cursor_open(&cursor, buffer);
+    dtype_retain(buffer.type); /* another thread may free it meanwhile */
+    int holds = lock_suspend_if_long(bytes);
     if (package.measure != IN_BYTES)
         external32_convert(&cursor, buffer.type, package.direction, packed, bytes);
     else if (package.direction == PACKING)
         cursor_pack(&cursor, packed, bytes);
     else
         cursor_unpack(&cursor, packed, bytes);
+    lock_resume(holds);
+    dtype_release(buffer.type);
     *package.position += bytes;
     return MPI_SUCCESS;
 }
