@@ -1,8 +1,7 @@
-/* The attributes of communicators: the predefined ones, and the calls under both their names. */
+/* The predefined attributes of communicators. */
 #include "impl/attribute.h"
 #include "lib/comm/comm.h"
 #include "lib/errors/codes.h"
-#include "lib/object/checks.h"
 #include "lib/process/runtime.h"
 #include "shm/settings/settings.h"
 
@@ -37,35 +36,10 @@ static int *predefined_value(int keyval)
     }
 }
 
-int impl_comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
-                            MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval,
-                            void *extra_state)
-{
-    return keyval_create(OBJECT_COMM, (any_function *)comm_copy_attr_fn,
-                         (any_function *)comm_delete_attr_fn, comm_keyval, extra_state);
-}
-
-int impl_comm_free_keyval(int *comm_keyval)
-{
-    return keyval_free(OBJECT_COMM, comm_keyval);
-}
-
-int impl_comm_set_attr(struct comm *comm, int comm_keyval, void *attribute_val)
-{
-    return attribute_set(&comm->object, &comm->attributes, comm_keyval, attribute_val);
-}
-
 int impl_comm_get_attr(struct comm *comm, int comm_keyval, void *attribute_val, int *flag)
 {
-    if (!attribute_val)
-        return reject_null(MPI_ERR_ARG, "attribute_val");
     int *value = predefined_value(comm_keyval);
     if (value)
         return attribute_give(value, *value, attribute_val, flag);
-    return attribute_get(&comm->object, &comm->attributes, comm_keyval, attribute_val, flag);
-}
-
-int impl_comm_delete_attr(struct comm *comm, int comm_keyval)
-{
-    return attribute_delete(&comm->object, &comm->attributes, comm_keyval);
+    return attribute_get(&comm->object, comm_keyval, attribute_val, flag);
 }

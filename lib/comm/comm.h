@@ -29,7 +29,6 @@ struct comm {
     uint64_t idup_count;             /* nonblocking ones, which are ordered apart from those */
     unsigned assertions;             /* the hints that the user set */
     struct list session_link;        /* in its session's open_comms, or a list of its own */
-    struct attributes attributes;
     char name[MPI_MAX_OBJECT_NAME];
 };
 

@@ -12,25 +12,9 @@ struct object *comm_default_subject(void)
     return user_set_handler_on_self ? &comm_self.object : &comm_world.object;
 }
 
-int impl_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
-                                struct errhandler **errhandler)
-{
-    return errhandler_create(OBJECT_COMM, (any_function *)comm_errhandler_fn, errhandler);
-}
-
 int impl_comm_set_errhandler(struct comm *comm, struct errhandler *errhandler)
 {
     int error = errhandler_set(&comm->object, errhandler);
     user_set_handler_on_self |= !error && comm == &comm_self;
     return error;
-}
-
-int impl_comm_get_errhandler(struct comm *comm, struct errhandler **errhandler)
-{
-    return errhandler_get(&comm->object, errhandler);
-}
-
-int impl_comm_call_errhandler(struct comm *comm, int errorcode)
-{
-    return errhandler_call(&comm->object, errorcode);
 }

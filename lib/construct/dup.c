@@ -12,7 +12,7 @@ static int duplicate(struct comm *comm, uint64_t context, struct info *info, str
     copy->topology = topology_retain(comm->topology);
     errhandler_attach(&copy->object, comm->object.errhandler);
     impl_comm_set_info(copy, info);
-    int error = attributes_copy(&comm->object, &comm->attributes, &copy->object, &copy->attributes);
+    int error = attributes_copy(&comm->object, &copy->object);
     if (error)
         object_release(&copy->object);
     else

@@ -59,7 +59,7 @@ struct comm *comm_dup_internal(struct comm *comm)
 
 int comm_free(struct comm *comm)
 {
-    int error = attributes_delete_all(&comm->object, &comm->attributes);
+    int error = attributes_delete_all(&comm->object);
     if (error)
         return error;
     if (!comm->object.predefined)

@@ -1,4 +1,4 @@
-/* The life of a datatype object, with its name and attributes. */
+/* The life of a datatype object, with its name. */
 #include "lib/datatype/datatype.h"
 
 #include "dtype/layout.h"
@@ -74,8 +74,7 @@ int impl_type_dup(struct datatype *oldtype, struct datatype **newtype)
     if (error)
         return error;
     copy->committed = oldtype->committed;
-    error =
-        attributes_copy(&oldtype->object, &oldtype->attributes, &copy->object, &copy->attributes);
+    error = attributes_copy(&oldtype->object, &copy->object);
     if (error)
         object_release(&copy->object);
     else
@@ -100,7 +99,7 @@ int impl_type_free(struct datatype **datatype)
                     (*datatype)->recipe ? "datatype" : (*datatype)->type->name);
     if ((*datatype)->is_freed)
         return fail(MPI_ERR_TYPE, "datatype was already freed");
-    int error = attributes_delete_all(object, &(*datatype)->attributes);
+    int error = attributes_delete_all(object);
     if (error)
         return error;
     /* Programs go on using a copy of the handle while another datatype keeps this one alive. */
@@ -132,37 +131,6 @@ int impl_type_get_name(struct datatype *datatype, char *type_name, int *resultle
 {
     *resultlen = snprintf(type_name, MPI_MAX_OBJECT_NAME, "%s", name_of(datatype));
     return MPI_SUCCESS;
-}
-
-int impl_type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
-                            MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval,
-                            void *extra_state)
-{
-    return keyval_create(OBJECT_DATATYPE, (any_function *)type_copy_attr_fn,
-                         (any_function *)type_delete_attr_fn, type_keyval, extra_state);
-}
-
-int impl_type_free_keyval(int *type_keyval)
-{
-    return keyval_free(OBJECT_DATATYPE, type_keyval);
-}
-
-int impl_type_set_attr(struct datatype *datatype, int type_keyval, void *attribute_val)
-{
-    return attribute_set(&datatype->object, &datatype->attributes, type_keyval, attribute_val);
-}
-
-int impl_type_get_attr(struct datatype *datatype, int type_keyval, void *attribute_val, int *flag)
-{
-    if (!attribute_val)
-        return reject_null(MPI_ERR_ARG, "attribute_val");
-    return attribute_get(&datatype->object, &datatype->attributes, type_keyval, attribute_val,
-                         flag);
-}
-
-int impl_type_delete_attr(struct datatype *datatype, int type_keyval)
-{
-    return attribute_delete(&datatype->object, &datatype->attributes, type_keyval);
 }
 
 struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count)

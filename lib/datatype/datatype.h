@@ -12,7 +12,6 @@ struct datatype {
     bool is_freed;
     char *name;            /* the user's, or NULL */
     struct recipe *recipe; /* how it was made; NULL for a named type */
-    struct attributes attributes;
     struct datatype *next_doomed;
 };
 

@@ -140,7 +140,7 @@ int impl_comm_disconnect(struct comm **comm)
 {
     if ((*comm)->object.predefined)
         return impl_comm_free(comm);
-    int error = attributes_delete_all(&(*comm)->object, &(*comm)->attributes);
+    int error = attributes_delete_all(&(*comm)->object);
     if (error)
         return error;
     if (!spans_jobs(*comm))

@@ -73,8 +73,15 @@ void errhandler_attach(struct object *subject, struct errhandler *errhandler)
     subject->errhandler = errhandler;
 }
 
+/* Only a file's calls take the null handle. */
+static struct object *or_null_file(struct object *subject)
+{
+    return subject ? subject : &file_defaults;
+}
+
 int errhandler_set(struct object *subject, struct errhandler *errhandler)
 {
+    subject = or_null_file(subject);
     int error = check_serves(errhandler, subject->kind);
     if (error)
         return error;
@@ -84,7 +91,7 @@ int errhandler_set(struct object *subject, struct errhandler *errhandler)
 
 int errhandler_get(struct object *subject, struct errhandler **errhandler)
 {
-    *errhandler = subject->errhandler;
+    *errhandler = or_null_file(subject)->errhandler;
     (*errhandler)->user_references++;
     object_retain(&(*errhandler)->object);
     return MPI_SUCCESS;
@@ -170,7 +177,7 @@ int errhandler_run(const struct call *call, struct object *subject, int error_co
 int errhandler_call(struct object *subject, int error_code)
 {
     describe_failure("the program raised error %d: %s", error_code, error_meaning(error_code));
-    errhandler_run(current_call, subject, error_code);
+    errhandler_run(current_call, or_null_file(subject), error_code);
     failure_forget();
     return MPI_SUCCESS;
 }

@@ -15,6 +15,7 @@ struct object {
     int64_t references;
     void (*destroy)(struct object *object);
     struct errhandler *errhandler; /* counted; NULL where the kind has none */
+    struct attributes *attributes; /* NULL while it has none */
 };
 
 static inline void object_init(struct object *object, enum object_kind kind,

@@ -158,7 +158,7 @@ int impl_win_free(struct win **win)
     if (!error)
         error = epoch_check_not_exposed(*win);
     if (!error)
-        error = attributes_delete_all(&(*win)->object, &(*win)->attributes);
+        error = attributes_delete_all(&(*win)->object);
     if (error)
         return error;
     dismantle(*win);

@@ -1,7 +1,5 @@
-/* What a user can ask of a window or keep on it: memory, group, name, attributes and handler. */
+/* What a user can ask of a window or keep on it: memory, group, name and attributes. */
 #include "impl/window.h"
-#include "lib/errors/errhandler.h"
-#include "lib/object/checks.h"
 #include "lib/rma/window.h"
 
 #include <stdio.h>
@@ -50,30 +48,10 @@ int impl_win_get_name(struct win *win, char *win_name, int *resultlen)
     return MPI_SUCCESS;
 }
 
-int impl_win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn,
-                           MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval,
-                           void *extra_state)
-{
-    return keyval_create(OBJECT_WIN, (any_function *)win_copy_attr_fn,
-                         (any_function *)win_delete_attr_fn, win_keyval, extra_state);
-}
-
-int impl_win_free_keyval(int *win_keyval)
-{
-    return keyval_free(OBJECT_WIN, win_keyval);
-}
-
-int impl_win_set_attr(struct win *win, int win_keyval, void *attribute_val)
-{
-    return attribute_set(&win->object, &win->attributes, win_keyval, attribute_val);
-}
-
 int impl_win_get_attr(struct win *win, int win_keyval, void *attribute_val, int *flag)
 {
     static int model = MPI_WIN_UNIFIED;
     struct target *own = win_own_target(win);
-    if (!attribute_val)
-        return reject_null(MPI_ERR_ARG, "attribute_val");
     switch (win_keyval) {
     case MPI_WIN_BASE:
         return attribute_give(own->memory, (MPI_Aint)own->address, attribute_val, flag);
@@ -86,32 +64,6 @@ int impl_win_get_attr(struct win *win, int win_keyval, void *attribute_val, int 
     case MPI_WIN_MODEL:
         return attribute_give(&model, model, attribute_val, flag);
     default:
-        return attribute_get(&win->object, &win->attributes, win_keyval, attribute_val, flag);
+        return attribute_get(&win->object, win_keyval, attribute_val, flag);
     }
-}
-
-int impl_win_delete_attr(struct win *win, int win_keyval)
-{
-    return attribute_delete(&win->object, &win->attributes, win_keyval);
-}
-
-int impl_win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
-                               struct errhandler **errhandler)
-{
-    return errhandler_create(OBJECT_WIN, (any_function *)win_errhandler_fn, errhandler);
-}
-
-int impl_win_set_errhandler(struct win *win, struct errhandler *errhandler)
-{
-    return errhandler_set(&win->object, errhandler);
-}
-
-int impl_win_get_errhandler(struct win *win, struct errhandler **errhandler)
-{
-    return errhandler_get(&win->object, errhandler);
-}
-
-int impl_win_call_errhandler(struct win *win, int errorcode)
-{
-    return errhandler_call(&win->object, errorcode);
 }

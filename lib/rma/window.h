@@ -59,7 +59,6 @@ struct win {
     struct block control_block, memory_block;
     struct copied_range *shown; /* by rank, or NULL; see win_show_memory() */
     struct win_hints hints;
-    struct attributes attributes;
     char name[MPI_MAX_OBJECT_NAME];
     struct target targets[];
 };

@@ -90,24 +90,3 @@ int impl_session_get_info(struct session *session, struct info **info_used)
     info_set(*info_used, "mpi_memory_alloc_kinds", INFO_MEMORY_KINDS);
     return MPI_SUCCESS;
 }
-
-int impl_session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn,
-                                   struct errhandler **errhandler)
-{
-    return errhandler_create(OBJECT_SESSION, (any_function *)session_errhandler_fn, errhandler);
-}
-
-int impl_session_set_errhandler(struct session *session, struct errhandler *errhandler)
-{
-    return errhandler_set(&session->object, errhandler);
-}
-
-int impl_session_get_errhandler(struct session *session, struct errhandler **errhandler)
-{
-    return errhandler_get(&session->object, errhandler);
-}
-
-int impl_session_call_errhandler(struct session *session, int errorcode)
-{
-    return errhandler_call(&session->object, errorcode);
-}

@@ -71,6 +71,8 @@ def needs_pointer(parameter: Parameter) -> bool:
         return False
     if parameter.kind.name in ("string", "address"):
         return True
+    if parameter.kind.name.endswith("attribute"):
+        return parameter.is_output
     if parameter.kind.name == "status" or parameter.kind.is_pointer:
         return False
     return parameter.is_output and not parameter.is_array

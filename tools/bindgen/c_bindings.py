@@ -37,7 +37,7 @@ def plan(procedure: Procedure, large: bool) -> List[Passing]:
 def implementation_header(procedures: List[Procedure]) -> str:
     lines = ["/* Generated: the functions behind this subject's bindings. */", "#pragma once", "",
              '#include "lib/object/impl.h"', ""]
-    for procedure in (each for each in procedures if not each.same_as):
+    for procedure in (each for each in procedures if not (each.same_as or each.shared_function)):
         parameters = ", ".join(passing.declaration for passing in plan(procedure, False)
                                if passing.argument) or "void"
         lines.append(f"{procedure.result} {implementation_name(procedure)}({parameters});")
@@ -90,6 +90,21 @@ def requirements(procedure: Procedure) -> List[str]:
             for modifier, check in COMM_REQUIREMENTS.items() if modifier in parameter.modifiers]
 
 
+def implementation_call(procedure: Procedure, passings: List[Passing]) -> str:
+    original = procedure.same_as or procedure
+    arguments = [passing.argument for passing in passings]
+    if not original.shared_function:
+        return f"{implementation_name(procedure)}({', '.join(filter(None, arguments))})"
+    arguments = [f"(any_function *){argument}" if "_function" in parameter.kind.name else argument
+                 for parameter, argument in zip(procedure.parameters, arguments)]
+    if procedure.parameters[0].kind.handle:
+        arguments[0] = f"(struct object *){arguments[0]}"
+    else:
+        kind = original.name.split("_")[0].replace("Type", "Datatype")
+        arguments.insert(0, f"OBJECT_{kind.upper()}")
+    return f"{original.shared_function}({', '.join(arguments)})"
+
+
 def checked_call(procedure: Procedure, large: bool) -> List[str]:
     passings = plan(procedure, large)
     # Handles are checked first, because a rank is checked against its communicator.
@@ -97,7 +112,6 @@ def checked_call(procedure: Procedure, large: bool) -> List[str]:
     checks = [*blame_given_handler(procedure),
               *(check for passing in ordered for check in passing.checks),
               *buffer_checks(procedure)]
-    arguments = ", ".join(passing.argument for passing in passings if passing.argument)
     return ["(void)call;",
             *(line for passing in passings for line in passing.lookups),
             *null_datatype_allowances(procedure),
@@ -106,7 +120,7 @@ def checked_call(procedure: Procedure, large: bool) -> List[str]:
             *(f"if (unlikely(failure = ({check}))) return failure;" for check in checks),
             *(line for passing in passings for line in passing.before),
             " ".join([*requirements(procedure),
-                      f"failure = {implementation_name(procedure)}({arguments});"]),
+                      f"failure = {implementation_call(procedure, passings)};"]),
             *(line for passing in passings for line in passing.after),
             "return failure;"]
 

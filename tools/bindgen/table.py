@@ -38,6 +38,7 @@ class Procedure(NamedTuple):
     flags: FrozenSet[str]
     result: str
     same_as: Optional["Procedure"] = None  # whose implementation serves this one too
+    shared_function: str = ""  # that serves its likes for other kinds of object too
 
     @property
     def has_large_form(self) -> bool:
@@ -75,9 +76,10 @@ def parse_procedure(text: str, subject: str) -> Procedure:
 def parse_subject(entries: List[str], subject: str) -> List[Procedure]:
     pairs = [(parse_procedure(text, subject), other.strip())
              for text, _, other in (entry.partition(" = ") for entry in entries)]
-    by_name = {procedure.name: procedure for procedure, _ in pairs}
-    return [procedure._replace(same_as=by_name[other]) if other else procedure
-            for procedure, other in pairs]
+    by_name = {procedure.name: procedure._replace(shared_function=other[:-2])
+               if other.endswith("()") else procedure for procedure, other in pairs}
+    return [procedure._replace(same_as=by_name[other]) if other in by_name
+            else by_name[procedure.name] for procedure, other in pairs]
 
 
 def read_table(folder: Path) -> Dict[str, List[Procedure]]:
