@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #if defined(__x86_64__)
-#include <sys/platform/x86.h>
+#include "shm/os/x86.h"
 #endif
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
@@ -49,7 +49,11 @@ bool cpu_has_fast_shared_cache(void)
 
 int64_t cpu_private_cache_bytes(void)
 {
+#ifdef _SC_LEVEL2_CACHE_SIZE
     return max64(sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
+#else
+    return 0;
+#endif
 }
 
 int cpu_current(void)

@@ -1,30 +1,9 @@
 #include "shm/os/process.h"
 
-#include "shm/os/kernel_file.h"
-#include "shm/os/thread.h"
-
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
-
-/* Among a task's flags, this marks the threads that the kernel starts for io_uring. */
-enum { TASK_IS_IO_WORKER = 0x10 };
-
-int process_number(int pid)
-{
-    int process = pid > 0 ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
-    /* Old kernels and strict sandboxes lack the call. */
-    if (process < 0)
-        return pid > 0 && errno != ESRCH ? pid : 0;
-    int64_t number = kernel_number("Pid:", "/proc/self/fdinfo/%d", process);
-    close(process);
-    return (int)max64(0, number);
-}
 
 /* Opening a stranger's pipe or device would disturb it. */
 int process_open_file(int number, int fd)
@@ -50,42 +29,4 @@ bool process_write(int pid, uintptr_t address, const void *data, size_t bytes)
     struct iovec here = {(void *)data, bytes};
     struct iovec there = {(void *)address, bytes};
     return process_vm_writev(pid, &here, 1, &there, 1, 0) == (ssize_t)bytes;
-}
-
-size_t process_environment(int pid, char *text, size_t capacity)
-{
-    return kernel_text(text, capacity, "/proc/%d/environ", process_number(pid));
-}
-
-struct thread_status process_thread_status(int process, int thread)
-{
-    char text[512];
-    kernel_text(text, sizeof text, "/proc/%d/task/%d/stat", process, thread);
-    const char *name = strchr(text, '(');
-    const char *name_end = strrchr(text, ')');
-    struct thread_status status;
-    unsigned flags;
-    /* These are fields 3, 4, 9, 20 and 22 of proc(5). */
-    if (!name || !name_end ||
-        sscanf(name_end,
-               ") %c %d %*s %*s %*s %*s %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d %*s %" SCNu64,
-               &status.state, &status.parent, &flags, &status.thread_count,
-               &status.started_at) != 5)
-        return (struct thread_status){0};
-    status.is_helper = flags & TASK_IS_IO_WORKER ||
-                       strncmp(name + 1, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
-    return status;
-}
-
-int process_parent(int pid)
-{
-    int process = process_number(pid);
-    int parent = process_thread_status(process, process).parent;
-    return process_number(parent) == parent ? parent : 0;
-}
-
-bool process_is_stopped(int pid)
-{
-    int process = process_number(pid);
-    return thread_is_stopped(process_thread_status(process, process));
 }

@@ -1,8 +1,8 @@
 #include "tools/diagnose/listing.h"
 
 #include "shm/job/slot.h"
-#include "shm/os/process.h"
 #include "shm/os/socket.h"
+#include "tools/diagnose/proc.h"
 #include "tools/diagnose/untrusted.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "shm/job/diagnosis.h"
 #include "shm/os/kernel_file.h"
 #include "shm/os/linux.h"
-#include "shm/os/process.h"
+#include "tools/diagnose/proc.h"
 
 #include <dirent.h>
 #include <inttypes.h>

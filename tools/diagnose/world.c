@@ -1,7 +1,7 @@
 #include "tools/diagnose/world.h"
 
 #include "shm/job/slot.h"
-#include "shm/os/process.h"
+#include "tools/diagnose/proc.h"
 #include "tools/diagnose/untrusted.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "tools/mpd/ring.h"
 
-#include "shm/os/process.h"
+#include "tools/diagnose/proc.h"
 #include "tools/mpiexec/reading/refusal.h"
 
 #include <errno.h>

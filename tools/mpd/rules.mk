@@ -2,7 +2,7 @@ MPD_LINKS := $(addprefix $(BUILD)/bin/,mpdtrace mpdlistjobs mpdkilljob mpdallexi
 
 $(BUILD)/bin/mpdboot: $(call objects,tools/mpd tools/mpiexec/reading) \
         $(patsubst %,$(BUILD)/obj/tools/mpiexec/placement/%.o,hosts this_machine topology) \
-        $(patsubst %,$(BUILD)/obj/tools/diagnose/%.o,listing untrusted) $(CORE)
+        $(patsubst %,$(BUILD)/obj/tools/diagnose/%.o,listing proc untrusted) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 

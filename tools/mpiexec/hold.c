@@ -2,8 +2,8 @@
 
 #include "shm/job/slot.h"
 #include "shm/os/kernel_file.h"
-#include "shm/os/process.h"
 #include "shm/os/self.h"
+#include "tools/diagnose/proc.h"
 #include "tools/mpiexec/output.h"
 
 #include <fcntl.h>

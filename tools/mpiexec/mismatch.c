@@ -1,7 +1,7 @@
 #include "tools/mpiexec/mismatch.h"
 
-#include "shm/os/process.h"
 #include "shm/os/socket.h"
+#include "tools/diagnose/proc.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/plan/environment.h"
 #include "tools/mpiexec/reading/refusal.h"

@@ -2,7 +2,7 @@
 
 #include "shm/job/slot.h"
 #include "shm/os/kernel_file.h"
-#include "shm/os/process.h"
+#include "tools/diagnose/proc.h"
 #include "tools/mpiexec/outcome.h"
 #include "tools/mpiexec/relay.h"
 
