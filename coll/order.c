@@ -9,13 +9,6 @@ struct folding {
     struct buffer partials[MAX_DEPTH];
 };
 
-static struct buffer partial_at(struct folding *folding, int depth)
-{
-    if (!folding->partials[depth].type)
-        folding->partials[depth] = schedule_scratch(folding->schedule, folding->target);
-    return folding->partials[depth];
-}
-
 static void fold_into(struct folding *folding, struct buffer target, int first, int count,
                       int depth);
 
@@ -24,31 +17,25 @@ static struct buffer fold(struct folding *folding, int first, int count, int dep
 {
     if (count == 1 && first == folding->me)
         return folding->mine;
-    struct buffer partial = partial_at(folding, depth);
-    fold_into(folding, partial, first, count, depth);
-    return partial;
+    if (!folding->partials[depth].type)
+        folding->partials[depth] = schedule_scratch(folding->schedule, folding->target);
+    fold_into(folding, folding->partials[depth], first, count, depth);
+    return folding->partials[depth];
 }
 
 static void fold_into(struct folding *folding, struct buffer target, int first, int count,
                       int depth)
 {
-    struct schedule *schedule = folding->schedule;
-    int last = first + count - 1;
-    if (count == 1 && first == folding->me) {
-        schedule_copy(schedule, target, folding->mine);
-    } else if (count == 1) {
-        schedule_receive(schedule, target, first);
-        schedule_wait_receives(schedule);
-    } else if (count == 2 && last == folding->me) {
-        schedule_receive_reduce(schedule, target, folding->mine, first, true);
+    if (count > 1) {
+        int left_count = order_left_count(count);
+        struct buffer left = fold(folding, first, left_count, depth);
+        struct buffer right = fold(folding, first + left_count, count - left_count, depth + 1);
+        schedule_reduce(folding->schedule, target, left, right);
+    } else if (first == folding->me) {
+        schedule_copy(folding->schedule, target, folding->mine);
     } else {
-        int middle = first + order_left_count(count);
-        struct buffer left = fold(folding, first, middle - first, depth);
-        if (middle == last && last != folding->me)
-            schedule_receive_reduce(schedule, target, left, last, false);
-        else
-            schedule_reduce(schedule, target, left,
-                            fold(folding, middle, last + 1 - middle, depth + 1));
+        schedule_receive(folding->schedule, target, first);
+        schedule_wait_receives(folding->schedule);
     }
 }
 

@@ -29,7 +29,6 @@ static struct step *add_message(struct schedule *schedule, enum step_kind kind, 
     step->peer = peer == OWN_OPERAND ? peer : schedule->first_member + peer;
     if (schedule_publishes(schedule))
         step->round = schedule->round;
-    schedule->message_count++;
     return step;
 }
 

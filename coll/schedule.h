@@ -59,7 +59,6 @@ struct schedule {
 
     struct step *steps;
     int step_count, step_capacity;
-    int message_count; /* publications, reads and operands too */
     int round;
     int publication; /* the first step of this round's, plus 1; or 0 */
     bool wants_snapshot, is_piped;

@@ -15,7 +15,6 @@ struct collective {
 struct form {
     struct request **request; /* NULL in a blocking call */
     bool is_persistent;
-    bool is_internal; /* so the ranks are sure to agree on its size */
 };
 
 #define BLOCKING ((struct form){.request = NULL})
@@ -29,33 +28,16 @@ static inline enum form_index form_index(struct form form)
     return form.is_persistent ? FORM_PERSISTENT : form.request ? FORM_NONBLOCKING : FORM_BLOCKING;
 }
 
-static inline void blocks_clear(struct blocks *blocks)
-{
-    blocks->first.base = NULL;
-    blocks->first.count = 0;
-    blocks->first.type = &dtype_byte;
-    blocks->stride = 0;
-    blocks->list = NULL;
-}
-
-/* Leaves both sides empty. It goes field by field, because compilers assign whole structures
- * through a temporary, whose wide loads then wait for all earlier stores to shared memory. */
-static inline void collective_init(struct collective *collective, enum coll_kind kind,
-                                   struct comm *comm)
+/* Leaves both sides empty. */
+static ALWAYS_INLINE void collective_init(struct collective *collective, enum coll_kind kind,
+                                          struct comm *comm)
 {
     struct coll_args *args = &collective->args;
-    args->kind = kind;
+    *collective = (struct collective){.args.kind = kind, .comm = comm};
     args->rank = comm->rank;
     args->size = comm->size;
     args->remote_size = comm_is_inter(comm) ? comm->peer_count : 0;
-    args->root = 0;
-    args->in_place = false;
-    args->bytes = 0;
-    blocks_clear(&args->send);
-    blocks_clear(&args->receive);
-    args->neighborhood = NULL;
-    collective->reducer = (struct reducer){0};
-    collective->comm = comm;
+    args->send.first.type = args->receive.first.type = &dtype_byte;
 }
 
 /* Takes a root as the user gives it. */

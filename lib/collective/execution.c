@@ -7,8 +7,6 @@
 #include "lib/object/status.h"
 #include "lib/p2p/progress.h"
 
-#include <stdlib.h>
-
 static void copy(struct coll_run *run, const struct flow *flow)
 {
     struct buffer source = run_buffer(run, flow->step.source);
@@ -167,14 +165,17 @@ static void complete(struct coll_run *run)
     request_complete(&run->request);
 }
 
-/* While it is not resting, nothing schedules it, so it never runs twice at once. */
-static void advance_request(struct coll_run *run)
+/* While it is not resting, nothing schedules it, so it never runs twice at once. At its start it
+ * does all that it can, since the program may now compute for long. */
+static void advance_request(struct coll_run *run, bool is_start)
 {
     run->is_resting = false;
-    if (advance(run)) {
-        complete(run);
-        return;
-    }
+    do {
+        if (advance(run)) {
+            complete(run);
+            return;
+        }
+    } while (is_start && run->has_news);
     run->is_resting = true;
     if (run->has_news || run->watch_count > 0)
         task_schedule(&run->task);
@@ -185,7 +186,7 @@ static bool run_task(struct task *task)
     struct coll_run *run = CONTAINER_OF(task, struct coll_run, task);
     bool can_go_on = can_advance(run);
     if (can_go_on)
-        advance_request(run);
+        advance_request(run, false);
     else
         task_schedule(task);
     return can_go_on;
@@ -197,7 +198,7 @@ static int start(struct request *request)
     begin(run);
     if (run->board)
         list_append(&run->board->unfinished, &run->link);
-    advance_request(run);
+    advance_request(run, true);
     return MPI_SUCCESS;
 }
 

@@ -1,7 +1,14 @@
 #include "lib/collective/internal.h"
 
-#include "lib/collective/arguments.h"
+#include "impl/collective.h"
+#include "impl/reduction.h"
+#include "lib/datatype/op.h"
+#include "lib/object/call.h"
 #include "lib/process/runtime.h"
+
+#include <stdlib.h>
+
+#define BYTE datatype_from_handle(MPI_BYTE)
 
 /* The library's ranks agree on sizes, unless the program calls collectives in different orders. */
 static void insist(int error)
@@ -11,89 +18,64 @@ static void insist(int error)
             failure_text());
 }
 
-static ALWAYS_INLINE void move(enum coll_kind kind, struct comm *comm, struct blocks send,
-                               struct blocks receive, int root, struct request **request)
-{
-    struct collective collective;
-    collective_init(&collective, kind, comm);
-    collective_set_root(&collective, root);
-    collective.args.bytes = send.first.count;
-    collective.args.in_place = kind == COLL_BCAST;
-    collective.args.send = send;
-    collective.args.receive = receive;
-    insist(collective_launch_inline(&collective, (struct form){request, .is_internal = true}));
-}
-
-static struct blocks one(const void *data, int64_t bytes)
-{
-    return blocks_single(buffer_of_bytes(data, bytes));
-}
-
-static struct blocks row(const void *data, int64_t bytes)
-{
-    return blocks_in_a_row(buffer_of_bytes(data, bytes));
-}
-
 void comm_barrier(struct comm *comm)
 {
-    move(COLL_BARRIER, comm, one(NULL, 0), one(NULL, 0), 0, NULL);
+    insist(impl_barrier(comm));
 }
 
 struct request *comm_ibarrier(struct comm *comm)
 {
-    struct request *request = NULL;
-    move(COLL_BARRIER, comm, one(NULL, 0), one(NULL, 0), 0, &request);
+    struct request *request;
+    insist(impl_ibarrier(comm, &request));
     return request;
 }
 
 void comm_bcast(struct comm *comm, void *data, int64_t bytes, int root)
 {
-    move(COLL_BCAST, comm, one(data, bytes), one(data, bytes), root, NULL);
+    insist(impl_bcast(data, bytes, BYTE, root, comm));
 }
 
 void comm_allgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
 {
-    move(COLL_ALLGATHER, comm, one(mine, bytes), row(all, bytes), 0, NULL);
+    insist(impl_allgather(mine, bytes, BYTE, all, bytes, BYTE, comm));
 }
 
 struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes)
 {
-    struct request *request = NULL;
-    move(COLL_ALLGATHER, comm, one(mine, bytes), row(all, bytes), 0, &request);
+    struct request *request;
+    insist(impl_iallgather(mine, bytes, BYTE, all, bytes, BYTE, comm, &request));
     return request;
 }
 
 void comm_alltoall(struct comm *comm, const void *send, void *receive, int64_t bytes)
 {
-    move(COLL_ALLTOALL, comm, row(send, bytes), row(receive, bytes), 0, NULL);
+    insist(impl_alltoall(send, bytes, BYTE, receive, bytes, BYTE, comm));
 }
 
-static struct blocks listed(enum origin side, const void *data, const int64_t *bytes, int count)
+static struct numbers starts_of(const int64_t *bytes, int count)
 {
-    struct buffer *blocks = block_list(side, count);
-    for (int64_t i = 0, start = 0; i < count; start += bytes[i++])
-        blocks[i] = buffer_shifted(buffer_of_bytes(data, bytes[i]), start);
-    return (struct blocks){.first = buffer_of_bytes(data, 0), .list = blocks};
+    int64_t *starts = allocate_zeroed((size_t)count, sizeof *starts);
+    for (int i = 1; i < count; i++)
+        starts[i] = starts[i - 1] + bytes[i - 1];
+    return (struct numbers){starts, sizeof *starts};
 }
 
 void comm_alltoallv(struct comm *comm, const void *send, const int64_t *send_bytes, void *receive,
                     const int64_t *receive_bytes)
 {
-    move(COLL_ALLTOALLV, comm, listed(ORIGIN_SEND, send, send_bytes, comm->peer_count),
-         listed(ORIGIN_RECEIVE, receive, receive_bytes, comm->peer_count), 0, NULL);
+    struct numbers sent = {send_bytes, sizeof(int64_t)}, got = {receive_bytes, sizeof(int64_t)};
+    struct numbers from = starts_of(send_bytes, comm->peer_count);
+    struct numbers to = starts_of(receive_bytes, comm->peer_count);
+    insist(impl_alltoallv(send, sent, from, BYTE, receive, got, to, BYTE, comm));
+    free((void *)from.items);
+    free((void *)to.items);
 }
 
 static int64_t allreduce(struct comm *comm, int64_t value, MPI_Op op)
 {
-    struct datatype *datatype = datatype_from_handle(MPI_INT64_T);
     int64_t result = 0;
-    struct collective collective;
-    collective_init(&collective, COLL_ALLREDUCE, comm);
-    collective.reducer = reducer_for(op_from_handle(op), datatype);
-    collective.args.bytes = sizeof value;
-    collective.args.send.first = buffer_of(&value, 1, datatype);
-    collective.args.receive.first = buffer_of(&result, 1, datatype);
-    insist(collective_launch(&collective, BLOCKING));
+    struct datatype *datatype = datatype_from_handle(MPI_INT64_T);
+    insist(impl_allreduce(&value, &result, 1, datatype, op_from_handle(op), comm));
     return result;
 }
 

@@ -26,6 +26,3 @@ int64_t comm_sum(struct comm *comm, int64_t value);
  * it is not, the caller may set its `notify`. End it with request_finish() or request_abandon(). */
 struct request *comm_ibarrier(struct comm *comm);
 struct request *comm_iallgather(struct comm *comm, const void *mine, void *all, int64_t bytes);
-
-/* Frees `coll_cache` when the communicator is destroyed. It never waits or communicates. */
-void comm_free_coll_cache(struct comm *comm);

@@ -1,7 +1,5 @@
 #include "lib/collective/launch.h"
 
-#include "lib/collective/internal.h"
-
 #include <stdlib.h>
 
 /* A board costs some page faults, so it is for communicators in steady use. */
@@ -53,7 +51,7 @@ static bool is_board_due(const struct collective *collective, struct form form, 
     if (forced || kind == COLL_NEIGHBOR)
         return forced && forced->uses_board;
     return count > CALLS_BEFORE_BOARD ||
-           (coll_goes_one_way(kind) && comm->size > 2 && !form.request && !form.is_internal);
+           (coll_goes_one_way(kind) && comm->size > 2 && !form.request);
 }
 
 static struct board *board_for(const struct collective *collective, struct form form,

@@ -28,6 +28,9 @@ struct coll_cache {
 /* Makes it on first use. */
 struct coll_cache *coll_cache_of(struct comm *comm);
 
+/* When the communicator is destroyed. It never waits or communicates. */
+void comm_free_coll_cache(struct comm *comm);
+
 static inline bool comm_suits_board(const struct comm *comm)
 {
     return comm->size > 1 && comm->size <= COLL_BOARD_MAX_RANKS && !comm_is_inter(comm) &&

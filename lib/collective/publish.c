@@ -39,7 +39,7 @@ static void plan_block(const struct coll_run *run, struct flow *block, int64_t m
 
 void publication_plan(const struct coll_run *run, struct flow *first)
 {
-    int64_t most_bytes = staging_bytes(run->is_crowded) / 2 / block_count(first);
+    int64_t most_bytes = staging_window_bytes(block_count(first), run->is_crowded);
     if (first->step.lag && !run->is_crowded)
         most_bytes = PIPED_WINDOW_BYTES;
     bool is_row = first->bytes <= LONGEST_COPIED_BLOCK;
@@ -223,8 +223,7 @@ static bool stage(struct coll_run *run, struct flow *first)
     for (struct flow *block = first; block < first + block_count(first); block++)
         data_bytes += open_block(run, first, block);
     int64_t alignment = data_bytes < PREFETCH_PAGE ? LINE_PAIR : PREFETCH_PAGE;
-    struct staged *staged =
-        staging_take(size, heading_bytes + alignment + data_bytes, run->is_crowded);
+    struct staged *staged = staging_take(size, heading_bytes + alignment + data_bytes);
     if (!staged)
         return false;
 

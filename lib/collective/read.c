@@ -67,6 +67,7 @@ static ALWAYS_INLINE void open_stream(const struct coll_run *run, struct flow *s
     source->window_bytes = stream->window_bytes;
     source->written = (_Atomic int64_t *)&stream->written;
     source->taken = &staged->taken[board->rank];
+    prefetch_for_writing(source->taken);
 }
 
 /* A message may come at any time, so it goes straight to the target only if that may be written. */
@@ -217,6 +218,8 @@ static bool read_at_once(const struct coll_run *run, struct flow *flow)
         !slot_holds(slot, run->number) || slot->heading.slot_bytes <= SLOT_DATA_BYTES ||
         !heading_suits(&slot->heading, &flow->heading))
         return false;
+    if (flow->step.peer + 1 < run->board->size)
+        __builtin_prefetch(slot + 1);
     open_stream(run, flow, slot);
     if (flow->length != flow->bytes || flow->window_bytes != flow->bytes ||
         count_read(flow->written) != flow->bytes)

@@ -103,7 +103,7 @@ static inline void run_watch(struct coll_run *run, const _Atomic int64_t *word, 
     run->watches[run->watch_count++] = (struct watch){word, value};
 }
 
-/* For a long copy or reduction. A request may advance inside a poll, which must keep the lock. */
+/* For a long copy or reduction. A request keeps the lock, or a later one might divert meanwhile. */
 static inline int run_suspend_lock(const struct coll_run *run, int64_t bytes)
 {
     return run->form == FORM_BLOCKING ? lock_suspend_if_long(bytes) : 0;

@@ -1,6 +1,7 @@
 #include "lib/collective/staging.h"
 
 #include "lib/process/runtime.h"
+#include "shm/os/cpus.h"
 
 enum {
     SMALLEST_AREA = 256 * KIB,
@@ -8,6 +9,8 @@ enum {
     LARGEST_AREA = 2 * MIB,
     JOB_BUDGET = 32 * MIB,
     CROWDED_JOB_BUDGET = 8 * MIB,
+    SMALLEST_WINDOW = 64 * KIB,
+    WINDOWS_PER_CACHE = 8,
 };
 
 /* Room is taken in turn, round and round. Outside the stretch that is known to be free, one `struct
@@ -15,20 +18,31 @@ enum {
 static struct {
     char *start;
     shm_offset offset;
-    int64_t bytes;
+    int64_t bytes, window_bytes;
+    /* Pieces had better stay in the cores' own caches: ranks share those, or the next is slow. */
+    bool is_compact;
     int64_t free_start, free_end;
 } area;
 
-int64_t staging_bytes(bool is_crowded)
+static void choose_sizes(bool is_crowded)
 {
-    int64_t budget = is_crowded ? CROWDED_JOB_BUDGET : JOB_BUDGET;
-    int64_t share = (int64_t)1 << floor_log2((uint64_t)(budget / runtime.size));
-    return max64(SMALLEST_AREA, min64(share, LARGEST_AREA));
+    int64_t share = (is_crowded ? CROWDED_JOB_BUDGET : JOB_BUDGET) / runtime.size;
+    area.bytes = max64(SMALLEST_AREA, min64(1L << floor_log2((uint64_t)share), LARGEST_AREA));
+    int64_t cache = is_crowded || cpu_has_fast_shared_cache() ? 0 : cpu_private_cache_bytes();
+    area.window_bytes = cache > 0 ? max64(cache / WINDOWS_PER_CACHE, SMALLEST_WINDOW) : area.bytes;
+    area.is_compact = is_crowded || cache > 0;
 }
 
-static bool open_area(bool is_crowded)
+int64_t staging_window_bytes(int block_count, bool is_crowded)
 {
-    area.bytes = area.free_end = staging_bytes(is_crowded);
+    if (!area.bytes)
+        choose_sizes(is_crowded);
+    return min64(area.bytes / 2 / block_count, area.window_bytes);
+}
+
+static bool open_area(void)
+{
+    area.free_end = area.bytes;
     area.offset = heap_try_allocate(&runtime.segment, (size_t)area.bytes);
     area.start = area.offset ? segment_at(&runtime.segment, area.offset) : NULL;
     return area.start;
@@ -74,13 +88,12 @@ static bool find_room(int64_t bytes)
     return true;
 }
 
-struct staged *staging_take(int rank_count, int64_t bytes, bool is_crowded)
+struct staged *staging_take(int rank_count, int64_t bytes)
 {
     bytes = round_up(bytes, LINE_PAIR);
-    if ((!area.start && !open_area(is_crowded)) || bytes > area.bytes)
+    if ((!area.start && !open_area()) || bytes > area.bytes)
         return NULL;
-    /* Ranks that share a core share its cache, so they keep to as little room as they can. */
-    if (is_crowded && area.free_start > 0 && !is_in_use(staged_at(0)))
+    if (area.is_compact && area.free_start > 0 && !is_in_use(staged_at(0)))
         skip_to(0);
     if (!find_room(bytes))
         return NULL;

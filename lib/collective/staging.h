@@ -22,11 +22,11 @@ struct staged {
     _Atomic int64_t taken[]; /* by each rank; the writer's says whether it has let go */
 };
 
-/* Of the whole area. */
-int64_t staging_bytes(bool is_crowded);
+/* The most room for each block of a publication, if its readers may hold the writer up. */
+int64_t staging_window_bytes(int block_count, bool is_crowded);
 
 /* Returns room in which no rank has anything to take yet, or NULL if there is none. */
-struct staged *staging_take(int rank_count, int64_t bytes, bool is_crowded);
+struct staged *staging_take(int rank_count, int64_t bytes);
 shm_offset staging_offset_of(const void *address);
 
 static inline int64_t staged_heading_bytes(int64_t rank_count)

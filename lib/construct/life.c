@@ -1,6 +1,6 @@
 #include "lib/construct/life.h"
 
-#include "lib/collective/internal.h"
+#include "lib/collective/launch.h"
 #include "lib/comm/session.h"
 #include "lib/comm/topology.h"
 #include "lib/errors/errhandler.h"

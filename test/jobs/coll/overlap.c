@@ -61,7 +61,7 @@ static void test_persistent_in_any_order(void)
     MPI_Request_free(&requests[1]);
 }
 
-/* A writer waits for a late reader, or leaves bundles for it, or stops at the backlog limit. */
+/* A writer waits for a late reader, or sends it messages, or stops at the backlog limit. */
 static void test_running_ahead(int bytes, int calls)
 {
     unsigned char *data = job_allocate((size_t)bytes);
@@ -118,8 +118,8 @@ static void test_lent_buffers(void)
     free(own);
 }
 
-/* Rank 0 runs out of boards before the others do, and gets them back. */
-static void test_more_communicators_than_boards(void)
+/* Ranks come to have different numbers of boards, whose memory is then used again. */
+static void test_many_communicators(void)
 {
     MPI_Comm comms[40];
     for (int round = 0; round < 2; round++) {
@@ -170,7 +170,7 @@ int main(void)
     test_many_outstanding();
     test_persistent_in_any_order();
     test_forms_are_ordered_apart();
-    test_more_communicators_than_boards();
+    test_many_communicators();
     test_running_ahead(8, 200);
     test_running_ahead(3001, 800);
     test_running_ahead(3000001, 2);

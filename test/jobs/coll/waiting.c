@@ -110,16 +110,16 @@ static void expect_long_blocks_to_wait_for_all(MPI_Comm comm)
     }
 }
 
-/* So many communicators that the later ones get no board. */
+/* The last communicator is too new to have a board, on two ranks. */
 static void test_with_and_without_a_board(void)
 {
-    MPI_Comm comms[40];
-    for (int i = 0; i < LENGTH(comms); i++) {
+    MPI_Comm comms[KIND_COUNT + 1];
+    for (int i = 0; i < LENGTH(comms); i++)
         MPI_Comm_dup(WORLD, &comms[i]);
-        take_turns(i % KIND_COUNT, comms[i], 1, WARM_UP);
-    }
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        take_turns(kind, comms[kind], 1, WARM_UP);
     expect_long_blocks_to_wait_for_all(comms[0]);
-    expect_long_blocks_to_wait_for_all(comms[LENGTH(comms) - 1]);
+    expect_long_blocks_to_wait_for_all(comms[KIND_COUNT]);
     for (int i = 0; i < LENGTH(comms); i++)
         MPI_Comm_free(&comms[i]);
 }
@@ -147,11 +147,36 @@ static void test_requests_overtake(void)
     MPI_Waitall(CALLS, barriers, MPI_STATUSES_IGNORE);
 }
 
+/* The root starts a broadcast, and makes no MPI call until the others have its data. */
+static void test_giver_stays_away(void)
+{
+    _Atomic int *done;
+    MPI_Win win;
+    MPI_Aint bytes;
+    int unit;
+    MPI_Win_allocate_shared(sizeof *done, 1, MPI_INFO_NULL, WORLD, &done, &win);
+    *done = 0;
+    MPI_Win_shared_query(win, 0, &bytes, &unit, &done);
+    MPI_Barrier(WORLD);
+    for (int i = 1; i <= WARM_UP; i++) {
+        MPI_Request request;
+        fill(one, LONGEST_UNAWAITED, world_rank == 0 ? i : -1);
+        MPI_Ibcast(one, LONGEST_UNAWAITED, MPI_INT, 0, WORLD, &request);
+        while (world_rank == 0 && *done < i * (world_size - 1))
+            usleep(100);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        expect_filled(one, LONGEST_UNAWAITED, i, 1);
+        *done += world_rank != 0;
+    }
+    MPI_Win_free(&win);
+}
+
 int main(void)
 {
     job_start();
     test_givers_run_ahead();
     test_with_and_without_a_board();
     test_requests_overtake();
+    test_giver_stays_away();
     return job_finish();
 }
