@@ -92,7 +92,17 @@ def exported_objects(constants: List[Constant]) -> str:
     return " \\\n    ".join(["#define EXPORTED_OBJECTS(X)", *rows])
 
 
+def fact_lists(constants: List[Constant]) -> List[str]:
+    """Where constants of a list share a value, the first stands for it."""
+    lists: Dict[str, Dict[str, str]] = {}
+    for constant in (each for each in constants if each.facts):
+        name, row = constant.facts.split(maxsplit=1)
+        lists.setdefault(name, {}).setdefault(constant.value, f"X({constant.name}, {row})")
+    return [" \\\n    ".join([f"#define EACH_{name}(X)", *rows.values()])
+            for name, rows in lists.items()]
+
+
 def internal_header(base: str, constants: List[Constant]) -> str:
     return "\n".join(["/* Generated: mpi.h without its functions. */", "#pragma once", "", base,
                       f"#define HANDLE_SLOT_MULTIPLIER {slot_multiplier(constants):#x}U",
-                      exported_objects(constants), ""])
+                      exported_objects(constants), *fact_lists(constants), ""])
