@@ -16,14 +16,17 @@ enum {
     MOST_WINS = 256,
 };
 
+bool direct_admits_kernel(void)
+{
+    return transport.kernel_copy != KERNEL_COPY_NEVER && !memory_is_watched();
+}
+
 struct remote_buffer direct_expose(const struct peer *reader, struct buffer buffer)
 {
     if (!buffer_is_dense(buffer))
         return (struct remote_buffer){0};
     const char *start = buffer_start(buffer);
-    /* A memory checker does not see what another process does to this one. */
-    bool is_open = reader == peer_self() ||
-                   (transport.kernel_copy != KERNEL_COPY_NEVER && !memory_is_watched());
+    bool is_open = reader == peer_self() || direct_admits_kernel();
     return (struct remote_buffer){
         .offset = segment_offset_of(&runtime.segment, start, (size_t)buffer_bytes(buffer)),
         .address = is_open ? (uintptr_t)start : 0,
@@ -52,19 +55,23 @@ int64_t direct_chunk_bytes(const struct transfer *transfer)
     return min64((transfer->bytes + 1) / 2, LARGEST_KERNEL_CHUNK);
 }
 
-bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struct portion portion)
+bool direct_copy_private(struct peer *peer, bool writes, void *here, uintptr_t there, size_t bytes)
 {
-    size_t bytes = (size_t)portion.bytes;
-    struct peer *peer = transfer->peer;
     if (peer->pid == 0)
         peer->pid = slot_holder(peer->segment, peer->rank);
-    uintptr_t there = (uintptr_t)transfer->share.remote.address + (uintptr_t)portion.start;
-    int64_t began = clock_nanoseconds();
     if (peer->pid <= 0 || !(writes ? process_write(peer->pid, there, here, bytes)
                                    : process_read(peer->pid, here, there, bytes)))
         peer->pid = -1;
-    transfer->share.nanoseconds += clock_nanoseconds() - began;
     return peer->pid > 0;
+}
+
+bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struct portion portion)
+{
+    uintptr_t there = (uintptr_t)transfer->share.remote.address + (uintptr_t)portion.start;
+    int64_t began = clock_nanoseconds();
+    bool is_done = direct_copy_private(transfer->peer, writes, here, there, (size_t)portion.bytes);
+    transfer->share.nanoseconds += clock_nanoseconds() - began;
+    return is_done;
 }
 
 static struct contest *contest_for(const struct transfer *send)

@@ -24,7 +24,13 @@ static inline bool direct_works_from_back(const struct peer *other)
 
 int64_t direct_chunk_bytes(const struct transfer *transfer);
 
-/* Has the kernel write or read a portion of the other side's buffer. False if it refuses. */
+/* Whether the kernel may copy to and from this process. A memory checker would not see that. */
+bool direct_admits_kernel(void);
+
+/* Has the kernel write or read a peer's private memory. False if it refuses. */
+bool direct_copy_private(struct peer *peer, bool writes, void *here, uintptr_t there, size_t bytes);
+
+/* The same for a portion of the other side's buffer. */
 bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struct portion portion);
 
 /* Whether a send from private memory should ask for the kernel's copy. Tell the outcome of each

@@ -1,5 +1,6 @@
 #include "lib/rma/endpoint.h"
 
+#include "lib/p2p/direct.h"
 #include "lib/p2p/progress.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ enum {
     RINGS_BUDGET = MIB, /* for one origin, each way */
     /* So many looks take tens of microseconds. A target that is silent for them is outside MPI. */
     PATIENT_LOOKS = 384,
+    SHORTEST_KERNEL_COPY = 4 * KIB,
 };
 
 static struct map endpoints;
@@ -191,7 +193,25 @@ static void send_piece(struct endpoint *endpoint, struct access *access, shm_off
     access_advance(access, piece.bytes);
 }
 
-int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset control)
+/* The kernel is slower than a target that helps, but quicker than its thread, which needs a CPU,
+ * and than two ranks that take turns to fill each other's rings. */
+static bool try_kernel_copy(struct endpoint *endpoint, struct access *access, bool is_mutual)
+{
+    const struct cursor *here = access->action.fetches ? &access->result : &access->operand;
+    if (access->bytes < SHORTEST_KERNEL_COPY || access->action.verb >= VERB_ACCUMULATE ||
+        access->target.layout || here->layout)
+        return false;
+    bool pays = endpoint->mailbox->owner_is_away || (is_mutual && access->bytes > LARGEST_RING);
+    if (!pays || !endpoint->mailbox->admits_kernel || !direct_admits_kernel() ||
+        !direct_copy_private(endpoint->peer, !access->action.fetches, cursor_dense_next(here),
+                             (uintptr_t)cursor_dense_next(&access->target), (size_t)access->bytes))
+        return false;
+    access_advance(access, access->bytes);
+    return true;
+}
+
+int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset control,
+                  bool is_mutual)
 {
     if (unlikely(!endpoint->commands.ring))
         open_queue_pair(endpoint);
@@ -204,7 +224,7 @@ int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset c
         memcpy(segment_at(endpoint->peer->segment, copy), layout, (size_t)layout->bytes);
     }
     struct cursor result = access->result;
-    while (access->bytes > 0)
+    while (access->bytes > 0 && !try_kernel_copy(endpoint, access, is_mutual))
         send_piece(endpoint, access, control, copy, &result);
     if (result.layout)
         endpoint_complete(endpoint, LOCALLY);

@@ -25,8 +25,10 @@ struct endpoint *endpoint_to(struct peer *peer, shm_offset mailbox, int member_c
 void endpoint_release(struct endpoint *endpoint);
 
 /* Sends all that is left of an access, whose target cursor holds addresses of the target's. The
- * operand may be reused on return, but a dense result arrives only with endpoint_complete(). */
-int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset control);
+ * operand may be reused on return, but a dense result arrives only with endpoint_complete().
+ * `is_mutual` says that the target is likely to be sending too. */
+int endpoint_send(struct endpoint *endpoint, struct access *access, shm_offset control,
+                  bool is_mutual);
 
 /* How far operations are complete: done with the origin's buffers, or at the target too. */
 enum completion { LOCALLY, REMOTELY };

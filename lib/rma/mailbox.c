@@ -1,5 +1,6 @@
 #include "lib/rma/mailbox.h"
 
+#include "lib/p2p/direct.h"
 #include "lib/p2p/inbox.h"
 #include "lib/rma/queue_pair.h"
 #include "shm/os/thread.h"
@@ -103,7 +104,8 @@ static bool serve_and_unlock(bool is_away)
         served |= record && serve_pair(pair);
         link = &pair->next;
     }
-    if (served && atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) != is_away)
+    if ((served || !is_away) &&
+        atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) != is_away)
         atomic_store_explicit(&mailbox->owner_is_away, is_away, memory_order_relaxed);
     spinlock_release(&serving);
     return served;
@@ -144,6 +146,7 @@ int mailbox_acquire(shm_offset *offset)
     if (!mailbox) {
         mailbox_offset = heap_allocate(&runtime.segment, sizeof *mailbox);
         mailbox = segment_at(&runtime.segment, mailbox_offset);
+        mailbox->admits_kernel = direct_admits_kernel();
     }
     if (!atomic_exchange(&has_thread, true)) {
         int cause = thread_try_start(&progress_thread, "rma", run_progress_thread, NULL);

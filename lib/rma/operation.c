@@ -138,7 +138,8 @@ static int dispatch(struct win *win, int rank, struct access *access, enum route
         return MPI_SUCCESS;
     }
     bitmap_add(win->pending, rank);
-    int error = endpoint_send(target->endpoint, access, target->control_offset);
+    int error =
+        endpoint_send(target->endpoint, access, target->control_offset, win->epoch == EPOCH_FENCE);
     if (route == ROUTE_MAILBOX_AT_ONCE)
         endpoint_complete(target->endpoint, REMOTELY);
     return error;

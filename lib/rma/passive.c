@@ -4,7 +4,7 @@
 #include "lib/rma/epoch.h"
 #include "lib/rma/lock.h"
 
-enum { CALLS_PER_POLL = 64 };
+enum { CALLS_PER_POLL = 16 };
 
 /* Programs wait for each other in loops of flushes or unlocks. Such a loop must move messages
  * along, and leave the CPU to the rank that it waits for. */

@@ -10,7 +10,8 @@
 
 struct mailbox {
     alignas(LINE_PAIR) _Atomic shm_offset new_pairs; /* a stack that origins push on */
-    _Atomic bool owner_is_away;                      /* its thread served last; only a hint */
+    _Atomic bool owner_is_away;                      /* it has not polled since its thread served */
+    bool admits_kernel;
     alignas(LINE_PAIR) _Atomic bool needs_thread;
     struct doorbell thread_bell;
 };
