@@ -1,6 +1,7 @@
 /* The four ways to make a window, which differ in where its memory comes from. */
 #include "impl/window.h"
 #include "lib/collective/internal.h"
+#include "lib/info/info.h"
 #include "lib/rma/life.h"
 
 #include <inttypes.h>
@@ -56,7 +57,7 @@ int impl_win_allocate(MPI_Aint size, int64_t disp_unit, struct info *info, struc
     if (total >= BLOCK_CHECKED_BYTES)
         error = win_agree_on(comm, error ? error : block_check_room(total));
     if (!error)
-        error = block_allocate(&made->memory_block, size, size, made->hints.alignment);
+        error = block_allocate(&made->memory_block, size, size, block_alignment_hint(info));
     if (!error) {
         mine.memory = made->memory_block.data;
         mine.address = (uintptr_t)segment_at(&runtime.segment, mine.memory);
@@ -67,28 +68,30 @@ int impl_win_allocate(MPI_Aint size, int64_t disp_unit, struct info *info, struc
     return error;
 }
 
-/* Where this rank's part of a shared window starts. Parts follow each other with no gap, unless
- * every rank allows one. */
-static int64_t place_shared_part(struct win *win, struct comm *comm, int64_t size, int64_t *total)
+/* Parts follow each other with no gap, unless every rank allows one. */
+struct placement {
+    int64_t start, total, alignment;
+    int64_t allows_gaps;
+};
+
+static struct placement place_shared_part(struct comm *comm, int64_t size, const struct info *info)
 {
-    struct wish {
-        int64_t size, alignment;
-    } mine = {sane_size(size), win->hints.allows_gaps ? win->hints.alignment : 1};
-    struct wish *all = allocate((size_t)win->size * sizeof *all);
+    struct placement mine = {.total = sane_size(size), .alignment = block_alignment_hint(info)};
+    mine.allows_gaps = info_get_flag(info, "alloc_shared_noncontig", false);
+    struct placement *all = allocate((size_t)comm->size * sizeof *all);
     comm_allgather(comm, &mine, all, sizeof mine);
-    for (int rank = 0; rank < win->size; rank++) {
-        win->hints.allows_gaps &= all[rank].alignment > 1;
-        win->hints.alignment = max64(win->hints.alignment, all[rank].alignment);
+    struct placement place = {.allows_gaps = true};
+    for (int rank = 0; rank < comm->size; rank++) {
+        place.allows_gaps &= all[rank].allows_gaps;
+        place.alignment = max64(place.alignment, all[rank].alignment);
     }
-    int64_t start = 0;
-    *total = 0;
-    for (int rank = 0; rank < win->size; rank++) {
-        if (rank == win->rank)
-            start = *total;
-        *total += round_up(all[rank].size, win->hints.allows_gaps ? win->hints.alignment : 1);
+    for (int rank = 0; rank < comm->size; rank++) {
+        if (rank == comm->rank)
+            place.start = place.total;
+        place.total += round_up(all[rank].total, place.allows_gaps ? place.alignment : 1);
     }
     free(all);
-    return start;
+    return place;
 }
 
 int impl_win_allocate_shared(MPI_Aint size, int64_t disp_unit, struct info *info, struct comm *comm,
@@ -96,21 +99,20 @@ int impl_win_allocate_shared(MPI_Aint size, int64_t disp_unit, struct info *info
 {
     struct win *made = win_create(comm, MPI_WIN_FLAVOR_SHARED, info);
     struct member mine = {.size = size, .disp_unit = disp_unit};
-    int64_t total;
-    int64_t start = place_shared_part(made, comm, size, &total);
+    struct placement place = place_shared_part(comm, size, info);
+    info_set_flag(made->hints, "alloc_shared_noncontig", place.allows_gaps);
 
     int error = check_shape(size, disp_unit);
     if (!error && made->rank == 0)
-        error = block_allocate(&made->memory_block, total, size, made->hints.alignment);
+        error = block_allocate(&made->memory_block, place.total, size, place.alignment);
     shm_offset whole = made->memory_block.data;
     comm_bcast(comm, &whole, sizeof whole, 0);
 
     void *memory = NULL;
-    bool has_place = size > 0 || !made->hints.allows_gaps;
-    if (!error && whole && has_place) {
-        mine.memory = whole + (shm_offset)start;
+    if (!error && whole && (size > 0 || !place.allows_gaps)) {
+        mine.memory = whole + (shm_offset)place.start;
         error = win_map(made, 0, whole, &memory);
-        mine.address = (uintptr_t)memory + (uintptr_t)start;
+        mine.address = (uintptr_t)memory + (uintptr_t)place.start;
         if (!error && made->rank > 0)
             error = block_take_part(comm->peers[0]->segment, mine.memory, size);
     }

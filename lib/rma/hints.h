@@ -1,18 +1,7 @@
-/* The standard's hints for windows. Only the two on layout change what the library does. */
+/* The standard's hints for windows, which the library remembers and has no need of. */
 #pragma once
 
-#include "lib/object/impl.h"
+#include "lib/info/info.h"
 
-enum { WIN_FLAG_HINT_COUNT = 3 };
-
-struct win_hints {
-    bool flags[WIN_FLAG_HINT_COUNT];
-    bool only_same_op;
-    unsigned orderings; /* of accumulates */
-    int64_t granularity;
-    int64_t alignment;
-    bool allows_gaps;
-};
-
-/* `info` may be NULL. */
-void win_hints_init(struct win_hints *hints, const struct info *info);
+/* The defaults, changed by what is valid in `info`, which may be NULL. */
+struct info *win_hints_create(const struct info *info);

@@ -5,6 +5,7 @@
 #include "lib/construct/life.h"
 #include "lib/errors/errhandler.h"
 #include "lib/rma/epoch.h"
+#include "lib/rma/hints.h"
 #include "lib/rma/mailbox.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ static void destroy_win(struct object *object)
 {
     struct win *win = (struct win *)object;
     object_release(&win->comm->object);
+    object_release(&win->hints->object);
     free(win->pending);
     free(win);
 }
@@ -30,7 +32,7 @@ struct win *win_create(struct comm *comm, int flavor, const struct info *info)
     win->pending = allocate_zeroed(3 * bitmap_words(win->size), sizeof(bitmap));
     win->started = win->pending + bitmap_words(win->size);
     win->posted = win->started + bitmap_words(win->size);
-    win_hints_init(&win->hints, info);
+    win->hints = win_hints_create(info);
     return win;
 }
 

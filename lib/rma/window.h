@@ -8,7 +8,6 @@
 #include "lib/rma/bitmap.h"
 #include "lib/rma/block.h"
 #include "lib/rma/endpoint.h"
-#include "lib/rma/hints.h"
 #include "lib/rma/regions.h"
 
 enum held_lock { HELD_NONE, HELD_UNCHECKED, HELD_SHARED, HELD_EXCLUSIVE };
@@ -58,7 +57,7 @@ struct win {
     int disp_unit; /* as the attribute gives it */
     struct block control_block, memory_block;
     struct copied_range *shown; /* by rank, or NULL; see win_show_memory() */
-    struct win_hints hints;
+    struct info *hints;
     char name[MPI_MAX_OBJECT_NAME];
     struct target targets[];
 };

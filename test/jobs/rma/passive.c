@@ -1,6 +1,7 @@
 /* A passive-target epoch needs no help from its target, and its waiters sleep.
  *
  * Ranks: 2
+ * Ranks: 2 with RINGMPI_KERNEL_COPY=never
  */
 #include "test/jobs/rma/windows.h"
 
@@ -44,6 +45,24 @@ static void epoch_ends_while_target_computes(enum window_kind kind)
         EXPECT(has_pattern(window.memory, BYTES, kind));
         MPI_Win_unlock(0, window.handle);
     }
+    window_close(&window);
+}
+
+/* Long enough for the kernel to copy it, where that is allowed. */
+static void long_transfers_cross_between_fences(void)
+{
+    struct window window = window_open(ON_HEAP, BYTES);
+    char *data = job_allocate(BYTES);
+    fill_pattern(data, BYTES, world_rank);
+    MPI_Win_fence(0, window.handle);
+    MPI_Put(data, BYTES, MPI_BYTE, 1 - world_rank, 0, BYTES, MPI_BYTE, window.handle);
+    MPI_Win_fence(0, window.handle);
+    EXPECT(has_pattern(window.memory, BYTES, 1 - world_rank));
+    memset(data, 0, BYTES);
+    MPI_Get(data, BYTES, MPI_BYTE, 1 - world_rank, 0, BYTES, MPI_BYTE, window.handle);
+    MPI_Win_fence(0, window.handle);
+    EXPECT(has_pattern(data, BYTES, world_rank));
+    free(data);
     window_close(&window);
 }
 
@@ -128,6 +147,7 @@ int main(void)
     one_thread_serves_all_private_windows_and_takes_no_signal();
     for (enum window_kind kind = 0; kind < WINDOW_KINDS; kind++)
         epoch_ends_while_target_computes(kind);
+    long_transfers_cross_between_fences();
     lock_waiter_sleeps();
     window_close(&flags);
     int status = job_finish();
