@@ -5,18 +5,18 @@
 enum {
     /* The least of these counts, so that one interrupt or page fault changes nothing. */
     SAMPLES_PER_KIND = 3,
-    /* Trials follow each other closely after a change of mind, and then ever more rarely. */
-    SHORTEST_INTERVAL = 32,
-    LONGEST_INTERVAL = 2048,
+    COPIES_PER_PROBE = 32,
+    PROBES_PER_TRIAL = 64,
+    ODD_PROBES_FOR_TRIAL = 2,
     /* About this much streams in the time that the first line takes to reach memory. */
-    BYTES_IN_MEMORY_LATENCY = 8 * KIB,
+    BYTES_IN_MEMORY_LATENCY = 16 * KIB,
 };
 
-/* The writer's clock does not see that streaming sends the reader to memory too. That doubles the
- * time of a long copy. A short one mostly waits for the first line, which any reader has to. */
+/* The writer's clock does not see that streaming sends the reader to memory too. That triples the
+ * cost of a long copy. A short one mostly waits for the first line, which any reader has to. */
 static int64_t with_reader(int64_t cost, int64_t bytes)
 {
-    return cost + cost * bytes / (bytes + BYTES_IN_MEMORY_LATENCY);
+    return cost + 2 * cost * bytes / (bytes + BYTES_IN_MEMORY_LATENCY);
 }
 
 enum store_kind handover_candidate(const struct handover *handover)
@@ -30,10 +30,8 @@ static void end_trial(struct handover *handover)
     for (enum store_kind kind = best + 1; kind < STORE_KIND_COUNT; kind++)
         if (handover->costs[kind] < handover->costs[best])
             best = kind;
-    bool is_news = (best == STORE_STREAMING) != (handover->choice == STORE_STREAMING);
-    int64_t interval = is_news ? 0 : min64(2 * (int64_t)handover->interval, LONGEST_INTERVAL);
-    handover->interval = (int32_t)max64(interval, SHORTEST_INTERVAL);
-    handover->copies_left = handover->interval;
+    handover->copies_left = COPIES_PER_PROBE;
+    handover->probes_left = PROBES_PER_TRIAL;
     handover->choice = best;
     handover->samples = 0;
     handover->trial_count++;
@@ -50,20 +48,40 @@ void handover_note_cost(struct handover *handover, int64_t cost, int64_t bytes)
         end_trial(handover);
 }
 
-/* In nanoseconds for a MiB. The fences make the clock wait for this copy's stores and no others. */
-static int64_t time_copy(copy_kernel *kernel, void *to, const void *from, size_t bytes)
+void handover_note_probe(struct handover *handover, int64_t cost)
+{
+    if (handover->probes_left-- == PROBES_PER_TRIAL)
+        handover->usual_probe = cost;
+    bool is_odd = cost > 2 * handover->usual_probe || 2 * cost < handover->usual_probe;
+    handover->odd_probes = is_odd ? handover->odd_probes + 1 : 0;
+    if (handover->odd_probes == ODD_PROBES_FOR_TRIAL)
+        handover->probes_left = 0;
+    else
+        handover->copies_left = is_odd ? COPIES_PER_PROBE / 4 : COPIES_PER_PROBE;
+}
+
+/* The fence makes the clock wait for all stores so far. */
+static int64_t clock_after_stores(void)
 {
     atomic_thread_fence(memory_order_seq_cst);
-    int64_t start = clock_nanoseconds();
-    kernel(to, from, bytes);
-    atomic_thread_fence(memory_order_seq_cst);
-    return (clock_nanoseconds() - start) * MIB / (int64_t)bytes;
+    return clock_nanoseconds();
 }
 
 void hand_over_on_trial(struct handover *handover, void *restrict to, const void *restrict from,
                         size_t bytes)
 {
+    if (handover->probes_left > 0) {
+        int64_t start = clock_after_stores();
+        for (int line = 0; line < SHORTEST_HANDOVER; line += CACHE_LINE)
+            ((volatile char *)to)[line] = 0;
+        handover_note_probe(handover, clock_after_stores() - start);
+        handover->kernel(to, from, bytes);
+        return;
+    }
     copy_kernel *candidate = copy_kernel_here(handover_candidate(handover));
-    handover_note_cost(handover, time_copy(candidate, to, from, bytes), (int64_t)bytes);
+    int64_t start = clock_after_stores();
+    candidate(to, from, bytes);
+    handover_note_cost(handover, (clock_after_stores() - start) * MIB / (int64_t)bytes,
+                       (int64_t)bytes);
     handover->kernel = copy_kernel_here(handover->choice);
 }

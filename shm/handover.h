@@ -2,7 +2,8 @@
  *
  * The best kind of store differs by up to seven times, with the CPU and with whether the two cores
  * share a cache. Neither the CPU's name nor the kernel's topology tells: ranks move, and so do a
- * virtual machine's cores. So now and then a trial times each kind on a few of the real copies. */
+ * virtual machine's cores. So a trial times each kind on a few of the real copies. Between trials,
+ * probes time how fast lines come back from the reader, and call for a trial when that changes. */
 #pragma once
 
 #include "shm/base/base.h"
@@ -14,8 +15,10 @@ enum { SHORTEST_HANDOVER = 2 * KIB };
  * One thread may use it at a time. */
 struct handover {
     copy_kernel *kernel; /* of `choice` */
-    int32_t copies_left; /* before the next trial */
-    int32_t interval;    /* between the last two trials, in copies */
+    int32_t copies_left; /* before the next probe or sample */
+    int32_t probes_left; /* before the next trial */
+    int32_t odd_probes;  /* in a row */
+    int64_t usual_probe; /* the first since the last trial */
     uint64_t trial_count;
     enum store_kind choice;
     int32_t samples;                 /* taken in this trial */
@@ -29,11 +32,13 @@ enum store_kind handover_candidate(const struct handover *handover);
  * and `copies_left`. */
 void handover_note_cost(struct handover *handover, int64_t cost, int64_t bytes);
 
+void handover_note_probe(struct handover *handover, int64_t cost);
+
 void hand_over_on_trial(struct handover *handover, void *restrict to, const void *restrict from,
                         size_t bytes);
 
 /* Whether the caller may write the next copy with stores of its own, which then counts as made.
- * It may not while a trial is due or streaming wins. */
+ * It may not while timing is due or streaming wins. */
 static inline bool handover_allows_own_stores(struct handover *handover)
 {
     if (handover->copies_left == 0 || handover->choice == STORE_STREAMING)

@@ -2,7 +2,7 @@
 
 #include "shm/heap.h"
 
-enum { LARGEST_SPARE_BATCH = 16, NO_CHUNK = -1 };
+enum { NO_CHUNK = -1 };
 
 void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes,
                int64_t spare_bytes)
@@ -15,89 +15,66 @@ void pool_init(struct pool *pool, struct segment *segment, int64_t working_bytes
     };
 }
 
-/* The counters come first, and then the chunks. */
-static void add_chunks(struct pool *pool, int count)
+/* The counters come first, and then the chunks. Spare ones must have no pages until used. */
+static void take_memory(struct pool *pool)
 {
-    size_t counters_bytes = (size_t)round_up((int64_t)count * LINE_PAIR, PREFETCH_PAGE);
-    shm_offset block =
-        heap_allocate(pool->segment, counters_bytes + (size_t)count * POOL_CHUNK_BYTES);
-    size_t total = (size_t)pool->chunk_count + (size_t)count;
-    pool->chunks = reallocate(pool->chunks, total * sizeof *pool->chunks);
-    for (size_t i = 0; i < (size_t)count; i++) {
-        shm_offset counter = block + i * LINE_PAIR;
-        shm_offset data = block + counters_bytes + i * POOL_CHUNK_BYTES;
-        pool->chunks[pool->chunk_count++] = (struct pool_chunk){
-            .offset = data,
-            .returned = segment_at(pool->segment, counter),
-            .distance = (uint32_t)(data - counter),
-        };
-    }
+    if (heap_of(pool->segment)->commits_blocks)
+        pool->most_spares = 0;
+    int64_t count = pool->working_count + pool->most_spares;
+    pool->counters_bytes = (uint32_t)round_up(count * LINE_PAIR, PREFETCH_PAGE);
+    pool->block = heap_allocate(pool->segment, pool->counters_bytes + count * POOL_CHUNK_BYTES);
+    pool->memory = segment_at(pool->segment, pool->block);
+    pool->issued = allocate_zeroed((size_t)count, sizeof *pool->issued);
 }
 
-static bool chunk_is_free(const struct pool_chunk *chunk)
+static _Atomic uint32_t *counter_of(const struct pool *pool, int chunk)
 {
-    /* The first test leaves the pages of an unused chunk untouched. The acquire pairs with
-     * the release in pool_return(). */
-    uint32_t returned =
-        chunk->issued ? atomic_load_explicit(chunk->returned, memory_order_acquire) : 0;
-    INVARIANT(chunk->issued - returned <= POOL_CHUNK_BYTES / CACHE_LINE);
-    return returned == chunk->issued;
+    return (void *)(pool->memory + (size_t)chunk * LINE_PAIR);
 }
 
 /* Searches `count` chunks from `first`, starting at the one that *next names. */
 static int find_free(struct pool *pool, int first, int count, int *next)
 {
     for (int tried = 0; tried < count; tried++) {
-        int index = first + *next;
+        int chunk = first + *next;
         *next = *next + 1 == count ? 0 : *next + 1;
-        if (chunk_is_free(&pool->chunks[index]))
-            return index;
+        /* Pairs with the release in pool_return(). */
+        uint32_t returned = atomic_load_explicit(counter_of(pool, chunk), memory_order_acquire);
+        INVARIANT(pool->issued[chunk] - returned <= POOL_CHUNK_BYTES / CACHE_LINE);
+        if (returned == pool->issued[chunk])
+            return chunk;
     }
     return NO_CHUNK;
-}
-
-static int find_spare_chunk(struct pool *pool)
-{
-    int spare_count = pool->chunk_count - pool->working_count;
-    int index = find_free(pool, pool->working_count, spare_count, &pool->next_spare);
-    if (index != NO_CHUNK || spare_count == pool->most_spares)
-        return index;
-    int batch =
-        (int)min64(min64(spare_count + 1, LARGEST_SPARE_BATCH), pool->most_spares - spare_count);
-    add_chunks(pool, batch);
-    pool->next_spare = batch > 1 ? spare_count + 1 : 0;
-    return pool->working_count + spare_count;
-}
-
-static bool open_chunk(struct pool *pool, bool may_use_spares)
-{
-    if (pool->chunk_count == 0)
-        add_chunks(pool, pool->working_count);
-    int index = find_free(pool, 0, pool->working_count, &pool->next_working);
-    if (index == NO_CHUNK && may_use_spares)
-        index = find_spare_chunk(pool);
-    if (index == NO_CHUNK)
-        return false;
-    __builtin_prefetch(pool->chunks[pool->next_working].returned);
-    pool->current = index;
-    pool->current_used = 0;
-    return true;
 }
 
 bool pool_make_room(struct pool *pool, uint32_t bytes, bool may_use_spares)
 {
     if (bytes >= PREFETCH_PAGE)
         pool->current_used = (uint32_t)round_up(pool->current_used, PREFETCH_PAGE);
-    return pool->current_used + bytes <= POOL_CHUNK_BYTES || open_chunk(pool, may_use_spares);
+    if (pool->current_used + bytes <= POOL_CHUNK_BYTES)
+        return true;
+    if (!pool->memory)
+        take_memory(pool);
+    int chunk = find_free(pool, 0, pool->working_count, &pool->next_working);
+    if (chunk == NO_CHUNK && may_use_spares)
+        chunk = find_free(pool, pool->working_count, pool->spare_count, &pool->next_spare);
+    if (chunk == NO_CHUNK && may_use_spares && pool->spare_count < pool->most_spares)
+        chunk = pool->working_count + pool->spare_count++;
+    if (chunk == NO_CHUNK)
+        return false;
+    __builtin_prefetch(counter_of(pool, pool->next_working));
+    pool->current = chunk;
+    pool->current_used = 0;
+    return true;
 }
 
 void *pool_take(struct pool *pool, uint32_t bytes, struct piece *piece)
 {
-    struct pool_chunk *chunk = &pool->chunks[pool->current];
-    uint32_t distance = chunk->distance + pool->current_used;
-    *piece = (struct piece){chunk->offset + pool->current_used, bytes, distance};
+    INVARIANT(bytes > 0 && pool->current_used + bytes <= POOL_CHUNK_BYTES);
+    uint32_t chunk = (uint32_t)pool->current;
+    uint32_t place = pool->counters_bytes + chunk * POOL_CHUNK_BYTES + pool->current_used;
+    *piece = (struct piece){pool->block + place, bytes, place - chunk * LINE_PAIR};
     pool->current_used += (uint32_t)round_up(bytes, CACHE_LINE);
-    INVARIANT(bytes > 0 && pool->current_used <= POOL_CHUNK_BYTES);
-    chunk->issued++;
-    return (char *)chunk->returned + distance;
+    pool->issued[chunk]++;
+    return pool->memory + place;
 }

@@ -3,7 +3,7 @@
  * The sender cuts pieces from one chunk after another and counts them. Receivers count them back
  * in the chunk's counter, and a chunk is free when the counts agree. The working set is used
  * round robin, so that a chunk has left its reader's cache before it is written again. A limited
- * number of spare chunks are added, and used, only while the whole working set is taken. */
+ * number of spare chunks are used only while the whole working set is taken. */
 #pragma once
 
 #include "shm/segment.h"
@@ -17,17 +17,13 @@ struct piece {
     uint32_t distance; /* from its chunk's counter to `data` */
 };
 
-struct pool_chunk {
-    shm_offset offset;
-    _Atomic uint32_t *returned;
-    uint32_t distance; /* from `returned` to the data */
-    uint32_t issued;
-};
-
 struct pool {
     struct segment *segment;
-    struct pool_chunk *chunks; /* the working set, then spare chunks */
-    int working_count, chunk_count, most_spares;
+    shm_offset block;
+    char *memory;
+    uint32_t counters_bytes;
+    uint32_t *issued; /* from each chunk: the working set, then the spare ones */
+    int working_count, spare_count, most_spares;
     int next_working, next_spare;
     int current;
     uint32_t current_used;

@@ -65,7 +65,7 @@ static void start_transfer(struct round *round, int slot, struct peer *receiver,
         send_prepare(transfer, receiver, envelope, buffer, false);
         send_start(transfer);
     } else {
-        receive_prepare(transfer, envelope, buffer, NULL);
+        receive_prepare(transfer, envelope, buffer);
         receive_start(transfer);
     }
 }

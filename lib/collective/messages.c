@@ -71,7 +71,7 @@ void message_receive(struct coll_run *run, struct flow *flow, struct buffer targ
     const struct step *step = &flow->step;
     struct transfer *receive = transfer_for(run, flow, on_received);
     int source = step->peer < run->comm->size ? step->peer : step->peer - run->comm->size;
-    receive_prepare(receive, envelope_for(run, step, source), target, NULL);
+    receive_prepare(receive, envelope_for(run, step, source), target);
     atomic_init(&flow->arrived, 0);
     run->pending_receives++;
     receive_start(receive);

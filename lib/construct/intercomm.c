@@ -36,7 +36,7 @@ static int swap_messages(struct bridge *bridge, const void *mine, size_t my_byte
     struct transfer receive;
     request_init_internal(&receive.request, NULL, NULL);
     receive_prepare(&receive, envelope_between(link->other, peer_self(), link->occasion),
-                    buffer_of_bytes(theirs, (int64_t)their_bytes), NULL);
+                    buffer_of_bytes(theirs, (int64_t)their_bytes));
     receive_start(&receive);
     send_blocking(link->other, envelope_between(peer_self(), link->other, link->occasion),
                   buffer_of_bytes(mine, (int64_t)my_bytes), false);

@@ -85,7 +85,7 @@ static bool take_over_receive(struct transfer *receive, struct arrival *arrival)
     if (!is_programs(receive->node.key))
         return false;
     struct proxy *proxy = proxy_for(receive);
-    receive_prepare(&proxy->transfer, receive->node.key, receive->buffer, receive->combiner);
+    receive_prepare(&proxy->transfer, receive->node.key, receive->buffer);
     if (arrival || !IS_TAKEN_OVER(proxy_receiving, proxy))
         proxy_receive(proxy, arrival);
     return true;

@@ -72,7 +72,7 @@ int receive_blocking(struct peer *source, struct envelope pattern, struct buffer
 
     struct transfer receive;
     request_init_internal(&receive.request, NULL, NULL);
-    receive_prepare(&receive, pattern, buffer, NULL);
+    receive_prepare(&receive, pattern, buffer);
     receive_start(&receive);
     request_wait(&receive.request);
     return receive_report(&receive, status);

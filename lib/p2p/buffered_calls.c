@@ -5,13 +5,8 @@
 #include "lib/datatype/datatype.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/send_buffer.h"
+#include "lib/p2p/transfer_request.h"
 #include "lib/process/runtime.h"
-
-struct persistent_bsend {
-    struct request request;
-    struct buffer buffer;
-    int dest, tag;
-};
 
 static struct send_buffer *process_buffer;
 
@@ -51,30 +46,23 @@ int impl_ibsend(const void *buf, int64_t count, struct datatype *datatype, int d
     return error;
 }
 
+/* The transfer only keeps the arguments, with the destination in the place of the source. */
 static int start_bsend(struct request *request)
 {
-    struct persistent_bsend *send = (struct persistent_bsend *)request;
+    const struct transfer *send = (struct transfer *)request;
     request->complete = true;
-    return send_buffered(send->buffer, send->dest, send->tag, (struct comm *)request->subject);
-}
-
-static int destroy_bsend(struct request *request)
-{
-    dtype_release(((struct persistent_bsend *)request)->buffer.type);
-    return request_free_memory(request);
+    return send_buffered(send->buffer, send->node.key.source, send->node.key.tag,
+                         (struct comm *)request->subject);
 }
 
 int impl_bsend_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
                     struct comm *comm, struct request **request)
 {
     static const struct request_class class = {
-        .start = start_bsend, .cancel = request_ignore_cancel, .destroy = destroy_bsend};
-    struct persistent_bsend *send = allocate(sizeof *send);
-    request_init(&send->request, &class, &comm->object);
-    send->buffer = buffer_of(buf, count, datatype);
-    dtype_retain(send->buffer.type);
-    send->dest = dest;
-    send->tag = tag;
+        .start = start_bsend, .cancel = request_ignore_cancel, .destroy = transfer_request_destroy};
+    struct buffer buffer = buffer_of(buf, count, datatype);
+    struct transfer *send = transfer_request_create(&class, comm, buffer);
+    send_prepare(send, NULL, envelope_on(comm, CHANNEL_P2P, dest, tag), buffer, false);
     *request = &send->request;
     return MPI_SUCCESS;
 }

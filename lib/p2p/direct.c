@@ -3,7 +3,7 @@
 #include "shm/job/slot.h"
 #include "shm/os/process.h"
 
-enum { MAPPED_CHUNKS = 16, SMALLEST_CHUNK = 16 * KIB, LARGEST_KERNEL_CHUNK = 512 * KIB };
+enum { MAPPED_CHUNKS = 16, SMALLEST_CHUNK = 16 * KIB, LARGEST_CHUNK = 512 * KIB };
 
 enum {
     /* Each time that the kernel's copy loses, its next chance comes four times as late. */
@@ -50,9 +50,8 @@ bool direct_can_reach(const struct transfer *transfer)
 
 int64_t direct_chunk_bytes(const struct transfer *transfer)
 {
-    if (direct_map(transfer))
-        return max64(transfer->bytes / MAPPED_CHUNKS, SMALLEST_CHUNK);
-    return min64((transfer->bytes + 1) / 2, LARGEST_KERNEL_CHUNK);
+    int64_t parts = direct_map(transfer) ? MAPPED_CHUNKS : 2;
+    return min64(max64((transfer->bytes + 1) / parts, SMALLEST_CHUNK), LARGEST_CHUNK);
 }
 
 bool direct_copy_private(struct peer *peer, bool writes, void *here, uintptr_t there, size_t bytes)

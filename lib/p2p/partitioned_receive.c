@@ -13,8 +13,7 @@
 struct partitioned_receive {
     struct partitioned operation;
     struct task poster;
-    int64_t *missing_bytes; /* of each of our partitions; empty ones all arrive at the end */
-    char *staging;          /* for parts that do not line up with our elements; or NULL */
+    char *staging; /* for parts that do not line up with our elements; or NULL */
 };
 
 static int64_t sent_bytes(const struct partitioned *operation)
@@ -27,35 +26,19 @@ static int64_t expected_bytes(const struct partitioned *operation)
     return operation->partitions * buffer_bytes(operation->first);
 }
 
-/* A shorter message ends inside one of our partitions, which then needs no more. */
-static void count_arrival(struct partitioned_receive *receive, int64_t partition, int64_t bytes)
-{
-    struct buffer buffer = partition_at(receive->operation.first, partition);
-    int64_t start = partition * buffer_bytes(buffer);
-    int64_t due = min64(buffer_bytes(buffer), sent_bytes(&receive->operation) - start);
-    receive->missing_bytes[partition] -= bytes;
-    if (receive->missing_bytes[partition] > buffer_bytes(buffer) - due)
-        return;
-    receive->missing_bytes[partition] = 0;
-    if (receive->staging) {
-        struct cursor cursor;
-        cursor_open(&cursor, buffer);
-        cursor_unpack(&cursor, receive->staging + start, due);
-    }
-}
-
 static void part_received(struct request *part)
 {
     struct partitioned_receive *receive = part->owner;
     struct partitioned *operation = &receive->operation;
-    int64_t own_bytes = buffer_bytes(operation->first);
     int64_t start = ((struct transfer *)part - operation->parts) * operation->plan.partition_bytes;
-    int64_t end = min64(start + operation->plan.partition_bytes, expected_bytes(operation));
-    while (start < end) {
-        int64_t partition = start / own_bytes;
-        int64_t bytes = min64(end, (partition + 1) * own_bytes) - start;
-        count_arrival(receive, partition, bytes);
-        start += bytes;
+    int64_t bytes = min64(operation->plan.partition_bytes, expected_bytes(operation) - start);
+    if (receive->staging && bytes > 0) {
+        struct buffer all = operation->first;
+        all.count *= operation->partitions;
+        struct cursor cursor;
+        cursor_open(&cursor, all);
+        cursor_seek(&cursor, start);
+        cursor_unpack(&cursor, receive->staging + start, bytes);
     }
     partitioned_part_done(operation);
 }
@@ -76,7 +59,7 @@ static void prepare_parts(struct partitioned_receive *receive)
     for (int i = 0; i < plan->partitions; i++)
         receive_prepare(&operation->parts[i],
                         (struct envelope){plan->context, operation->peer_rank, i},
-                        partition_at(first, i), NULL);
+                        partition_at(first, i));
 }
 
 static bool post_parts(struct task *task)
@@ -104,8 +87,6 @@ static void plan_arrived(struct request *handshake)
 static int start_round(struct request *request)
 {
     struct partitioned_receive *receive = (struct partitioned_receive *)request;
-    for (int i = 0; i < receive->operation.partitions; i++)
-        receive->missing_bytes[i] = max64(buffer_bytes(receive->operation.first), 1);
     if (receive->operation.handshake.request.complete)
         post_parts(&receive->poster);
     return MPI_SUCCESS;
@@ -126,9 +107,7 @@ static int report(struct request *request, MPI_Status *status)
 
 static int destroy(struct request *request)
 {
-    struct partitioned_receive *receive = (struct partitioned_receive *)request;
-    free(receive->missing_bytes);
-    free(receive->staging);
+    free(((struct partitioned_receive *)request)->staging);
     return partitioned_destroy(request);
 }
 
@@ -141,7 +120,7 @@ static void await_plan(struct partitioned_receive *receive, struct comm *comm)
     request_init_internal(&operation->handshake.request, plan_arrived, receive);
     receive_prepare(&operation->handshake,
                     envelope_on(comm, CHANNEL_PARTITIONED, operation->peer_rank, operation->tag),
-                    buffer_of_bytes(&operation->plan, sizeof operation->plan), NULL);
+                    buffer_of_bytes(&operation->plan, sizeof operation->plan));
     receive_start(&operation->handshake);
 }
 
@@ -151,12 +130,8 @@ int impl_precv_init(void *buf, int partitions, MPI_Count count, struct datatype 
     int error = partitioned_check(buf, partitions, count, datatype);
     if (error)
         return error;
-    int64_t *missing_bytes = calloc((size_t)partitions + 1, sizeof *missing_bytes);
-    if (!missing_bytes)
-        return fail(MPI_ERR_NO_MEM, "no memory for %d partitions", partitions);
     struct partitioned_receive *receive = partitioned_create(
         sizeof *receive, &class, comm, buffer_of(buf, count, datatype), partitions);
-    receive->missing_bytes = missing_bytes;
     receive->poster.run = post_parts;
     receive->operation.peer_rank = source;
     receive->operation.tag = source == MPI_PROC_NULL ? MPI_ANY_TAG : tag;
@@ -164,6 +139,20 @@ int impl_precv_init(void *buf, int partitions, MPI_Count count, struct datatype 
         await_plan(receive, comm);
     *request = &receive->operation.request;
     return MPI_SUCCESS;
+}
+
+/* A partition that no data is due to arrives at the end. */
+static bool has_arrived(const struct partitioned *operation, int partition)
+{
+    int64_t start = partition * buffer_bytes(operation->first);
+    int64_t end = min64(start + buffer_bytes(operation->first), sent_bytes(operation));
+    if (!operation->parts || start >= end)
+        return operation->request.complete;
+    int64_t part_bytes = operation->plan.partition_bytes;
+    for (int64_t part = start / part_bytes; part * part_bytes < end; part++)
+        if (!operation->parts[part].request.complete)
+            return false;
+    return true;
 }
 
 int impl_parrived(struct request *request, int partition, int *flag)
@@ -178,8 +167,8 @@ int impl_parrived(struct request *request, int partition, int *flag)
     int error = partitioned_check_index(&receive->operation, partition);
     if (error || !request_is_pending(request))
         return error;
-    if (receive->missing_bytes[partition] > 0)
+    if (!has_arrived(&receive->operation, partition))
         progress_test();
-    *flag = request->complete || receive->missing_bytes[partition] == 0;
+    *flag = has_arrived(&receive->operation, partition);
     return MPI_SUCCESS;
 }

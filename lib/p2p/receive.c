@@ -1,5 +1,6 @@
 #include "lib/p2p/receive.h"
 
+#include "lib/object/lock.h"
 #include "lib/object/status.h"
 #include "lib/p2p/backlog.h"
 #include "lib/p2p/direct.h"
@@ -23,20 +24,7 @@ static int64_t silent_since;
 
 static bool is_plain(const struct transfer *receive)
 {
-    return !receive->cursor.layout && !receive->combiner &&
-           receive->bytes <= buffer_bytes(receive->buffer);
-}
-
-static void combine(const struct transfer *receive, const void *data, struct portion portion)
-{
-    const struct combiner *combiner = receive->combiner;
-    char *out = buffer_start(receive->buffer) + portion.start;
-    const char *other = (const char *)combiner->other + portion.start;
-    int64_t count = portion.bytes >> floor_log2((uint64_t)combiner->element_bytes);
-    if (combiner->incoming_is_left)
-        combiner->kernel(out, data, other, count);
-    else
-        combiner->kernel(out, other, data, count);
+    return !receive->cursor.layout && receive->bytes <= buffer_bytes(receive->buffer);
 }
 
 /* Takes some of the message's bytes, and drops those that the buffer has no room for. */
@@ -45,9 +33,7 @@ static ALWAYS_INLINE void absorb(struct transfer *receive, const void *data, str
     receive->moved += portion.bytes;
     portion.bytes = min64(portion.bytes, buffer_bytes(receive->buffer) - portion.start);
     cursor_seek(&receive->cursor, portion.start);
-    if (portion.bytes > 0 && unlikely(receive->combiner))
-        combine(receive, data, portion);
-    else if (portion.bytes > 0)
+    if (portion.bytes > 0)
         cursor_unpack(&receive->cursor, data, portion.bytes);
 }
 
@@ -183,7 +169,8 @@ static void join_rendezvous(struct transfer *receive, const struct offer *offer)
     /* In an exchange each side had better copy what it sends, which is in its own cache. So such a
      * receive goes on by one chunk in each poll, which lets the peer's answer get through. */
     bool is_exchange = pending_send_count > 0 && (reply.target.offset || reply.target.address);
-    while (share->is_direct && !is_exchange && receive->stage == TRANSFER_COPYING)
+    while (share->is_direct && !is_exchange && receive->stage == TRANSFER_COPYING &&
+           !lock_is_wanted())
         read_chunk(receive);
     if (receive->stage == TRANSFER_COPYING)
         task_schedule(&reader);

@@ -59,7 +59,7 @@ void rendezvous_create(struct transfer *send, struct remote_buffer source)
     atomic_store_explicit(&rendezvous->serial, send->serial, memory_order_relaxed);
 }
 
-/* Claims are whole line pairs, so that they split neither a line nor an element of a reduction. */
+/* Claims are whole line pairs, so that the two sides never write to the same one. */
 struct portion rendezvous_claim(struct transfer *transfer, int64_t most)
 {
     struct share *share = &transfer->share;

@@ -1,5 +1,6 @@
 #include "lib/p2p/send.h"
 
+#include "lib/object/lock.h"
 #include "lib/p2p/backlog.h"
 #include "lib/p2p/direct.h"
 #include "lib/p2p/queues.h"
@@ -294,17 +295,20 @@ static void start_pushing(struct transfer *send)
     task_schedule(&peer->pump);
 }
 
+/* What this leaves is the receiver's to copy, unless the kernel has refused it. */
 static void write_directly(struct transfer *send)
 {
     char *mapped = direct_map(send);
-    struct portion next;
-    while ((next = rendezvous_claim(send, direct_chunk_bytes(send))).bytes > 0) {
+    struct portion next = {0};
+    while (!lock_is_wanted() &&
+           (next = rendezvous_claim(send, direct_chunk_bytes(send))).bytes > 0) {
         char *here = buffer_start(send->buffer) + next.start;
         if (mapped)
             copy_bytes(mapped + next.start, here, (size_t)next.bytes);
         else if (!direct_ask_kernel(send, true, here, next))
             break;
         send->moved += next.bytes;
+        next.bytes = 0;
     }
     if (send->moved > 0)
         outbox_reply(send->peer, PACKET_WRITTEN,

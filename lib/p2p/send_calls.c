@@ -1,4 +1,4 @@
-/* Standard, synchronous and ready sends. A ready send is a standard one. */
+/* Standard and synchronous sends. A ready send is a standard one. */
 #include "impl/p2p.h"
 
 #include "lib/datatype/datatype.h"
@@ -34,12 +34,6 @@ int impl_ssend(const void *buf, int64_t count, struct datatype *datatype, int de
     return send_now(buffer_of(buf, count, datatype), dest, tag, comm, true);
 }
 
-int impl_rsend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
-               struct comm *comm)
-{
-    return impl_send(buf, count, datatype, dest, tag, comm);
-}
-
 int impl_isend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
                struct comm *comm, struct request **request)
 {
@@ -60,12 +54,6 @@ int impl_issend(const void *buf, int64_t count, struct datatype *datatype, int d
     return MPI_SUCCESS;
 }
 
-int impl_irsend(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
-                struct comm *comm, struct request **request)
-{
-    return impl_isend(buf, count, datatype, dest, tag, comm, request);
-}
-
 int impl_send_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
                    struct comm *comm, struct request **request)
 {
@@ -80,10 +68,4 @@ int impl_ssend_init(const void *buf, int64_t count, struct datatype *datatype, i
     struct buffer buffer = buffer_of(buf, count, datatype);
     *request = &send_request_create(comm, dest, tag, buffer, true, true)->request;
     return MPI_SUCCESS;
-}
-
-int impl_rsend_init(const void *buf, int64_t count, struct datatype *datatype, int dest, int tag,
-                    struct comm *comm, struct request **request)
-{
-    return impl_send_init(buf, count, datatype, dest, tag, comm, request);
 }

@@ -5,22 +5,12 @@
 #pragma once
 
 #include "dtype/cursor.h"
-#include "dtype/reduce.h"
 #include "lib/comm/comm.h"
 #include "lib/object/observer.h"
 #include "lib/p2p/match.h"
 #include "lib/p2p/packet.h"
 #include "lib/p2p/peer.h"
 #include "lib/p2p/request.h"
-
-/* Makes a receive reduce straight out of shared memory: the buffer gets the incoming elements
- * combined with `other`. Both must be dense, and an element's size a power of two up to 64. */
-struct combiner {
-    reduce_kernel *kernel;
-    int element_bytes;
-    bool incoming_is_left;
-    const void *other; /* may be the buffer itself */
-};
 
 enum transfer_stage {
     TRANSFER_OFFERED,
@@ -52,7 +42,6 @@ struct transfer {
     uint64_t serial; /* of a receive's filing, or of the rendezvous */
     struct peer *peer;
     struct buffer buffer;
-    const struct combiner *combiner;
     struct cursor cursor;
     int64_t bytes; /* of the message, which may not fit a receive's buffer */
     int64_t moved;
@@ -80,13 +69,11 @@ static inline void send_prepare(struct transfer *send, struct peer *peer, struct
     send->note = NULL;
 }
 
-/* `combiner` is usually NULL, and must otherwise outlive the receive. */
 static inline void receive_prepare(struct transfer *receive, struct envelope pattern,
-                                   struct buffer buffer, const struct combiner *combiner)
+                                   struct buffer buffer)
 {
     receive->node.key = pattern;
     receive->buffer = buffer;
-    receive->combiner = combiner;
 }
 
 static inline transfer_token token_of(const struct transfer *transfer)

@@ -10,7 +10,7 @@ enum { MAX_SPARE_TRANSFERS = 8192 };
 
 struct spare_transfers spare_transfers;
 
-static int destroy_transfer(struct request *request)
+int transfer_request_destroy(struct request *request)
 {
     struct transfer *transfer = (struct transfer *)request;
     dtype_release(transfer->buffer.type);
@@ -75,7 +75,7 @@ static int report_receive(struct request *request, MPI_Status *status)
 #define TRANSFER_CLASS(direction, start_function)                                                  \
     {                                                                                              \
         .start = (start_function), .cancel = cancel_##direction, .report = report_##direction,     \
-        .destroy = destroy_transfer, .reports_only_on_demand = true                                \
+        .destroy = transfer_request_destroy, .reports_only_on_demand = true                        \
     }
 
 const struct request_class send_classes[] = {TRANSFER_CLASS(send, NULL),

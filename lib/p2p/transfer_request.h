@@ -26,6 +26,8 @@ transfer_request_create(const struct request_class *class, struct comm *comm, st
     return transfer;
 }
 
+int transfer_request_destroy(struct request *request);
+
 /* As send_prepare() and receive_prepare(), for the user's messages. */
 static inline void send_prepare_on(struct transfer *send, struct comm *comm, int dest, int tag,
                                    struct buffer buffer, bool synchronous)
@@ -37,7 +39,7 @@ static inline void send_prepare_on(struct transfer *send, struct comm *comm, int
 static inline void receive_prepare_on(struct transfer *receive, struct comm *comm, int source,
                                       int tag, struct buffer buffer)
 {
-    receive_prepare(receive, envelope_on(comm, CHANNEL_P2P, source, tag), buffer, NULL);
+    receive_prepare(receive, envelope_on(comm, CHANNEL_P2P, source, tag), buffer);
 }
 
 /* These make requests that are prepared and not started. The rank may be MPI_PROC_NULL, and a
@@ -59,7 +61,7 @@ static ALWAYS_INLINE struct transfer *receive_request_create(struct comm *comm, 
     if (comm)
         receive_prepare_on(receive, comm, source, tag, buffer);
     else
-        receive_prepare(receive, (struct envelope){.source = MPI_PROC_NULL}, buffer, NULL);
+        receive_prepare(receive, (struct envelope){.source = MPI_PROC_NULL}, buffer);
     return receive;
 }
 

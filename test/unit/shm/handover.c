@@ -16,6 +16,10 @@ static int64_t simulate(const int64_t *costs, int copies)
         if (handover.copies_left > 0) {
             handover.copies_left--;
             total += costs[handover.choice];
+        } else if (handover.probes_left > 0) {
+            total +=
+                costs[handover.choice] + costs[STORE_VECTOR] * SHORTEST_HANDOVER / copy_bytes_each;
+            handover_note_probe(&handover, costs[STORE_VECTOR]);
         } else {
             total += costs[handover_candidate(&handover)];
             handover_note_cost(&handover, costs[handover_candidate(&handover)], copy_bytes_each);
@@ -24,13 +28,15 @@ static int64_t simulate(const int64_t *costs, int copies)
     return total;
 }
 
-START_TEST(the_choice_follows_the_cores)
+START_TEST(the_choice_follows_the_cores_within_a_hundred_copies)
 {
     for (int move = 0; move < 3; move++) {
-        simulate(near_cores, 5000);
+        simulate(near_cores, 100);
         ck_assert_int_eq(handover.choice, STORE_STRING);
-        simulate(far_cores, 5000);
+        simulate(near_cores, 5000);
+        simulate(far_cores, 100);
         ck_assert_int_eq(handover.choice, STORE_STREAMING);
+        simulate(far_cores, 5000);
     }
 }
 END_TEST
@@ -50,7 +56,7 @@ END_TEST
 START_TEST(trials_cost_a_few_percent)
 {
     enum { COPIES = 1000000 };
-    ck_assert_int_lt(simulate(far_cores, COPIES), far_cores[STORE_STREAMING] * COPIES * 104 / 100);
+    ck_assert_int_lt(simulate(far_cores, COPIES), far_cores[STORE_STREAMING] * COPIES * 106 / 100);
 }
 END_TEST
 
@@ -93,7 +99,7 @@ START_TEST(every_copy_is_exact_during_trials_and_between_them)
 }
 END_TEST
 
-UNIT_MAIN(the_choice_follows_the_cores, short_copies_stream_on_a_smaller_lead,
-          trials_cost_a_few_percent, one_interrupted_copy_changes_nothing,
-          own_stores_leave_room_for_trials_and_streaming,
+UNIT_MAIN(the_choice_follows_the_cores_within_a_hundred_copies,
+          short_copies_stream_on_a_smaller_lead, trials_cost_a_few_percent,
+          one_interrupted_copy_changes_nothing, own_stores_leave_room_for_trials_and_streaming,
           every_copy_is_exact_during_trials_and_between_them)

@@ -177,7 +177,7 @@ START_TEST(a_pool_reuses_only_returned_chunks)
     void *spare = take(&pool, 1, true, &pieces[2]);
     ck_assert(spare && spare != first && spare != second);
     ck_assert_ptr_null(take(&pool, POOL_CHUNK_BYTES, true, &pieces[2]));
-    free(pool.chunks);
+    free(pool.issued);
 }
 END_TEST
 
