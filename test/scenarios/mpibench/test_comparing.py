@@ -57,11 +57,13 @@ class Comparing(WithFiles):
 
     def fake_mpi(self):
         """Its compiler copies our mpibench, and its launcher fails in one benchmark."""
+        launcher = (f'[[ $* != *scan* ]] && exec {BIN}/mpiexec "$@" --label Other\n'
+                    "seq 20; echo the cause >&2; exit 1")
         folder = self.folder / "other mpi"
         folder.mkdir()
         for name, script in (
                 ("mpicc.other", f'ln -s {BIN}/mpibench "${{@: -1}}"'),
-                ("mpiexec.other", f'[[ $* != *scan* ]] && exec {BIN}/mpiexec "$@" --label Other')):
+                ("mpiexec.other", launcher)):
             (folder / name).write_text(f"#!/bin/bash\n{script}\n")
             (folder / name).chmod(0o755)
         return folder
@@ -82,12 +84,12 @@ class Comparing(WithFiles):
         self.assertEqual(result.returncode, 1)
 
     def test_the_script_takes_turns_and_outlives_a_failure(self):
-        result = self.command(COMPARE, "--mpi", self.fake_mpi() / "mpicc.other", "--rounds", 2,
+        result = self.command(COMPARE, "--mpi", self.fake_mpi() / "mpicc.other", "--rounds", 3,
                               "-n", 2, "bcast", "scan", "halo", "--sizes", 8, "--time", 0)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertRegex(result.stdout, r"\ncollectives +1 +[\d.]+\npatterns +1 +[\d.]+\nall +2 ")
-        self.assertIn("failed in scan", result.stderr)
+        self.assertEqual(result.stderr.count("in scan: it ended with status 1\n  the cause"), 2)
         theirs = self.read("comparison/2-other.json")
         self.assertEqual([(each["benchmark"], each["trials"]) for each in theirs],
-                         [("bcast", 2), ("halo", 2)])
+                         [("bcast", 3), ("halo", 3)])
         self.assertTrue((self.folder / "comparison/plots.html").exists())
