@@ -41,14 +41,6 @@ static inline bool coll_block_travels(const struct coll_args *args, struct buffe
     return !coll_may_be_sparse(args->kind) || buffer_bytes(block) > 0;
 }
 
-/* Short messages leave first, to travel while receives are posted. Long ones take a while to send,
- * and what arrived meanwhile with no receive would be copied once more. */
-static inline bool coll_receives_first(const struct schedule *schedule,
-                                       const struct coll_args *args, int block_count)
-{
-    return !schedule_publishes(schedule) && blocks_bytes(&args->receive, block_count) > 16 * KIB;
-}
-
 /* Cuts a buffer into `count` nearly equal slices. The caller frees the array. */
 struct buffer *coll_slices(struct buffer whole, int count);
 

@@ -33,8 +33,8 @@ static void receive_blocks(struct schedule *schedule, const struct coll_args *ar
 
 void exchange_direct(struct schedule *schedule, const struct coll_args *args)
 {
-    bool receives_first =
-        !overwrites_sends(args) && coll_receives_first(schedule, args, coll_partner_count(args));
+    /* A message that came before its receive would be copied once more. */
+    bool receives_first = !schedule_publishes(schedule) && !overwrites_sends(args);
     if (receives_first)
         receive_blocks(schedule, args);
     send_blocks(schedule, args);

@@ -1,20 +1,9 @@
 /* Neighbourhood exchange: 1 round, with one message along each edge. */
 #include "coll/algorithms.h"
 
-static void send_blocks(struct schedule *schedule, const struct coll_args *args)
-{
-    const struct neighborhood *neighborhood = args->neighborhood;
-    for (int i = 0; i < neighborhood->destinations.count; i++)
-        if (neighborhood->destinations.ranks[i] >= 0)
-            schedule_send(schedule, block_at(&args->send, i), neighborhood->destinations.ranks[i]);
-}
-
 void neighbor_direct(struct schedule *schedule, const struct coll_args *args)
 {
     const struct neighborhood *neighborhood = args->neighborhood;
-    bool receives_first = coll_receives_first(schedule, args, neighborhood->sources.count);
-    if (!receives_first)
-        send_blocks(schedule, args);
     for (int turn = 0; turn < neighborhood->sources.count; turn++) {
         /* What goes down arrives from above. That matters where a periodic dimension is so short
          * that one rank is both neighbours, because its messages match in order. */
@@ -22,6 +11,7 @@ void neighbor_direct(struct schedule *schedule, const struct coll_args *args)
         if (neighborhood->sources.ranks[i] >= 0)
             schedule_receive(schedule, block_at(&args->receive, i), neighborhood->sources.ranks[i]);
     }
-    if (receives_first)
-        send_blocks(schedule, args);
+    for (int i = 0; i < neighborhood->destinations.count; i++)
+        if (neighborhood->destinations.ranks[i] >= 0)
+            schedule_send(schedule, block_at(&args->send, i), neighborhood->destinations.ranks[i]);
 }

@@ -6,32 +6,8 @@
 
 #include <stdlib.h>
 
-enum {
-    /* Collectives of several rounds mostly keep their ranks in step. */
-    DEEPEST_LATER_ROUND = 8,
-    DIRECTORY_BUCKETS = 1024,
-};
-
-/* The job's directory holds the boards that some of their ranks have yet to join. */
-struct bucket {
-    struct futex_lock lock;
-    shm_offset first;
-};
-
-static struct bucket *bucket_for(uint64_t key)
-{
-    size_t bytes = DIRECTORY_BUCKETS * sizeof(struct bucket);
-    /* Pairs with the exchange below, in whichever rank won it. */
-    shm_offset offset = atomic_load_explicit(&runtime.job->boards, memory_order_acquire);
-    if (!offset) {
-        shm_offset fresh = heap_allocate(&runtime.segment, bytes);
-        if (atomic_compare_exchange_strong(&runtime.job->boards, &offset, fresh))
-            offset = fresh;
-        else
-            heap_free(&runtime.segment, fresh, bytes);
-    }
-    return (struct bucket *)segment_at(&runtime.segment, offset) + mix64(key) % DIRECTORY_BUCKETS;
-}
+/* Collectives of several rounds mostly keep their ranks in step. */
+enum { DEEPEST_LATER_ROUND = 8 };
 
 static struct shared_board *shared_at(shm_offset offset)
 {
@@ -51,9 +27,10 @@ static shm_offset create_shared(uint64_t key, size_t bytes, int size)
     return offset;
 }
 
+/* The job's directory holds the boards that some of their ranks have yet to join. */
 static struct shared_board *find_shared(uint64_t key, size_t bytes, int size)
 {
-    struct bucket *bucket = bucket_for(key);
+    struct board_bucket *bucket = &runtime.job->boards[mix64(key) % BOARD_BUCKETS];
     futex_lock(&bucket->lock);
     shm_offset *link = &bucket->first;
     while (*link && shared_at(*link)->key != key)

@@ -28,16 +28,26 @@ static inline enum form_index form_index(struct form form)
     return form.is_persistent ? FORM_PERSISTENT : form.request ? FORM_NONBLOCKING : FORM_BLOCKING;
 }
 
-/* Leaves both sides empty. */
+/* Leaves both sides empty. It goes field by field, because compilers assign whole structures
+ * through a temporary, whose wide loads then wait for all earlier stores to shared memory. */
 static ALWAYS_INLINE void collective_init(struct collective *collective, enum coll_kind kind,
                                           struct comm *comm)
 {
     struct coll_args *args = &collective->args;
-    *collective = (struct collective){.args.kind = kind, .comm = comm};
+    args->kind = kind;
     args->rank = comm->rank;
     args->size = comm->size;
     args->remote_size = comm_is_inter(comm) ? comm->peer_count : 0;
+    args->root = 0;
+    args->in_place = false;
+    args->bytes = args->send.stride = args->receive.stride = 0;
+    args->send.first.base = args->receive.first.base = NULL;
+    args->send.first.count = args->receive.first.count = 0;
     args->send.first.type = args->receive.first.type = &dtype_byte;
+    args->send.list = args->receive.list = NULL;
+    args->neighborhood = NULL;
+    collective->reducer = (struct reducer){0};
+    collective->comm = comm;
 }
 
 /* Takes a root as the user gives it. */

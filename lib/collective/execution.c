@@ -149,7 +149,7 @@ int execution_block(struct coll_run *run)
         if (run->hears_from_all && likely(!run->mismatch.error_class))
             run->board->finished_by_all = run->number - 1;
     }
-    return mismatch_report(&run->mismatch);
+    return unlikely(run->mismatch.error_class) ? mismatch_report(&run->mismatch) : MPI_SUCCESS;
 }
 
 /* Requests end in any order, and the board shows up to where all have. */
@@ -205,7 +205,8 @@ static int start(struct request *request)
 static int report(struct request *request, MPI_Status *status)
 {
     status_fill_empty(status);
-    return mismatch_report(&((struct coll_run *)request)->mismatch);
+    const struct mismatch *mismatch = &((struct coll_run *)request)->mismatch;
+    return mismatch->error_class ? mismatch_report(mismatch) : MPI_SUCCESS;
 }
 
 static int destroy(struct request *request)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A board costs some page faults, so it is for communicators in steady use. */
-enum { CALLS_BEFORE_BOARD = 4, CALLS_AFTER_REFUSAL = 4096, PERSISTENT_BOARD_DEPTH = 4 };
+enum { CALLS_BEFORE_BOARD = 4, PERSISTENT_BOARD_DEPTH = 4 };
 
 struct coll_cache *coll_cache_of(struct comm *comm)
 {
@@ -58,7 +58,7 @@ static struct board *board_for(const struct collective *collective, struct form 
                                struct sequence *sequence)
 {
     const struct comm *comm = collective->comm;
-    if (likely(sequence->board) || sequence->count < sequence->refused_until)
+    if (likely(sequence->board) || sequence->was_refused)
         return sequence->board;
     bool is_due = form.is_persistent ? choose(collective, true)->uses_board
                                      : is_board_due(collective, form, sequence->count);
@@ -68,8 +68,7 @@ static struct board *board_for(const struct collective *collective, struct form 
     if (form.is_persistent)
         return board_join(comm, key, PERSISTENT_BOARD_DEPTH);
     sequence->board = board_join(comm, key, DEEPEST_BOARD);
-    if (!sequence->board)
-        sequence->refused_until = sequence->count + CALLS_AFTER_REFUSAL;
+    sequence->was_refused = !sequence->board;
     return sequence->board;
 }
 

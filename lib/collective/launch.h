@@ -13,7 +13,7 @@
 struct sequence {
     uint64_t count;      /* started so far, which gives each its tag */
     struct board *board; /* persistent calls start in any order, so each has its own instead */
-    uint64_t refused_until;
+    bool was_refused;    /* a board, for lack of memory */
 };
 
 /* What a communicator remembers between collectives. */

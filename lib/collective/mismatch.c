@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-int mismatch_describe(const struct mismatch *mismatch)
+int mismatch_report(const struct mismatch *mismatch)
 {
     if (mismatch->sent == mismatch->expected)
         return fail(mismatch->error_class,

@@ -19,9 +19,5 @@ static inline void mismatch_note(struct mismatch *mismatch, int rank, int64_t se
                                       sent, expected};
 }
 
-int mismatch_describe(const struct mismatch *mismatch);
-
-static inline int mismatch_report(const struct mismatch *mismatch)
-{
-    return unlikely(mismatch->error_class) ? mismatch_describe(mismatch) : MPI_SUCCESS;
-}
+/* Returns the error class, which must be set. */
+int mismatch_report(const struct mismatch *mismatch);

@@ -51,6 +51,8 @@ struct process {
     alignas(LINE_PAIR) _Atomic shm_offset lanes[JOB_MAX_LANES];
 };
 
+enum { BOARD_BUCKETS = 1024 };
+
 struct job {
     struct heap heap;
     uint64_t format;            /* changes with the layout of anything shared */
@@ -71,9 +73,12 @@ struct job {
     uint16_t domain_of_rank[JOB_MAX_RANKS], domain_of_cpu[JOB_MAX_CPUS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
-    _Atomic shm_offset boards;    /* see lib/collective/board.c */
     _Atomic shm_offset agreements[SETTING_COUNT]; /* see lib/process/agreement.h */
     struct turns turns[TURNS_CPUS];               /* further CPUs share these */
+    struct board_bucket {
+        struct futex_lock lock;
+        shm_offset first;
+    } boards[BOARD_BUCKETS]; /* see lib/collective/board.c */
     struct process processes[];
 };
 
