@@ -38,8 +38,8 @@
 
 DEFINE_COPY(copy_baseline, 16, )
 #if defined(__x86_64__)
+/* Wider loads would all straddle lines where the two buffers are not aligned alike. */
 DEFINE_COPY(copy_avx2, 32, __attribute__((target("avx2"))))
-DEFINE_COPY(copy_avx512, 64, __attribute__((target("avx512f,avx512bw"))))
 
 enum { ALIASING_PERIOD = 4 * KIB };
 
@@ -79,7 +79,7 @@ copy_kernel *copy_kernel_for(enum simd_level level, enum store_kind kind)
     if (level >= SIMD_AVX2 && kind == STORE_STREAMING)
         return copy_streaming;
     if (level >= SIMD_AVX2)
-        return level == SIMD_AVX512 ? copy_avx512 : copy_avx2;
+        return copy_avx2;
 #endif
     (void)level;
     (void)kind;

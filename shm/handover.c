@@ -7,7 +7,7 @@ enum {
     SAMPLES_PER_KIND = 3,
     COPIES_PER_PROBE = 32,
     PROBES_PER_TRIAL = 64,
-    ODD_PROBES_FOR_TRIAL = 2,
+    PROBES_AVERAGED = 4,
     /* About this much streams in the time that the first line takes to reach memory. */
     BYTES_IN_MEMORY_LATENCY = 16 * KIB,
 };
@@ -32,6 +32,7 @@ static void end_trial(struct handover *handover)
             best = kind;
     handover->copies_left = COPIES_PER_PROBE;
     handover->probes_left = PROBES_PER_TRIAL;
+    handover->level_at_trial = handover->probe_level;
     handover->choice = best;
     handover->samples = 0;
     handover->trial_count++;
@@ -50,14 +51,13 @@ void handover_note_cost(struct handover *handover, int64_t cost, int64_t bytes)
 
 void handover_note_probe(struct handover *handover, int64_t cost)
 {
-    if (handover->probes_left-- == PROBES_PER_TRIAL)
-        handover->usual_probe = cost;
-    bool is_odd = cost > 2 * handover->usual_probe || 2 * cost < handover->usual_probe;
-    handover->odd_probes = is_odd ? handover->odd_probes + 1 : 0;
-    if (handover->odd_probes == ODD_PROBES_FOR_TRIAL)
-        handover->probes_left = 0;
-    else
-        handover->copies_left = is_odd ? COPIES_PER_PROBE / 4 : COPIES_PER_PROBE;
+    int64_t level = handover->probe_level ? handover->probe_level : cost;
+    /* The limit keeps one interrupt from looking like a change. */
+    level += (min64(cost, PROBES_AVERAGED * level) - level) / PROBES_AVERAGED;
+    bool has_changed = level > 2 * handover->level_at_trial || 2 * level < handover->level_at_trial;
+    handover->probe_level = level;
+    handover->probes_left = has_changed ? 0 : handover->probes_left - 1;
+    handover->copies_left = has_changed ? 0 : COPIES_PER_PROBE;
 }
 
 /* The fence makes the clock wait for all stores so far. */

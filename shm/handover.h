@@ -14,11 +14,10 @@ enum { SHORTEST_HANDOVER = 2 * KIB };
 /* What was learnt about one buffer that is written over and over. All zeros is a valid start.
  * One thread may use it at a time. */
 struct handover {
-    copy_kernel *kernel; /* of `choice` */
-    int32_t copies_left; /* before the next probe or sample */
-    int32_t probes_left; /* before the next trial */
-    int32_t odd_probes;  /* in a row */
-    int64_t usual_probe; /* the first since the last trial */
+    copy_kernel *kernel;                 /* of `choice` */
+    int32_t copies_left;                 /* before the next probe or sample */
+    int32_t probes_left;                 /* before the next trial */
+    int64_t probe_level, level_at_trial; /* a moving average */
     uint64_t trial_count;
     enum store_kind choice;
     int32_t samples;                 /* taken in this trial */

@@ -47,6 +47,6 @@ static inline _Atomic uint32_t *pool_counter_of(const void *data, const struct p
 /* The receiver calls this when it has read the piece at `data`. */
 static inline void pool_return(const void *data, const struct piece *piece)
 {
-    /* Pairs with the acquire in chunk_is_free(): our reads come before the next writes. */
+    /* Pairs with the acquire in find_free(): our reads come before the next writes. */
     atomic_fetch_add_explicit(pool_counter_of(data, piece), 1, memory_order_release);
 }

@@ -18,7 +18,7 @@ static size_t batch_bytes(int batch)
     return (size_t)FIRST_BATCH_BYTES << batch;
 }
 
-static void add_rendezvous(void)
+static shm_offset take_unused(void)
 {
     if (unused.start == unused.end) {
         int batch = batches_in_use++;
@@ -26,11 +26,8 @@ static void add_rendezvous(void)
             batches[batch] = heap_allocate(&runtime.segment, batch_bytes(batch));
         unused = (struct span){batches[batch], batches[batch] + batch_bytes(batch)};
     }
-    struct rendezvous *rendezvous = segment_at(&runtime.segment, unused.start);
-    rendezvous->self = unused.start;
-    rendezvous->next_free = 0;
-    first_free = unused.start;
-    unused.start += sizeof *rendezvous;
+    unused.start += sizeof(struct rendezvous);
+    return unused.start - sizeof(struct rendezvous);
 }
 
 static void start_afresh(void)
@@ -44,11 +41,11 @@ static void start_afresh(void)
 
 void rendezvous_create(struct transfer *send, struct remote_buffer source)
 {
-    if (!first_free)
-        add_rendezvous();
+    shm_offset self = first_free ? first_free : take_unused();
+    struct rendezvous *rendezvous = segment_at(&runtime.segment, self);
+    first_free = first_free ? rendezvous->next_free : 0;
     live_count++;
-    struct rendezvous *rendezvous = segment_at(&runtime.segment, first_free);
-    first_free = rendezvous->next_free;
+    rendezvous->self = self;
     send->rendezvous = rendezvous;
     send->serial = next_serial;
     next_serial += (uint64_t)round_up(send->bytes, LINE_PAIR) + 1;

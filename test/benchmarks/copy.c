@@ -124,8 +124,7 @@ static void print_table(const char *title, step_function *step)
     const struct contender contenders[] = {
         {"memcpy", copy_with_libc},
         {"baseline", copy_kernel_for(SIMD_BASELINE, STORE_VECTOR)},
-        {"avx2", copy_kernel_for((enum simd_level)min64(level, SIMD_AVX2), STORE_VECTOR)},
-        {"widest", copy_kernel_for(level, STORE_VECTOR)},
+        {"vector", copy_kernel_for(level, STORE_VECTOR)},
         {"string", copy_kernel_for(level, STORE_STRING)},
         {"streaming", copy_kernel_for(level, STORE_STREAMING)},
         {NULL, NULL},

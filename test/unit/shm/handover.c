@@ -28,13 +28,13 @@ static int64_t simulate(const int64_t *costs, int copies)
     return total;
 }
 
-START_TEST(the_choice_follows_the_cores_within_a_hundred_copies)
+START_TEST(the_choice_follows_the_cores_within_a_few_hundred_copies)
 {
     for (int move = 0; move < 3; move++) {
-        simulate(near_cores, 100);
+        simulate(near_cores, 300);
         ck_assert_int_eq(handover.choice, STORE_STRING);
         simulate(near_cores, 5000);
-        simulate(far_cores, 100);
+        simulate(far_cores, 300);
         ck_assert_int_eq(handover.choice, STORE_STREAMING);
         simulate(far_cores, 5000);
     }
@@ -99,7 +99,7 @@ START_TEST(every_copy_is_exact_during_trials_and_between_them)
 }
 END_TEST
 
-UNIT_MAIN(the_choice_follows_the_cores_within_a_hundred_copies,
+UNIT_MAIN(the_choice_follows_the_cores_within_a_few_hundred_copies,
           short_copies_stream_on_a_smaller_lead, trials_cost_a_few_percent,
           one_interrupted_copy_changes_nothing, own_stores_leave_room_for_trials_and_streaming,
           every_copy_is_exact_during_trials_and_between_them)
