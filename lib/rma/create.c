@@ -80,7 +80,7 @@ static struct placement place_shared_part(struct comm *comm, int64_t size, const
     mine.allows_gaps = info_get_flag(info, "alloc_shared_noncontig", false);
     struct placement *all = allocate((size_t)comm->size * sizeof *all);
     comm_allgather(comm, &mine, all, sizeof mine);
-    struct placement place = {.allows_gaps = true};
+    struct placement place = {.alignment = 1, .allows_gaps = true};
     for (int rank = 0; rank < comm->size; rank++) {
         place.allows_gaps &= all[rank].allows_gaps;
         place.alignment = max64(place.alignment, all[rank].alignment);
