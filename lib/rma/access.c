@@ -2,6 +2,14 @@
 
 #include "lib/object/lock.h"
 
+/* The stripes that an action must lock for some bytes of the target's, with a bit for each. */
+static unsigned action_stripes(struct action action, uintptr_t address, int64_t bytes)
+{
+    int64_t further = min64(stripes_beyond_first(address, bytes), STRIPE_COUNT);
+    unsigned unwrapped = ((2U << further) - 1) << stripe_of(address);
+    return action.verb < VERB_ACCUMULATE ? 0 : (uint8_t)(unwrapped | unwrapped >> STRIPE_COUNT);
+}
+
 struct access_piece access_next_piece(const struct access *access, int64_t most_bytes)
 {
     int64_t bytes = access->bytes;
@@ -40,14 +48,17 @@ void access_perform_piece(const struct access *access, struct access_piece piece
     reduce_kernel *kernel =
         action.op < REDUCE_KERNEL_COUNT ? reduce_kernel_for(action.op, action.element) : NULL;
     INVARIANT(action.verb < VERB_ACCUMULATE || piece.stripes);
-    stripes_acquire(control, piece.stripes);
+    /* Everybody takes stripes in the same order. */
+    for (unsigned rest = piece.stripes; rest; rest &= rest - 1)
+        spinlock_acquire(&control->stripes[__builtin_ctz(rest)]);
     if (access->target.layout || access->operand.layout || access->result.layout)
         apply_scattered(*access, kernel, piece.bytes);
     else
         action_apply(action, kernel, cursor_dense_next(&access->target),
                      cursor_dense_next(&access->operand), cursor_dense_next(&access->result),
                      (size_t)piece.bytes);
-    stripes_release(control, piece.stripes);
+    for (unsigned rest = piece.stripes; rest; rest &= rest - 1)
+        spinlock_release(&control->stripes[__builtin_ctz(rest)]);
 }
 
 void access_perform(struct access *access, struct control *control)

@@ -33,30 +33,14 @@ static inline int64_t action_operand_bytes(struct action action, int64_t bytes)
     return action.verb == VERB_SWAP ? 2 * bytes : bytes;
 }
 
-/* The stripes that an action must lock for some bytes of the target's, with a bit for each. */
-static inline unsigned action_stripes(struct action action, uintptr_t address, int64_t bytes)
+static inline unsigned stripe_of(uintptr_t address)
 {
-    int64_t further = (int64_t)((address % STRIPE_BYTES + (uint64_t)bytes - 1) / STRIPE_BYTES);
-    unsigned first = address / STRIPE_BYTES % STRIPE_COUNT;
-    if (action.verb < VERB_ACCUMULATE)
-        return 0;
-    if (likely(further == 0))
-        return 1U << first;
-    unsigned unwrapped = ((2U << min64(further, STRIPE_COUNT)) - 1) << first;
-    return (uint8_t)(unwrapped | unwrapped >> STRIPE_COUNT);
+    return address / STRIPE_BYTES % STRIPE_COUNT;
 }
 
-/* Everybody takes stripes in the same order. */
-static inline void stripes_acquire(struct control *control, unsigned stripes)
+static inline int64_t stripes_beyond_first(uintptr_t address, int64_t bytes)
 {
-    for (; stripes; stripes &= stripes - 1)
-        spinlock_acquire(&control->stripes[__builtin_ctz(stripes)]);
-}
-
-static inline void stripes_release(struct control *control, unsigned stripes)
-{
-    for (; stripes; stripes &= stripes - 1)
-        spinlock_release(&control->stripes[__builtin_ctz(stripes)]);
+    return (int64_t)((address % STRIPE_BYTES + (uint64_t)bytes - 1) / STRIPE_BYTES);
 }
 
 /* For one run of bytes on every side. Hold its stripes. `kernel` is the op's, if that has one. */

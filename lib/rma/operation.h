@@ -56,7 +56,9 @@ static ALWAYS_INLINE bool is_one_piece(const struct win *win, const struct opera
            !__builtin_mul_overflow(operation->count, type->size, &run->bytes) &&
            likely(run->bytes > 0 && run->bytes <= STRIPE_BYTES) &&
            likely(target_holds(target, operation->displacement, (struct run){0, run->bytes},
-                               &run->offset));
+                               &run->offset)) &&
+           (operation->verb < VERB_ACCUMULATE ||
+            likely(!stripes_beyond_first(target->address + (uintptr_t)run->offset, run->bytes)));
 }
 
 /* The same. One piece needs no cursor, and the compiler keeps only the steps of the call's verb. */
@@ -75,10 +77,13 @@ static ALWAYS_INLINE int operation_start(struct win *win, const struct operation
         return operation_start_in_pieces(win, &copy);
     }
     const struct target *target = &win->targets[operation->rank];
-    unsigned stripes = action_stripes(action, target->address + (uintptr_t)run.offset, run.bytes);
-    stripes_acquire(target->control, stripes);
-    action_apply(action, kernel, target->memory + run.offset, operation->operand.base,
-                 operation->result.base, (size_t)run.bytes);
-    stripes_release(target->control, stripes);
+    char *memory = target->memory + run.offset;
+    struct spinlock *stripe = &target->control->stripes[stripe_of(target->address + run.offset)];
+    if (action.verb >= VERB_ACCUMULATE)
+        spinlock_acquire(stripe);
+    action_apply(action, kernel, memory, operation->operand.base, operation->result.base,
+                 (size_t)run.bytes);
+    if (action.verb >= VERB_ACCUMULATE)
+        spinlock_release(stripe);
     return MPI_SUCCESS;
 }
