@@ -16,11 +16,13 @@ enum {
 static bool collect_results(struct task *task);
 
 static struct task collector = {.run = collect_results};
+static int unfinished_count;
 
 /* Valgrind cannot see the kernel fill a buffer, and would call what was read uninitialised. */
 static bool is_allowed(void)
 {
-    return setting_number(SETTING_IO_URING) && !memcheck_is_running;
+    return setting_number(SETTING_IO_URING) && !memcheck_is_running &&
+           unfinished_count < ASYNC_IO_MOST_UNFINISHED;
 }
 
 static bool submit_run(struct access *access)
@@ -30,6 +32,7 @@ static bool submit_run(struct access *access)
                          buffer_start(access->data) + access->moved, access->walk.length,
                          access->walk.offset, access))
         return false;
+    unfinished_count++;
     task_schedule(&collector);
     return true;
 }
@@ -44,18 +47,16 @@ static void finish_plainly(struct access *access)
 static bool collect_results(struct task *task)
 {
     static unsigned fruitless_polls;
-    if (++fruitless_polls % POLLS_BEFORE_NAP == 0)
-        async_io_wait(NAP_NANOSECONDS);
-
+    int64_t nap = ++fruitless_polls % POLLS_BEFORE_NAP == 0 ? NAP_NANOSECONDS : 0;
     int64_t moved;
-    struct access *access;
-    while ((access = async_io_take_finished(&moved))) {
+    for (struct access *access; (access = async_io_take_finished(&moved, nap)); nap = 0) {
+        unfinished_count--;
         fruitless_polls = 0;
         access_advance(access, moved);
         if (moved == 0 || !submit_run(access))
             finish_plainly(access);
     }
-    if (async_io_unfinished_count() > 0)
+    if (unfinished_count > 0)
         task_schedule(task);
     return true;
 }

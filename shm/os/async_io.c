@@ -6,11 +6,10 @@
 #include <liburing.h>
 #include <poll.h>
 
-enum { QUEUE_DEPTH = 64, LONGEST_TRANSFER = 1024 * MIB };
+enum { LONGEST_TRANSFER = 1024 * MIB };
 
 static enum { URING_UNTRIED, URING_READY, URING_UNAVAILABLE } state;
 static struct io_uring queue;
-static int unfinished_count;
 
 /* What liburing.h does not inline. */
 static struct {
@@ -28,19 +27,14 @@ static bool set_up(void)
     liburing.get_sqe = dlsym(library, "io_uring_get_sqe");
     liburing.submit = dlsym(library, "io_uring_submit");
     return liburing.queue_init && liburing.get_sqe && liburing.submit &&
-           liburing.queue_init(QUEUE_DEPTH, &queue, 0) == 0;
-}
-
-static bool has_room(void)
-{
-    if (state == URING_UNTRIED)
-        state = set_up() ? URING_READY : URING_UNAVAILABLE;
-    return state == URING_READY && unfinished_count < QUEUE_DEPTH;
+           liburing.queue_init(ASYNC_IO_MOST_UNFINISHED, &queue, 0) == 0;
 }
 
 bool async_io_submit(int fd, bool is_write, char *data, int64_t bytes, int64_t offset, void *owner)
 {
-    if (!has_room())
+    if (state == URING_UNTRIED)
+        state = set_up() ? URING_READY : URING_UNAVAILABLE;
+    if (state != URING_READY)
         return false;
     struct io_uring_sqe *entry = liburing.get_sqe(&queue);
     io_uring_prep_rw(is_write ? IORING_OP_WRITE : IORING_OP_READ, entry, fd, data,
@@ -53,33 +47,23 @@ bool async_io_submit(int fd, bool is_write, char *data, int64_t bytes, int64_t o
         state = URING_UNAVAILABLE;
         return false;
     }
-    unfinished_count++;
     return true;
 }
 
-void *async_io_take_finished(int64_t *moved)
+void *async_io_take_finished(int64_t *moved, int64_t nanoseconds)
 {
+    if (nanoseconds)
+        ppoll(&(struct pollfd){queue.ring_fd, POLLIN, 0}, 1, &(struct timespec){0, nanoseconds},
+              NULL);
     /* The acquire in io_uring_cq_ready() and the release in io_uring_cq_advance() pair with the
      * kernel's. */
-    if (unfinished_count == 0 || io_uring_cq_ready(&queue) == 0)
+    if (io_uring_cq_ready(&queue) == 0)
         return NULL;
     const struct io_uring_cqe *result = &queue.cq.cqes[*queue.cq.khead & *queue.cq.kring_mask];
     void *owner = io_uring_cqe_get_data(result);
     *moved = max64(result->res, 0);
     io_uring_cq_advance(&queue, 1);
-    unfinished_count--;
     return owner;
-}
-
-void async_io_wait(int64_t nanoseconds)
-{
-    struct pollfd results = {.fd = queue.ring_fd, .events = POLLIN};
-    ppoll(&results, 1, &(struct timespec){.tv_nsec = nanoseconds}, NULL);
-}
-
-int async_io_unfinished_count(void)
-{
-    return unfinished_count;
 }
 
 #else
@@ -90,20 +74,10 @@ bool async_io_submit(int fd, bool is_write, char *data, int64_t bytes, int64_t o
     return false;
 }
 
-void *async_io_take_finished(int64_t *moved)
+void *async_io_take_finished(int64_t *moved, int64_t nanoseconds)
 {
-    (void)moved;
+    (void)moved, (void)nanoseconds;
     return NULL;
-}
-
-void async_io_wait(int64_t nanoseconds)
-{
-    (void)nanoseconds;
-}
-
-int async_io_unfinished_count(void)
-{
-    return 0;
 }
 
 #endif

@@ -21,12 +21,6 @@ static inline void cpu_set_add(struct cpu_set *set, int cpu)
         set->words[cpu / 64] |= (uint64_t)1 << cpu % 64;
 }
 
-static inline void cpu_set_join(struct cpu_set *set, const struct cpu_set *other)
-{
-    for (int i = 0; i < CPU_SET_WORDS; i++)
-        set->words[i] |= other->words[i];
-}
-
 static inline struct cpu_set cpu_set_within(struct cpu_set set, const struct cpu_set *bounds)
 {
     for (int i = 0; i < CPU_SET_WORDS; i++)

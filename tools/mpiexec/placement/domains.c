@@ -31,7 +31,8 @@ static void ask_kernel(struct job *job, struct cpu_row *row)
         for (int other = 0; other < JOB_MAX_CPUS; other++)
             if (cpu_set_has(&near, other) && !cpu_set_has(&seen, other))
                 row->domains[row->count++] = job->domain_of_cpu[other] = (uint16_t)domain;
-        cpu_set_join(&seen, &near);
+        for (int word = 0; word < CPU_SET_WORDS; word++)
+            seen.words[word] |= near.words[word];
         domain++;
     }
 }
