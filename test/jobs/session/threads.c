@@ -190,9 +190,10 @@ static void *intrude(void *unused)
     return unused;
 }
 
+/* The fault comes at a known place, outside the C library, so this may call anything. */
 static void start_intruder(int signal_number)
 {
-    signal(signal_number, SIG_DFL);
+    (void)signal_number;
     intruder.is_done = false;
     intruder.thread = start(intrude, NULL);
     usleep(30000);
@@ -212,7 +213,8 @@ static void waits_for_the_main_threads_call(void (*call)(void))
 {
     intruder.call = call;
     intruder.trap = mmap(NULL, sizeof(int), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    signal(SIGSEGV, start_intruder);
+    struct sigaction once = {.sa_handler = start_intruder, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGSEGV, &once, NULL);
     for (int i = 0; i < BURST; i++)
         exchange(MPI_COMM_SELF, i);
     MPI_Reduce_local(intruder.trap, &(int){0}, 1, MPI_INT, MPI_SUM);
