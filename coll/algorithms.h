@@ -7,8 +7,7 @@
 typedef void coll_builder(struct schedule *schedule, const struct coll_args *args);
 
 /* For intracommunicators. */
-coll_builder barrier_dissemination, barrier_flat;
-coll_builder bcast_binomial, gather_binomial, scatter_binomial;
+coll_builder barrier_dissemination, bcast_binomial, gather_binomial, scatter_binomial;
 coll_builder allgather_bruck, allgather_flat, allgather_ring;
 coll_builder alltoall_bruck, alltoall_pairwise, neighbor_direct;
 coll_builder reduce_binomial, reduce_split;

@@ -241,12 +241,12 @@ enum dtype_outcome dtype_create(struct shape shape, struct dtype **type)
 /* Keeps a list of its own, because types may nest deeper than the stack. */
 void dtype_destroy(struct dtype *type)
 {
-    while (type) {
-        struct dtype *next = type->next_doomed;
+    for (type->link = NULL; type;) {
+        struct dtype *next = type->link;
         for (int64_t i = 0; i < type->shape.block_count; i++) {
             struct dtype *part = type->shape.blocks[i].type;
             if (--part->references == 0) {
-                part->next_doomed = next;
+                part->link = next;
                 next = part;
             }
         }

@@ -48,7 +48,7 @@ struct dtype {
     struct signature blocks_signature; /* of one repetition */
     struct signature *checkpoints;     /* of ever more BLOCKS_PER_CHECKPOINT blocks */
     int64_t place;                     /* in the latest dtype_list_parts() */
-    struct dtype *next_doomed;
+    struct dtype *link;                /* for walks that must not recurse */
 };
 
 extern struct dtype dtype_byte;

@@ -2,61 +2,38 @@
 
 #include <stdlib.h>
 
-struct visit {
-    struct dtype *type;
-    int64_t next_block;
-};
-
-/* A depth-first search. Both arrays have room for `capacity` items. */
-struct search {
-    struct dtype **listed;
-    struct visit *path;
-    int64_t listed_count, path_length, capacity;
-};
-
-static bool is_listed(const struct search *search, const struct dtype *type)
-{
-    return type->place < search->listed_count && search->listed[type->place] == type;
-}
-
-static bool enter(struct search *search, struct dtype *type)
-{
-    if (search->listed_count + search->path_length == search->capacity) {
-        search->capacity = 2 * search->capacity + 8;
-        void *listed = realloc(search->listed, (size_t)search->capacity * sizeof *search->listed);
-        if (!listed)
-            return false;
-        search->listed = listed;
-        void *path = realloc(search->path, (size_t)search->capacity * sizeof *search->path);
-        if (!path)
-            return false;
-        search->path = path;
-    }
-    search->path[search->path_length++] = (struct visit){type, 0};
-    return true;
-}
-
+/* A depth-first search. While a type is on the path, its `link` is the type above it and its
+ * `place` counts the blocks that have been visited. */
 struct dtype **dtype_list_parts(struct dtype *type, int64_t *count)
 {
-    struct search search = {0};
-    bool has_memory = enter(&search, type);
-    while (has_memory && search.path_length > 0) {
-        struct visit *visit = &search.path[search.path_length - 1];
-        if (visit->next_block < visit->type->shape.block_count) {
-            struct dtype *part = visit->type->shape.blocks[visit->next_block++].type;
-            has_memory = is_listed(&search, part) || enter(&search, part);
-        } else {
-            visit->type->place = search.listed_count;
-            search.listed[search.listed_count++] = visit->type;
-            search.path_length--;
+    struct dtype **listed = NULL;
+    int64_t capacity = 0;
+    type->link = NULL;
+    type->place = *count = 0;
+    while (type) {
+        if (type->place < type->shape.block_count) {
+            struct dtype *part = type->shape.blocks[type->place++].type;
+            if (part->place < *count && listed[part->place] == part)
+                continue;
+            part->link = type;
+            part->place = 0;
+            type = part;
+            continue;
         }
+        if (*count == capacity) {
+            capacity = 2 * capacity + 8;
+            struct dtype **longer = realloc(listed, (size_t)capacity * sizeof *listed);
+            if (!longer) {
+                free(listed);
+                return NULL;
+            }
+            listed = longer;
+        }
+        type->place = (*count)++;
+        listed[type->place] = type;
+        type = type->link;
     }
-    free(search.path);
-    *count = search.listed_count;
-    if (has_memory)
-        return search.listed;
-    free(search.listed);
-    return NULL;
+    return listed;
 }
 
 static enum dtype_outcome create_bytes(int64_t bytes, struct dtype **type)

@@ -41,14 +41,11 @@ reduce_kernel *reduce_kernel_at(enum simd_level level, enum reduce_op op, struct
 
 reduce_kernel *reduce_kernel_choose(enum reduce_op op, struct element element)
 {
-    if (!applies(op, element.family))
-        return NULL;
-    /* The table has no place for a pair's second format. */
-    if (element.family == FAMILY_PAIR)
-        return pair_kernel(op, element.format, element.index_format);
     reduce_kernel *kernel = reduce_kernel_at(cpu_simd_level(), op, element);
-    atomic_store_explicit(&chosen_kernels[op][element.family][element.format], kernel,
-                          memory_order_relaxed);
+    /* The table has no place for a pair's second format. */
+    if (kernel && element.family != FAMILY_PAIR)
+        atomic_store_explicit(&chosen_kernels[op][element.family][element.format], kernel,
+                              memory_order_relaxed);
     return kernel;
 }
 

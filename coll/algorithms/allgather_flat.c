@@ -1,5 +1,6 @@
-/* Flat allgather: rank 0 gathers and sends the whole to everyone. 2 rounds and 2 (P - 1) messages,
- * and rank 0 sends (P - 1) P n bytes. Wins for short blocks when many ranks share cores. */
+/* Flat allgather, which is a barrier if blocks are empty: rank 0 gathers and sends the whole to
+ * all. 2 rounds, 2 (P - 1) messages, and (P - 1) P n bytes. Wins for short blocks on shared cores.
+ */
 #include "coll/algorithms.h"
 
 void allgather_flat(struct schedule *schedule, const struct coll_args *args)

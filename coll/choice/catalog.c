@@ -19,7 +19,6 @@ static const struct algorithm two_level_bcast = {"board_two_level", bcast_two_le
 static const struct algorithm two_level_allgather = {"board_two_level", allgather_two_level, true};
 static const struct algorithm two_level_reduce = {"board_two_level", reduce_two_level, true};
 static const struct algorithm dissemination = {"dissemination", barrier_dissemination, false};
-static const struct algorithm flat_barrier = {"flat", barrier_flat, false};
 static const struct algorithm binomial_bcast = {"binomial", bcast_binomial, false};
 static const struct algorithm linear_scatter = {"linear", scatter_linear, false};
 static const struct algorithm binomial_scatter = {"binomial", scatter_binomial, false};
@@ -45,10 +44,13 @@ static const struct algorithm doubling_scan = {"doubling", scan_doubling, false}
 
 /* A preference is: cores, fewest ranks, most bytes, algorithm. Those for up to 8 ranks on two cores
  * were timed. The others follow the simulator's cost, and test/unit/coll/choice.c holds them to it.
- */
+ * A one-way call goes past the rules for a board only if it has too many ranks for one. */
 /* clang-format off */
 #define OTHERWISE(algorithm) {ANY_CORES, 1, ANY_BYTES, algorithm}
 #define ON_BOARD OTHERWISE
+#define OTHER_ALLGATHERS ON_BOARD(&board_exchange), {SHARED_CORES, 9, 512, &flat_allgather}, \
+    {OWN_CORES, 9, 4 * KIB, &bruck_allgather}, {OWN_CORES, 33, ANY_BYTES, &ring_allgather}, \
+    OTHERWISE(&direct_exchange)
 
 static const struct preference for_reduce_scatter[] = {
     ON_BOARD(&board_reduce_scatter),
@@ -66,11 +68,11 @@ static const struct preference for_scan[] = {
 
 const struct catalog_entry catalog[COLL_KIND_COUNT] = {
     [COLL_BARRIER] = {"barrier",
-        ALGORITHMS(&board_exchange, &two_level_allgather, &dissemination, &flat_barrier),
+        ALGORITHMS(&board_exchange, &two_level_allgather, &dissemination, &flat_allgather),
         PREFERENCES({FAR_CORES, 12, ANY_BYTES, &two_level_allgather},
                     {NEAR_CORES, 24, ANY_BYTES, &two_level_allgather},
                     ON_BOARD(&board_exchange),
-                    {SHARED_CORES, 3, ANY_BYTES, &flat_barrier},
+                    {SHARED_CORES, 3, ANY_BYTES, &flat_allgather},
                     OTHERWISE(&dissemination)),
         barrier_inter},
     [COLL_BCAST] = {"bcast",
@@ -78,8 +80,7 @@ const struct catalog_entry catalog[COLL_KIND_COUNT] = {
         PREFERENCES({FAR_CORES, 16, 8 * KIB, &two_level_bcast},
                     ON_BOARD(&board_scatter),
                     {SHARED_CORES, 1, 4 * KIB, &linear_scatter},
-                    {ANY_CORES, 5, ANY_BYTES, &binomial_bcast},
-                    OTHERWISE(&linear_scatter)),
+                    OTHERWISE(&binomial_bcast)),
         scatter_linear},
     [COLL_GATHER] = {"gather",
         ALGORITHMS(&board_gather, &binomial_gather, &linear_gather),
@@ -108,24 +109,15 @@ const struct catalog_entry catalog[COLL_KIND_COUNT] = {
                    &flat_allgather, &ring_allgather),
         PREFERENCES({FAR_CORES, 12, 512, &two_level_allgather},
                     {NEAR_CORES, 32, 256, &two_level_allgather},
-                    {SHARED_CORES, 1, 256, &board_exchange},
-                    {SHARED_CORES, 48, 2 * KIB, &two_level_allgather},
-                    ON_BOARD(&board_exchange),
-                    {SHARED_CORES, 9, 512, &flat_allgather},
-                    {OWN_CORES, 9, 4 * KIB, &bruck_allgather},
-                    {OWN_CORES, 33, ANY_BYTES, &ring_allgather},
-                    OTHERWISE(&direct_exchange)),
+                    {MANY_SHARED_CORES, 48, 2 * KIB, &two_level_allgather},
+                    OTHER_ALLGATHERS),
         exchange_direct},
     [COLL_ALLGATHERV] = {"allgatherv",
         ALGORITHMS(&board_exchange, &bruck_allgather, &direct_exchange, &flat_allgather,
                    &ring_allgather),
         PREFERENCES({FAR_CORES, 16, 512, &bruck_allgather},
                     {NEAR_CORES, 48, 256, &bruck_allgather},
-                    ON_BOARD(&board_exchange),
-                    {SHARED_CORES, 9, 512, &flat_allgather},
-                    {OWN_CORES, 9, 4 * KIB, &bruck_allgather},
-                    {OWN_CORES, 33, ANY_BYTES, &ring_allgather},
-                    OTHERWISE(&direct_exchange)),
+                    OTHER_ALLGATHERS),
         exchange_direct},
     [COLL_ALLTOALL] = {"alltoall",
         ALGORITHMS(&board_exchange, &bruck_alltoall, &direct_exchange, &pairwise_alltoall),
@@ -154,11 +146,8 @@ const struct catalog_entry catalog[COLL_KIND_COUNT] = {
                     {FEW_SHARED_CORES, 12, ANY_BYTES, &binomial_reduce},
                     {OWN_CORES, 3, ANY_BYTES, &board_split_reduce},
                     ON_BOARD(&board_reduce),
-                    {SHARED_CORES, 1, 16 * KIB, &linear_reduce},
-                    {SHARED_CORES, 3, ANY_BYTES, &binomial_reduce},
-                    {OWN_CORES, 3, 64 * KIB, &binomial_reduce},
-                    {OWN_CORES, 3, ANY_BYTES, &split_reduce},
-                    OTHERWISE(&linear_reduce)),
+                    {OWN_CORES, 1, 256 * KIB, &binomial_reduce},
+                    OTHERWISE(&split_reduce)),
         reduce_linear},
     [COLL_ALLREDUCE] = {"allreduce",
         ALGORITHMS(&board_allreduce, &board_split_allreduce, &two_level_reduce,

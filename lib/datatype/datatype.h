@@ -24,9 +24,6 @@ static inline struct buffer buffer_of(const void *base, int64_t count,
 /* The named datatype of a basic type, which is no pair. */
 struct datatype *datatype_of_basic(const struct dtype *basic);
 
-/* NULL if the standard has no name for the pair. */
-struct datatype *named_pair_of(const struct dtype *value, const struct dtype *index);
-
 /* Takes over one reference to each argument. */
 struct datatype *datatype_create(struct dtype *type, struct recipe *recipe);
 

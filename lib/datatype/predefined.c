@@ -1,5 +1,6 @@
 /* The named datatypes, which lib/api/constants.txt describes. Fortran's have the sizes of
  * gfortran's default kinds. */
+#include "impl/datatype.h"
 #include "lib/datatype/datatype.h"
 #include "lib/object/checks.h"
 
@@ -75,10 +76,14 @@ struct datatype *datatype_of_basic(const struct dtype *basic)
     return &CONTAINER_OF(basic, struct basic_datatype, type)->datatype;
 }
 
-struct datatype *named_pair_of(const struct dtype *value, const struct dtype *index)
+/* Only the named pairs exist, as in other MPIs: mpi4py, for one, cannot handle any others. */
+int impl_type_get_value_index(struct datatype *value_type, struct datatype *index_type,
+                              struct datatype **pair_type)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(pairs); i++)
-        if (pairs[i].map.blocks[0].type == value && pairs[i].map.blocks[1].type == index)
-            return &pairs[i].datatype;
-    return NULL;
+    bool are_named = !value_type->recipe && !index_type->recipe;
+    for (size_t i = 0; are_named && !*pair_type && i < ARRAY_LENGTH(pairs); i++)
+        if (pairs[i].map.blocks[0].type == value_type->type &&
+            pairs[i].map.blocks[1].type == index_type->type)
+            *pair_type = &pairs[i].datatype;
+    return MPI_SUCCESS;
 }

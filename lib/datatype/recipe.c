@@ -12,26 +12,6 @@ enum section unless_large(enum section section)
     return call_is_large() ? LARGE_COUNTS : section;
 }
 
-static struct recipe *recipe_create(const struct construction *construction)
-{
-    size_t number_count = 0;
-    for (size_t i = 0; i < construction->argument_count; i++)
-        number_count += (size_t)construction->arguments[i].count;
-    struct recipe *recipe = malloc(sizeof *recipe + number_count * sizeof *recipe->numbers +
-                                   (size_t)construction->part_count * sizeof *recipe->parts);
-    if (!recipe)
-        return NULL;
-    *recipe = (struct recipe){.references = 1,
-                              .combiner = construction->combiner,
-                              .parts = (struct datatype **)(recipe->numbers + number_count),
-                              .part_count = construction->part_count};
-    for (int64_t i = 0; i < recipe->part_count; i++) {
-        recipe->parts[i] = construction->parts[i];
-        object_retain(&recipe->parts[i]->object);
-    }
-    return recipe;
-}
-
 static void record_arguments(struct recipe *recipe, const struct construction *construction)
 {
     int64_t *next = recipe->numbers;
@@ -50,10 +30,22 @@ static void record_arguments(struct recipe *recipe, const struct construction *c
 int datatype_construct(struct construction construction, struct dtype *type,
                        struct datatype **datatype)
 {
-    struct recipe *recipe = recipe_create(&construction);
+    size_t number_count = 0;
+    for (size_t i = 0; i < construction.argument_count; i++)
+        number_count += (size_t)construction.arguments[i].count;
+    struct recipe *recipe = malloc(sizeof *recipe + number_count * sizeof *recipe->numbers +
+                                   (size_t)construction.part_count * sizeof *recipe->parts);
     if (!recipe) {
         dtype_release(type);
         return datatype_report(DTYPE_NO_MEMORY);
+    }
+    *recipe = (struct recipe){.references = 1,
+                              .combiner = construction.combiner,
+                              .parts = (struct datatype **)(recipe->numbers + number_count),
+                              .part_count = construction.part_count};
+    for (int64_t i = 0; i < recipe->part_count; i++) {
+        recipe->parts[i] = construction.parts[i];
+        object_retain(&recipe->parts[i]->object);
     }
     record_arguments(recipe, &construction);
     *datatype = datatype_create(type, recipe);

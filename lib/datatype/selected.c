@@ -32,42 +32,29 @@ struct kept_datatype {
     struct datatype *datatype;
 };
 
-/* By precision and range. */
-static struct map *kept_datatypes(int combiner)
-{
-    static struct map integers, reals, complex_numbers;
-    if (combiner == MPI_COMBINER_F90_INTEGER)
-        return &integers;
-    return combiner == MPI_COMBINER_F90_REAL ? &reals : &complex_numbers;
-}
-
-static int construct_kept(struct map_key key, struct construction construction, struct dtype *type,
-                          struct datatype **datatype)
-{
-    int error = datatype_construct(construction, dtype_retain(type), datatype);
-    if (error)
-        return error;
-    (*datatype)->committed = true;
-    (*datatype)->object.predefined = true;
-    struct kept_datatype *kept = allocate(sizeof *kept);
-    kept->datatype = *datatype;
-    map_insert(kept_datatypes(construction.combiner), &kept->node, key);
-    return MPI_SUCCESS;
-}
-
 static int select_f90(int combiner, int p, int r, MPI_Datatype basic, struct datatype **newtype)
 {
+    static struct map integers, reals, complex_numbers;
+    bool is_integer = combiner == MPI_COMBINER_F90_INTEGER;
+    struct map *map = is_integer                          ? &integers
+                      : combiner == MPI_COMBINER_F90_REAL ? &reals
+                                                          : &complex_numbers;
     struct map_key key = number_key((uint64_t)(uint32_t)p << 32 | (uint32_t)r);
-    const struct kept_datatype *kept =
-        MAP_ITEM(map_find(kept_datatypes(combiner), key), struct kept_datatype, node);
+    struct kept_datatype *kept = MAP_ITEM(map_find(map, key), struct kept_datatype, node);
     if (kept) {
         *newtype = kept->datatype;
         return MPI_SUCCESS;
     }
-    struct argument arguments[] = {{INTEGERS, SCALAR(p), combiner != MPI_COMBINER_F90_INTEGER},
-                                   {INTEGERS, SCALAR(r), 1}};
-    return construct_kept(key, (struct construction){combiner, arguments, 2, NULL, 0},
-                          datatype_from_handle(basic)->type, newtype);
+    struct argument arguments[] = {{INTEGERS, SCALAR(p), !is_integer}, {INTEGERS, SCALAR(r), 1}};
+    int error = datatype_construct((struct construction){combiner, arguments, 2, NULL, 0},
+                                   dtype_retain(datatype_from_handle(basic)->type), newtype);
+    if (error)
+        return error;
+    (*newtype)->committed = (*newtype)->object.predefined = true;
+    kept = allocate(sizeof *kept);
+    kept->datatype = *newtype;
+    map_insert(map, &kept->node, key);
+    return MPI_SUCCESS;
 }
 
 static int select_f90_real(int combiner, int p, int r, struct datatype **newtype)
@@ -125,13 +112,4 @@ int impl_type_match_size(int typeclass, int size, struct datatype **datatype)
         return fail(MPI_ERR_ARG, "no type of this class has %d bytes", size);
     }
     return fail(MPI_ERR_ARG, "typeclass is %d, which is no MPI_TYPECLASS_ constant", typeclass);
-}
-
-/* Only the named pairs exist, as in other MPIs: mpi4py, for one, cannot handle any others. */
-int impl_type_get_value_index(struct datatype *value_type, struct datatype *index_type,
-                              struct datatype **pair_type)
-{
-    if (!value_type->recipe && !index_type->recipe)
-        *pair_type = named_pair_of(value_type->type, index_type->type);
-    return MPI_SUCCESS;
 }

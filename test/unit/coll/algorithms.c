@@ -17,7 +17,6 @@ static struct bounds stated_bounds(coll_builder *build, int64_t ranks)
     bool is_power_of_two = (ranks & others) == 0;
     const struct bounds bounds[] = {
         {barrier_dissemination, log, ranks * log, 0},
-        {barrier_flat, 2, 2 * others, 0},
         {bcast_binomial, log, others, log},
         {bcast_two_level, 2, others, teams + root},
         {gather_linear, 1, others, others},
