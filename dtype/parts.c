@@ -13,7 +13,7 @@ struct dtype **dtype_list_parts(struct dtype *type, int64_t *count)
     while (type) {
         if (type->place < type->shape.block_count) {
             struct dtype *part = type->shape.blocks[type->place++].type;
-            if (part->place < *count && listed[part->place] == part)
+            if (listed && part->place < *count && listed[part->place] == part)
                 continue;
             part->link = type;
             part->place = 0;

@@ -54,7 +54,8 @@ static const struct algorithm doubling_scan = {"doubling", scan_doubling, false}
 
 static const struct preference for_reduce_scatter[] = {
     ON_BOARD(&board_reduce_scatter),
-    {ANY_CORES, 9, KIB, &tree_reduce_scatter},
+    {SHARED_CORES, 9, KIB, &tree_reduce_scatter},
+    {OWN_CORES, 9, 256, &tree_reduce_scatter},
     OTHERWISE(&direct_reduce_scatter)};
 
 static const struct preference for_scan[] = {

@@ -33,7 +33,7 @@
 inline publish(me)
 {
     store_release(me, PUBLISHED(me), 1);
-    leaves_fences[me] || fence(me);
+    doorbell_waker_fence(me);
     if
     :: load(me, BELL(SLEEPER)) & ARMED ->
 #ifndef WITHOUT_LAST_FENCE
@@ -66,6 +66,6 @@ active proctype second()
     :: publish(2)
     :: store_release(2, DIVERTED, 1);
         store_release(2, MESSAGE, 1);
-        doorbell_ring_if(2, SLEEPER, ARMED)
+        doorbell_ring(2, SLEEPER)
     fi
 }
