@@ -6,14 +6,14 @@ enum { MOST_RANKS = 64, WARM_UP = 8, CALLS = 20 };
 static int allocation_count;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-void *__libc_calloc(size_t count, size_t bytes);
+void *__libc_realloc(void *memory, size_t bytes);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Each new schedule takes its steps from here. */
-void *calloc(size_t count, size_t bytes)
+void *realloc(void *memory, size_t bytes)
 {
     allocation_count++;
-    return __libc_calloc(count, bytes);
+    return __libc_realloc(memory, bytes);
 }
 
 static int count_allocations(MPI_Comm comm, int calls)
