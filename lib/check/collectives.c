@@ -163,7 +163,7 @@ void round_wait(struct round *round)
 {
     if (may_leave(round))
         return;
-    progress_until(may_leave, round, (struct wait){0});
+    progress_until(may_leave, round, (struct wait_options){0});
     if (!round->is_over)
         buffering_report(round->site);
 }

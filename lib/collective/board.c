@@ -125,7 +125,7 @@ bool board_await_room(struct board *board)
     if (board->finished_by_all >= board->finished || board->finished_by_all == board->stalled_at)
         return false;
     board->stalled_at = board->finished_by_all;
-    return progress_until(slowest_have_moved, board, (struct wait){.limit = WAIT_AWAKE});
+    return progress_until(slowest_have_moved, board, (struct wait_options){.limit = WAIT_AWAKE});
 }
 
 bool board_have_all_published(const struct board *board, int64_t number, int round)

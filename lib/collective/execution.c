@@ -142,7 +142,8 @@ int execution_block(struct coll_run *run)
 {
     begin(run);
     while (!advance(run))
-        progress_until(can_advance, run, (struct wait){.watches_memory = run->watch_count > 0});
+        progress_until(can_advance, run,
+                       (struct wait_options){.watches_memory = run->watch_count > 0});
     if (run->board) {
         board_finish(run->board, run->number);
         /* A rank that has entered a blocking call has finished those before it. */

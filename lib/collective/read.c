@@ -39,7 +39,8 @@ bool read_await_peer(struct coll_run *run, const struct step *step)
     if (run->form != FORM_BLOCKING || !list_is_empty(&run->pending))
         return look_for_peer(run, step);
     struct expected expected = {run->board, slot_of(run, step), run->number, step->peer};
-    struct wait how = {.peer_bell = run->board->members[step->peer].bell, .watches_memory = true};
+    struct wait_options how = {.peer_bell = run->board->members[step->peer].bell,
+                               .watches_memory = true};
     return progress_until(has_come, &expected, how);
 }
 

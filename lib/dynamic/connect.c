@@ -122,7 +122,7 @@ static bool has_sent_all(void *comm)
 /* Each rank's part in the barrier follows the last of its messages, which are then all here. */
 static int finish_and_free(struct comm **comm)
 {
-    progress_until(has_sent_all, *comm, (struct wait){0});
+    progress_until(has_sent_all, *comm, (struct wait_options){0});
     comm_barrier(*comm);
     while (progress_poll())
         continue;

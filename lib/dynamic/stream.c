@@ -49,7 +49,7 @@ bool stream_await(int fd, short events, int milliseconds)
 
     ANNOUNCE(outside_help, 1);
     pthread_t thread = thread_start("socket", watch_socket, &watch);
-    progress_until(is_set, &watch.is_over, (struct wait){0});
+    progress_until(is_set, &watch.is_over, (struct wait_options){0});
     pthread_join(thread, NULL);
     ANNOUNCE(outside_help, -1);
     return watch.polled.revents != 0;

@@ -48,7 +48,7 @@ static bool is_drained(void *file)
 
 void file_drain(struct file *file)
 {
-    progress_until(is_drained, file, (struct wait){0});
+    progress_until(is_drained, file, (struct wait_options){0});
 }
 
 int file_agree(struct comm *comm, int error)

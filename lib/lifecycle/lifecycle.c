@@ -153,7 +153,7 @@ static void wait_for_all_ranks(void)
 {
     struct job *job = runtime.job;
     job_note_finalizing(job, job->size, runtime.rank);
-    progress_until(all_are_finalizing, job, (struct wait){0});
+    progress_until(all_are_finalizing, job, (struct wait_options){0});
     while (progress_poll())
         continue;
 }

@@ -17,7 +17,7 @@ void send_blocking(struct peer *peer, struct envelope envelope, struct buffer bu
 {
     if (unlikely(outbox_is_full(peer))) {
         outbox_room_wishes++;
-        progress_until(has_room, peer, (struct wait){0});
+        progress_until(has_room, peer, (struct wait_options){0});
         outbox_room_wishes--;
     }
     struct transfer send;
@@ -44,7 +44,7 @@ static bool has_record(void *reader)
 static bool take_from_ring(struct peer *source, struct envelope pattern, struct buffer buffer,
                            MPI_Status *status)
 {
-    struct wait glance = {.watches_memory = true, .limit = WAIT_SPINNING};
+    struct wait_options glance = {.watches_memory = true, .limit = WAIT_SPINNING};
     if (!progress_until(has_record, &source->reader, glance))
         return false;
     const struct ring_record *record = ring_peek(&source->reader);

@@ -104,7 +104,7 @@ static bool any_is_done(void *subject)
 
 static ALWAYS_INLINE bool await(struct request_set *set, wait_condition *is_done)
 {
-    return set->manner == WAIT ? progress_until(is_done, set, (struct wait){0})
+    return set->manner == WAIT ? progress_until(is_done, set, (struct wait_options){0})
                                : progress_test_for(is_done, set);
 }
 

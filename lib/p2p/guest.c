@@ -115,7 +115,7 @@ static bool owes_guests_nothing(void *unused)
 
 void guests_finish_sends(void)
 {
-    progress_until(owes_guests_nothing, NULL, (struct wait){0});
+    progress_until(owes_guests_nothing, NULL, (struct wait_options){0});
 }
 
 void guests_leave_all(void)

@@ -10,7 +10,7 @@ struct waiting_thread {
     struct lock_waiter paused;
     wait_condition *is_over;
     void *subject;
-    struct wait how;
+    struct wait_options how;
     struct waiter waiter; /* changes outside the lock, so it is the thread's alone */
     struct doorbell own_bell;
     bool is_recorded; /* as asleep for good */
@@ -141,7 +141,7 @@ static void let_others_in(void)
 }
 
 __attribute__((noinline)) static bool keep_waiting(wait_condition *is_over, void *subject,
-                                                   struct wait how)
+                                                   struct wait_options how)
 {
     struct waiting_thread self = {.is_over = is_over, .subject = subject, .how = how};
     bool has_ended;
@@ -159,7 +159,7 @@ __attribute__((noinline)) static bool keep_waiting(wait_condition *is_over, void
     return has_ended;
 }
 
-bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait how)
+bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait_options how)
 {
     return (progress_poll() && is_over(subject)) || keep_waiting(is_over, subject, how);
 }

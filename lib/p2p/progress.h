@@ -25,17 +25,17 @@ enum wait_limit {
 };
 
 /* All zeros is an ordinary wait. */
-struct wait {
+struct wait_options {
     const struct doorbell *peer_bell; /* of the one process that it is for */
     const struct awaited *awaited;    /* whom it is for, where no message tells the reports */
     bool watches_memory; /* another process ends it directly, so polling only delays the news */
     enum wait_limit limit;
 };
 
-bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait how);
+bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait_options how);
 
 /* Spinning for a rank that sleeps is in vain, as it has yet to be given a reason to wake. */
-static inline bool wait_is_for_sleeper(struct wait how)
+static inline bool wait_is_for_sleeper(struct wait_options how)
 {
     return how.peer_bell && doorbell_has(how.peer_bell, DOORBELL_ARMED);
 }
@@ -43,7 +43,8 @@ static inline bool wait_is_for_sleeper(struct wait how)
 /* Returns false if the limit ended the wait. Other threads may call MPI meanwhile, and it is they
  * who evaluate the condition while this one sleeps, so it must be cheap and keep the lock. If it
  * reads shared memory, whoever makes it true must then ring this process's bell. */
-static ALWAYS_INLINE bool progress_until(wait_condition *is_over, void *subject, struct wait how)
+static ALWAYS_INLINE bool progress_until(wait_condition *is_over, void *subject,
+                                         struct wait_options how)
 {
     if (is_over(subject))
         return true;
@@ -64,5 +65,5 @@ static inline bool request_is_complete(void *request)
 
 static inline void request_wait(struct request *request)
 {
-    progress_until(request_is_complete, request, (struct wait){0});
+    progress_until(request_is_complete, request, (struct wait_options){0});
 }

@@ -122,7 +122,7 @@ int impl_mprobe(int source, int tag, struct comm *comm, struct message **message
                 MPI_Status *status)
 {
     struct probe probe = {source, tag, comm, message, status, false};
-    progress_until(has_found, &probe, (struct wait){0});
+    progress_until(has_found, &probe, (struct wait_options){0});
     return MPI_SUCCESS;
 }
 

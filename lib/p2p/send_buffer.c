@@ -62,7 +62,7 @@ int send_buffer_detach(struct send_buffer **slot, void **address, int64_t *bytes
     if (bytes)
         *bytes = space && space->address != MPI_BUFFER_AUTOMATIC ? space->capacity : 0;
     if (space)
-        progress_until(is_empty, &space->entries, (struct wait){0});
+        progress_until(is_empty, &space->entries, (struct wait_options){0});
     free(space);
     return MPI_SUCCESS;
 }

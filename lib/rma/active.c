@@ -152,8 +152,9 @@ int impl_win_wait(struct win *win)
 {
     struct awaited_origins origins = {{win->comm, is_awaited_origin, "call MPI_Win_complete"},
                                       win_own_target(win)->control};
-    progress_until(origins_are_done, win,
-                   (struct wait){.awaited = &origins.awaited, .watches_memory = !win->has_mailbox});
+    progress_until(
+        origins_are_done, win,
+        (struct wait_options){.awaited = &origins.awaited, .watches_memory = !win->has_mailbox});
     int is_done;
     return impl_win_test(win, &is_done);
 }

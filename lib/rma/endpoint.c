@@ -123,12 +123,13 @@ static void await_news(struct goal *goal)
     goal->looks = 0;
     doorbell_ring(&goal->endpoint->peer->process->bell);
     if (!atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) &&
-        progress_until(has_news_or_lost_patience, goal, (struct wait){.limit = WAIT_AWAKE}) &&
+        progress_until(has_news_or_lost_patience, goal,
+                       (struct wait_options){.limit = WAIT_AWAKE}) &&
         goal->looks <= PATIENT_LOOKS)
         return;
     mailbox_call_thread(mailbox);
     ANNOUNCE(outside_help, 1);
-    progress_until(has_news, goal, (struct wait){0});
+    progress_until(has_news, goal, (struct wait_options){0});
     ANNOUNCE(outside_help, -1);
 }
 

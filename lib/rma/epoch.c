@@ -56,8 +56,9 @@ void epoch_await_post(struct win *win, int rank)
 {
     struct target *target = &win->targets[rank];
     struct awaited_post post = {{win->comm, is_awaited_target, "call MPI_Win_post"}, rank};
-    progress_until(has_posted, &target->control->origins[win->rank],
-                   (struct wait){.awaited = &post.awaited, .watches_memory = !win->has_mailbox});
+    progress_until(
+        has_posted, &target->control->origins[win->rank],
+        (struct wait_options){.awaited = &post.awaited, .watches_memory = !win->has_mailbox});
     target->is_open = true;
 }
 

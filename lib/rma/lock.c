@@ -34,7 +34,7 @@ void ticket_lock_await(struct win *win, struct control *control, uint64_t ticket
     atomic_fetch_add(&control->lock_waiter_count, 1);
     struct awaited_turn turn = {
         {win->comm, is_holder, "release the lock"}, control, ticket, exclusive};
-    progress_until(has_come, &turn, (struct wait){.awaited = &turn.awaited});
+    progress_until(has_come, &turn, (struct wait_options){.awaited = &turn.awaited});
     atomic_fetch_sub(&control->lock_waiter_count, 1);
 }
 
@@ -58,7 +58,7 @@ static bool is_false(void *flag)
 void win_await_readers_of_all(struct win *win)
 {
     /* A rank has one place in a lock's queue, for which its threads take turns. */
-    progress_until(is_false, &win->awaits_whole, (struct wait){0});
+    progress_until(is_false, &win->awaits_whole, (struct wait_options){0});
     win->awaits_whole = true;
     ticket_lock_acquire(win, win->whole, true);
     ticket_lock_release(win, win->whole, true);

@@ -75,7 +75,7 @@ int impl_session_finalize(struct session **session)
     int error = free_communicators(*session);
     if (error)
         return error;
-    progress_until(has_no_pending_sends, *session, (struct wait){0});
+    progress_until(has_no_pending_sends, *session, (struct wait_options){0});
     object_retire_handle(object);
     object_release(object);
     *session = NULL;

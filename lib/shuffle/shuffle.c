@@ -304,7 +304,7 @@ static void enter(struct call *call, int *outcome)
     if (call_is(call, "Waitany Waitsome")) {
         struct waiting waiting = {.requests = call_requests(call)};
         list_append(&waitings, &waiting.link);
-        progress_until(may_return, &waiting, (struct wait){0});
+        progress_until(may_return, &waiting, (struct wait_options){0});
         list_remove(&waiting.link);
         hide_requests(call, call_is(call, "Waitsome"));
     } else if (call_is(call, "Testany Testsome")) {

@@ -50,7 +50,7 @@ void turn_end(void)
 }
 
 /* With no messages to move, the progress loop only waits. */
-bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait how)
+bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait_options how)
 {
     (void)how;
     AWAIT(is_over(subject));
