@@ -17,8 +17,10 @@ enum language caller_language(void)
 {
     if (!call_is_from_fortran())
         return LANGUAGE_C;
-    return strstr(current_call->procedure->parameters, "int_") ? LANGUAGE_FORTRAN_INT
-                                                               : LANGUAGE_FORTRAN;
+    for (int i = 0; i < current_call->procedure->parameter_count; i++)
+        if (strstr(current_call->procedure->parameters[i].kind, "int_"))
+            return LANGUAGE_FORTRAN_INT;
+    return LANGUAGE_FORTRAN;
 }
 
 struct attribute_value value_from(enum language language, MPI_Aint value)

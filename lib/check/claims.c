@@ -118,7 +118,7 @@ static void claim_plain_buffers(struct claims *claims, const struct visit *visit
         int position = call_find(call, forms[i].buffer);
         if (position < 0)
             continue;
-        const struct parameter *parameter = &interface_of(call->procedure)->parameters[position];
+        const struct parameter *parameter = &call->procedure->parameters[position];
         bool is_written = parameter->is_indirect;
         const char *peer = forms[i].peer ? forms[i].peer : is_written ? "source" : "dest";
         bool is_idle = call_has(call, peer) && call_number(call, peer) == MPI_PROC_NULL;
@@ -211,7 +211,7 @@ static bool has_passed_before(const struct call *call)
     static uint64_t passed[REMEMBERED_CALLS];
     if (!list_is_empty(&pending_claims) || collective_form_of(call))
         return false;
-    uint64_t hash = call_hash(call, interface_of(call->procedure)->count);
+    uint64_t hash = call_hash(call, call->procedure->parameter_count);
     uint64_t before = passed[hash % REMEMBERED_CALLS];
     passed[hash % REMEMBERED_CALLS] = hash;
     return before == hash;

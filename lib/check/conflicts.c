@@ -44,18 +44,6 @@ static void report(const struct win *win, int target, const struct listed_access
         site_words(segment_at(&runtime.segment, other->site)).text, remedy_for(access, other));
 }
 
-/* Reports the first conflict. */
-static bool is_alone(const struct access_list *list, const struct win *win, int target,
-                     const struct listed_access *access)
-{
-    const struct listed_access *other = list->items;
-    while (other < list->items + list->count && !remedy_for(access, other))
-        other++;
-    if (other < list->items + list->count)
-        report(win, target, access, other);
-    return other == list->items + list->count;
-}
-
 static void remove_at(struct access_list *list, int index)
 {
     list->items[index] = list->items[--list->count];
@@ -96,8 +84,11 @@ void conflicts_check(struct access_list *list, const struct win *win, int target
     for (int i = list->count - 1; i >= 0; i--)
         if (list->items[i].fence_count != access.fence_count)
             remove_at(list, i);
-    for (int piece = 0; piece < piece_count && is_alone(list, win, target, &pieces[piece]);)
-        piece++;
+    bool has_conflict = false;
+    for (int piece = 0; piece < piece_count; piece++)
+        for (int i = 0; i < list->count && !has_conflict; i++)
+            if ((has_conflict = remedy_for(&pieces[piece], &list->items[i])))
+                report(win, target, &pieces[piece], &list->items[i]);
     for (int piece = 0; !is_over && piece < piece_count; piece++)
         add(list, &pieces[piece]);
     futex_unlock(&list->lock);

@@ -65,9 +65,8 @@ static void remember_request(const struct request *request, const struct visit *
 static void remember_new_handles(const struct visit *visit)
 {
     const struct call *call = visit->call;
-    const struct interface *interface = interface_of(call->procedure);
-    for (int i = 0; i < interface->count; i++) {
-        const struct parameter *parameter = &interface->parameters[i];
+    for (int i = 0; i < call->procedure->parameter_count; i++) {
+        const struct parameter *parameter = &call->procedure->parameters[i];
         enum object_kind kind = parameter->is_indirect ? parameter->object_kind : 0;
         if (!kind || strstr(parameter->name, "types") || strstr(parameter->name, "array_of"))
             continue;

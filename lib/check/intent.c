@@ -68,7 +68,8 @@ shm_offset intent_create(const struct visit *visit, const struct collective_form
         .send_count = send_count,
         .receive_count = receive_count,
     };
-    memcpy(intent->name, interface_of(call->procedure)->name, sizeof intent->name);
+    snprintf(intent->name, sizeof intent->name, "%.*s", procedure_name_length(call->procedure),
+             call->procedure->name);
     if (call_has(call, "op") && !intent->is_aside)
         snprintf(intent->op, sizeof intent->op, "%s",
                  op_handle_name(HANDLE_BITS(call_number(call, "op"))));

@@ -3,66 +3,12 @@
 #include "lib/io/file.h"
 #include "lib/rma/window.h"
 
-#include <stdio.h>
-#include <string.h>
-
-enum { INTERFACE_BUCKETS = 256 };
-
-static struct interface *interfaces[INTERFACE_BUCKETS];
 struct recent_answer recent_answers[RECENT_ANSWERS];
 
-#define KIND_NAME(kind, name, type, null) [kind] = #name,
-static const char *const kind_names[OBJECT_KIND_COUNT] = {OBJECT_KINDS(KIND_NAME)};
-
-static enum object_kind object_kind_named(const char *name)
+int procedure_find(const struct procedure *procedure, const char *name)
 {
-    for (int kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
-        if (strcmp(name, kind_names[kind]) == 0)
-            return kind;
-    return strcmp(name, "any_datatype") == 0 ? OBJECT_DATATYPE : OBJECT_NONE;
-}
-
-/* Returns the text after the word. */
-static const char *take_word(const char *text, char *word, size_t room)
-{
-    int length = (int)strcspn(text, "*, ");
-    snprintf(word, room, "%.*s", length, text);
-    return text + length;
-}
-
-static void parse(struct interface *interface, const struct procedure *procedure)
-{
-    interface->procedure = procedure;
-    const char *name = procedure->name + strlen("MPI_");
-    size_t length = strlen(name) - (procedure->flags & PROCEDURE_LARGE ? strlen("_c") : 0);
-    snprintf(interface->name, sizeof interface->name, "%.*s", (int)length, name);
-
-    for (const char *text = procedure->parameters; *text && interface->count < MAX_PARAMETERS;) {
-        struct parameter *parameter = &interface->parameters[interface->count++];
-        text = take_word(text, parameter->kind, sizeof parameter->kind);
-        parameter->object_kind = object_kind_named(parameter->kind);
-        parameter->is_indirect = *text == '*';
-        text = take_word(text + strspn(text, "* "), parameter->name, sizeof parameter->name);
-        text += strspn(text, ", ");
-    }
-}
-
-struct interface *interface_of(const struct procedure *procedure)
-{
-    struct interface **link = &interfaces[mix64((uintptr_t)procedure) % INTERFACE_BUCKETS];
-    while (*link && (*link)->procedure != procedure)
-        link = &(*link)->next;
-    if (!*link) {
-        *link = allocate_zeroed(1, sizeof **link);
-        parse(*link, procedure);
-    }
-    return *link;
-}
-
-int interface_find(const struct interface *interface, const char *name)
-{
-    for (int i = 0; i < interface->count; i++)
-        if (strcmp(interface->parameters[i].name, name) == 0)
+    for (int i = 0; i < procedure->parameter_count; i++)
+        if (strcmp(procedure->parameters[i].name, name) == 0)
             return i;
     return -1;
 }
@@ -85,22 +31,22 @@ struct datatype *call_datatype(const struct call *call, const char *name)
 
 void *call_object(const struct call *call, enum object_kind kind)
 {
-    const struct interface *interface = interface_of(call->procedure);
-    for (int i = 0; i < interface->count; i++) {
-        const struct parameter *parameter = &interface->parameters[i];
+    for (int i = 0; i < call->procedure->parameter_count; i++) {
+        const struct parameter *parameter = &call->procedure->parameters[i];
         if (!parameter->is_indirect && parameter->object_kind == kind)
             return object_find(kind, HANDLE_BITS(call->arguments[i]));
     }
     return NULL;
 }
 
-int interface_is(const struct interface *interface, const char *names)
+int procedure_is(const struct procedure *procedure, const char *names)
 {
+    const char *end = procedure->name + procedure_name_length(procedure);
     while (*names) {
-        const char *rest = interface->name;
-        while (*rest && *rest == *names)
+        const char *rest = procedure->name + strlen("MPI_");
+        while (rest < end && *rest == *names)
             rest++, names++;
-        if (*names == '*' || (!*rest && (*names == ' ' || !*names)))
+        if (*names == '*' || (rest == end && (*names == ' ' || !*names)))
             return true;
         names += strcspn(names, " ");
         names += *names == ' ';
@@ -118,9 +64,8 @@ uint64_t call_hash(const struct call *call, int count)
 
 struct request_array call_requests(const struct call *call)
 {
-    const struct interface *interface = interface_of(call->procedure);
-    for (int i = 0; i < interface->count; i++) {
-        const struct parameter *parameter = &interface->parameters[i];
+    for (int i = 0; i < call->procedure->parameter_count; i++) {
+        const struct parameter *parameter = &call->procedure->parameters[i];
         if (!parameter->is_indirect || parameter->object_kind != OBJECT_REQUEST)
             continue;
         MPI_Request *handles = (MPI_Request *)(intptr_t)call->arguments[i];

@@ -3,24 +3,13 @@
 
 #include "lib/object/call.h"
 
-enum { MAX_PARAMETERS = 16 };
+#include <string.h>
 
-struct parameter {
-    char kind[32], name[32];
-    enum object_kind object_kind; /* that it stands for, or OBJECT_NONE */
-    bool is_indirect;             /* an output or an array */
-};
-
-/* A procedure's description, parsed. */
-struct interface {
-    const struct procedure *procedure;
-    struct interface *next;
-    char name[48]; /* without "MPI_" and "_c" */
-    int count;
-    struct parameter parameters[MAX_PARAMETERS];
-};
-
-struct interface *interface_of(const struct procedure *procedure);
+/* How long its name is, without the "_c" of a large-count form. */
+static inline int procedure_name_length(const struct procedure *procedure)
+{
+    return (int)(strlen(procedure->name) - (procedure->flags & PROCEDURE_LARGE ? strlen("_c") : 0));
+}
 
 /* Every call is asked dozens of questions about its procedure, so the answers are remembered by
  * the address of the question's words. Those must therefore be constant. Parameters are named in
@@ -34,23 +23,22 @@ extern struct recent_answer {
 } recent_answers[RECENT_ANSWERS];
 
 static inline int call_ask(const struct call *call, const char *words,
-                           int (*answer)(const struct interface *interface, const char *words))
+                           int (*answer)(const struct procedure *procedure, const char *words))
 {
     uint64_t hash = mix64((uintptr_t)call->procedure * RECENT_ANSWERS + (uintptr_t)words);
     struct recent_answer *recent = &recent_answers[hash % RECENT_ANSWERS];
     if (recent->procedure != call->procedure || recent->words != words)
-        *recent = (struct recent_answer){call->procedure, words,
-                                         answer(interface_of(call->procedure), words)};
+        *recent = (struct recent_answer){call->procedure, words, answer(call->procedure, words)};
     return recent->value;
 }
 
-int interface_find(const struct interface *interface, const char *name);
-int interface_is(const struct interface *interface, const char *names);
+int procedure_find(const struct procedure *procedure, const char *name);
+int procedure_is(const struct procedure *procedure, const char *names);
 
 /* The parameter's position, or -1. */
 static inline int call_find(const struct call *call, const char *name)
 {
-    return call_ask(call, name, interface_find);
+    return call_ask(call, name, procedure_find);
 }
 
 static inline bool call_has(const struct call *call, const char *name)
@@ -68,7 +56,7 @@ void *call_object(const struct call *call, enum object_kind kind);
  * ends in * is a prefix. */
 static inline bool call_is(const struct call *call, const char *names)
 {
-    return call_ask(call, names, interface_is);
+    return call_ask(call, names, procedure_is);
 }
 
 /* For call_is(): what a program calls in a loop in order to wait. */

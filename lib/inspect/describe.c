@@ -103,10 +103,9 @@ static void describe_value(struct text *text, const struct parameter *parameter,
 
 void describe_arguments(struct text *text, const struct call *call)
 {
-    const struct interface *interface = interface_of(call->procedure);
     const char *separator = "";
-    for (int i = 0; i < interface->count; i++) {
-        const struct parameter *parameter = &interface->parameters[i];
+    for (int i = 0; i < call->procedure->parameter_count; i++) {
+        const struct parameter *parameter = &call->procedure->parameters[i];
         char value[MPI_MAX_OBJECT_NAME];
         struct text value_text = TEXT_IN(value);
         if (!parameter->is_indirect)

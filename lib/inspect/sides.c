@@ -20,11 +20,11 @@ static const struct collective_form forms[] = {
      FLOW_UNCHECKED, false, false},
 };
 
-static int find_form(const struct interface *interface, const char *question)
+static int find_form(const struct procedure *procedure, const char *question)
 {
     (void)question;
     for (int i = 0; i < (int)ARRAY_LENGTH(forms); i++)
-        if (interface_is(interface, forms[i].names))
+        if (procedure_is(procedure, forms[i].names))
             return i;
     return -1;
 }

@@ -22,7 +22,6 @@ struct path {
 
 static struct path *buckets[BUCKETS];
 static int path_count;
-static shm_offset first_site;
 
 /* Equal texts have one address. NULL if the thread runs no script. */
 static THREAD_LOCAL const char *noted_script;
@@ -79,9 +78,14 @@ static struct path *path_of(const struct call *call)
 {
     struct path **bucket =
         &buckets[mix64((uintptr_t)call->caller + (uintptr_t)noted_script) % BUCKETS];
-    for (struct path *path = *bucket; path; path = path->next)
-        if (path->depth == call && leads_to(path, call) && stack_is_unchanged(&path->frames))
-            return path;
+    /* A wrapper has many callers, and a loop comes back to a few, so those move to the front. */
+    for (struct path **link = bucket, *path; (path = *link); link = &path->next) {
+        if (path->depth != call || !leads_to(path, call) || !stack_is_unchanged(&path->frames))
+            continue;
+        *link = path->next;
+        path->next = *bucket;
+        return *bucket = path;
+    }
 
     struct frames frames;
     stack_walk(&frames, call->caller);
@@ -114,13 +118,14 @@ void site_fill(struct site *site, const struct call *call)
 /* Another library may have come to lie where a caller's was. */
 static void renew_site(struct path *path)
 {
-    struct site site = {.next = first_site};
+    struct site site = {.next = own_diagnosis()->sites};
     stack_write(site.stack, &path->frames, path->script);
     if (path->site && strcmp(path->site->stack, site.stack) == 0)
         return;
     snprintf(site.call, sizeof site.call, "%s", path->procedure->name);
-    site.self = first_site = heap_allocate(&runtime.segment, site_bytes(&site));
+    site.self = heap_allocate(&runtime.segment, site_bytes(&site));
     path->site = memcpy(segment_at(&runtime.segment, site.self), &site, site_bytes(&site));
+    own_diagnosis()->sites = site.self;
 }
 
 struct site *site_of(const struct call *call)
@@ -131,11 +136,6 @@ struct site *site_of(const struct call *call)
         renew_site(path);
     path->modules_version = version;
     return path->site;
-}
-
-shm_offset sites_first(void)
-{
-    return first_site;
 }
 
 shm_offset share_name(const char *name)

@@ -24,8 +24,5 @@ static inline size_t site_bytes(const struct site *site)
     return offsetof(struct site, stack) + strlen(site->stack) + 1;
 }
 
-/* The first of this process's records. */
-shm_offset sites_first(void);
-
 /* A copy of a constant string. */
 shm_offset share_name(const char *name);

@@ -8,9 +8,17 @@
 
 enum { PROCEDURE_LARGE = 1, PROCEDURE_ANYTIME = 2, PROCEDURE_ON_FILES = 4 };
 
+/* The names lie in place, so that loading the library touches none of these. */
+struct parameter {
+    char kind[24], name[32]; /* as in the API table; a longer kind is cut */
+    uint8_t object_kind;     /* that it stands for, or OBJECT_NONE */
+    bool is_indirect;        /* an output or an array */
+};
+
 struct procedure {
     const char *name;
-    const char *parameters; /* "KIND NAME, ...", with a * after the kind of an output or array */
+    const struct parameter *parameters;
+    int parameter_count;
     unsigned flags;
 };
 

@@ -1,6 +1,7 @@
 /* Categories, which group the variables and events. */
 #include "impl/tool.h"
 #include "lib/tool/tool.h"
+#include "shm/settings/settings.h"
 
 #include <string.h>
 
@@ -14,19 +15,21 @@ static const struct {
     {"debugging", "Deadlock detection and checking"},
 };
 
-static const char *category_name(int index)
-{
-    return categories[index].name;
-}
+static const struct catalog category_catalog = {CATALOG(categories)};
 
-static const struct catalog category_catalog = {ARRAY_LENGTH(categories), category_name, NULL};
+static const char *category_of(const struct catalog *catalog, int index)
+{
+    if (catalog == &control_catalog)
+        return settings[index].category;
+    return catalog == &performance_catalog ? "transport" : "processes";
+}
 
 /* Returns how many of a catalog are in a category, and lists the first `capacity`. */
 static int members(const struct catalog *catalog, int category, int capacity, int *indices)
 {
     int count = 0;
     for (int i = 0; i < catalog->count; i++) {
-        if (strcmp(catalog->category(i), category_name(category)) != 0)
+        if (strcmp(category_of(catalog, i), categories[category].name) != 0)
             continue;
         if (count < capacity)
             indices[count] = i;
@@ -102,5 +105,5 @@ int impl_t_category_get_categories(int cat_index, int len, int *indices)
 int impl_t_category_changed(int *update_number)
 {
     TOOL_STORE(update_number, 0);
-    return tool_check_started();
+    return MPI_SUCCESS;
 }

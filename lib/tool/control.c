@@ -1,6 +1,5 @@
 /* Control variables are the RINGMPI_* settings. They can be written until MPI starts. */
 #include "impl/tool.h"
-#include "lib/object/lock.h"
 #include "lib/process/runtime.h"
 #include "lib/tool/tool.h"
 #include "shm/settings/settings.h"
@@ -15,17 +14,7 @@ struct control_handle {
     enum setting_id id;
 };
 
-static const char *control_name(int index)
-{
-    return settings[index].name;
-}
-
-static const char *control_category(int index)
-{
-    return settings[index].category;
-}
-
-const struct catalog control_catalog = {SETTING_COUNT, control_name, control_category};
+const struct catalog control_catalog = {CATALOG(settings)};
 
 static MPI_T_enum enumeration_of(enum setting_id id)
 {
@@ -35,10 +24,8 @@ static MPI_T_enum enumeration_of(enum setting_id id)
         settings[id].type == SETTING_SWITCH ? switch_items : settings[id].choices;
     if (!items)
         return MPI_T_ENUM_NULL;
-    lock_acquire();
     if (!enumerations[id].items)
         enumerations[id] = (struct enumeration){settings[id].name, items};
-    lock_release();
     return (MPI_T_enum)&enumerations[id];
 }
 
@@ -100,12 +87,10 @@ int impl_t_cvar_read(MPI_T_cvar_handle handle, void *buf)
     if (error)
         return error;
     enum setting_id id = ((struct control_handle *)handle)->id;
-    lock_acquire();
     if (settings[id].type == SETTING_TEXT)
         snprintf(buf, TEXT_CAPACITY, "%s", setting_text(id));
     else
         *(int *)buf = (int)min64(setting_number(id), INT32_MAX);
-    lock_release();
     return MPI_SUCCESS;
 }
 
@@ -127,12 +112,10 @@ int impl_t_cvar_write(MPI_T_cvar_handle handle, const void *buf)
         return error;
     enum setting_id id = ((struct control_handle *)handle)->id;
     char *text = spell(&settings[id], buf);
-    lock_acquire();
     if (runtime.job)
         error = MPI_T_ERR_CVAR_SET_NEVER;
     else if (!setting_assign(id, text))
         error = MPI_T_ERR_INVALID;
-    lock_release();
     free(text);
     return error;
 }

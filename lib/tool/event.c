@@ -1,6 +1,5 @@
 /* Events, and their one source. Each is delivered at once, so none is ever dropped. */
 #include "impl/tool.h"
-#include "lib/object/lock.h"
 #include "lib/object/observer.h"
 #include "lib/p2p/send.h"
 #include "lib/process/runtime.h"
@@ -37,18 +36,7 @@ struct instance {
     MPI_Count elements[EVENT_ELEMENTS];
 };
 
-static const char *event_name(int index)
-{
-    return events[index].elements.name;
-}
-
-static const char *event_category(int index)
-{
-    (void)index;
-    return "processes";
-}
-
-const struct catalog event_catalog = {ARRAY_LENGTH(events), event_name, event_category};
+const struct catalog event_catalog = {CATALOG(events)};
 static const struct catalog source_catalog = {.count = 1};
 
 static struct list registrations[ARRAY_LENGTH(events)];
@@ -98,14 +86,12 @@ static void world_ending(void)
 
 static void listen_once(void)
 {
-    lock_acquire();
-    if (!registrations[0].next) {
-        for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
-            list_init(&registrations[i]);
-        OBSERVE(world_started, world_started);
-        OBSERVE(world_ending, world_ending);
-    }
-    lock_release();
+    if (registrations[0].next)
+        return;
+    for (size_t i = 0; i < ARRAY_LENGTH(events); i++)
+        list_init(&registrations[i]);
+    OBSERVE(world_started, world_started);
+    OBSERVE(world_ending, world_ending);
 }
 
 int impl_t_source_get_num(int *num_sources)
@@ -159,7 +145,7 @@ int impl_t_event_get_info(int event_index, char *name, int *name_len, int *verbo
         if (array_of_displacements)
             array_of_displacements[i] = i * (MPI_Aint)sizeof(MPI_Count);
     }
-    tool_store_text(name, name_len, event_name(event_index));
+    tool_store_text(name, name_len, events[event_index].elements.name);
     tool_store_text(desc, desc_len, events[event_index].help);
     TOOL_STORE(verbosity, MPI_T_VERBOSITY_USER_BASIC);
     TOOL_STORE(num_elements, EVENT_ELEMENTS);
@@ -205,10 +191,8 @@ int impl_t_event_register_callback(MPI_T_event_registration event_registration,
     for (int level = 0; !error && level < SAFETY_LEVELS; level++) {
         if (safety_levels[level] != cb_safety)
             continue;
-        lock_acquire();
         registration->callbacks[level].function = event_cb_function;
         registration->callbacks[level].user_data = user_data;
-        lock_release();
         return MPI_SUCCESS;
     }
     return error ? error : MPI_T_ERR_INVALID;

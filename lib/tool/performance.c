@@ -1,6 +1,5 @@
 /* Performance variables. The library's counters always run, and a handle keeps a difference. */
 #include "impl/tool.h"
-#include "lib/object/lock.h"
 #include "lib/p2p/queues.h"
 #include "lib/p2p/send.h"
 #include "lib/rma/lock.h"
@@ -49,19 +48,7 @@ struct performance_handle {
     uint64_t offset; /* the value, less the library's counter while running */
 };
 
-static const char *variable_name(int index)
-{
-    return variables[index].name;
-}
-
-static const char *variable_category(int index)
-{
-    (void)index;
-    return "transport";
-}
-
-const struct catalog performance_catalog = {ARRAY_LENGTH(variables), variable_name,
-                                            variable_category};
+const struct catalog performance_catalog = {CATALOG(variables)};
 
 /* A level is always running, and cannot be written. */
 static bool is_level(const struct variable *variable)
@@ -122,10 +109,8 @@ static int check_member(MPI_T_pvar_session session, MPI_T_pvar_handle handle)
 
 int impl_t_pvar_session_create(MPI_T_pvar_session *session)
 {
-    int error = session ? tool_check_started() : MPI_T_ERR_INVALID;
-    if (!error)
-        *session = tool_handle_create(TOOL_SESSION, sizeof(struct tool_handle), NULL);
-    return error;
+    TOOL_STORE(session, tool_handle_create(TOOL_SESSION, sizeof(struct tool_handle), NULL));
+    return session ? MPI_SUCCESS : MPI_T_ERR_INVALID;
 }
 
 int impl_t_pvar_session_free(MPI_T_pvar_session *session)
@@ -147,13 +132,11 @@ int impl_t_pvar_handle_alloc(MPI_T_pvar_session session, int pvar_index, void *o
         error = catalog_check(&performance_catalog, pvar_index);
     if (error)
         return error;
-    lock_acquire();
     struct performance_handle *created =
         tool_handle_create(TOOL_PERFORMANCE, sizeof *created, members_of(session));
     created->session = session;
     created->variable = &variables[pvar_index];
     created->running = is_level(created->variable);
-    lock_release();
     *handle = (MPI_T_pvar_handle)created;
     TOOL_STORE(count, 1);
     return MPI_SUCCESS;
@@ -191,11 +174,9 @@ static int act(struct performance_handle *handle, enum handling action, unsigned
 static int act_on_one(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum handling action,
                       void *value)
 {
-    lock_acquire();
     int error = check_member(session, handle);
     if (!error)
         error = value ? act((struct performance_handle *)handle, action, value) : MPI_T_ERR_INVALID;
-    lock_release();
     return error;
 }
 
@@ -207,10 +188,8 @@ static int act_on_any(MPI_T_pvar_session session, MPI_T_pvar_handle handle, enum
     int error = tool_handle_check(TOOL_SESSION, session);
     if (error)
         return error;
-    lock_acquire();
     LIST_FOR_EACH (link, members_of(session))
         act(CONTAINER_OF(link, struct performance_handle, handle.link), action, &unused);
-    lock_release();
     return MPI_SUCCESS;
 }
 

@@ -1,4 +1,5 @@
-/* What the parts of the tool interface, MPI_T, share. Functions return MPI_T_ERR_ codes. */
+/* What the parts of the tool interface, MPI_T, share. Functions return MPI_T_ERR_ codes.
+ * Their bindings hold the library's lock, and have checked that the interface was started. */
 #pragma once
 
 #include "lib/object/impl.h"
@@ -8,12 +9,20 @@
 /* Most outputs of MPI_T may be null pointers. */
 #define TOOL_STORE(pointer, value) ((pointer) ? (void)(*(pointer) = (value)) : (void)0)
 
-/* Control variables, performance variables, events and categories are each a numbered list. */
+/* Control variables, performance variables, events and categories are each an array of items that
+ * begin with their name. */
 struct catalog {
     int count;
-    const char *(*name)(int index);
-    const char *(*category)(int index);
+    const void *items;
+    size_t item_bytes;
 };
+
+#define CATALOG(items) ARRAY_LENGTH(items), items, sizeof *(items)
+
+static inline const char *catalog_name(const struct catalog *catalog, int index)
+{
+    return *(const char *const *)((const char *)catalog->items + index * catalog->item_bytes);
+}
 
 extern const struct catalog control_catalog, performance_catalog, event_catalog;
 
@@ -21,7 +30,7 @@ int catalog_count(const struct catalog *catalog, int *count);
 int catalog_find(const struct catalog *catalog, const char *name, int *index);
 int catalog_check(const struct catalog *catalog, int index);
 
-int tool_check_started(void);
+bool tool_is_started(void);
 
 /* Whether MPI_T was first started before MPI, so that settings can still take effect. */
 bool tool_came_first(void);
@@ -43,7 +52,7 @@ struct tool_handle {
     struct list members; /* a group of handles that are freed with this one */
 };
 
-/* `group` is a list for the handle to join, or NULL. Walk one only under the library's lock. */
+/* `group` is a list for the handle to join, or NULL. */
 void *tool_handle_create(enum tool_kind kind, size_t bytes, struct list *group);
 int tool_handle_check(enum tool_kind kind, const void *handle);
 void tool_handle_free(void *handle);

@@ -62,7 +62,6 @@ static uint64_t collective_of(const struct call *call)
 static void open_entry(const struct call *call, int64_t now)
 {
     thread.site = site_of(call);
-    own_log->sites = sites_first();
     thread.entered_at = now;
     thread.waiting = 0;
     struct trace_call *entry = own_entry();
@@ -171,9 +170,8 @@ static void record_new_comms(const struct call *call)
 {
     if (call_is(call, "Init Init_thread"))
         record_comm(&comm_world, NULL, 0);
-    const struct interface *interface = interface_of(call->procedure);
-    for (int i = 0; i < interface->count; i++) {
-        const struct parameter *parameter = &interface->parameters[i];
+    for (int i = 0; i < call->procedure->parameter_count; i++) {
+        const struct parameter *parameter = &call->procedure->parameters[i];
         if (!parameter->is_indirect || parameter->object_kind != OBJECT_COMM)
             continue;
         const struct comm *comm = comm_from_handle(*(MPI_Comm *)(intptr_t)call->arguments[i]);
@@ -198,7 +196,6 @@ static void leave(struct call *call, int *outcome)
         sites_note_script();
     if (succeeded)
         record_new_comms(call);
-    own_log->sites = sites_first();
     if (call->outer)
         return;
     if (!thread.entered_at)

@@ -152,7 +152,7 @@ struct rank_diagnosis {
     _Atomic shared_flag ended;
     _Atomic uint32_t answered; /* the latest question that `activity` answers */
     _Atomic shared_flag gives_stack, has_stack;
-    _Atomic shm_offset trace;
+    _Atomic shm_offset trace, sites; /* the log, and the first of a list */
     /* Looks, between which the rank did nothing but poll in vain. */
     _Atomic uint32_t first_vain_poll, last_vain_poll;
     uintptr_t bell; /* its address in the rank */

@@ -60,7 +60,6 @@ struct trace_log {
     /* These count on past the capacity. The last slot for calls then holds the latest one. */
     int64_t call_count, message_count, comm_count;
     shm_offset calls, messages;
-    shm_offset sites; /* a list */
     struct trace_comm comms[TRACE_COMMS];
     struct trace_traffic sent[]; /* to each rank of the world */
 };

@@ -42,14 +42,14 @@ static void *add_record(shm_offset *offset, size_t item_bytes, int64_t capacity)
                   (size_t)min64(capacity, ENTRIES) * item_bytes);
 }
 
-static void add_site(struct trace_log *log)
+static void add_site(shm_offset *sites)
 {
-    shm_offset next = log->sites;
-    struct site *site = add_record(&log->sites, sizeof *site, 1);
-    *site = (struct site){log->sites, next, 1, 2, 1, 8, 0, "MPI_Recv", "program+0x1\n+0x2\n"};
+    shm_offset next = *sites;
+    struct site *site = add_record(sites, sizeof *site, 1);
+    *site = (struct site){*sites, next, 1, 2, 1, 8, 0, "MPI_Recv", "program+0x1\n+0x2\n"};
 }
 
-static shm_offset make_log(int rank)
+static shm_offset make_log(int rank, shm_offset *sites)
 {
     shm_offset offset;
     struct trace_log *log = add_record(&offset, sizeof *log + RANKS * sizeof *log->sent, 1);
@@ -59,11 +59,11 @@ static shm_offset make_log(int rank)
     struct trace_call *calls = add_record(&log->calls, sizeof *calls, log->capacity);
     struct trace_message *messages = add_record(&log->messages, sizeof *messages, log->capacity);
     for (int i = 0; i < ENTRIES; i++) {
-        add_site(log);
-        calls[i] = (struct trace_call){started_at, i ? 0 : started_at, 0, log->sites, 1, 0, 1, 0};
+        add_site(sites);
+        calls[i] = (struct trace_call){started_at, i ? 0 : started_at, 0, *sites, 1, 0, 1, 0};
         messages[i] =
             (struct trace_message){started_at, started_at, 8, world.id, 1 - rank, 0, 0, 0};
-        log->comms[i] = (struct trace_comm){1, 0, 0, log->sites, rank, RANKS, 0, 1, {2}, {1}, "x"};
+        log->comms[i] = (struct trace_comm){1, 0, 0, *sites, rank, RANKS, 0, 1, {2}, {1}, "x"};
     }
     log->sent[1 - rank] = (struct trace_traffic){{ENTRIES}, {16}};
     return offset;
@@ -83,12 +83,13 @@ static void make_rank(int rank)
     own->sleep = (uint64_t)DOORBELL_ARMED << 32 | 1;
     own->answered = 1;
     own->has_stack = true;
-    own->trace = make_log(rank);
-    const struct trace_log *log = segment_at(world.segment, own->trace);
+    shm_offset sites = 0;
+    own->trace = make_log(rank, &sites);
+    own->sites = sites;
     own->roster = (struct roster){1, 0, {{1, rank, RANKS, "grid", "MPI_Comm_dup"}}};
     own->activity.call_count = 1;
     own->activity.item_count = 1;
-    own->activity.calls[0] = (struct activity_call){"MPI_Wait", .site = log->sites};
+    own->activity.calls[0] = (struct activity_call){"MPI_Wait", .site = own->sites};
     own->activity.items[0] =
         (struct activity_item){.awaited = true, .peer = 1 - rank, .comm = "data"};
     rank_set_add(&own->activity.calls[0].awaited, 1 - rank);

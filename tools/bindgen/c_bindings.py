@@ -129,12 +129,14 @@ def description(procedure: Procedure, large: bool) -> str:
     """What error messages and traces know about the call."""
     name = procedure.c_name(large)
     parameters = ", ".join(
-        f"{each.kind.name}{'*' if each.is_output or each.is_array else ''} {each.name}"
-        for each in procedure.parameters)
+        f'{{"{each.kind.name[:23]}", "{each.name}", '
+        f'OBJECT_{(each.kind.handle or "none").upper()}, {int(each.is_output or each.is_array)}}}'
+        for each in procedure.parameters) or '{.kind = ""}'
     flags = ["PROCEDURE_LARGE"] * large + ["PROCEDURE_ANYTIME"] * ("anytime" in procedure.flags)
     flags += ["PROCEDURE_ON_FILES"] * (procedure.subject == "io")
-    return (f"static const struct procedure about_{name} =\n"
-            f'    {{"{name}", "{parameters}", {" | ".join(flags) or 0}}};\n')
+    return (f"static const struct parameter parameters_{name}[] = {{{parameters}}};\n"
+            f'static const struct procedure about_{name} = {{"{name}", parameters_{name}, '
+            f'{len(procedure.parameters)}, {" | ".join(flags) or 0}}};\n')
 
 
 def checked_binding(procedure: Procedure, large: bool) -> str:
@@ -157,14 +159,21 @@ def checked_binding(procedure: Procedure, large: bool) -> str:
 
 def plain_binding(procedure: Procedure) -> str:
     arguments = ", ".join(parameter.name for parameter in named_parameters(procedure))
-    return c_function("EXPORT " + prototype(procedure, False, "P"),
-                      [f"return {implementation_name(procedure)}({arguments});"])
+    call = f"{implementation_name(procedure)}({arguments})"
+    body = [f"return {call};"]
+    if procedure.subject == "tool" and procedure.name != "T_init_thread":
+        body = ["lock_acquire();",
+                f"int outcome = tool_is_started() ? {call} : MPI_T_ERR_NOT_INITIALIZED;",
+                "lock_release();", "return outcome;"]
+    return c_function("EXPORT " + prototype(procedure, False, "P"), body)
 
 
 def bindings_source(subject: str, procedures: List[Procedure], abi: str) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
              '#include "lib/api/frame.h"\n#include "lib/comm/comm.h"\n'
              '#include "lib/datatype/datatype.h"\n#include "lib/errors/errhandler.h"\n']
+    if subject == "tool":
+        parts.append('#include "lib/tool/tool.h"\n')
     for procedure in procedures:
         for large in procedure.forms:
             plain = "plain" in procedure.flags

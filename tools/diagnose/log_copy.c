@@ -182,7 +182,7 @@ static void read_traffic(const struct reader *reader, shm_offset log)
 }
 
 void log_copy_read(struct log_copy *copy, const struct segment *segment, shm_offset offset,
-                   struct log_bounds bounds)
+                   shm_offset sites, struct log_bounds bounds)
 {
     *copy = (struct log_copy){0};
     const struct reader reader = {copy, segment, bounds, trace_capacity(bounds.world_size)};
@@ -191,7 +191,7 @@ void log_copy_read(struct log_copy *copy, const struct segment *segment, shm_off
         !expect(&reader, log.capacity == reader.capacity && is_total(log.call_count) &&
                              is_total(log.message_count) && is_total(log.comm_count)))
         return;
-    read_sites(&reader, log.sites);
+    read_sites(&reader, sites);
     read_calls(&reader, &log);
     read_messages(&reader, &log);
     take_comms(&reader, &log);

@@ -29,7 +29,7 @@ struct log_copy {
 };
 
 void log_copy_read(struct log_copy *copy, const struct segment *segment, shm_offset offset,
-                   struct log_bounds bounds);
+                   shm_offset sites, struct log_bounds bounds);
 void log_copy_free(struct log_copy *copy);
 
 /* The index of the site that lay at `offset`, or -1. */

@@ -139,7 +139,8 @@ static void copy_log(struct recording *recording, struct track *track, const str
     struct source source = {.recording = recording};
     struct log_bounds bounds = {world->size, recording->started_at,
                                 recording->started_at + recording->duration};
-    log_copy_read(&source.log, world->segment, offset, bounds);
+    log_copy_read(&source.log, world->segment, offset, world->diagnosis->ranks[track->rank].sites,
+                  bounds);
     add_totals(&source);
     copy_calls(track, &source);
     copy_messages(track, &source);

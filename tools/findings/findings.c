@@ -107,6 +107,30 @@ void findings_add_repeats(const _Atomic int64_t *repeats, int length)
         list.items[i].count += min64(max64(repeats[i], 0), INT64_MAX >> 20);
 }
 
+/* One line serves all the stacks that lead to a place. */
+static void print_total_if_first(const struct finding *finding)
+{
+    int64_t count = 0;
+    int stacks = 0;
+    FOR_EACH_FINDING (other, &list) {
+        if (other->kind != finding->kind || strcmp(other->call, finding->call) != 0 ||
+            strcmp(other->stack->place, finding->stack->place) != 0)
+            continue;
+        if (other < finding)
+            return;
+        count += other->count;
+        stacks++;
+    }
+    fprintf(stderr, "  %" PRId64 " time%s: %s", count, count == 1 ? "" : "s", finding->kind->name);
+    if (finding->call[0])
+        fprintf(stderr, " in %s", finding->call);
+    if (finding->stack->count > 0)
+        fprintf(stderr, " at %s", finding->stack->place);
+    if (stacks > 1)
+        fprintf(stderr, ", with %d stacks", stacks);
+    fputc('\n', stderr);
+}
+
 static void print_totals(void)
 {
     struct totals totals = findings_count(&list);
@@ -116,13 +140,8 @@ static void print_totals(void)
     fprintf(stderr, "ringmpi: %d error%s, %d warning%s, %d suppressed\n", totals.errors,
             totals.errors == 1 ? "" : "s", totals.warnings, totals.warnings == 1 ? "" : "s",
             totals.suppressed);
-    FOR_EACH_FINDING (finding, &list) {
-        fprintf(stderr, "  %" PRId64 " time%s: %s", finding->count, finding->count == 1 ? "" : "s",
-                finding->kind->name);
-        if (finding->call[0])
-            fprintf(stderr, " in %s", finding->call);
-        fprintf(stderr, " at %s\n", finding->stack->place);
-    }
+    FOR_EACH_FINDING (finding, &list)
+        print_total_if_first(finding);
 }
 
 static bool has_fatal_finding(void)

@@ -12,12 +12,16 @@ enum { MOST_INSTALLED_CALLERS = 3 };
 static bool add_frame(struct stack *stack, const struct frame *frame)
 {
     bool is_main = strcmp(frame->function, "main") == 0;
-    /* gfortran's main only calls the main program. */
-    if ((is_main && stack->count > 0 && source_is_fortran(frame->file)) ||
+    bool is_fortran_main = is_main && frame->module[0] && source_is_fortran(frame->file);
+    /* gfortran's main only calls the main program, which may be inlined there. */
+    if ((is_fortran_main && stack->count > 0 &&
+         stack->frames[stack->count - 1].address == frame->address) ||
         strcmp(frame->function, "__libc_start_main") == 0)
         return false;
     stack->frames = reallocate(stack->frames, (size_t)(stack->count + 1) * sizeof *frame);
     stack->frames[stack->count++] = *frame;
+    if (is_fortran_main)
+        stack->frames[stack->count - 1].function = FORTRAN_MAIN;
     return !is_main && strcmp(frame->function, FORTRAN_MAIN) != 0;
 }
 

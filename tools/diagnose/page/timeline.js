@@ -106,12 +106,14 @@ function drawRow(row, top, height) {
       drawWideCall(call, top, height);
     } else {
       const x = Math.floor(xOf(call.start));
-      pixels.set(x, { call, filled: width + (pixels.get(x)?.filled ?? 0) });
+      const { filled = 0, waited = 0 } = pixels.get(x) ?? {};
+      const waiting = xOf(call.start + call.waiting) - xOf(call.start);
+      pixels.set(x, { call, filled: filled + width, waited: waited + waiting });
     }
   }
-  for (const [x, { call, filled }] of pixels) {
+  for (const [x, { call, filled, waited }] of pixels) {
     pen.globalAlpha = Math.min(1, 0.3 + filled);
-    fill(call.site.family.color, x, top, x + 1, height);
+    fill(call.site.family[waited > filled / 2 ? "pale" : "color"], x, top, x + 1, height);
   }
   pen.globalAlpha = 1;
 }
