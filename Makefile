@@ -16,7 +16,9 @@ ifneq ($(V),1)
 step = $(if $(IS_SILENT),,$(info $(1) $(patsubst $(BUILD)/%,%,$@)))
 endif
 
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+# Old compilers miss fields that a designator has left to be zero.
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+            $(or $(WERROR),-Wno-missing-field-initializers)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DRINGMPI_VERSION='"$(VERSION)"' -I.
 # Fused multiply-adds would make a reduction's bits depend on the CPU.
 # Joining scalars into vectors makes loads wait for the narrower stores before them.
@@ -51,7 +53,7 @@ $(CORE): $(CORE_OBJECTS)
 	$(AR) rcs $@ $^
 
 include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk \
-        test/quality.mk test/fuzz/rules.mk test/switching/rules.mk
+        test/quality.mk test/fuzz/rules.mk test/switching/rules.mk test/portability.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:

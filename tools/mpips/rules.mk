@@ -2,6 +2,6 @@ $(BUILD)/bin/mpips: $(call objects,tools/mpips tools/symbols) \
                     $(addprefix $(BUILD)/obj/tools/diagnose/,world.o picture.o) \
                     $(addprefix $(BUILD)/obj/tools/diagnose/,listing.o proc.o untrusted.o) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $^ -o $@
+	$(LINK) $^ $(LDLIBS) -o $@
 
 all: $(BUILD)/bin/mpips

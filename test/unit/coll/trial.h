@@ -56,8 +56,10 @@ enum {
 /* Otherwise half of the time goes on faulting in the pages that the last trial gave back. */
 __attribute__((constructor)) static void keep_freed_memory(void)
 {
+#ifdef __GLIBC__
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
+#endif
 }
 
 static struct dtype word = {.size = 8, .extent = 8, .true_extent = 8, .dense = true};
