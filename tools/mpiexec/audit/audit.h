@@ -3,13 +3,15 @@
 
 #include "tools/mpiexec/sonames.h"
 
-#include <limits.h>
 #include <link.h>
+
+/* PATH_MAX, which a freestanding <limits.h> lacks. */
+enum { PATH_BYTES = 4096 };
 
 /* A path, or any other text. What does not fit is left out. */
 struct line {
     size_t length;
-    char text[PATH_MAX];
+    char text[PATH_BYTES];
 };
 
 void line_start(struct line *line, const char *text);

@@ -34,7 +34,7 @@ bool file_exists(const char *path)
 void file_final_name(const char *path, struct line *name)
 {
     static struct line current;
-    static char target[PATH_MAX];
+    static char target[PATH_BYTES];
     line_start(&current, path);
     for (int i = 0; i < MOST_LINKS; i++) {
         long length =
