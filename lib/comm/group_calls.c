@@ -173,24 +173,6 @@ int impl_group_translate_ranks(struct group *group1, int n, const int *ranks1, s
     return error;
 }
 
-int impl_group_compare(struct group *group1, struct group *group2, int *result)
-{
-    *result = group_compare(group1, group2);
-    return MPI_SUCCESS;
-}
-
-int impl_group_size(struct group *group, int *size)
-{
-    *size = group->size;
-    return MPI_SUCCESS;
-}
-
-int impl_group_rank(struct group *group, int *rank)
-{
-    *rank = group->rank;
-    return MPI_SUCCESS;
-}
-
 int impl_group_free(struct group **group)
 {
     if (--(*group)->user_references == 0)

@@ -5,42 +5,6 @@
 
 #include <stdio.h>
 
-int impl_comm_rank(struct comm *comm, int *rank)
-{
-    *rank = comm->rank;
-    return MPI_SUCCESS;
-}
-
-int impl_comm_size(struct comm *comm, int *size)
-{
-    *size = comm->size;
-    return MPI_SUCCESS;
-}
-
-int impl_comm_group(struct comm *comm, struct group **group)
-{
-    *group = group_share(comm->group);
-    return MPI_SUCCESS;
-}
-
-int impl_comm_test_inter(struct comm *comm, int *flag)
-{
-    *flag = comm_is_inter(comm);
-    return MPI_SUCCESS;
-}
-
-int impl_comm_remote_size(struct comm *comm, int *size)
-{
-    *size = comm->remote_group->size;
-    return MPI_SUCCESS;
-}
-
-int impl_comm_remote_group(struct comm *comm, struct group **group)
-{
-    *group = group_share(comm->remote_group);
-    return MPI_SUCCESS;
-}
-
 static int compare_members(const struct comm *first, const struct comm *second)
 {
     if (comm_is_inter(first) != comm_is_inter(second))

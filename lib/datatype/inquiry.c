@@ -5,51 +5,6 @@
 
 #include <inttypes.h>
 
-int impl_type_size(struct datatype *datatype, int64_t *size)
-{
-    *size = datatype->type->size;
-    return MPI_SUCCESS;
-}
-
-int impl_type_get_extent(struct datatype *datatype, int64_t *lb, int64_t *extent)
-{
-    *lb = datatype->type->lb;
-    *extent = datatype->type->extent;
-    return MPI_SUCCESS;
-}
-
-int impl_type_get_true_extent(struct datatype *datatype, int64_t *true_lb, int64_t *true_extent)
-{
-    *true_lb = datatype->type->true_lb;
-    *true_extent = datatype->type->true_extent;
-    return MPI_SUCCESS;
-}
-
-/* MPI 3 removed these three, and textbooks still teach them. */
-int impl_type_extent(struct datatype *datatype, MPI_Aint *extent)
-{
-    *extent = datatype->type->extent;
-    return MPI_SUCCESS;
-}
-
-int impl_type_lb(struct datatype *datatype, MPI_Aint *displacement)
-{
-    *displacement = datatype->type->lb;
-    return MPI_SUCCESS;
-}
-
-int impl_type_ub(struct datatype *datatype, MPI_Aint *displacement)
-{
-    *displacement = datatype->type->lb + datatype->type->extent;
-    return MPI_SUCCESS;
-}
-
-int impl_get_address(const void *location, MPI_Aint *address)
-{
-    *address = (MPI_Aint)location;
-    return MPI_SUCCESS;
-}
-
 MPI_Aint impl_aint_add(MPI_Aint base, MPI_Aint disp)
 {
     return (MPI_Aint)((uintptr_t)base + (uintptr_t)disp);

@@ -7,13 +7,6 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-int impl_get_version(int *version, int *subversion)
-{
-    *version = MPI_VERSION;
-    *subversion = MPI_SUBVERSION;
-    return MPI_SUCCESS;
-}
-
 int impl_get_library_version(char *version, int *resultlen)
 {
 #if defined(RINGMPI_MPICH_ABI)

@@ -15,12 +15,6 @@ int impl_get_count(const MPI_Status *status, struct datatype *datatype, int64_t 
     return MPI_SUCCESS;
 }
 
-int impl_test_cancelled(const MPI_Status *status, int *flag)
-{
-    *flag = status_is_cancelled(status);
-    return MPI_SUCCESS;
-}
-
 int impl_status_set_cancelled(MPI_Status *status, int flag)
 {
     status_store(status, status_bytes(status), flag != 0);

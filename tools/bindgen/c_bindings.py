@@ -34,13 +34,24 @@ def plan(procedure: Procedure, large: bool) -> List[Passing]:
     return [plan_passing(parameter, large, scalars) for parameter in parameters]
 
 
+def implementation_prototype(procedure: Procedure) -> str:
+    parameters = ", ".join(passing.declaration for passing in plan(procedure, False)
+                           if passing.argument) or "void"
+    return f"{procedure.result} {implementation_name(procedure)}({parameters})"
+
+
+def implementation_from_values(procedure: Procedure) -> str:
+    outputs = [parameter.name for parameter in procedure.parameters if parameter.is_output]
+    body = [f"*{output} = {value};" for output, value in zip(outputs, procedure.values)]
+    return c_function(f"static inline {implementation_prototype(procedure)}",
+                      [*body, "return MPI_SUCCESS;"])
+
+
 def implementation_header(procedures: List[Procedure]) -> str:
     lines = ["/* Generated: the functions behind this subject's bindings. */", "#pragma once", "",
              '#include "lib/object/impl.h"', ""]
-    for procedure in (each for each in procedures if not (each.same_as or each.shared_function)):
-        parameters = ", ".join(passing.declaration for passing in plan(procedure, False)
-                               if passing.argument) or "void"
-        lines.append(f"{procedure.result} {implementation_name(procedure)}({parameters});")
+    lines += [implementation_prototype(each) + ";" for each in procedures
+              if not (each.same_as or each.shared_function or each.values)]
     return "\n".join(lines) + "\n"
 
 
@@ -172,6 +183,7 @@ def bindings_source(subject: str, procedures: List[Procedure], abi: str) -> str:
     parts = [f'/* Generated from {subject}.api. */\n#include "impl/{subject}.h"\n'
              '#include "lib/api/frame.h"\n#include "lib/comm/comm.h"\n'
              '#include "lib/datatype/datatype.h"\n#include "lib/errors/errhandler.h"\n']
+    parts += [implementation_from_values(each) for each in procedures if each.values]
     if subject == "tool":
         parts.append('#include "lib/tool/tool.h"\n')
     for procedure in procedures:

@@ -39,6 +39,7 @@ class Procedure(NamedTuple):
     result: str
     same_as: Optional["Procedure"] = None  # whose implementation serves this one too
     shared_function: str = ""  # that serves its likes for other kinds of object too
+    values: Tuple[str, ...] = ()  # of its outputs, if giving those is all that it does
 
     @property
     def has_large_form(self) -> bool:
@@ -73,11 +74,16 @@ def parse_procedure(text: str, subject: str) -> Procedure:
     return Procedure(match[1], subject, parameters, frozenset(match[3].split()), match[4] or "int")
 
 
+def with_body(procedure: Procedure, body: str) -> Procedure:
+    if body.startswith("{"):
+        return procedure._replace(values=tuple(value.strip() for value in body[1:-1].split(";")))
+    return procedure._replace(shared_function=body[:-2]) if body.endswith("()") else procedure
+
+
 def parse_subject(entries: List[str], subject: str) -> List[Procedure]:
     pairs = [(parse_procedure(text, subject), other.strip())
              for text, _, other in (entry.partition(" = ") for entry in entries)]
-    by_name = {procedure.name: procedure._replace(shared_function=other[:-2])
-               if other.endswith("()") else procedure for procedure, other in pairs}
+    by_name = {procedure.name: with_body(procedure, other) for procedure, other in pairs}
     return [procedure._replace(same_as=by_name[other]) if other in by_name
             else by_name[procedure.name] for procedure, other in pairs]
 
