@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MEANING(name, meaning) [name] = meaning " (" #name ")",
+#define MEANING(name, meaning) [name] = (meaning " (" #name ")"),
 
 static const char *const class_meanings[] = {EACH_ERROR_CLASS(MEANING)};
 

@@ -5,6 +5,7 @@
  * picks the record, two bytes of offset, a byte of length, a byte of repeats, and the data. */
 #include "shm/job/connections.h"
 #include "test/fuzz/fuzz.h"
+#include "tools/diagnose/deadlock.h"
 #include "tools/diagnose/formats.h"
 #include "tools/diagnose/picture.h"
 #include "tools/mpips/table.h"
@@ -131,14 +132,17 @@ static void read_as_launcher(FILE *out)
     diagnosis_stillness(world_view(&world));
     if (diagnosis_has_choices(world_view(&world)))
         diagnosis_end_choice_round(world_view(&world), world.diagnosis->choice_round);
-    for (int rank = 0; rank < RANKS; rank++) {
-        world_rank_is_stuck(&world, rank);
+    for (int rank = 0; rank < RANKS; rank++)
         connections_read(world.segment, rank, job_ids);
-    }
+    deadlock_note_sleeps(&world);
+    deadlock_note_sleeps(&world);
+    deadlock_holds_all(&world, 1);
+    deadlock_holds_some(&world, 1, &(struct rank_set){0});
+    deadlock_seems_likely(&world, 1, 1);
     worlds_ask(&world, 1, 0);
     worlds_gather_stacks(&world, 1);
     picture_print(out, &world);
-    advice_print(out, &world);
+    advice_print(out, &world, NULL);
     world_forget_activities(&world);
 }
 
