@@ -136,8 +136,8 @@ static void add_up(struct delays *delays, const struct recording *recording)
     struct delay *end = items;
     for (int index = 0; index < recording->track_count; index++) {
         const struct track *track = &recording->tracks[index];
-        for (const struct recorded_call *call = track->calls, *stop = call + track->call_count;
-             track->calls && call < stop; call++)
+        for (int64_t i = 0; i < track->call_count; i++) {
+            const struct recorded_call *call = &track->calls[i];
             if (call->cause.at)
                 *end++ = (struct delay){call->cause.kind,
                                         call->cause.track,
@@ -145,6 +145,7 @@ static void add_up(struct delays *delays, const struct recording *recording)
                                         call->site,
                                         call->cause.at - call->start,
                                         1};
+        }
     }
     qsort(items, (size_t)(end - items), sizeof *items, by_places);
     for (const struct delay *one = items; one < end; one++) {
