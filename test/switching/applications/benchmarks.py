@@ -24,7 +24,7 @@ def hpcc_summary(job):
     return dict(re.findall(r"^(\w+)=(.*)$", job.text_of("hpccoutf.txt"), re.M))
 
 
-def hpc_challenge(program, order_for=lambda ranks: 256):
+def hpc_challenge(program, order_for=lambda ranks: 256, may_lose_updates=False):
     def prepare(folder, ranks, env):
         """The package's example, with another matrix and a grid that fits."""
         text = (program.packages.root / "usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
@@ -34,9 +34,9 @@ def hpc_challenge(program, order_for=lambda ranks: 256):
         (folder / "hpccinf.txt").write_text(text)
 
     def check(job):
-        """RandomAccess loses a few updates by a race of its own, and allows itself 1%."""
         report, summary = job.text_of("hpccoutf.txt"), hpcc_summary(job)
         return (summary.get("Success") == "1" and summary["CommWorldProcs"] == str(job.ranks)
+                and (may_lose_updates or summary["MPIRandomAccess_Errors"] == "0")
                 and 0 <= float(summary["MPIFFT_maxErr"]) < 1e-12
                 and report.count(" 0 tests completed and failed") == 2
                 and not re.search(r"FAILED|with error [1-9]", report))
@@ -49,8 +49,10 @@ def hpc_challenge(program, order_for=lambda ranks: 256):
 
 
 def timed_hpc_challenge(program):
-    """The matrix also sizes RandomAccess, which is 30 times as slow in an MPI that yields."""
-    return hpc_challenge(program, lambda ranks: 2000 if ranks <= CORES else 1000)
+    """The matrix also sizes RandomAccess, which is 30 times as slow in an MPI that yields.
+    With four ranks to a core it loses updates, of which it allows itself 1%."""
+    return hpc_challenge(program, lambda ranks: 2000 if ranks <= CORES else 1000,
+                         may_lose_updates=True)
 
 
 def netpipe(executable):
