@@ -109,7 +109,7 @@ static void give_up(int signal)
     _exit(128 + signal);
 }
 
-static void choose_signals(sigset_t *signals, bool debugging)
+void supervisor_choose_signals(sigset_t *signals, bool debugging)
 {
     static const int heard[] = {SIGCHLD, SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGUSR1, SIGUSR2};
     sigemptyset(signals);
@@ -185,7 +185,7 @@ static void become_launcher(pid_t supervisor)
 
 void supervisor_start(sigset_t *signals, bool debugging, unsigned patience_seconds)
 {
-    choose_signals(signals, debugging);
+    supervisor_choose_signals(signals, debugging);
     sigprocmask(SIG_BLOCK, signals, &original_mask);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t supervisor = getpid();

@@ -13,6 +13,9 @@
  * SIGCHLD. After a signal that ends the job, the launcher has `patience_seconds` to finish. */
 void supervisor_start(sigset_t *signals, bool debugging, unsigned patience_seconds);
 
+/* The signals that a job should hear of, and SIGCHLD. */
+void supervisor_choose_signals(sigset_t *signals, bool debugging);
+
 /* The signal mask that mpiexec was started with. */
 const sigset_t *supervisor_original_mask(void);
 
