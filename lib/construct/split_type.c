@@ -38,16 +38,18 @@ static enum hardware_level hardware_level_named(const char *name)
     return level;
 }
 
-/* The first CPU of the one part at this level that holds all of ours, or MPI_UNDEFINED. */
+/* A number for the one part at this level that holds all our CPUs, or MPI_UNDEFINED. Each pretend
+ * node has parts of its own. */
 static int hardware_part(enum hardware_level level)
 {
+    int first_of_node = runtime.job ? runtime.job->node_of_rank[runtime.rank] * JOB_MAX_CPUS : 0;
     if (level == HARDWARE_MACHINE)
-        return 0;
+        return first_of_node;
     struct cpu_set ours = cpus_allowed();
     struct cpu_set part = cpus_sharing(cpu_set_first(&ours), level);
     struct cpu_set inside = cpu_set_within(ours, &part);
     bool holds_all = cpu_set_count(&inside) > 0 && cpu_set_count(&inside) == cpu_set_count(&ours);
-    return holds_all ? cpu_set_first(&part) : MPI_UNDEFINED;
+    return holds_all ? first_of_node + cpu_set_first(&part) : MPI_UNDEFINED;
 }
 
 int impl_get_hw_resource_info(struct info **hw_info)
@@ -80,6 +82,16 @@ static enum hardware_level level_of_split_type(int split_type)
     return split_type == MPI_COMM_TYPE_SHARED ? HARDWARE_MACHINE : HARDWARE_LEVEL_COUNT;
 }
 
+static bool spans_nodes(int split_type)
+{
+#ifdef RINGMPI_OPENMPI_ABI
+    return split_type == OMPI_COMM_TYPE_CU || split_type == OMPI_COMM_TYPE_CLUSTER;
+#else
+    (void)split_type;
+    return false;
+#endif
+}
+
 static int color_of_process_set(const struct comm *comm, const struct info *info)
 {
     if (comm->session && info_value_is(info, "mpi_pset_name", "mpi://SELF"))
@@ -109,7 +121,7 @@ static enum hardware_level first_dividing_level(const struct parts *parts, int s
 /* Collective. Ranks that ask for no part of the hardware count as confined to none. */
 static int color_of_largest_division(struct comm *comm, bool wanted, struct info *info)
 {
-    struct parts mine = {0};
+    struct parts mine = {.at_level[HARDWARE_MACHINE] = hardware_part(HARDWARE_MACHINE)};
     for (enum hardware_level level = HARDWARE_PACKAGE; level < HARDWARE_LEVEL_COUNT; level++)
         mine.at_level[level] = wanted ? hardware_part(level) : MPI_UNDEFINED;
     struct parts *all = allocate((size_t)comm->size * sizeof *all);
@@ -117,7 +129,7 @@ static int color_of_largest_division(struct comm *comm, bool wanted, struct info
     enum hardware_level level = first_dividing_level(all, comm->size);
     free(all);
 
-    if (level == HARDWARE_LEVEL_COUNT || mine.at_level[level] == MPI_UNDEFINED)
+    if (!wanted || level == HARDWARE_LEVEL_COUNT || mine.at_level[level] == MPI_UNDEFINED)
         return MPI_UNDEFINED;
     if (info)
         info_set(info, RESOURCE_KEY, level_names[level]);
@@ -135,7 +147,7 @@ int impl_comm_split_type(struct comm *comm, int split_type, int key, struct info
     if (comm_max(comm_local(comm), is_unguided))
         color = color_of_largest_division(comm_local(comm), is_unguided, info);
     else if (level != HARDWARE_LEVEL_COUNT)
-        color = hardware_part(level);
+        color = spans_nodes(split_type) ? 0 : hardware_part(level);
     else if (split_type == MPI_COMM_TYPE_RESOURCE_GUIDED && info_get(info, "mpi_pset_name"))
         color = color_of_process_set(comm, info);
     else if (split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED)

@@ -20,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 static void occupy(struct job *job, int rank)
@@ -195,26 +196,50 @@ int runtime_attach(void)
     return description && *description ? join(description) : start_alone();
 }
 
-static int ranks_of_program(const struct job *job, int member)
+enum { NO_NODE = -1 };
+
+/* What mpiexec settled about a rank before it started. */
+struct posting {
+    int ranks_of_program, node;
+};
+
+static struct posting posting_in(const struct job *job, int member)
 {
-    int count = 0;
+    struct posting posting = {.node = job->node_count > 0 ? job->node_of_rank[member] : NO_NODE};
     for (int rank = 0; rank < job->size; rank++)
-        count += job->processes[rank].appnum == job->processes[member].appnum;
-    return count;
+        posting.ranks_of_program += job->processes[rank].appnum == job->processes[member].appnum;
+    return posting;
 }
 
-int runtime_ranks_of_program(void)
+static struct posting own_posting(void)
 {
     if (runtime.job)
-        return ranks_of_program(runtime.job, runtime.rank);
+        return posting_in(runtime.job, runtime.rank);
+    struct posting posting = {.ranks_of_program = 1, .node = NO_NODE};
     const char *description = getenv(JOB_VARIABLE);
     struct job_address address;
     int rank;
     struct segment segment;
     if (!description || !parse_job(description, &address, &rank) || !reopen(&segment, &address))
-        return 1;
+        return posting;
     const struct job *job = job_of(&segment);
-    int count = rank >= 0 && rank < job->size ? ranks_of_program(job, rank) : 1;
+    if (rank >= 0 && rank < job->size)
+        posting = posting_in(job, rank);
     segment_close(&segment);
-    return count;
+    return posting;
+}
+
+int runtime_ranks_of_program(void)
+{
+    return own_posting().ranks_of_program;
+}
+
+int runtime_host_name(char *name, size_t capacity)
+{
+    int node = own_posting().node;
+    if (node != NO_NODE)
+        return snprintf(name, capacity, JOB_NODE_NAME, node);
+    struct utsname machine;
+    uname(&machine);
+    return snprintf(name, capacity, "%s", machine.nodename);
 }

@@ -52,9 +52,11 @@ static void describe_own_command(struct info *info)
 static void describe_surroundings(struct info *info)
 {
     info_set_number(info, "maxprocs", runtime_ranks_of_program());
+    char host[MPI_MAX_PROCESSOR_NAME];
+    runtime_host_name(host, sizeof host);
+    info_set(info, "host", host);
     struct utsname machine;
     uname(&machine);
-    info_set(info, "host", machine.nodename);
     info_set(info, "arch", machine.machine);
     char folder[MPI_MAX_INFO_VAL];
     if (getcwd(folder, sizeof folder))

@@ -1,10 +1,10 @@
 /* Versions, the processor's name and the clock. */
 #include "impl/runtime.h"
 
+#include "lib/lifecycle/attach.h"
 #include "lib/process/runtime.h"
 
 #include <stdio.h>
-#include <sys/utsname.h>
 #include <time.h>
 
 int impl_get_library_version(char *version, int *resultlen)
@@ -23,9 +23,7 @@ int impl_get_library_version(char *version, int *resultlen)
 
 int impl_get_processor_name(char *name, int *resultlen)
 {
-    struct utsname machine;
-    uname(&machine);
-    *resultlen = snprintf(name, MPI_MAX_PROCESSOR_NAME, "%s", machine.nodename);
+    *resultlen = runtime_host_name(name, MPI_MAX_PROCESSOR_NAME);
     return MPI_SUCCESS;
 }
 

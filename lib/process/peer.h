@@ -49,6 +49,12 @@ static inline bool peer_is_foreign(const struct peer *peer)
     return peer->segment != &runtime.segment;
 }
 
+/* Its pretend node. */
+static inline int peer_node(const struct peer *peer)
+{
+    return job_of(peer->segment)->node_of_rank[peer->rank];
+}
+
 /* A hash that is the same in every process. */
 static inline uint64_t peer_identity(const struct peer *peer)
 {

@@ -94,6 +94,18 @@ static struct placement place_shared_part(struct comm *comm, int64_t size, const
     return place;
 }
 
+static int check_one_node(const struct comm *comm)
+{
+    for (int rank = 1; rank < comm->size; rank++)
+        if (peer_node(comm->peers[rank]) != peer_node(comm->peers[0]))
+            return fail(MPI_ERR_RMA_SHARED,
+                        "rank 0 of comm is on " JOB_NODE_NAME " and rank %d on " JOB_NODE_NAME
+                        ", which share no memory\n"
+                        "  Use a communicator from MPI_Comm_split_type with MPI_COMM_TYPE_SHARED.",
+                        peer_node(comm->peers[0]), rank, peer_node(comm->peers[rank]));
+    return MPI_SUCCESS;
+}
+
 int impl_win_allocate_shared(MPI_Aint size, int64_t disp_unit, struct info *info, struct comm *comm,
                              void *baseptr, struct win **win)
 {
@@ -103,6 +115,8 @@ int impl_win_allocate_shared(MPI_Aint size, int64_t disp_unit, struct info *info
     info_set_flag(made->hints, "alloc_shared_noncontig", place.allows_gaps);
 
     int error = check_shape(size, disp_unit);
+    if (!error)
+        error = check_one_node(comm);
     if (!error && made->rank == 0)
         error = block_allocate(&made->memory_block, place.total, size, place.alignment);
     shm_offset whole = made->memory_block.data;

@@ -5,10 +5,17 @@
 #include <stdio.h>
 #include <string.h>
 
+/* NULL unless this process can load from it, which it never can from another pretend node. */
+static void *shared_memory_of(const struct win *win, int rank)
+{
+    bool is_near = peer_node(win->comm->peers[rank]) == peer_node(peer_self());
+    return is_near ? win->targets[rank].memory : NULL;
+}
+
 static int first_rank_with_memory(const struct win *win)
 {
     for (int rank = 0; rank < win->size; rank++)
-        if (win->targets[rank].memory && win->targets[rank].size > 0)
+        if (shared_memory_of(win, rank) && win->targets[rank].size > 0)
             return rank;
     return 0;
 }
@@ -24,9 +31,10 @@ int impl_win_shared_query(struct win *win, int rank, MPI_Aint *size, int64_t *di
         return win_check_null_rank(win, rank, "rank");
     const struct target *target = &win->targets[rank];
     win_show_memory(win, rank);
-    *size = target->memory ? target->size : 0;
+    void *memory = shared_memory_of(win, rank);
+    *size = memory ? target->size : 0;
     *disp_unit = target->disp_unit;
-    memcpy(baseptr, &target->memory, sizeof target->memory);
+    memcpy(baseptr, &memory, sizeof memory);
     return MPI_SUCCESS;
 }
 

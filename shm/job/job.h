@@ -13,6 +13,9 @@
  * passes on no inherited variable whose name starts the same way. */
 #define JOB_VARIABLE "RINGMPI_JOB"
 
+/* The name of a pretend node, from its number. */
+#define JOB_NODE_NAME "node%d"
+
 enum {
     JOB_MAX_RANKS = 1024,
     /* A lane leads from one sender to a process. Lane r is rank r's, and those from
@@ -71,6 +74,10 @@ struct job {
     _Atomic uint16_t ranks_started_on[JOB_MAX_CPUS];
     /* Cache domains, which the launcher numbers from 0 before any rank starts. */
     uint16_t domain_of_rank[JOB_MAX_RANKS], domain_of_cpu[JOB_MAX_CPUS];
+    /* The pretend nodes of `mpiexec --nodes`, set as early. Without any, all ranks are on node 0.
+     */
+    int32_t node_count;
+    uint16_t node_of_rank[JOB_MAX_RANKS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
     _Atomic shm_offset agreements[SETTING_COUNT]; /* see lib/process/agreement.h */

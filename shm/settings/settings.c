@@ -70,7 +70,7 @@ static bool store(enum setting_id id, const char *text)
     return true;
 }
 
-static void read_environment(void)
+void settings_read_environment(void)
 {
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         const char *text = getenv(settings[id].name);
@@ -82,7 +82,7 @@ static void read_environment(void)
 static void load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_environment);
+    pthread_once(&once, settings_read_environment);
 }
 
 int64_t setting_number(enum setting_id id)

@@ -34,6 +34,7 @@ enum setting_id {
     SETTING_MEMORY_LIMIT,
     SETTING_KERNEL_COPY,
     SETTING_HOLD,
+    SETTING_NODES,
     SETTING_COUNT,
 };
 
@@ -69,6 +70,9 @@ static inline bool setting_is_world_wide(enum setting_id id)
 /* The environment is read on first use. A bad value leaves the initial one in force. */
 int64_t setting_number(enum setting_id id);
 const char *setting_text(enum setting_id id);
+
+/* Reads it again, for a program that has changed it since. */
+void settings_read_environment(void);
 
 /* MPI_UNIVERSE_SIZE. Managers spawn the difference, so it leaves room for a worker however few
  * CPUs there are. */

@@ -73,4 +73,6 @@ const struct setting settings[SETTING_COUNT] = {
                              "When long messages use process_vm_readv: never, auto or always"},
     [SETTING_HOLD] = {"RINGMPI_HOLD", SETTING_SWITCH, "off", 0, 1, NULL, "debugging",
                       "Print each rank's pid in MPI_Init, and wait for a debugger"},
+    [SETTING_NODES] = {"RINGMPI_NODES", SETTING_NUMBER, "0", 0, 1024, NULL, "processes",
+                       "Pretend nodes to place the ranks on, as `--nodes` does; 0 is none"},
 };

@@ -25,7 +25,7 @@ _ringmpi_mpiexec() {
     -output-limit | -memory-limit) return ;;
     -rf | -rankfile | -tune | -report-pid) choices=(-f) ;;
     -cpu-set | -cpu-list | -cpus-per-proc | -npersocket) return ;;
-    -n | -np | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;
+    -n | -np | -nodes | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;
     *) if [[ $word == -* ]]; then choices=(-W "$(_ringmpi_flags "$1")"); else choices=(-cf); fi ;;
     esac
     mapfile -t COMPREPLY < <(compgen "${choices[@]}" -- "$word")

@@ -1,6 +1,7 @@
 #include "tools/mpiexec/display.h"
 
 #include "tools/mpiexec/placement/this_machine.h"
+#include "tools/mpiexec/plan/nodes.h"
 #include "tools/mpiexec/reading/refusal.h"
 
 #include <errno.h>
@@ -36,12 +37,13 @@ static void print_parts(enum level level)
     free(parts.cpus);
 }
 
-static void print_rank(const struct plan *plan, const struct program *program, int rank)
+static void print_rank(const struct plan *plan, const struct program *program, int rank,
+                       const char *host)
 {
     cpu_set_t cpus = plan->bindings ? plan->bindings[rank] : topology_allowed_cpus();
     fprintf(stderr, "%s: rank %d ", program_invocation_short_name, rank);
     if (plan->display.map)
-        fprintf(stderr, "(%s) on %s ", program->command.items[0], this_machine_name());
+        fprintf(stderr, "(%s) on %s ", program->command.items[0], host);
     fputs(plan->bindings ? "is bound to " : "is not bound, and may use ", stderr);
     finish_with_cpus(&cpus);
 }
@@ -49,9 +51,15 @@ static void print_rank(const struct plan *plan, const struct program *program, i
 static void print_ranks(const struct plan *plan)
 {
     const struct application *application = &plan->application;
-    for (int appnum = 0, rank = 0; appnum < application->program_count; appnum++)
-        for (int i = 0; i < application->programs[appnum].count; i++)
-            print_rank(plan, &application->programs[appnum], rank++);
+    uint16_t node_of_rank[JOB_MAX_RANKS] = {0};
+    int node_count = nodes_assign(plan, (int)application_size(application), node_of_rank);
+    for (int appnum = 0, rank = 0; appnum < application->program_count; appnum++) {
+        for (int i = 0; i < application->programs[appnum].count; i++, rank++) {
+            char *host = nodes_name(node_count, node_of_rank[rank]);
+            print_rank(plan, &application->programs[appnum], rank, host);
+            free(host);
+        }
+    }
 }
 
 static bool write_pid(const char *path)

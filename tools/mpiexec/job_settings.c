@@ -48,6 +48,7 @@ void job_settings_adopt(struct plan *plan)
     for (int i = 0; i < variables->count; i++)
         if (strncmp(variables->items[i], "RINGMPI_", strlen("RINGMPI_")) == 0)
             putenv(variables->items[i]);
+    settings_read_environment();
     if (!plan->has_abi)
         plan->abi = (enum abi)setting_number(SETTING_ABI);
 }

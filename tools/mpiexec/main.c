@@ -29,11 +29,11 @@ static void fill_standard_descriptors(void)
 
 static int run(struct plan *plan)
 {
+    job_settings_adopt(plan);
     if (!display_plan(plan))
         return refusal_report();
     if (plan->launches_nothing)
         return EXIT_SUCCESS;
-    job_settings_adopt(plan);
     placement_confine(&plan->placement);
     return launcher_run(plan);
 }

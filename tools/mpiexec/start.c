@@ -6,6 +6,7 @@
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/placement/domains.h"
 #include "tools/mpiexec/plan/environment.h"
+#include "tools/mpiexec/plan/nodes.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/redirect.h"
 #include "tools/mpiexec/spawn_service.h"
@@ -23,6 +24,7 @@
 
 /* What the ranks of a world are started with. Spawned ones get no input, CPUs or debugger. */
 struct launch {
+    const struct plan *plan;
     struct invocation *invocations;
     const cpu_set_t *bindings;
     int input_rank, debugged_rank;
@@ -145,8 +147,10 @@ static struct world *start_ranks(const struct application *application, const st
                                  uint64_t parent_id)
 {
     struct world *world = world_create(application, parent_id, spawn_service_accept);
-    if (world)
+    if (world) {
         domains_record(world->job, launch->bindings);
+        world->job->node_count = nodes_assign(launch->plan, world->size, world->job->node_of_rank);
+    }
     for (int appnum = 0; world && appnum < application->program_count; appnum++) {
         for (int i = 0; i < application->programs[appnum].count; i++) {
             if (!start_rank(world, launch, appnum)) {
@@ -163,6 +167,7 @@ struct world *start_world(const struct plan *plan, const struct application *app
 {
     const struct origin caller = {.environment = environ};
     struct launch launch = {
+        .plan = plan,
         .invocations =
             allocate_zeroed((size_t)application->program_count, sizeof *launch.invocations),
         .input_rank = NO_RANK,

@@ -14,6 +14,7 @@ const struct flag_group flag_groups[] = {
     {"Programs", program_flags},
     {"Debugging", debugging_flags},
     {"Test suites", finding_flags},
+    {"A pretend cluster", cluster_flags},
     {"Input and output", stream_flags},
     {"Environment", variable_flags},
     {"Placement", placement_flags},

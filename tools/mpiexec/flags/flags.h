@@ -24,6 +24,7 @@ struct flag {
 extern const struct flag program_flags[], debugging_flags[], finding_flags[], stream_flags[],
     variable_flags[], placement_flags[], host_flags[], synonym_flags[], idle_flags[],
     refused_flags[];
+extern const struct flag cluster_flags[];
 
 struct flag_group {
     const char *heading;

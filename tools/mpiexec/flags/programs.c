@@ -227,6 +227,7 @@ static bool set_ranks_per_host(const struct use *use)
 const struct flag host_flags[] = {
     {"-H --host -hosts", "HOST[:SLOTS],...", read_host_list, "Without -n, run a rank per slot"},
     {"-f --hostfile -machinefile", "FILE", read_host_file, "The same, with a host on each line"},
-    {"-ppn -npernode -N -perhost", "RANKS", set_ranks_per_host, "Without -n, run this many"},
+    {"-ppn -npernode -N -perhost", "RANKS", set_ranks_per_host,
+     "Ranks on each node; without -n, run so many"},
     {0},
 };

@@ -109,6 +109,20 @@ static void deal_spots(const struct placement *placement, int domain_count, stru
         qsort_r(spots, (size_t)size, sizeof *spots, compare_spots, &order);
 }
 
+void placement_deal_nodes(const struct placement *placement, int node_count, int in_a_row, int size,
+                          uint16_t *node_of_rank)
+{
+    struct placement over_nodes = {.ranks_per_domain = in_a_row};
+    if (placement->node_ranking != NODES_UNSTATED)
+        over_nodes.order = placement->node_ranking == NODES_IN_TURN ? ORDER_SPAN : ORDER_FILL;
+    else if (!in_a_row && placement->node_mapping != NODES_IN_TURN)
+        over_nodes.order = ORDER_FILL;
+    struct spot spots[JOB_MAX_RANKS];
+    deal_spots(&over_nodes, node_count, spots, size);
+    for (int rank = 0; rank < size; rank++)
+        node_of_rank[rank] = (uint16_t)spots[rank].domain;
+}
+
 static void deal_out(const struct placement *placement, struct parts cores, cpu_set_t *bindings,
                      int size)
 {

@@ -123,6 +123,12 @@ static bool read_modifiers(struct placement *placement, char *rest)
     return true;
 }
 
+static enum node_order node_order_named(const char *word)
+{
+    const struct named_level *named = TEXT_CHOOSE(word, levels);
+    return named && strcmp(named->name, "node") == 0 ? NODES_IN_TURN : NODES_IN_BLOCKS;
+}
+
 static bool read_map(struct placement *placement, char *rest)
 {
     if (after(rest, "pe-list="))
@@ -140,6 +146,8 @@ static bool read_map(struct placement *placement, char *rest)
         word = strsep(&rest, ":");
     }
     bool only_modifiers = word && !*word;
+    if (word && *word)
+        placement->node_mapping = node_order_named(word);
     return (only_modifiers || read_level(word, &placement->domain)) &&
            read_modifiers(placement, rest);
 }
@@ -167,6 +175,7 @@ static bool read_order(struct placement *placement, char *rest)
         level = LEVEL_PACKAGE;
     else if (!fills && !read_level(word, &level))
         return refuse("'%s' is not fill, span, slot, node or a part such as core", word);
+    placement->node_ranking = node_order_named(word);
     if (level == LEVEL_MACHINE && !fills)
         placement->order = ORDER_AS_DEALT;
     else

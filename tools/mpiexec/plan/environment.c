@@ -1,26 +1,20 @@
 #include "tools/mpiexec/plan/environment.h"
 
 #include "shm/settings/settings.h"
-#include "tools/mpiexec/placement/this_machine.h"
+#include "tools/mpiexec/plan/nodes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* PMIX_RANK is left out, because MPICH takes it for a sign of a PMIx server. */
-static const char *const rank_names[] = {
-    "RINGMPI_RANK",
-    "OMPI_COMM_WORLD_RANK",
-    "OMPI_COMM_WORLD_LOCAL_RANK",
-    "OMPI_COMM_WORLD_NODE_RANK",
-    "PMI_RANK",
-    "MPI_LOCALRANKID",
-};
-
-static const char *const size_names[] = {
-    "RINGMPI_SIZE",    "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "PMI_SIZE",
-    "MPI_LOCALNRANKS", "OMPI_WORLD_SIZE",      "OMPI_WORLD_LOCAL_SIZE",
-};
+static const char *const rank_names[] = {"RINGMPI_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", NULL};
+static const char *const size_names[] = {"RINGMPI_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+                                         "OMPI_WORLD_SIZE", NULL};
+static const char *const local_rank_names[] = {
+    "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK", "MPI_LOCALRANKID", NULL};
+static const char *const local_size_names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                               "OMPI_WORLD_LOCAL_SIZE", NULL};
 
 static const char *const enclosing_job_prefixes[] = {
     JOB_VARIABLE, "PMI_FD=", "PMI_PORT=", "PMIX_NAMESPACE=", "PMIX_RANK=",
@@ -125,16 +119,39 @@ void environment_describe_application(struct words *environment,
     environment_set(environment, format_string("OMPI_FIRST_RANKS=%s", firsts));
     environment_set(environment, format_string("OMPI_NUM_APP_CTX=%d", application->program_count));
     environment_set(environment, format_string("OMPI_MCA_orte_app_num=%d", appnum));
-    environment_set(environment, format_string("PMI_HOSTNAME=%s", this_machine_name()));
-    environment_set(environment, format_string("PMIX_HOSTNAME=%s", this_machine_name()));
+}
+
+static void set_numbers(struct words *environment, const char *const *names, int number)
+{
+    for (; *names; names++)
+        environment_set(environment, format_string("%s=%d", *names, number));
+}
+
+/* How many of the ranks below `end` are on the node. */
+static int count_on_node(const struct job *job, int node, int end)
+{
+    int count = 0;
+    for (int rank = 0; rank < end; rank++)
+        count += job->node_of_rank[rank] == node;
+    return count;
+}
+
+static void describe_node(struct words *environment, const struct job *job, int rank)
+{
+    int node = job->node_of_rank[rank];
+    set_numbers(environment, local_rank_names, count_on_node(job, node, rank));
+    set_numbers(environment, local_size_names, count_on_node(job, node, job->size));
+    char *name = nodes_name(job->node_count, node);
+    environment_set(environment, format_string("PMI_HOSTNAME=%s", name));
+    environment_set(environment, format_string("PMIX_HOSTNAME=%s", name));
+    free(name);
 }
 
 void environment_identify(struct words *environment, const struct job *job, int rank)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(rank_names); i++)
-        environment_set(environment, format_string("%s=%d", rank_names[i], rank));
-    for (size_t i = 0; i < ARRAY_LENGTH(size_names); i++)
-        environment_set(environment, format_string("%s=%d", size_names[i], job->size));
+    set_numbers(environment, rank_names, rank);
+    set_numbers(environment, size_names, job->size);
+    describe_node(environment, job, rank);
     environment_set(environment, format_string("OMPI_UNIVERSE_SIZE=%d",
                                                setting_universe_size(job->size, job->cpu_count)));
     environment_set(environment, format_string(JOB_VARIABLE "=%d:%d:%" PRIx64 ":%d",

@@ -1,5 +1,6 @@
 #include "tools/mpiexec/plan/plan.h"
 
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/reading/refusal.h"
 
 #include <inttypes.h>
@@ -85,6 +86,12 @@ int plan_slots(const struct plan *plan)
     return (int)max64(slots, topology_count(placement_cpu_level(&plan->placement)));
 }
 
+/* Each pretend node is like this machine. */
+static int for_all_nodes(int64_t count)
+{
+    return (int)min64(count * max64(setting_number(SETTING_NODES), 1), INT_MAX);
+}
+
 static bool give_default_count(const struct plan *plan, struct program *program)
 {
     program->count = plan->ranks_per_host;
@@ -94,15 +101,16 @@ static bool give_default_count(const struct plan *plan, struct program *program)
         program->count = program->hosts.slots;
     if (!program->count)
         program->count = (int)max64(plan->hosts.slots, 1);
+    program->count = for_all_nodes(program->count);
     return true;
 }
 
 static bool check_fit(const struct plan *plan, int size)
 {
-    return !plan->placement.must_fit || size <= plan_slots(plan) ||
+    return !plan->placement.must_fit || size <= for_all_nodes(plan_slots(plan)) ||
            refuse("%d ranks would oversubscribe this machine's slots, of which there are %d. Run "
                   "fewer, or leave out nooversubscribe.",
-                  size, plan_slots(plan));
+                  size, for_all_nodes(plan_slots(plan)));
 }
 
 static bool check_rank(const char *flag, int rank, int64_t size)

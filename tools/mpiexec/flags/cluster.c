@@ -1,0 +1,22 @@
+/* The flags that make a cluster of this machine. */
+#include "tools/mpiexec/flags/flags.h"
+
+#include "shm/settings/settings.h"
+#include "tools/mpiexec/reading/refusal.h"
+#include "tools/mpiexec/reading/text.h"
+
+static bool set_node_count(const struct use *use)
+{
+    int count;
+    if (!text_to_number(use->value, 1, JOB_MAX_RANKS, &count))
+        return refuse("%s needs a number of nodes from 1 to %d, such as 4, not '%s'", use->name,
+                      JOB_MAX_RANKS, use->value);
+    words_take(&use->plan->application.common.variables,
+               format_string("%s=%d", settings[SETTING_NODES].name, count));
+    return setting_assign(SETTING_NODES, use->value);
+}
+
+const struct flag cluster_flags[] = {
+    {"--nodes", "N", set_node_count, "Place the ranks on N pretend nodes"},
+    {0},
+};
