@@ -1,0 +1,155 @@
+#include "lib/inspect/watch.h"
+
+#include "lib/inspect/sites.h"
+#include "shm/base/map.h"
+
+#include <errno.h>
+
+/* A watcher's memory is cut into pages, those into lines, and those into bytes. A range is counted
+ * in the largest cells that it fills, and in all cells above those. The cells of a level are hashed
+ * by their address, so a test needs no lock, and errs only towards yes. */
+enum { LEVELS = 3, CELLS_OF_LEVEL = 1 << 18 };
+
+static const int level_bits[LEVELS] = {WATCHED_PAGE_BITS, 6, 0};
+
+struct cell {
+    _Atomic uint32_t reaching[TOUCH_KINDS], filling[TOUCH_KINDS];
+};
+
+struct watch_cells {
+    struct cell levels[LEVELS][CELLS_OF_LEVEL];
+};
+
+/* The addresses from `start` up to `end`. */
+struct addresses {
+    uintptr_t start, end;
+};
+
+/* Its address is null in a program that is not checked. */
+#pragma weak ringmpi_checked_runtime
+
+static struct watcher *_Atomic watchers;
+
+static struct cell *cell_at(const struct watcher *watcher, int level, uintptr_t address)
+{
+    return &watcher->cells->levels[level][(address >> level_bits[level]) % CELLS_OF_LEVEL];
+}
+
+/* Takes from `span` what lies in its first cell. */
+static struct addresses take_piece(struct addresses *span, int level)
+{
+    uintptr_t last = span->start | (((uintptr_t)1 << level_bits[level]) - 1);
+    struct addresses piece = {span->start, last < span->end ? last + 1 : span->end};
+    span->start = piece.end;
+    return piece;
+}
+
+/* The program's own synchronization orders a count before the touches that must see it. */
+static uint32_t count_of(const _Atomic uint32_t *count)
+{
+    return atomic_load_explicit(count, memory_order_relaxed);
+}
+
+static void change_count(_Atomic uint32_t *count, int change)
+{
+    atomic_store_explicit(count, count_of(count) + (uint32_t)change, memory_order_relaxed);
+}
+
+static void mark(const struct watcher *watcher, int level, struct addresses span, unsigned kinds,
+                 int change)
+{
+    while (span.start < span.end) {
+        struct addresses piece = take_piece(&span, level);
+        struct cell *cell = cell_at(watcher, level, piece.start);
+        size_t page = watched_page_index(piece.start);
+        bool fills = (piece.end - piece.start) >> level_bits[level];
+        for (int kind = 0; kind < TOUCH_KINDS; kind++) {
+            if (!(kinds >> kind & 1))
+                continue;
+            change_count(fills ? &cell->filling[kind] : &cell->reaching[kind], change);
+            if (level == 0)
+                change_count(&checked_runtime()->watched_pages[kind][page], change);
+        }
+        if (!fills)
+            mark(watcher, level + 1, piece, kinds, change);
+    }
+}
+
+static bool is_watched(const struct watcher *watcher, int level, struct addresses span,
+                       enum touch_kind kind)
+{
+    while (span.start < span.end) {
+        struct addresses piece = take_piece(&span, level);
+        const struct cell *cell = cell_at(watcher, level, piece.start);
+        if (count_of(&cell->filling[kind]) ||
+            (count_of(&cell->reaching[kind]) && is_watched(watcher, level + 1, piece, kind)))
+            return true;
+    }
+    return false;
+}
+
+static void tell(const struct watcher *watcher, const struct touch *touch)
+{
+    int saved_errno = errno;
+    lock_acquire();
+    watcher->touched(touch);
+    lock_release();
+    errno = saved_errno;
+}
+
+/* A thread that holds the lock outside a call is a helper of ours, or is telling a watcher. */
+static void hear(const struct touch *touch)
+{
+    if (current_call || lock_holds() || runtime.is_forked)
+        return;
+    struct addresses span = {touch->address, touch->address + touch->bytes};
+    for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next)
+        if (is_watched(watcher, 0, span, touch->kind))
+            tell(watcher, touch);
+}
+
+struct checked_runtime *checked_runtime(void)
+{
+    return &ringmpi_checked_runtime;
+}
+
+static struct addresses span_of(struct run range)
+{
+    return (struct addresses){(uintptr_t)range.offset,
+                              (uintptr_t)range.offset + (uintptr_t)range.bytes};
+}
+
+void watch_add(struct watcher *watcher, struct run range, unsigned kinds)
+{
+    if (!checked_runtime())
+        return;
+    if (!watcher->cells) {
+        watcher->cells = allocate_zeroed(1, sizeof *watcher->cells);
+        watcher->next = watchers;
+        /* Pairs with the load in hear(). */
+        watchers = watcher;
+        checked_runtime()->touched = hear;
+    }
+    mark(watcher, 0, span_of(range), kinds, 1);
+}
+
+void watch_remove(struct watcher *watcher, struct run range, unsigned kinds)
+{
+    if (watcher->cells)
+        mark(watcher, 0, span_of(range), kinds, -1);
+}
+
+struct site *site_of_touch(const struct touch *touch)
+{
+    static struct map deeds;
+    struct deed {
+        struct map_node node;
+        struct procedure procedure;
+    } *deed = MAP_ITEM(map_find(&deeds, text_key(touch->deed)), struct deed, node);
+    if (!deed) {
+        deed = allocate_zeroed(1, sizeof *deed);
+        deed->procedure.name = touch->deed;
+        map_insert(&deeds, &deed->node, text_key(touch->deed));
+    }
+    return site_of(&(struct call){.procedure = &deed->procedure, .caller = touch->code});
+}

@@ -1,0 +1,39 @@
+/* What the library shares with the runtime of a program that `mpicc --check` built.
+ *
+ * The runtime (tools/checked) hears of the program's loads, stores and allocations. Under --check
+ * the library tells it which memory it wants to hear of. Both come from one
+ * installation, and a program holds nothing of this layout. */
+#pragma once
+
+#include "shm/base/base.h"
+
+#include <stdatomic.h>
+
+enum touch_kind { TOUCH_LOAD, TOUCH_STORE, TOUCH_FREE, TOUCH_KINDS };
+
+/* One thing that the program is about to do to its memory. */
+struct touch {
+    uintptr_t address;
+    size_t bytes;
+    enum touch_kind kind;
+    bool is_atomic;
+    const char *deed; /* a constant: "load", "store", or a function such as "memcpy" */
+    const void *code; /* where the program goes on afterwards */
+};
+
+enum { WATCHED_PAGE_BITS = 12, WATCHED_PAGES = 1 << 20 };
+
+/* Pages that are 4 GiB apart share an index. */
+static inline size_t watched_page_index(uintptr_t address)
+{
+    return (address >> WATCHED_PAGE_BITS) % WATCHED_PAGES;
+}
+
+struct checked_runtime {
+    /* For each page, how many watched ranges reach into it. Only the library changes these. */
+    _Atomic uint32_t watched_pages[TOUCH_KINDS][WATCHED_PAGES];
+    /* Called in any thread, for a touch of a page whose count is not 0. */
+    void (*touched)(const struct touch *touch);
+};
+
+extern __attribute__((visibility("default"))) struct checked_runtime ringmpi_checked_runtime;
