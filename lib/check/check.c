@@ -4,6 +4,7 @@
 #include "lib/check/handles.h"
 #include "lib/check/messages.h"
 #include "lib/check/races.h"
+#include "lib/check/rma_buffers.h"
 #include "lib/check/windows.h"
 #include "shm/settings/settings.h"
 
@@ -43,6 +44,7 @@ static void enter(struct call *call, int *outcome)
         copy_requests(visit);
     collectives_enter(visit);
     windows_enter(visit);
+    rma_buffers_enter(visit);
     handles_enter(visit);
 }
 
@@ -57,6 +59,7 @@ static void leave(struct call *call, int *outcome)
         if (*outcome == MPI_SUCCESS) {
             collectives_leave(visit);
             windows_leave(visit);
+            rma_buffers_leave(visit);
         }
         handles_leave(visit, *outcome == MPI_SUCCESS);
         races_leave(visit);

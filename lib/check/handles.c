@@ -3,6 +3,7 @@
 #include "lib/check/claims.h"
 #include "lib/check/collectives.h"
 #include "lib/check/messages.h"
+#include "lib/check/rma_buffers.h"
 #include "lib/inspect/finding.h"
 #include "lib/object/observer.h"
 #include "lib/p2p/request.h"
@@ -101,8 +102,10 @@ static void settle_request(uint32_t handle, const struct visit *visit)
     bool is_freed = call_is(visit->call, "Request_free");
     bool is_seen_complete =
         !request || !request->active || (request->complete && call_is(visit->call, "Request_get*"));
-    if (is_seen_complete && !is_freed)
+    if (is_seen_complete && !is_freed) {
         claims_release(&origin->claims, visit->site);
+        rma_buffers_release_request(handle, visit->site);
+    }
     if (!request || is_freed)
         forget(origin);
 }

@@ -1,7 +1,6 @@
 #include "lib/check/windows.h"
 
 #include "lib/check/amount.h"
-#include "lib/check/claims.h"
 #include "lib/check/conflicts.h"
 #include "lib/collective/internal.h"
 #include "lib/datatype/datatype.h"
@@ -16,17 +15,9 @@
 
 enum { ALL_TARGETS = -1 };
 
-/* An operation whose local buffers are still in use. */
-struct open_operation {
-    struct map_node node;
-    uint64_t identity;
-    struct claims claims;
-};
-
 struct checked_window {
     struct map_node node;
     uint32_t fence_count;
-    struct map operations; /* by target */
     shm_offset own_list;
     struct rank_set visited; /* the targets whose lists may hold accesses of ours */
     shm_offset lists[];
@@ -69,31 +60,11 @@ static void add_window(const struct visit *visit)
     comm_allgather(win->comm, &window->own_list, window->lists, sizeof window->own_list);
 }
 
-/* NULL if there is none. */
-static struct open_operation *newest_operation(const struct checked_window *window, int target)
-{
-    struct map_node *node = target == ALL_TARGETS
-                                ? map_last(&window->operations)
-                                : map_find(&window->operations, number_key((uint64_t)target));
-    return MAP_ITEM(node, struct open_operation, node);
-}
-
-static void close_operations(struct checked_window *window, int target, const struct visit *visit)
-{
-    for (struct open_operation *operation; (operation = newest_operation(window, target));) {
-        claims_release(&operation->claims, visit->site);
-        claims_free(&operation->claims);
-        map_remove(&window->operations, &operation->node);
-        free(operation);
-    }
-}
-
 static void remove_window(const struct visit *visit)
 {
     struct checked_window *window = find_window(visit->freed_window);
     if (!window)
         return;
-    close_operations(window, ALL_TARGETS, visit);
     heap_free(&runtime.segment, window->own_list, sizeof(struct access_list));
     map_remove(&windows, &window->node);
     free(window);
@@ -164,19 +135,6 @@ static struct listed_access access_of(const struct visit *visit, const struct wi
     };
 }
 
-static void open_operation(struct checked_window *window, const struct visit *visit, int target,
-                           uint64_t identity)
-{
-    /* An exact repeat moves the same bytes to the same place, and so does no harm. */
-    const struct open_operation *last = newest_operation(window, target);
-    if (last && last->identity == identity)
-        return;
-    struct open_operation *operation = allocate(sizeof *operation);
-    *operation = (struct open_operation){.identity = identity, .claims = claims_of_call(visit)};
-    claims_hold(&operation->claims, true);
-    map_insert(&window->operations, &operation->node, number_key((uint64_t)target));
-}
-
 static void check_operation(struct checked_window *window, struct win *win,
                             const struct visit *visit)
 {
@@ -191,12 +149,6 @@ static void check_operation(struct checked_window *window, struct win *win,
     conflicts_check(list_of(window, target), win, target, access, layout,
                     has_request && access.fetches);
     rank_set_add(&window->visited, target);
-    if (has_request)
-        return;
-    /* With the results in place, any later change to them is the program's. */
-    if (access.fetches)
-        win_complete_operations(win, LOCALLY);
-    open_operation(window, visit, target, access.identity);
 }
 
 /* This comes before the call, which may let another origin in. */
@@ -207,15 +159,12 @@ void windows_enter(struct visit *visit)
     const struct win *freed_win = freed ? win_from_handle(*freed) : NULL;
     if (freed_win)
         visit->freed_window = freed_win->object.handle;
-    if (!call_is(call, "Win_flush* Win_unlock* Win_fence Win_complete"))
+    if (!call_is(call, "Win_flush* Win_unlock*"))
         return;
     const struct win *win = call_object(call, OBJECT_WIN);
     struct checked_window *window = win ? find_window(win->object.handle) : NULL;
     int target = call_has(call, "rank") ? (int)call_number(call, "rank") : ALL_TARGETS;
     if (!window || (call_has(call, "rank") && !win_has_rank(win, target)))
-        return;
-    close_operations(window, target, visit);
-    if (call_is(call, "Win_fence Win_complete"))
         return;
     enum forgetting which = call_is(call, "Win_flush_local*") ? FORGET_OWN_FETCHES : FORGET_OWN;
     for (int rank = 0; rank < win->size; rank++)
