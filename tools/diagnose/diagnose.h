@@ -8,11 +8,15 @@
 
 enum { EXIT_DEADLOCK = 1, EXIT_TIMEOUT = 124 };
 
+struct recording;
+
 struct diagnose_options {
     double timeout_seconds;  /* 0 for none */
     const char *trace_file;  /* or NULL */
     const char *report_file; /* or NULL */
     bool under_debugger;     /* a deadlock is then reported, and the job left for inspection */
+    /* Or NULL. It gets what the ranks did, when they are gone. */
+    void (*read_recording)(const struct recording *recording);
 };
 
 /* A rank of the world with that id, which is 0 for none. */

@@ -7,16 +7,18 @@
 
 static struct recording recording;
 static const char *trace_file, *report_file;
+static void (*read_recording)(const struct recording *recording);
 
 static bool is_recording(void)
 {
-    return trace_file || report_file || setting_number(SETTING_SUMMARY);
+    return trace_file || report_file || read_recording || setting_number(SETTING_SUMMARY);
 }
 
 void files_start(const struct diagnose_options *options)
 {
     trace_file = options->trace_file;
     report_file = options->report_file;
+    read_recording = options->read_recording;
     result_file_require("--trace", trace_file);
     result_file_require("--report", report_file);
     if (trace_file && report_file && strcmp(trace_file, report_file) == 0)
@@ -53,6 +55,8 @@ bool files_write(const char *failure)
 {
     recording.failure = failure;
     recording_finish(&recording);
+    if (read_recording)
+        read_recording(&recording);
     if (setting_number(SETTING_SUMMARY) && recording.track_count > 0)
         summary_print(stderr, &recording);
     if ((trace_file || report_file) && recording_losses(&recording))

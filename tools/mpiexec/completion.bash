@@ -21,11 +21,11 @@ _ringmpi_mpiexec() {
     -x | -env | -genv | -set-env | -unset-env) choices=(-e) ;;
     -wdir | -wd | -gwdir | -path | -output-filename | -output-directory) choices=(-d) ;;
     -f | -hostfile | -machinefile | -configfile | -app | -trace | -report) choices=(-f) ;;
-    -findings | -suppress) choices=(-f) ;;
+    -findings | -suppress | -csv) choices=(-f) ;;
     -output-limit | -memory-limit) return ;;
     -rf | -rankfile | -tune | -report-pid) choices=(-f) ;;
     -cpu-set | -cpu-list | -cpus-per-proc | -npersocket) return ;;
-    -n | -np | -nodes | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;
+    -n | -np | -nodes | -scale | -ppn | -npernode | -gdb | -shuffle | -timeout) return ;;
     *) if [[ $word == -* ]]; then choices=(-W "$(_ringmpi_flags "$1")"); else choices=(-cf); fi ;;
     esac
     mapfile -t COMPREPLY < <(compgen "${choices[@]}" -- "$word")

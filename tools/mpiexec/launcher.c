@@ -237,6 +237,7 @@ static void start_diagnosis(const struct plan *plan)
         .timeout_seconds = plan->timeout_seconds,
         .trace_file = plan->trace_file,
         .report_file = plan->report_file,
+        .read_recording = plan->read_recording,
         .under_debugger = plan->debugged_rank != NO_RANK,
     };
     diagnose_start(&options);

@@ -9,6 +9,7 @@
 #include "tools/mpiexec/launcher.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/reading/text.h"
+#include "tools/mpiexec/scale_runs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +36,7 @@ static int run(struct plan *plan)
     if (plan->launches_nothing)
         return EXIT_SUCCESS;
     placement_confine(&plan->placement);
-    return launcher_run(plan);
+    return plan->scaling.size_count > 0 ? scale_run(plan) : launcher_run(plan);
 }
 
 int main(int argc, char **argv)

@@ -62,3 +62,14 @@ void xml_text(FILE *out, const char *text)
         bytes += length > 0 ? length : 1;
     }
 }
+
+void csv_text(FILE *out, const char *text)
+{
+    fputs(*text && strchr("=+-@'", *text) ? "\"'" : "\"", out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc(*text, out);
+    }
+    fputc('"', out);
+}

@@ -1,4 +1,4 @@
-/* Writes what printf() cannot: text inside JSON or XML. */
+/* Writes what printf() cannot: text inside JSON, XML or CSV. */
 #pragma once
 
 #include <stdint.h>
@@ -10,6 +10,9 @@ void json_string(FILE *out, const char *text);
 
 /* For an element or a quoted attribute, with the same care. */
 void xml_text(FILE *out, const char *text);
+
+/* A quoted cell, which no spreadsheet takes for a formula. */
+void csv_text(FILE *out, const char *text);
 
 static inline const char *json_bool(int value)
 {

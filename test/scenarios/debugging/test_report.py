@@ -2,22 +2,13 @@
 
 import html
 import json
-import os
 import re
-import shutil
 import unittest
 
+from ..browser import CHROMIUM, data_of, document_of
 from .support import HERE, Debugging, place
 
-CHROMIUM = shutil.which("chromium")
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync",
-           "--disable-quic", "--no-first-run", "--no-proxy-server",
-           "--host-resolver-rules=MAP * ~NOTFOUND"]
 SOURCE = HERE / "recorded.c"
-
-
-def data_of(page):
-    return json.loads(re.search(r'(?s)"application/json">(.*?)</script>', page)[1])
 
 
 class Report(Debugging):
@@ -29,10 +20,7 @@ class Report(Debugging):
     def read_in_browser(self, page):
         copy = self.folder / "read.html"
         copy.write_text(f"{page}<script>{(HERE / 'reader.js').read_text()}</script>", "utf-8")
-        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-        document = self.output_of(CHROMIUM, "--headless", "--disable-gpu", *OFFLINE, *as_root,
-                                  f"--user-data-dir={self.folder}/profile", "--dump-dom",
-                                  copy.as_uri(), encoding="utf-8")
+        document = document_of(self, copy)
         return json.loads(html.unescape(re.search("<output>(.*)</output>", document)[1]))
 
     def test_deadlock_is_in_the_page_with_its_waiting(self):

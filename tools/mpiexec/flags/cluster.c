@@ -16,7 +16,19 @@ static bool set_node_count(const struct use *use)
     return setting_assign(SETTING_NODES, use->value);
 }
 
+static bool set_sizes(const struct use *use)
+{
+    return scaling_read_sizes(&use->plan->scaling, use->name, use->value);
+}
+
+static bool set_csv_file(const struct use *use)
+{
+    return flag_keep(&use->plan->scaling.csv_file, copy_string(use->value));
+}
+
 const struct flag cluster_flags[] = {
     {"--nodes", "N", set_node_count, "Place the ranks on N pretend nodes"},
+    {"--scale", "RANKS,...", set_sizes, "Run at each size, and show the speed-up"},
+    {"--csv", "FILE", set_csv_file, "Write the table of --scale"},
     {0},
 };

@@ -45,6 +45,7 @@ void plan_free(struct plan *plan)
     free(plan->trace_file);
     free(plan->report_file);
     free(plan->pid_file);
+    scaling_free(&plan->scaling);
 }
 
 void application_add(struct application *application, struct program *program)
@@ -119,6 +120,65 @@ static bool check_rank(const char *flag, int rank, int64_t size)
            refuse("%s names rank %d, but the last rank is %" PRId64, flag, rank, size - 1);
 }
 
+static bool place_ranks(struct plan *plan)
+{
+    if (!application_check_size(&plan->application))
+        return false;
+    int size = (int)application_size(&plan->application);
+    free(plan->bindings);
+    plan->bindings = NULL;
+    return check_rank("--stdin", plan->input_rank, size) &&
+           check_rank("--gdb", plan->debugged_rank, size) && check_fit(plan, size) &&
+           placement_assign(&plan->placement, size, &plan->bindings);
+}
+
+bool plan_resize(struct plan *plan, int size)
+{
+    struct program *program = &plan->application.programs[plan->scaling.program];
+    int64_t others = application_size(&plan->application) - program->count;
+    if (size <= others)
+        return refuse("--scale %d leaves no rank for %s, because the other programs take %" PRId64,
+                      size, program->command.items[0], others);
+    program->count = size - (int)others;
+    return place_ranks(plan);
+}
+
+static bool check_formulas(const struct program *program, struct scaling *scaling)
+{
+    struct words command = {0};
+    words_add_all(&command, program->command.items);
+    bool accepted = scaling_fill_in(&command, 1, &scaling->is_weak);
+    words_free(&command);
+    return accepted;
+}
+
+/* Whatever would stop a later run is refused before the first. */
+static bool complete_scaling(struct plan *plan)
+{
+    struct scaling *scaling = &plan->scaling;
+    int uncounted = 0;
+    for (int i = 0; i < plan->application.program_count; i++) {
+        const struct program *program = &plan->application.programs[i];
+        if (!check_formulas(program, scaling))
+            return false;
+        if (!program->count) {
+            scaling->program = i;
+            uncounted++;
+        }
+    }
+    if (uncounted == 0)
+        return refuse("--scale and -n both give the number of ranks. Leave out -n.");
+    if (uncounted > 1)
+        return refuse("--scale varies the ranks of one program. Give each of the others a -n.");
+    if (plan->trace_file || plan->debugged_rank != NO_RANK || plan->debugs_failure)
+        return refuse("%s is for a single run. Give -n in place of --scale.",
+                      plan->trace_file ? "--trace" : "gdb");
+    for (int i = 0; i < scaling->size_count; i++)
+        if (!plan_resize(plan, scaling->sizes[i]))
+            return false;
+    return true;
+}
+
 bool plan_complete(struct plan *plan)
 {
     struct application *application = &plan->application;
@@ -128,13 +188,12 @@ bool plan_complete(struct plan *plan)
     if (placement->file && !placement->follows_rank_file &&
         !hosts_read_file(placement->file, &plan->hosts))
         return false;
+    if (plan->scaling.size_count > 0)
+        return complete_scaling(plan);
+    if (plan->scaling.csv_file)
+        return refuse("--csv writes the table of --scale. Add a list such as --scale 1,2,4.");
     for (int i = 0; i < application->program_count; i++)
         if (!application->programs[i].count && !give_default_count(plan, &application->programs[i]))
             return false;
-    if (!application_check_size(application))
-        return false;
-    int size = (int)application_size(application);
-    return check_rank("--stdin", plan->input_rank, size) &&
-           check_rank("--gdb", plan->debugged_rank, size) && check_fit(plan, size) &&
-           placement_assign(placement, size, &plan->bindings);
+    return place_ranks(plan);
 }

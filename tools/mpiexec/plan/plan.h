@@ -4,6 +4,7 @@
 #include "tools/diagnose/diagnose.h"
 #include "tools/mpiexec/placement/hosts.h"
 #include "tools/mpiexec/placement/placement.h"
+#include "tools/mpiexec/plan/scaling.h"
 #include "tools/mpiexec/reading/words.h"
 
 enum { NO_RANK = -1, ALL_RANKS = -2 };
@@ -66,6 +67,8 @@ struct plan {
     bool outlives_failures; /* a rank that fails does not end the others */
     double timeout_seconds;
     char *trace_file, *report_file, *pid_file;
+    struct scaling scaling;
+    void (*read_recording)(const struct recording *recording); /* as in diagnose_options */
 };
 
 void plan_init(struct plan *plan);
@@ -73,6 +76,9 @@ void plan_free(struct plan *plan);
 
 /* Gives every program its count and every rank its CPUs, and checks what no single flag can. */
 bool plan_complete(struct plan *plan);
+
+/* Under --scale, gives a complete plan one of its sizes. Or refuses. */
+bool plan_resize(struct plan *plan, int size);
 
 /* As the hosts state them, or else one for each core. */
 int plan_slots(const struct plan *plan);

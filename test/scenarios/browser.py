@@ -1,0 +1,23 @@
+"""Opens the pages that mpiexec writes."""
+
+import json
+import os
+import re
+import shutil
+
+CHROMIUM = shutil.which("chromium")
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync",
+           "--disable-quic", "--no-first-run", "--no-proxy-server",
+           "--host-resolver-rules=MAP * ~NOTFOUND"]
+
+
+def data_of(page):
+    return json.loads(re.search(r'(?s)"application/json">(.*?)</script>', page)[1])
+
+
+def document_of(scenario, path):
+    """The page's HTML after its scripts have run."""
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    return scenario.output_of(CHROMIUM, "--headless", "--disable-gpu", *OFFLINE, *as_root,
+                              f"--user-data-dir={scenario.folder}/profile", "--dump-dom",
+                              path.as_uri(), encoding="utf-8")
