@@ -27,6 +27,11 @@ COMPILE = $(call step,compile)$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) 
           -MMD -MP -c $< -o $@
 # For the end of a COMPILE command whose code gains nothing from more.
 LIGHTLY = $(if $(filter -O2 -O3,$(CFLAGS)),-O1)
+BARELY = $(if $(filter -O1 -O2 -O3,$(CFLAGS)),-Og)
+# These start, stop, report or wait for the kernel.
+UNHURRIED := tools/% shm/job/% shm/settings/% \
+             $(patsubst %,lib/%/%,abi dynamic errors info lifecycle session tool)
+effort = $(if $(filter $(UNHURRIED),$<),$(LIGHTLY))
 LINK = $(call step,link)$(CC) $(CFLAGS) $(LDFLAGS) -pthread
 # Before 2.34, glibc has dlopen() in a library of its own.
 LDLIBS := -ldl
@@ -46,7 +51,7 @@ default: all
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE)
+	$(COMPILE) $(effort)
 
 $(CORE): $(CORE_OBJECTS)
 	$(RM) $@

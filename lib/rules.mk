@@ -18,13 +18,14 @@ links.openmpi := $(BUILD)/lib/ringmpi/openmpi/libmpi.so
 
 # Bindings only check and pass on, so -O2 pays for its compile time only where calls are shortest.
 FAST_SUBJECTS := p2p request rma epoch collective reduction
-binding_flags = $(if $(filter $(FAST_SUBJECTS),$*),,$(LIGHTLY))
+binding_flags = $(if $(filter $(FAST_SUBJECTS),$*),,$(if $(filter rare,$*),$(BARELY),$(LIGHTLY)))
+BINDING_FILES := rare $(basename $(notdir $(TABLES)))
 
 define library_rules
 generated.$(1) := $(BUILD)/gen/$(1)/stamp
-bindings.$(1) := $(patsubst lib/api/table/%.api,$(BUILD)/gen/$(1)/%.c,$(TABLES))
+bindings.$(1) := $(BINDING_FILES:%=$(BUILD)/gen/$(1)/%.c)
 objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(LIB_SOURCES)) \
-                $(patsubst lib/api/table/%.api,$(BUILD)/obj/$(1)/bindings/%.o,$(TABLES))
+                $(BINDING_FILES:%=$(BUILD)/obj/$(1)/bindings/%.o)
 
 # The generator leaves unchanged files alone, so a change rebuilds only what it touches.
 $$(generated.$(1)): $(GENERATOR)
@@ -35,7 +36,7 @@ $(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;
 
 $(BUILD)/obj/$(1)/lib/%.o: lib/%.c | $$(generated.$(1))
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(BUILD)/gen/$(1) -I$(dir $(header.$(1)))
+	$$(COMPILE) -I$(BUILD)/gen/$(1) -I$(dir $(header.$(1))) $$(effort)
 
 $(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c
 	@mkdir -p $$(@D)

@@ -19,7 +19,8 @@
         struct form form = NONBLOCKING(request);                                                   \
         return call;                                                                               \
     }                                                                                              \
-    int impl_##blocking##_init(LIST_OF parameters, struct info *info, struct request **request)    \
+    COLD int impl_##blocking##_init(LIST_OF parameters, struct info *info,                         \
+                                    struct request **request)                                      \
     {                                                                                              \
         (void)info;                                                                                \
         struct form form = PERSISTENT(request);                                                    \

@@ -64,7 +64,7 @@ static ALWAYS_INLINE int collective_launch_inline(const struct collective *colle
     const struct coll_args *args = &collective->args;
     struct coll_cache *cache = collective->comm->coll_cache;
     struct sequence *sequence = cache ? &cache->sequences[form_index(form)] : NULL;
-    if (likely(sequence && sequence->board && !cache_needs_details(args) &&
+    if (likely(!form.is_persistent && sequence && sequence->board && !cache_needs_details(args) &&
                (args->bytes > 0 || args->kind == COLL_BARRIER))) {
         struct coll_run *run = cache_take(cache_key(collective, cache->shape, true));
         if (likely(run))

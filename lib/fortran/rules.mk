@@ -21,12 +21,13 @@ fortran_links.openmpi := $(addprefix $(BUILD)/lib/ringmpi/openmpi/,libmpifort.so
 # $(1) is the ABI, $(2) the folder for generated files, and $(3) that of the ABI's mpi.h.
 define fortran_rules
 fortran_objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(wildcard lib/fortran/*.c)) \
-                        $(BUILD)/obj/$(1)/fortran/bindings.o
+                        $(addprefix $(BUILD)/obj/$(1)/fortran/,frequent.o rare.o)
 
 $(2)/stamp: $(GENERATOR) $(FORTRAN_TEMPLATES)
 	$$(call step,generate)$(PYTHON) -m tools.bindgen fortran $(1) $(2) $(3)mpif.h
 	@touch $$@
-$(3)mpif.h $(2)/bindings.c $(2)/mpi_constants.f90 $(2)/peer_modules.f90 $(2)/commons.inc: $(2)/stamp ;
+$(3)mpif.h $(addprefix $(2)/,frequent.c rare.c mpi_constants.f90 peer_modules.f90 commons.inc): \
+		$(2)/stamp ;
 $(foreach module,mpi mpi_f08,$(2)/$(module)_parameters.inc $(2)/$(module)_interfaces.inc): \
 		$(2)/stamp ;
 
@@ -34,9 +35,9 @@ $(BUILD)/obj/$(1)/lib/fortran/%.o: lib/fortran/%.c | $(generated.$(1))
 	@mkdir -p $$(@D)
 	$$(COMPILE) -I$(3)
 
-$(BUILD)/obj/$(1)/fortran/bindings.o: $(2)/bindings.c | $(generated.$(1))
+$(BUILD)/obj/$(1)/fortran/%.o: $(2)/%.c | $(generated.$(1))
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(3) -Wno-missing-prototypes $(LIGHTLY)
+	$$(COMPILE) -I$(3) -Wno-missing-prototypes $$(binding_flags)
 
 $(2)/peer_modules.o: $(2)/mpi_constants.o
 $(2)/mpi_constants.o $(2)/peer_modules.o: $(2)/%.o: $(2)/%.f90

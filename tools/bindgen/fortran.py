@@ -9,8 +9,10 @@ from .fortran_constants import (common_blocks, fortran_constants, mpif_h, parame
                                 subarray_support)
 from .fortran_forms import declared_forms, defined_forms, has_descriptors
 from .fortran_interfaces import mpi_f08_interfaces, mpi_interfaces
+from .fortran_sizeof import sizeof_aliases
 from .fortran_types import own_module, peer_modules
 from .output import fill
+from .rarity import is_rare
 from .table import Procedure
 
 TEMPLATES = Path("lib/fortran")
@@ -22,10 +24,12 @@ def fortran_files(subjects: Dict[str, List[Procedure]], c_constants: List[Consta
     procedures = [procedure for each in subjects.values() for procedure in each]
     forms = [form for procedure in procedures for form in declared_forms(procedure, abi)]
     defined = [form for procedure in procedures for form in defined_forms(procedure, abi)]
+    frequent = [form for form in defined if not is_rare(form.procedure)]
     constants = fortran_constants(c_constants, abi)
     common = "".join(fill(TEMPLATES / "fortran_only.inc.in", MPI=name) for name in ("MPI", "PMPI"))
     return mpif_h(TEMPLATES, constants, abi), {
-        "bindings.c": bindings_source(defined, abi),
+        "frequent.c": bindings_source(frequent, abi) + "\n".join(sizeof_aliases(abi)) + "\n",
+        "rare.c": bindings_source([form for form in defined if is_rare(form.procedure)], abi),
         "commons.inc": common_blocks(TEMPLATES, abi),
         "mpi_constants.f90": own_module(constants),
         "peer_modules.f90": peer_modules(constants, abi),

@@ -5,7 +5,6 @@ from typing import Dict, List, Tuple
 from .extensions import extension_names
 from .fortran_arguments import c_handle, plan_passing
 from .fortran_forms import Form
-from .fortran_sizeof import sizeof_aliases
 from .kinds import HAS_ERROR_HANDLER
 from .output import c_function
 
@@ -89,4 +88,4 @@ def bindings_source(forms: List[Form], abi: str) -> str:
         else:
             parts.append(f"ALIAS({name}, {original});")
         parts += [f"ALIAS({alias}, {original});" for alias in other_names(form, abi)]
-    return "\n".join([*parts, *sizeof_aliases(abi)]) + "\n"
+    return "\n".join(parts) + "\n"
