@@ -1,4 +1,8 @@
+/* mpiexec --help. */
 #pragma once
 
-/* Prints the flags and the settings on standard output. */
-void help_print(void);
+#include "tools/mpiexec/plan/plan.h"
+
+/* Prints the topic that the word after --help names. Without one, a terminal gets one screen of
+ * common flags, and a pager or a script gets every topic after that. */
+void help_print(const struct plan *plan);

@@ -62,7 +62,7 @@ int main(int argc, char **argv)
     if (plan.action == ACTION_RUN)
         return run(&plan);
     if (plan.action == ACTION_HELP)
-        help_print();
+        help_print(&plan);
     else
         printf("%s (RingMPI) " RINGMPI_VERSION "\n", program_name());
     if (fflush(stdout) != 0 || ferror(stdout))

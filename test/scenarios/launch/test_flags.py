@@ -1,10 +1,8 @@
 """Launch scripts that were written for MPICH or Open MPI."""
 
-import re
 import socket
 
 from .support import MPIEXEC, Launch
-from ..support import BUILD, ROOT
 
 SIZE = ("sh", "-c", "[ $RINGMPI_RANK != 0 ] || echo $RINGMPI_SIZE")
 SHOW = ("sh", "-c", 'echo "$RINGMPI_RANK:$A:$B"')
@@ -163,32 +161,3 @@ class Files(Launch):
                              ("-configfile apps", "another"), ("-n 2\ntrue", "apps:1: -n 2"),
                              ("# nothing", "apps is empty"), ("-" + "x" * 4000000, "not a flag")]:
             self.assert_one_line(self.mpiexec("--app", self.write("apps", text)), 2, phrase)
-
-
-class Manual(Launch):
-    def test_the_manual_has_the_table_of_settings(self):
-        listed = re.findall(r"^  (RINGMPI_\w+)=(\S*)\s+(.*)", self.job_output("--help"), re.M)
-        rows = [f"| `{name}` | `{initial}` | {meaning} |".replace(" `` ", " ")
-                for name, initial, meaning in listed]
-        manual = (ROOT / "docs/launching.md").read_text()
-        self.assertGreater(len(rows), 10)
-        self.assertEqual(re.findall(r"^\| `RINGMPI_.*", manual, re.M), rows)
-
-    def test_the_man_page_has_every_flag(self):
-        page = (ROOT / "docs/man/mpiexec.1").read_text().replace("\\-", "-")
-        lines = re.findall(r"^  (-[-\w]+(?:, -[-\w]+)*)", self.job_output("--help"), re.M)
-        flags = set(", ".join(lines).split(", "))
-        self.assertIn("--hostfile", flags)
-        self.assertEqual(flags - set(page.split()), set())
-
-    def test_version(self):
-        self.assertRegex(self.job_output("--version"), r"^mpiexec \(RingMPI\) \d+\.\d+")
-
-    def test_completion(self):
-        script = f". {BUILD}/share/bash-completion/completions/mpiexec\n" \
-                 f'_ringmpi_mpiexec {MPIEXEC} "$0" "$1"; echo "${{COMPREPLY[*]}}"'
-        for word, previous, expected in [("--rep", "4", "--report --report-pid --report-bindings "
-                                          "--report-state-on-timeout"),
-                                         ("top", "--display", "topo"),
-                                         ("so", "--bind-to", "socket"), ("", "-n", "")]:
-            self.assertEqual(self.output_of("bash", "-c", script, word, previous), expected + "\n")

@@ -11,16 +11,16 @@
 enum { LONGEST_NAME = 64 };
 
 const struct flag_group flag_groups[] = {
-    {"Programs", program_flags},
-    {"Debugging", debugging_flags},
-    {"Test suites", finding_flags},
-    {"A pretend cluster", cluster_flags},
-    {"Input and output", stream_flags},
-    {"Environment", variable_flags},
-    {"Placement", placement_flags},
-    {"Hosts, which must all be this machine", host_flags},
-    {"Other spellings, and what they stand for", synonym_flags},
-    {"Accepted, with nothing to do", idle_flags},
+    {"programs", "Programs", program_flags},
+    {"debugging", "Debugging", debugging_flags},
+    {"tests", "Test suites", finding_flags},
+    {"cluster", "A pretend cluster", cluster_flags},
+    {"output", "Input and output", stream_flags},
+    {"environment", "Environment", variable_flags},
+    {"placement", "Placement", placement_flags},
+    {"hosts", "Hosts, which must all be this machine", host_flags},
+    {"spellings", "Other spellings, and what they stand for", synonym_flags},
+    {"ignored", "Accepted, with nothing to do", idle_flags},
     {0},
 };
 

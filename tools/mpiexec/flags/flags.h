@@ -27,6 +27,7 @@ extern const struct flag program_flags[], debugging_flags[], finding_flags[], st
 extern const struct flag cluster_flags[];
 
 struct flag_group {
+    const char *topic; /* for `--help TOPIC` */
     const char *heading;
     const struct flag *flags;
 };

@@ -137,7 +137,7 @@ const struct flag program_flags[] = {
     {"-disable-auto-cleanup", "", outlive_failures, "Let the other ranks go on when one fails"},
     {"--runtime-options", "NAME[=VALUE],...", set_runtime_options,
      "The flags of these names, such as timeout=60"},
-    {"-h --help", "", ask_for_help, "Print this text"},
+    {"-h --help", "", ask_for_help, "Print the common flags, or those of a topic"},
     {"-V --version -info", "", ask_for_version, "Print the version"},
     {0},
 };
