@@ -29,6 +29,7 @@ struct round {
 };
 
 static struct list open_rounds = LIST_INITIALIZER(open_rounds);
+static THREAD_LOCAL const struct comm *awaited_comm;
 
 static struct peer *leader_of(const struct comm *comm)
 {
@@ -172,9 +173,16 @@ static void run_round(const struct visit *visit)
 {
     struct round *round = start_round(visit);
     if (round) {
+        awaited_comm = round->comm;
         round_wait(round);
+        awaited_comm = NULL;
         round_release(round);
     }
+}
+
+const struct comm *collectives_awaited_comm(void)
+{
+    return awaited_comm;
 }
 
 void collectives_enter(struct visit *visit)

@@ -12,5 +12,8 @@ void collectives_enter(struct visit *visit);
 /* Sets the visit's `round` if the call started a nonblocking collective. */
 void collectives_leave(struct visit *visit);
 
+/* That of the blocking call whose round this thread waits for, or NULL. */
+const struct comm *collectives_awaited_comm(void);
+
 void round_wait(struct round *round);
 void round_release(struct round *round);

@@ -4,6 +4,7 @@
 #include "lib/inspect/describe.h"
 #include "lib/inspect/proxy.h"
 #include "lib/p2p/send.h"
+#include "lib/rma/window.h"
 
 #include <stdlib.h>
 
@@ -50,6 +51,16 @@ static struct needs needs_of_finalizing(void)
     for (int rank = 0; rank < runtime.size; rank++)
         if (!runtime.job->processes[rank].is_finalizing)
             rank_set_add(&needs.ranks, rank);
+    return needs;
+}
+
+/* An origin that completes rings the bell, so this is never out of date. */
+static struct needs needs_of_exposure(struct win *win)
+{
+    struct needs needs = {.kind = NEEDS_EACH};
+    BITMAP_FOR_EACH (origin, win->posted, win->size)
+        if (is_exposed_to(&win_own_target(win)->control->origins[origin]))
+            add_peer(&needs, win->comm->peers[origin]);
     return needs;
 }
 
@@ -119,6 +130,8 @@ struct needs needs_of(const struct call *call)
     if (call_is(call, "Barrier Bcast Gather* Scatter* Allgather* Alltoall* Allreduce Reduce* Scan "
                       "Exscan Neighbor_* Comm_dup Comm_split Comm_create"))
         return needs_of_collective(call_comm(call));
+    if (call_is(call, "Win_wait") && call_object(call, OBJECT_WIN))
+        return needs_of_exposure(call_object(call, OBJECT_WIN));
     if (call_is(call, "Finalize") && runtime.process->is_finalizing)
         return needs_of_finalizing();
     return (struct needs){.kind = NEEDS_UNKNOWN};

@@ -2,6 +2,7 @@
 #include "lib/inspect/finding.h"
 #include "lib/monitor/monitor.h"
 #include "lib/monitor/needs.h"
+#include "lib/monitor/tickets.h"
 #include "lib/object/observer.h"
 #include "lib/shuffle/shuffle.h"
 #include "shm/os/self.h"
@@ -49,13 +50,30 @@ static bool other_threads_may_communicate(void)
     return calls_are(CALLS_THREADED) || (threads_may_exist() && program_may_start_sessions());
 }
 
+/* After a signal, the same sleep is recorded again. */
+static bool owes_tickets(struct rank_diagnosis *own, uint32_t armed)
+{
+    static uint64_t owing_sleep = UINT64_MAX;
+    if (own->owes_tickets && atomic_exchange(&own->owes_tickets, false))
+        owing_sleep = bell_part(armed);
+    return owing_sleep == bell_part(armed);
+}
+
+static void record_needs(struct rank_diagnosis *own, uint32_t armed, const struct call *call)
+{
+    own->needs = call ? needs_of(call) : (struct needs){0};
+    own->has_tickets = owes_tickets(own, armed);
+    if (own->has_tickets)
+        own->tickets = call ? tickets_of(call) : (struct tickets){0};
+}
+
 static void sleep_begin(uint32_t armed, int thread_count)
 {
     struct rank_diagnosis *own = own_diagnosis();
     if (bell_part(atomic_load(&runtime.process->bell.word)) != bell_part(armed))
         return;
     own->threaded = other_threads_may_communicate();
-    own->needs = thread_count == 1 && current_call ? needs_of(current_call) : (struct needs){0};
+    record_needs(own, armed, thread_count == 1 ? current_call : NULL);
     shuffle_publish_choice();
     atomic_store(&own->sleep, bell_part(armed) << 32 | (uint32_t)thread_count);
     shuffle_end_round_if_last();

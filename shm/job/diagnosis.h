@@ -11,7 +11,8 @@
  *    Only a running thread can start another or wake one, so this stays true.
  * 4. No rank expects help from outside the job. So nobody is left to ring a bell.
  *
- * The same holds for some of the ranks, if their `needs` show that no other can end their calls.
+ * The same holds for some of the ranks, if their `needs` and `tickets` show that no other can end
+ * their calls.
  *
  * Only when someone wants to know more does a rank describe itself: the asker changes `question`
  * and rings the bells, and each rank that waits or polls writes its activity. */
@@ -26,6 +27,7 @@ enum {
     ROSTER_LENGTH = 48,
     ACTIVITY_CALLS = 4,
     ACTIVITY_ITEMS = 16,
+    HELD_TICKETS = 128,
     COUNTED_FINDINGS = 4096,
 };
 
@@ -66,6 +68,22 @@ static inline bool rank_set_is_empty(const struct rank_set *set)
 struct needs {
     enum { NEEDS_UNKNOWN, NEEDS_EACH, NEEDS_SOME } kind;
     struct rank_set ranks;
+};
+
+/* A position in something that ranks pass through in order. Numbers wrap around. */
+struct ticket {
+    uint64_t queue;
+    uint32_t number;
+};
+
+/* Who holds a call up may change while it sleeps, as when a lock changes hands. So each sleeper
+ * tells only where it stands itself, which stays true until its call ends. The call cannot end
+ * while one of `rivals` holds a ticket that comes before `awaited`. */
+struct tickets {
+    struct ticket awaited;
+    struct rank_set rivals;
+    uint32_t held_count;
+    struct ticket held[HELD_TICKETS];
 };
 
 /* The call that one thread is in. */
@@ -141,7 +159,7 @@ struct roster {
 
 /* The atomics here and in job_diagnosis are sequentially consistent, which the deadlock argument
  * needs. A rank's store to `answered`, `has_stack` or `trace` pairs with the launcher's load, and
- * publishes `activity`, `interrupted` or the log, and `sleep` publishes `needs`. */
+ * publishes `activity`, `interrupted` or the log, and `sleep` publishes `needs` and `tickets`. */
 struct rank_diagnosis {
     /* The bell's value in the upper half, and in the lower how many threads sleep until it
      * changes. Such a thread has fenced all wakers and found nothing to do since. */
@@ -150,7 +168,8 @@ struct rank_diagnosis {
     _Atomic shared_flag threaded;
     _Atomic uint32_t choice; /* 1 + the round in which --shuffle has a choice to make, or 0 */
     _Atomic shared_flag ended;
-    _Atomic uint32_t answered; /* the latest question that `activity` answers */
+    _Atomic shared_flag owes_tickets; /* at its next sleep */
+    _Atomic uint32_t answered;        /* the latest question that `activity` answers */
     _Atomic shared_flag gives_stack, has_stack;
     _Atomic shm_offset trace, sites; /* the log, and the first of a list */
     /* Looks, between which the rank did nothing but poll in vain. */
@@ -158,9 +177,11 @@ struct rank_diagnosis {
     uintptr_t bell; /* its address in the rank */
 
     struct needs needs;
+    shared_flag has_tickets;
     struct roster roster;
     struct activity activity;
     struct site interrupted; /* by STACK_SIGNAL */
+    struct tickets tickets;
 };
 
 struct job_diagnosis {

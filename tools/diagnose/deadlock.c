@@ -89,6 +89,42 @@ static bool depends_only_on(const struct needs *needs, const struct rank_set *st
            (needs->kind == NEEDS_EACH || (needs->kind == NEEDS_SOME && !needs_one_outside));
 }
 
+void deadlock_ask_for_tickets(const struct world *world, int looks)
+{
+    int sleeper_count = 0;
+    for (int rank = 0; rank < world->size; rank++)
+        sleeper_count += world->sleeps[rank].record != 0;
+    for (int rank = 0; sleeper_count > 1 && rank < world->size; rank++) {
+        struct rank_diagnosis *diagnosis = &world->diagnosis->ranks[rank];
+        const struct seen_sleep *seen = &world->sleeps[rank];
+        if (seen->looks >= looks && sleep_thread_count(seen->record) == 1 &&
+            !diagnosis->has_tickets) {
+            diagnosis->owes_tickets = true;
+            doorbell_wake(&world->processes[rank].bell);
+        }
+    }
+}
+
+static bool holds_earlier_ticket(const struct rank_diagnosis *holder, struct ticket ticket)
+{
+    int64_t count = holder->has_tickets ? min64(holder->tickets.held_count, HELD_TICKETS) : 0;
+    for (const struct ticket *held = holder->tickets.held; count-- > 0; held++)
+        if (held->queue == ticket.queue && (int32_t)(ticket.number - held->number) > 0)
+            return true;
+    return false;
+}
+
+static bool queues_behind(const struct world *world, int rank, const struct rank_set *stuck)
+{
+    const struct rank_diagnosis *ranks = world->diagnosis->ranks;
+    const struct tickets *tickets = &ranks[rank].tickets;
+    for (int rival = 0; ranks[rank].has_tickets && rival < world->size; rival++)
+        if (rank_set_has(&tickets->rivals, rival) && rank_set_has(stuck, rival) &&
+            holds_earlier_ticket(&ranks[rival], tickets->awaited))
+            return true;
+    return false;
+}
+
 /* Takes out every rank that one outside the set may free, until none is left to take out. */
 static void shrink_to_knot(const struct world *world, struct rank_set *stuck)
 {
@@ -96,7 +132,8 @@ static void shrink_to_knot(const struct world *world, struct rank_set *stuck)
         has_shrunk = false;
         for (int rank = 0; rank < world->size; rank++) {
             if (rank_set_has(stuck, rank) &&
-                !depends_only_on(&world->diagnosis->ranks[rank].needs, stuck)) {
+                !depends_only_on(&world->diagnosis->ranks[rank].needs, stuck) &&
+                !queues_behind(world, rank, stuck)) {
                 rank_set_remove(stuck, rank);
                 has_shrunk = true;
             }

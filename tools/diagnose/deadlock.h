@@ -9,6 +9,9 @@ void deadlock_note_sleeps(struct world *world);
 /* Whether every rank of the job is stuck or has ended. */
 bool deadlock_holds_all(const struct world *worlds, int count);
 
+/* Wakes the ranks that have slept for `looks`, which then sleep again and show their tickets. */
+void deadlock_ask_for_tickets(const struct world *world, int looks);
+
 /* Finds ranks that have slept for `looks` and that only each other can free, whatever the rest do.
  * Returns whether there are any. */
 bool deadlock_holds_some(const struct world *world, int looks, struct rank_set *stuck);

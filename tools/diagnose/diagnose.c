@@ -19,6 +19,7 @@ enum {
     CHOICE_PATIENCE_LOOKS = 100,
     /* Meanwhile the other ranks often get stuck too, which makes for a fuller report. */
     PARTIAL_DEADLOCK_LOOKS = 10,
+    TICKET_LOOKS = 2,
     VAIN_POLLING_LOOKS = 100,
 };
 
@@ -186,9 +187,11 @@ static struct verdict look_for_deadlock(void)
         return report_deadlock(NULL, NULL);
     for (const struct world *world = worlds; world < worlds + world_count; world++) {
         struct rank_set stuck;
-        if (!world->diagnosis->shuffling &&
-            deadlock_holds_some(world, PARTIAL_DEADLOCK_LOOKS, &stuck))
+        if (world->diagnosis->shuffling)
+            continue;
+        if (deadlock_holds_some(world, PARTIAL_DEADLOCK_LOOKS, &stuck))
             return report_deadlock(world, &stuck);
+        deadlock_ask_for_tickets(world, TICKET_LOOKS);
     }
     if (looks_for_vain_polling && deadlock_seems_likely(worlds, world_count, VAIN_POLLING_LOOKS))
         return report_vain_polling();

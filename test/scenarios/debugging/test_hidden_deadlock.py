@@ -25,8 +25,22 @@ class Hidden(Debugging):
         self.assert_says(self.mpiexec("-n", 7, self.hidden(), "pairs_beside_a_busy_rank"), 1,
                          "deadlock: ranks 0-5 can never proceed", "rank 6: outside MPI")
 
+    def test_cycles_through_collectives_and_locks_with_a_busy_member(self):
+        program = self.compile_once(HERE / "queues.c")
+        cases = [([], "collectives", 13), (["--check"], "collectives", 13), ([], "locks", 10)]
+        jobs = [self.start("-n", ranks, *flags, program, act) for flags, act, ranks in cases]
+        for job, (flags, act, ranks) in zip(jobs, cases):
+            with self.subTest(act, flags=flags):
+                self.assertIn(f"deadlock: ranks 0-{ranks - 2} can never", job.stderr.read())
+                self.assertEqual(job.wait(), 1)
+
     def test_cycles_that_a_busy_rank_breaks(self):
-        self.assert_ends_quietly(self.start("-n", 7, self.hidden(), "pairs_that_a_busy_rank_frees"))
+        queues = self.compile_once(HERE / "queues.c")
+        for job in [self.start("-n", 7, self.hidden(), "pairs_that_a_busy_rank_frees"),
+                    self.start("-n", 7, queues, "collectives_that_need_only_the_busy_rank"),
+                    self.start("-n", 3, queues, "lock_that_changes_hands")]:
+            with self.subTest(job.args[-1]):
+                self.assert_ends_quietly(job)
 
     def test_vain_polling_is_shown_once_and_goes_on(self):
         program = self.hidden()
