@@ -30,6 +30,10 @@ test: test-programs
 test-openmpi:
 	$(MAKE) test JOB_ABI=openmpi JOB_CFLAGS="-O1 -g1" ONLY="$(or $(ONLY),jobs)"
 
+.PHONY: test-manual
+test-manual: all
+	BUILD=$(BUILD) MANUAL_TARGET=$@ TIME_LIMIT=900 $(PYTHON) test/run.py scenarios/test_manual
+
 # `make soak` runs the stress scenarios at full size; see test/README.md.
 SOAK_SECONDS ?= 600
 .PHONY: soak

@@ -1,0 +1,1 @@
+"""Runs the commands that the manual shows. test/README.md gives the rules for a page."""

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.13)
+project(program C)
+find_package(MPI REQUIRED)
+add_executable(program program.c)
+target_link_libraries(program MPI::MPI_C)
+enable_testing()
+add_test(NAME program COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:program>)

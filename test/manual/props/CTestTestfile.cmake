@@ -1,0 +1,1 @@
+add_test(program mpiexec -n 2 ./program)
