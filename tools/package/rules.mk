@@ -23,7 +23,15 @@ $(BUILD)/share/man/man1/mpiCC.1: | $(BUILD)/share/man/man1/mpicc.1
 $(BUILD)/lib/pkgconfig/ringmpi.pc: tools/package/write-pkg-config Makefile
 	$< $(BUILD) $(VERSION)
 
-all: $(MANUAL_PAGES) $(DOCUMENTS) $(BUILD)/lib/pkgconfig/ringmpi.pc
+# mpiexec and mpibench have completions of their own.
+PLAIN_COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,mpicc mpicxx mpic++ \
+                       mpiCC mpif77 mpif90 mpifort mpips mpdboot mpdtrace mpdlistjobs mpdkilljob \
+                       mpdallexit)
+
+$(PLAIN_COMPLETIONS): tools/package/completion.bash
+	install -D -m 644 $< $@
+
+all: $(PLAIN_COMPLETIONS) $(MANUAL_PAGES) $(DOCUMENTS) $(BUILD)/lib/pkgconfig/ringmpi.pc
 
 .PHONY: install uninstall dist deb
 install: all

@@ -1,7 +1,8 @@
-"""mpiexec --help, and the manual pages and the completion, which must agree with it."""
+"""Each command's --help, and the manual pages and the completion, which must agree with it."""
 
 import os
 import re
+from pathlib import Path
 
 from ..support import BIN, BUILD, ROOT
 from .support import MPIEXEC, Launch
@@ -10,7 +11,9 @@ FLAG = r"(?<![-\w])--?[A-Za-z][-\w]*"
 
 
 def manual_page(command):
-    page = (ROOT / f"docs/man/{command}.1").read_text()
+    page = (BUILD / f"share/man/man1/{command}.1").read_text()
+    if page.startswith(".so"):
+        return manual_page(Path(page.split()[1]).stem)
     return re.sub(r"\\f[BIR]", " ", page).replace("\\-", "-")
 
 
@@ -67,12 +70,6 @@ class Help(Launch):
         self.assertEqual(set(self.flags()) - ignored, described)
         self.assertEqual(ignored - set(page[2].split()), set())
 
-    def test_the_man_pages_of_the_other_commands_have_their_flags(self):
-        for command in ("mpips", "mpibench"):
-            flags = set(re.findall(r"--[a-z][-a-z]+", self.output_of(BIN / command, "--help")))
-            self.assertTrue(flags)
-            self.assertEqual(flags - set(re.findall(FLAG, manual_page(command))), set(), command)
-
     def test_the_completion_offers_every_flag(self):
         self.assertEqual(sorted(self.complete("-", "4")[0]), sorted(self.flags()))
         self.assertEqual(self.complete("top", "--display", "-display"), [["topo"]] * 2)
@@ -89,3 +86,46 @@ class Help(Launch):
 
     def test_version(self):
         self.assertRegex(self.job_output("--version"), r"^mpiexec \(RingMPI\) \d+\.\d+")
+
+
+class OtherCommands(Launch):
+    COMMANDS = sorted({path.name for path in BIN.iterdir()} - {"mpiexec", "mpirun"})
+
+    def own_help(self, command):
+        """Without the compiler's help, or examples."""
+        text = self.command(BIN / command, "--help", env={"RINGMPI_FC": "true"}).stdout
+        return text.partition("Examples:" if command == "mpibench" else "\n\n")[0]
+
+    def flags(self, text):
+        return set(re.findall(FLAG, text)) - {"-h", "--help"}
+
+    def complete(self, line):
+        command, word = line.split()[0], re.split("[ =:]", line)[-1]
+        script = (f'. {BUILD}/share/bash-completion/completions/{command}\n'
+                  f'read -r _ _ _ _ function _ < <(complete -p {command})\n'
+                  f'COMP_LINE=$0 COMP_POINT=${{#0}}; $function {BIN}/{command} "$1" {command}\n'
+                  'echo "${COMPREPLY[*]}"')
+        return self.output_of("bash", "-c", script, line, word)
+
+    def test_the_man_pages_have_the_flags_of_the_help_and_no_others(self):
+        flags_by_page = {}
+        for command in self.COMMANDS:
+            page = re.split(r"\.SH (?:EXAMPLES|SEE ALSO)", manual_page(command))[0]
+            flags_by_page.setdefault(page, set()).update(self.flags(self.own_help(command)))
+        for page, flags in flags_by_page.items():
+            self.assertTrue(flags)
+            self.assertEqual(self.flags(page), flags, page.split()[1])
+
+    def test_the_completions_offer_the_flags_of_the_help(self):
+        for command in self.COMMANDS:
+            flags = self.flags(self.own_help(command))
+            if command == "mpibench":
+                flags = {flag for flag in flags if flag.startswith("--")}
+            self.assertEqual(self.flags(self.complete(f"{command} -")), flags, command)
+
+    def test_the_completion_offers_values(self):
+        self.assertEqual(self.complete("mpicc --abi=m"), "mpich\n")
+        self.assertEqual(self.complete("mpicc -showme:lib"), "libdirs libs\n")
+        job = self.start(MPIEXEC, "sh", "-c", "touch begun; exec sleep 100")
+        self.wait_until((self.folder / "begun").exists)
+        self.assertIn(str(job.pid), self.complete("mpips ").split())

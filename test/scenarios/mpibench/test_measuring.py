@@ -136,16 +136,12 @@ class Measuring(Scenario):
             self.assertEqual(result.stderr.count(message), 1, result.stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
 
-    def test_the_manual_and_the_completion_know_every_option(self):
+    def test_the_completion_knows_names_and_values(self):
         def complete(word, previous):
             script = (f". {BUILD}/share/bash-completion/completions/mpibench\n"
                       f'_ringmpi_mpibench {BIN}/mpibench "$0" "$1"; echo "${{COMPREPLY[*]}}"')
             return self.output_of("bash", "-c", script, word, previous).split()
 
-        page = (BUILD / "share/man/man1/mpibench.1").read_text().replace("\\-", "-")
-        flags = complete("--", "mpibench")
-        self.assertIn("--fail-above", flags)
-        self.assertEqual([flag for flag in flags if flag not in page], [])
         self.assertEqual(complete("iallr", "mpibench"), ["iallreduce"])
         for flag in ("--type", "--op"):
             choices = self.command(BIN / "mpibench", flag, "?").stderr.partition("Choose from")[2]
