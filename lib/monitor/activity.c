@@ -4,7 +4,7 @@
 #include "lib/monitor/monitor.h"
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send.h"
-#include "lib/shuffle/shuffle.h"
+#include "lib/steer/steer.h"
 
 #include <stdio.h>
 #include <string.h>

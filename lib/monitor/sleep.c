@@ -4,7 +4,7 @@
 #include "lib/monitor/needs.h"
 #include "lib/monitor/tickets.h"
 #include "lib/object/observer.h"
-#include "lib/shuffle/shuffle.h"
+#include "lib/steer/steer.h"
 #include "shm/os/self.h"
 #include "shm/os/thread.h"
 #include "shm/settings/settings.h"
@@ -22,7 +22,7 @@ static uint64_t bell_part(uint32_t word)
 /* With no mpiexec to notice, a world of one has to. */
 static void end_if_alone(const struct rank_diagnosis *own)
 {
-    if (runtime.job->launcher_id || own->threaded || own->outside_help || own->choice ||
+    if (runtime.job->launcher_id || own->threaded || own->outside_help || own->bid ||
         !diagnosis_stillness(own_view()) || !setting_number(SETTING_DEADLOCK))
         return;
     finding_report_once("deadlock", current_call,
@@ -74,16 +74,16 @@ static void sleep_begin(uint32_t armed, int thread_count)
         return;
     own->threaded = other_threads_may_communicate();
     record_needs(own, armed, thread_count == 1 ? current_call : NULL);
-    shuffle_publish_choice();
+    steer_publish_bid();
     atomic_store(&own->sleep, bell_part(armed) << 32 | (uint32_t)thread_count);
-    shuffle_end_round_if_last();
+    steer_end_round_if_last();
     end_if_alone(own);
 }
 
 static void sleep_end(void)
 {
     atomic_store(&own_diagnosis()->sleep, 0);
-    shuffle_choose_if_due();
+    steer_choose_if_called();
 }
 
 void sleep_records_start(void)

@@ -93,7 +93,7 @@ struct awaited {
     const char *deed; /* that those ranks have yet to do, such as "release the lock" */
 };
 
-enum { MAX_LISTENERS = 4 };
+enum { MAX_LISTENERS = 8 };
 
 /* Each event's listeners, up to a NULL. */
 extern HIDDEN struct observer observers[MAX_LISTENERS + 1];

@@ -3,10 +3,10 @@
 #include "lib/object/lock.h"
 #include "lib/p2p/progress.h"
 #include "lib/p2p/receive.h"
+#include "lib/steer/steer.h"
 #include "shm/settings/settings.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     MAX_PROBES = 8,
@@ -14,9 +14,6 @@ enum {
     POLL_NANOSECONDS = 1000 * 1000,
 };
 
-struct list held_receives = LIST_INITIALIZER(held_receives);
-
-static bool is_shuffling;
 static uint64_t random_state;
 
 /* The patterns of probes that wait for a choice. */
@@ -36,41 +33,9 @@ struct waiting {
 
 static struct list waitings = LIST_INITIALIZER(waitings);
 
-/* The call from which this thread hides requests, and its handles as they were passed. */
-static THREAD_LOCAL struct {
-    const struct call *call;
-    MPI_Request *handles;
-} hidden;
-
 static uint64_t draw(void)
 {
     return mix64(++random_state);
-}
-
-static bool patterns_overlap(struct envelope a, struct envelope b)
-{
-    return a.context == b.context &&
-           (a.source == b.source || a.source == MPI_ANY_SOURCE || b.source == MPI_ANY_SOURCE) &&
-           (a.tag == b.tag || a.tag == MPI_ANY_TAG || b.tag == MPI_ANY_TAG);
-}
-
-static struct proxy *held_at(const struct list *link)
-{
-    return CONTAINER_OF(link, struct proxy, transfer.link);
-}
-
-/* Whether a receive that is held before `end` has first call on a message for this pattern. */
-static bool is_behind_held(struct envelope pattern, const struct list *end)
-{
-    for (const struct list *link = held_receives.next; link != end; link = link->next)
-        if (patterns_overlap(held_at(link)->transfer.node.key, pattern))
-            return true;
-    return false;
-}
-
-static bool needs_choice(struct envelope pattern, const struct list *end)
-{
-    return pattern.source == MPI_ANY_SOURCE || is_behind_held(pattern, end);
 }
 
 static bool may_have_favourite(struct envelope pattern)
@@ -80,7 +45,7 @@ static bool may_have_favourite(struct envelope pattern)
         return false;
     /* An earlier message of the same sender may match as well, and must not be overtaken. */
     pattern.source = favourite.source;
-    return !is_behind_held(arrival_peek(pattern)->nodes[0].key, &held_receives);
+    return steer_candidate(pattern, NULL) != NULL;
 }
 
 static bool hold_receive(struct proxy *receive)
@@ -95,47 +60,21 @@ static bool hold_receive(struct proxy *receive)
             return true;
         }
     }
-    if (!needs_choice(receive->transfer.node.key, &held_receives))
-        return false;
-    receive->transfer.stage = TRANSFER_TAKEN_OVER;
-    list_append(&held_receives, &receive->transfer.link);
-    return true;
+    return steer_hold_receive(receive);
 }
 
-static void post_those_no_longer_behind(void)
+/* One of the candidates, whatever order they arrived in. */
+static const struct arrival *pick(struct envelope pattern, const struct proxy *receive)
 {
-    for (struct list *link = held_receives.next, *next; link != &held_receives; link = next) {
-        next = link->next;
-        struct proxy *receive = held_at(link);
-        if (!needs_choice(receive->transfer.node.key, link)) {
-            list_remove(&receive->transfer.link);
-            proxy_receive(receive, NULL);
-        }
-    }
-}
-
-static bool cancel_held(struct transfer *receive)
-{
-    list_remove(&receive->link);
-    posted_add(receive);
-    receive_cancel(receive);
-    post_those_no_longer_behind();
-    return true;
-}
-
-/* Narrows a pattern to one of the senders that it matches, whatever order they arrived in. */
-static struct envelope pick_sender(struct envelope pattern)
-{
-    struct envelope picked = pattern;
+    const struct arrival *picked = NULL;
     uint64_t salt = draw();
     uint64_t best = 0;
-    LIST_FOR_EACH (link, &queues.unexpected) {
-        const struct arrival *arrival = CONTAINER_OF(link, struct arrival, link);
-        struct envelope message = arrival->nodes[0].key;
-        uint64_t lot = mix64(salt + (uint64_t)message.source);
-        if (lot >= best && pattern_matches(pattern, message) && !arrival_is_cancelled(arrival)) {
+    for (const struct arrival *next = NULL;
+         (next = steer_next_candidate(pattern, receive, next));) {
+        uint64_t lot = mix64(salt + (uint64_t)next->nodes[0].key.source);
+        if (lot >= best) {
             best = lot;
-            picked.source = message.source;
+            picked = next;
         }
     }
     return picked;
@@ -162,17 +101,11 @@ struct request_counts {
     int complete, pending;
 };
 
-static struct request *active_request(MPI_Request handle)
-{
-    struct request *request = request_from_handle(handle);
-    return request && request->active ? request : NULL;
-}
-
 static struct request_counts count_requests(struct request_array requests)
 {
     struct request_counts counts = {0};
     for (int i = 0; i < requests.count; i++) {
-        const struct request *request = active_request(requests.handles[i]);
+        const struct request *request = steer_active_request(requests.handles[i]);
         counts.complete += request && request->complete;
         counts.pending += request && !request->complete;
     }
@@ -189,7 +122,8 @@ static struct waiting *first_waiting_with_candidate(void)
     return NULL;
 }
 
-static bool has_choice(void)
+/* All bids are equal, so each rank with a choice makes one in every round. */
+static uint64_t has_choice(void)
 {
     return first_receive_with_candidate() || first_probe_with_candidate() ||
            first_waiting_with_candidate();
@@ -201,15 +135,11 @@ static void choose(void)
     const struct envelope *probe = first_probe_with_candidate();
     struct waiting *waiting = first_waiting_with_candidate();
     if (receive) {
-        struct arrival *arrival = arrival_take(pick_sender(receive->transfer.node.key));
-        if (!arrival)
-            return;
-        has_favourite = false;
-        list_remove(&receive->transfer.link);
-        proxy_receive(receive, arrival);
-        post_those_no_longer_behind();
+        const struct arrival *arrival = pick(receive->transfer.node.key, receive);
+        if (arrival && steer_match(receive, arrival))
+            has_favourite = false;
     } else if (probe) {
-        const struct arrival *arrival = arrival_peek(pick_sender(*probe));
+        const struct arrival *arrival = pick(*probe, NULL);
         has_favourite = arrival != NULL;
         favourite = arrival ? arrival->nodes[0].key : favourite;
         probe_count = 0;
@@ -227,7 +157,7 @@ static bool hold_probe(struct envelope *pattern, bool takes)
         pattern->source = favourite.source;
         return false;
     }
-    if (!needs_choice(*pattern, &held_receives))
+    if (pattern->source != MPI_ANY_SOURCE && !steer_is_behind_held(*pattern))
         return false;
     for (int i = 0; i < probe_count; i++)
         if (envelope_equals(probes[i], *pattern))
@@ -237,57 +167,21 @@ static bool hold_probe(struct envelope *pattern, bool takes)
     return true;
 }
 
-void shuffle_publish_choice(void)
-{
-    if (is_shuffling)
-        own_diagnosis()->choice = has_choice() ? job_diagnosis()->choice_round + 1 : 0;
-}
-
-void shuffle_end_round_if_last(void)
-{
-    /* The last to stop may be a rank that does not shuffle. */
-    if (!job_diagnosis()->shuffling)
-        return;
-    uint32_t round = job_diagnosis()->choice_round;
-    uint64_t still = diagnosis_stillness(own_view());
-    if (still && still == diagnosis_stillness(own_view()))
-        diagnosis_end_choice_round(own_view(), round);
-}
-
-void shuffle_choose_if_due(void)
-{
-    uint32_t choice = is_shuffling ? atomic_exchange(&own_diagnosis()->choice, 0) : 0;
-    if (!choice || choice == job_diagnosis()->choice_round + 1)
-        return;
-    choose();
-}
-
-/* Shows the call null handles in place of the requests that it must not return. */
+/* Lets the call see one of its complete requests, or all of them. */
 static void hide_requests(const struct call *call, bool shows_all_complete)
 {
     struct request_array requests = call_requests(call);
     int complete_count = count_requests(requests).complete;
-    if (complete_count == 0 || hidden.call)
+    if (complete_count == 0)
         return;
-    size_t bytes = (size_t)requests.count * sizeof *requests.handles;
-    hidden.call = call;
-    hidden.handles = memcpy(allocate(bytes), requests.handles, bytes);
+    bool *is_shown = allocate((size_t)requests.count * sizeof *is_shown);
     int place = (int)(draw() % (uint64_t)complete_count);
     for (int i = 0; i < requests.count; i++) {
-        const struct request *request = active_request(requests.handles[i]);
-        if (request && (!request->complete || (place-- != 0 && !shows_all_complete)))
-            requests.handles[i] = MPI_REQUEST_NULL;
+        const struct request *request = steer_active_request(requests.handles[i]);
+        is_shown[i] = request && request->complete && (place-- == 0 || shows_all_complete);
     }
-}
-
-static void show_requests(void)
-{
-    struct request_array requests = call_requests(hidden.call);
-    for (int i = 0; i < requests.count; i++)
-        if (request_from_handle(hidden.handles[i]))
-            requests.handles[i] = hidden.handles[i];
-    free(hidden.handles);
-    hidden.call = NULL;
+    steer_show_requests(call, is_shown);
+    free(is_shown);
 }
 
 static bool may_return(void *subject)
@@ -325,10 +219,10 @@ static void choose_by_clock(void)
         return;
     next_tick = clock_nanoseconds() + POLL_NANOSECONDS;
     bool is_own = has_choice();
-    bool is_due = is_own || diagnosis_has_choices(own_view());
+    bool is_due = is_own || diagnosis_lowest_bid(own_view());
     if (was_due && is_due) {
         job_diagnosis()->chose_by_clock = true;
-        diagnosis_end_choice_round(own_view(), job_diagnosis()->choice_round);
+        diagnosis_end_round(own_view());
         choose();
     }
     was_due = is_due && !was_due;
@@ -337,8 +231,6 @@ static void choose_by_clock(void)
 static void leave(struct call *call, int *outcome)
 {
     (void)outcome;
-    if (hidden.call == call)
-        show_requests();
     if (!calls_are(CALLS_NOT_READY) && call_is(call, POLLING_CALLS " Win_unlock* Win_flush*"))
         choose_by_clock();
 }
@@ -358,19 +250,16 @@ static bool skip_wait_for_members(const struct comm *parent, uint64_t turn)
 void shuffle_start(void)
 {
     int64_t seed = setting_number(SETTING_SHUFFLE);
-    if (seed < 0)
+    if (seed < 0 || steer_has_policy())
         return;
-    is_shuffling = true;
     random_state = mix64(mix64((uint64_t)seed) + (uint64_t)runtime.rank);
     job_diagnosis()->shuffling = true;
-    proxies_start();
+    static const struct steering policy = {has_choice, choose};
+    steer_start(&policy);
     OBSERVE(call_starting, enter);
     OBSERVE(call_ending, leave);
     OBSERVE(proxy_receiving, hold_receive);
-    OBSERVE(cancelling, cancel_held);
     OBSERVE(probe_starting, hold_probe);
     OBSERVE(epoch_synchronizing, skip_wait_for_posts);
     OBSERVE(constructor_synchronizing, skip_wait_for_members);
-    /* A round ends only when all sleep, so they go to sleep at once. */
-    wait_sleep_at_once();
 }

@@ -42,33 +42,54 @@ uint64_t diagnosis_stillness(struct diagnosis_view view)
     return digest | 1;
 }
 
-static uint32_t choice_of(struct job_diagnosis *diagnosis, int rank)
+static uint64_t bid_of(const struct rank_diagnosis *rank)
 {
-    return diagnosis->ranks[rank].ended ? 0 : diagnosis->ranks[rank].choice;
+    return rank->ended ? 0 : rank->bid;
 }
 
-bool diagnosis_has_choices(struct diagnosis_view view)
+uint64_t diagnosis_lowest_bid(struct diagnosis_view view)
 {
-    for (int rank = 0; rank < view.size; rank++)
-        if (choice_of(view.diagnosis, rank))
-            return true;
-    return false;
-}
-
-bool diagnosis_end_choice_round(struct diagnosis_view view, uint32_t round)
-{
-    struct job_diagnosis *diagnosis = view.diagnosis;
-    bool any_choice = false;
+    uint64_t lowest = 0;
     for (int rank = 0; rank < view.size; rank++) {
-        uint32_t choice = choice_of(diagnosis, rank);
-        if (choice && choice != round + 1)
-            return false;
-        any_choice |= choice != 0;
+        uint64_t bid = bid_of(&view.diagnosis->ranks[rank]);
+        if (bid && (!lowest || bid < lowest))
+            lowest = bid;
     }
-    if (!any_choice || !atomic_compare_exchange_strong(&diagnosis->choice_round, &round, round + 1))
-        return false;
-    for (int rank = 0; rank < view.size; rank++)
-        if (choice_of(diagnosis, rank))
+    return lowest;
+}
+
+/* Returns whether there were any. */
+static bool wake_called_ranks(struct diagnosis_view view)
+{
+    bool has_any = false;
+    for (int rank = 0; rank < view.size; rank++) {
+        if (view.diagnosis->ranks[rank].is_called && !view.diagnosis->ranks[rank].ended) {
+            has_any = true;
             doorbell_wake(&view.processes[rank].bell);
+        }
+    }
+    return has_any;
+}
+
+bool diagnosis_end_round(struct diagnosis_view view)
+{
+    uint64_t lowest = diagnosis_lowest_bid(view);
+    if (wake_called_ranks(view) || !lowest)
+        return false;
+    view.diagnosis->round_count++;
+    /* All are called before any is woken, since the first may wake the others with a message. */
+    for (int rank = 0; rank < view.size; rank++)
+        if (bid_of(&view.diagnosis->ranks[rank]) == lowest)
+            view.diagnosis->ranks[rank].is_called = true;
+    wake_called_ranks(view);
     return true;
+}
+
+void diagnosis_end_round_if_still(struct diagnosis_view view)
+{
+    uint64_t used = view.diagnosis->used_stillness;
+    uint64_t still = diagnosis_stillness(view);
+    if (still && still != used && still == diagnosis_stillness(view) &&
+        atomic_compare_exchange_strong(&view.diagnosis->used_stillness, &used, still))
+        diagnosis_end_round(view);
 }

@@ -166,7 +166,8 @@ struct rank_diagnosis {
     alignas(LINE_PAIR) _Atomic uint64_t sleep;
     _Atomic int32_t outside_help; /* see lib/object/observer.h */
     _Atomic shared_flag threaded;
-    _Atomic uint32_t choice; /* 1 + the round in which --shuffle has a choice to make, or 0 */
+    _Atomic uint64_t bid; /* see lib/steer/steer.h for these two */
+    _Atomic shared_flag is_called;
     _Atomic shared_flag ended;
     _Atomic shared_flag owes_tickets; /* at its next sleep */
     _Atomic uint32_t answered;        /* the latest question that `activity` answers */
@@ -187,12 +188,14 @@ struct rank_diagnosis {
 struct job_diagnosis {
     shared_flag wants_stacks; /* on STACK_SIGNAL */
     shared_flag wants_trace;
-    _Atomic shared_flag checking, shuffling;   /* some rank is */
-    _Atomic shared_flag allows_deadlock;       /* some rank has turned detection off */
-    _Atomic shared_flag chose_by_clock;        /* so --shuffle may not repeat */
-    _Atomic uint32_t question;                 /* ranks list their activities when this changes */
-    _Atomic uint32_t look;                     /* counts mpiexec's, ten in a second */
-    _Atomic uint32_t choice_round;             /* ranks make a choice when this changes */
+    _Atomic shared_flag checking, shuffling; /* some rank is */
+    _Atomic shared_flag allows_deadlock;     /* some rank has turned detection off */
+    _Atomic shared_flag chose_by_clock;      /* so --shuffle may not repeat */
+    _Atomic uint32_t question;               /* ranks list their activities when this changes */
+    _Atomic uint32_t look;                   /* counts mpiexec's, ten in a second */
+    _Atomic shared_flag steering;            /* some rank holds choices back for rounds */
+    _Atomic uint32_t round_count;
+    _Atomic uint64_t used_stillness;           /* that ended the latest round */
     _Atomic int64_t repeats[COUNTED_FINDINGS]; /* of each finding, that ranks did not send */
     struct rank_diagnosis ranks[];
 };
@@ -235,8 +238,12 @@ static inline int diagnosis_sleeper_count(struct diagnosis_view view, int rank)
  * that was true of all ranks at once, at some time between them. */
 uint64_t diagnosis_stillness(struct diagnosis_view view);
 
-bool diagnosis_has_choices(struct diagnosis_view view);
+/* 0 if no rank has a choice to make. */
+uint64_t diagnosis_lowest_bid(struct diagnosis_view view);
 
-/* Lets each rank with a choice make it, unless one has yet to act on the previous round's end.
- * Returns whether it did. */
-bool diagnosis_end_choice_round(struct diagnosis_view view, uint32_t round);
+/* Calls the ranks with that bid to choose, unless one has yet to act on the previous call. Returns
+ * whether it did. */
+bool diagnosis_end_round(struct diagnosis_view view);
+
+/* Of all who find the ranks in one stillness, one ends the round. */
+void diagnosis_end_round_if_still(struct diagnosis_view view);

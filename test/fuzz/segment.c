@@ -130,8 +130,7 @@ static void read_as_launcher(FILE *out)
 {
     uint64_t job_ids[CONNECTIONS_PER_PROCESS];
     diagnosis_stillness(world_view(&world));
-    if (diagnosis_has_choices(world_view(&world)))
-        diagnosis_end_choice_round(world_view(&world), world.diagnosis->choice_round);
+    diagnosis_end_round(world_view(&world));
     for (int rank = 0; rank < RANKS; rank++)
         connections_read(world.segment, rank, job_ids);
     deadlock_note_sleeps(&world);

@@ -51,13 +51,13 @@ static bool holds_for_all(const struct world *worlds, int count,
     return true;
 }
 
-/* A choice that --shuffle holds back is a way on. */
+/* A choice that is held back is a way on. */
 static bool is_still(const struct world *world, int rank)
 {
     if (!world->sleeps[rank].record)
         return world->diagnosis->ranks[rank].ended;
     return world->sleeps[rank].looks > 0 && sleeps_as_noted(world, rank) &&
-           !world->diagnosis->ranks[rank].choice;
+           !world->diagnosis->ranks[rank].bid;
 }
 
 static bool is_stuck(const struct world *world, int rank)

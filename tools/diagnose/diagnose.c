@@ -15,7 +15,7 @@ enum {
     LOOK_MILLISECONDS = 100,
     ANSWER_MILLISECONDS = 200,
     POLLERS_ANSWER_MILLISECONDS = 2500,
-    /* How long --shuffle holds a choice back for ranks that neither wait nor poll. */
+    /* How long a choice is held back for ranks that neither wait nor poll. */
     CHOICE_PATIENCE_LOOKS = 100,
     /* Meanwhile the other ranks often get stuck too, which makes for a fuller report. */
     PARTIAL_DEADLOCK_LOOKS = 10,
@@ -116,17 +116,15 @@ static void help_with_choices(const struct world *world)
 {
     static uint32_t overdue_round;
     static int overdue_looks;
-    uint32_t round = world->diagnosis->choice_round;
-    if (!diagnosis_has_choices(world_view(world)))
+    uint32_t round = world->diagnosis->round_count;
+    if (!diagnosis_lowest_bid(world_view(world)))
         return;
     overdue_looks = round == overdue_round ? overdue_looks + 1 : 0;
     overdue_round = round;
 
-    uint64_t still = diagnosis_stillness(world_view(world));
-    if (still && still == diagnosis_stillness(world_view(world)))
-        diagnosis_end_choice_round(world_view(world), round);
-    else if (overdue_looks >= CHOICE_PATIENCE_LOOKS && !options.under_debugger &&
-             diagnosis_end_choice_round(world_view(world), round))
+    diagnosis_end_round_if_still(world_view(world));
+    if (overdue_looks >= CHOICE_PATIENCE_LOOKS && round == world->diagnosis->round_count &&
+        !options.under_debugger && diagnosis_end_round(world_view(world)))
         world->diagnosis->chose_by_clock = true;
 }
 
@@ -187,7 +185,7 @@ static struct verdict look_for_deadlock(void)
         return report_deadlock(NULL, NULL);
     for (const struct world *world = worlds; world < worlds + world_count; world++) {
         struct rank_set stuck;
-        if (world->diagnosis->shuffling)
+        if (world->diagnosis->steering)
             continue;
         if (deadlock_holds_some(world, PARTIAL_DEADLOCK_LOOKS, &stuck))
             return report_deadlock(world, &stuck);
@@ -226,7 +224,7 @@ struct verdict diagnose_look(void)
         return (struct verdict){0};
     next_look = now + (int64_t)LOOK_MILLISECONDS * MILLISECOND;
     for (int i = 0; i < world_count; i++) {
-        if (worlds[i].diagnosis->shuffling)
+        if (worlds[i].diagnosis->steering)
             help_with_choices(&worlds[i]);
         if (worlds[i].diagnosis->allows_deadlock)
             looks_for_deadlock = false;
