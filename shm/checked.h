@@ -9,14 +9,15 @@
 
 #include <stdatomic.h>
 
-enum touch_kind { TOUCH_LOAD, TOUCH_STORE, TOUCH_FREE, TOUCH_KINDS };
+/* A function that returns touches the one byte at its stack pointer. */
+enum touch_kind { TOUCH_LOAD, TOUCH_STORE, TOUCH_FREE, TOUCH_RETURN, TOUCH_KINDS };
 
 /* One thing that the program is about to do to its memory. */
 struct touch {
     uintptr_t address;
     size_t bytes;
     enum touch_kind kind;
-    bool is_atomic;
+    bool is_atomic;   /* or volatile, where the compiler tells that */
     const char *deed; /* a constant: "load", "store", or a function such as "memcpy" */
     const void *code; /* where the program goes on afterwards */
 };
@@ -29,11 +30,40 @@ static inline size_t watched_page_index(uintptr_t address)
     return (address >> WATCHED_PAGE_BITS) % WATCHED_PAGES;
 }
 
+/* A heap block, or a global or static variable. */
+struct memory_object {
+    uintptr_t start;
+    size_t bytes;
+    enum { STORAGE_HEAP, STORAGE_FREED, STORAGE_VARIABLE } storage;
+    const void *code; /* that follows the call that allocated or freed a block */
+    const char *name; /* of a variable */
+};
+
+/* What the compiler knows of a buffer that is passed to MPI. */
+struct declaration {
+    const void *buffer;
+    size_t bytes;     /* from there to the end of its object at most, or SIZE_MAX */
+    const char *type; /* that it points to, or NULL if any datatype fits */
+    const char *expression;
+};
+
+enum { MAX_DECLARATIONS = 3 };
+
+struct declarations {
+    unsigned count;
+    struct declaration items[MAX_DECLARATIONS];
+};
+
 struct checked_runtime {
     /* For each page, how many watched ranges reach into it. Only the library changes these. */
     _Atomic uint32_t watched_pages[TOUCH_KINDS][WATCHED_PAGES];
     /* Called in any thread, for a touch of a page whose count is not 0. */
     void (*touched)(const struct touch *touch);
+
+    /* Finds the object that holds the address. Only one thread at a time may call it. */
+    bool (*find_object)(uintptr_t address, struct memory_object *object);
+    /* Those that this thread has made since it last took them. */
+    struct declarations (*take_declarations)(void);
 };
 
 extern __attribute__((visibility("default"))) struct checked_runtime ringmpi_checked_runtime;

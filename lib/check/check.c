@@ -1,7 +1,9 @@
 #include "lib/check/check.h"
 
 #include "lib/check/collectives.h"
+#include "lib/check/fit.h"
 #include "lib/check/handles.h"
+#include "lib/check/lent.h"
 #include "lib/check/messages.h"
 #include "lib/check/races.h"
 #include "lib/check/rma_buffers.h"
@@ -42,10 +44,14 @@ static void enter(struct call *call, int *outcome)
     *visit = (struct visit){.call = call, .site = site_of(call)};
     if (call_is(call, "Wait* Test* Request_*"))
         copy_requests(visit);
+    const void *message = call_is(call, "Mrecv Imrecv") ? call_pointer(call, "message") : NULL;
+    visit->has_no_message = message && handle_at(message) == HANDLE_BITS(MPI_MESSAGE_NO_PROC);
+    fit_enter(visit);
     collectives_enter(visit);
     windows_enter(visit);
     rma_buffers_enter(visit);
     handles_enter(visit);
+    lent_enter(visit);
 }
 
 static void leave(struct call *call, int *outcome)
@@ -60,6 +66,7 @@ static void leave(struct call *call, int *outcome)
             collectives_leave(visit);
             windows_leave(visit);
             rma_buffers_leave(visit);
+            lent_leave(visit);
         }
         handles_leave(visit, *outcome == MPI_SUCCESS);
         races_leave(visit);

@@ -1,9 +1,8 @@
 #include "lib/check/claims.h"
 
 #include "dtype/cursor.h"
-#include "lib/datatype/datatype.h"
+#include "lib/check/touches.h"
 #include "lib/inspect/finding.h"
-#include "lib/inspect/sides.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,20 +13,6 @@ enum { MAX_RUNS = 64 * 1024, MAX_COMPARED_CLAIMS = 1024 };
 enum { REMEMBERED_CALLS = 1024 };
 
 static struct list pending_claims = LIST_INITIALIZER(pending_claims);
-
-static int64_t run_end(struct run run)
-{
-    return run.offset + run.bytes;
-}
-
-static struct buffer_claim *add_claim(struct claims *claims, const struct visit *visit,
-                                      const char *name, bool is_written)
-{
-    struct buffer_claim *claim = allocate(sizeof *claim);
-    *claim = (struct buffer_claim){.site = visit->site, .name = name, .is_written = is_written};
-    claims->items[claims->count++] = claim;
-    return claim;
-}
 
 static void add_run(struct buffer_claim *claim, struct run run)
 {
@@ -87,67 +72,30 @@ static void put_in_order(struct buffer_claim *claim)
     claim->run_count = last + 1 - claim->runs;
 }
 
-static void claim_side(struct claims *claims, const struct visit *visit, const struct side *side,
-                       bool is_written)
+static struct buffer_claim *claim_of(const struct operand *operand, const struct site *site)
 {
-    if (!side->touches_memory)
-        return;
-    struct buffer_claim *claim = add_claim(claims, visit, side->name, is_written);
-    int64_t elements_before = 0;
-    for (int i = 0; i < side->block_count; i++) {
-        struct buffer block = side_block(side, i, elements_before);
+    struct buffer_claim *claim = allocate(sizeof *claim);
+    *claim = (struct buffer_claim){
+        .site = site, .name = operand->side.name, .is_written = operand->is_written};
+    struct block_walk walk = {.side = &operand->side};
+    for (struct buffer block; block_walk_next(&walk, &block);)
         add_buffer(claim, block);
-        elements_before += block.count;
-    }
+    put_in_order(claim);
+    return claim;
 }
 
-static void claim_plain_buffers(struct claims *claims, const struct visit *visit)
+struct claims claims_of_operands(const struct operands *operands, const struct site *site)
 {
-    static const struct {
-        const char *buffer, *count, *datatype, *peer;
-    } forms[] = {
-        {"buf", "count", "datatype", NULL},
-        {"sendbuf", "sendcount", "sendtype", "dest"},
-        {"recvbuf", "recvcount", "recvtype", "source"},
-        {"origin_addr", "origin_count", "origin_datatype", "target_rank"},
-        {"compare_addr", "origin_count", "origin_datatype", "target_rank"},
-        {"result_addr", "result_count", "result_datatype", "target_rank"},
-    };
-    const struct call *call = visit->call;
-    for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
-        int position = call_find(call, forms[i].buffer);
-        if (position < 0)
-            continue;
-        const struct parameter *parameter = &call->procedure->parameters[position];
-        bool is_written = parameter->is_indirect;
-        const char *peer = forms[i].peer ? forms[i].peer : is_written ? "source" : "dest";
-        bool is_idle = call_has(call, peer) && call_number(call, peer) == MPI_PROC_NULL;
-        is_idle |= !is_written && HANDLE_BITS(call_number(call, "op")) == HANDLE_BITS(MPI_NO_OP);
-        /* MPI_Fetch_and_op and MPI_Compare_and_swap have one datatype and no count. */
-        bool is_single = !call_has(call, forms[i].count);
-        struct datatype *datatype = call_datatype(call, is_single ? "datatype" : forms[i].datatype);
-        int64_t count = is_single ? 1 : call_number(call, forms[i].count);
-        if (datatype && !is_idle)
-            add_buffer(add_claim(claims, visit, parameter->name, is_written),
-                       buffer_of(call_pointer(call, forms[i].buffer), count, datatype));
-    }
+    struct claims claims = {.count = operands->count};
+    for (int i = 0; i < claims.count; i++)
+        claims.items[i] = claim_of(&operands->items[i], site);
+    return claims;
 }
 
 struct claims claims_of_call(const struct visit *visit)
 {
-    struct claims claims = {0};
-    const struct call *call = visit->call;
-    const struct collective_form *form = collective_form_of(call);
-    struct sides sides;
-    if (form && sides_read(&sides, call, form)) {
-        claim_side(&claims, visit, &sides.send, false);
-        claim_side(&claims, visit, &sides.receive, true);
-    } else if (!form && !call_is(call, "Psend_init Precv_init Mrecv Imrecv File_*")) {
-        claim_plain_buffers(&claims, visit);
-    }
-    for (int i = 0; i < claims.count; i++)
-        put_in_order(claims.items[i]);
-    return claims;
+    struct operands operands = operands_of(visit);
+    return claims_of_operands(&operands, visit->site);
 }
 
 static bool conflict(const struct buffer_claim *a, const struct buffer_claim *b)
@@ -253,7 +201,15 @@ void claims_hold(const struct claims *claims, bool is_filled)
         claim->is_frozen = is_filled || !claim->is_written;
         claim->fingerprint = claim->is_frozen ? fingerprint_of(claim) : 0;
         list_append(&pending_claims, &claim->link);
+        touches_watch(claim);
     }
+}
+
+static void end_pending(struct buffer_claim *claim)
+{
+    claim->is_pending = false;
+    list_remove(&claim->link);
+    touches_unwatch(claim);
 }
 
 void claims_release(const struct claims *claims, const struct site *completer)
@@ -268,8 +224,7 @@ void claims_release(const struct claims *claims, const struct site *completer)
                            "  The program modified %s between this call and %s.\n"
                            "  Change it only after the operation is complete, or use a copy.",
                            claim->name, site_words(completer).text);
-        claim->is_pending = false;
-        list_remove(&claim->link);
+        end_pending(claim);
     }
 }
 
@@ -277,7 +232,7 @@ void claims_free(struct claims *claims)
 {
     for (int i = 0; i < claims->count; i++) {
         if (claims->items[i]->is_pending)
-            list_remove(&claims->items[i]->link);
+            end_pending(claims->items[i]);
         free(claims->items[i]->runs);
         free(claims->items[i]);
     }

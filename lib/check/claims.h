@@ -1,30 +1,17 @@
-/* A claim is the memory that an operation reads or writes. Until the operation is complete, no
- * other may write it or read what it writes, and the program must leave it alone. */
+/* The claims of one operation, and their comparison with those of the others. */
 #pragma once
 
-#include "dtype/dtype.h"
-#include "lib/check/visit.h"
-#include "shm/base/list.h"
-
-enum { MAX_CLAIMS_OF_CALL = 3 };
-
-struct buffer_claim {
-    struct list link; /* among the pending claims */
-    const struct site *site;
-    const char *name; /* of the parameter */
-    bool is_written, is_pending, is_frozen;
-    uint64_t fingerprint; /* of frozen memory */
-    struct run *runs;     /* in order, and apart */
-    int64_t run_count, capacity;
-};
+#include "lib/check/claim.h"
+#include "lib/check/operands.h"
 
 struct claims {
     int count;
-    struct buffer_claim *items[MAX_CLAIMS_OF_CALL];
+    struct buffer_claim *items[MAX_OPERANDS];
 };
 
 /* The buffers of a successful call. Fails the job if one that is written overlaps itself. */
 struct claims claims_of_call(const struct visit *visit);
+struct claims claims_of_operands(const struct operands *operands, const struct site *site);
 
 /* Fails the job if the buffers of a call that has succeeded, and that leaves nothing pending,
  * conflict with each other or with pending claims. */

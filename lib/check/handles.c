@@ -3,6 +3,7 @@
 #include "lib/check/claims.h"
 #include "lib/check/collectives.h"
 #include "lib/check/messages.h"
+#include "lib/check/partitions.h"
 #include "lib/check/rma_buffers.h"
 #include "lib/inspect/finding.h"
 #include "lib/object/observer.h"
@@ -15,8 +16,9 @@ struct origin {
     uint32_t handle; /* 0 in an unused entry */
     enum object_kind kind;
     const struct site *site;
-    struct claims claims;
-    struct round *round; /* or NULL */
+    struct claims claims;                /* of a request, or of a file's split collective */
+    struct partition_claims *partitions; /* or NULL */
+    struct round *round;                 /* or NULL */
 };
 
 /* Indexed like the table of handles. */
@@ -34,6 +36,8 @@ static struct origin *origin_of(uint32_t handle)
 static void forget(struct origin *origin)
 {
     claims_free(&origin->claims);
+    if (origin->partitions)
+        partitions_free(origin->partitions);
     if (origin->round)
         round_release(origin->round);
     *origin = (struct origin){0};
@@ -57,7 +61,11 @@ static void remember_request(const struct request *request, const struct visit *
     struct origin *origin = remember(&request->object, visit);
     origin->round = visit->round;
     /* An RMA operation's buffers stay with its window, whose calls can complete it too. */
-    if (!call_has(visit->call, "win"))
+    if (call_has(visit->call, "win"))
+        return;
+    if (call_has(visit->call, "partitions"))
+        origin->partitions = partitions_create(visit);
+    else
         origin->claims = claims_of_call(visit);
     if (request->active)
         claims_hold(&origin->claims, false);
@@ -90,6 +98,8 @@ static void start_requests(const struct visit *visit)
         struct origin *origin = origin_of(HANDLE_BITS(requests.handles[i]));
         if (origin)
             claims_hold(&origin->claims, false);
+        if (origin && origin->partitions)
+            partitions_start(origin->partitions);
     }
 }
 
@@ -104,10 +114,34 @@ static void settle_request(uint32_t handle, const struct visit *visit)
         !request || !request->active || (request->complete && call_is(visit->call, "Request_get*"));
     if (is_seen_complete && !is_freed) {
         claims_release(&origin->claims, visit->site);
+        if (origin->partitions)
+            partitions_complete(origin->partitions, visit->site);
         rma_buffers_release_request(handle, visit->site);
     }
     if (!request || is_freed)
         forget(origin);
+}
+
+static struct partition_claims *partitions_of(const struct call *call)
+{
+    const struct origin *origin = origin_of(HANDLE_BITS(call_number(call, "request")));
+    return origin ? origin->partitions : NULL;
+}
+
+#define SPLIT_COLLECTIVES                                                                          \
+    "File_read_all_* File_read_at_all_* File_read_ordered_* "                                      \
+    "File_write_all_* File_write_at_all_* File_write_ordered_*"
+
+/* An end has no count, and so claims nothing. */
+static void follow_split_collective(const struct visit *visit)
+{
+    struct origin *origin = origin_of(HANDLE_BITS(call_number(visit->call, "fh")));
+    if (!origin)
+        return;
+    claims_release(&origin->claims, visit->site);
+    claims_free(&origin->claims);
+    origin->claims = claims_of_call(visit);
+    claims_hold(&origin->claims, false);
 }
 
 /* The standard lets a nonblocking collective's completion wait until all members have started. */
@@ -118,6 +152,8 @@ void handles_enter(const struct visit *visit)
         if (origin && origin->round && call_is(visit->call, "Wait Waitall"))
             round_wait(origin->round);
     }
+    if (call_is(visit->call, "Pready Pready_list Pready_range") && partitions_of(visit->call))
+        partitions_note_ready(partitions_of(visit->call), visit);
 }
 
 void handles_leave(const struct visit *visit, bool succeeded)
@@ -131,6 +167,10 @@ void handles_leave(const struct visit *visit, bool succeeded)
         settle_request(HANDLE_BITS(call_number(call, "request")), visit);
     } else if (call_is(call, "Start Startall")) {
         start_requests(visit);
+    } else if (call_is(call, "Parrived") && partitions_of(call)) {
+        partitions_note_arrival(partitions_of(call), visit);
+    } else if (call_is(call, SPLIT_COLLECTIVES)) {
+        follow_split_collective(visit);
     } else {
         remember_new_handles(visit);
         if (!call_has(call, "request") && !call_has(call, "win"))

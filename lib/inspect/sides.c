@@ -1,6 +1,7 @@
 #include "lib/inspect/sides.h"
 
 #include "lib/comm/comm.h"
+#include "lib/comm/topology.h"
 #include "lib/datatype/datatype.h"
 
 static const struct collective_form forms[] = {
@@ -92,7 +93,7 @@ static struct side read_side(const struct call *call, const struct side_names *n
     return side;
 }
 
-static bool is_valid(const struct side *side)
+bool side_is_valid(const struct side *side)
 {
     for (int i = 0; i < side->block_count; i++) {
         int64_t count = side->counts.items ? number_at(side->counts, i) : side->count;
@@ -118,7 +119,7 @@ static bool resolve_in_place(struct sides *sides, const struct collective_form *
     const struct side *other = in_place == &sides->send ? &sides->receive : &sides->send;
     if (in_place->base != MPI_IN_PLACE || in_place->block_count == 0)
         return true;
-    if (other->block_count == 0 || !is_valid(other))
+    if (other->block_count == 0 || !side_is_valid(other))
         return false;
     *in_place = form->splits_send == form->splits_receive ? *other : own_block(other, rank);
     in_place->touches_memory = false;
@@ -130,7 +131,7 @@ static bool read_reduce_scatter(struct sides *sides, const struct call *call,
                                 const struct comm *comm)
 {
     struct side results = read_side(call, &receive_names, comm->size);
-    if (comm_is_inter(comm) || !is_valid(&results))
+    if (comm_is_inter(comm) || !side_is_valid(&results))
         return false;
     void *input = call_pointer(call, "sendbuf");
     sides->send = results;
@@ -163,6 +164,29 @@ bool sides_read(struct sides *sides, const struct call *call, const struct colle
     bool is_own_broadcast = is_root && call_has(call, "buffer");
     if (is_own_broadcast || (comm->rank == 0 && call_is(call, "Exscan* Iexscan")))
         sides->receive.touches_memory = false;
-    return resolve_in_place(sides, form, comm->rank) && is_valid(&sides->send) &&
-           is_valid(&sides->receive);
+    return resolve_in_place(sides, form, comm->rank) && side_is_valid(&sides->send) &&
+           side_is_valid(&sides->receive);
+}
+
+static struct side read_neighbours(const struct call *call, const struct side_names *names,
+                                   struct neighbours neighbours)
+{
+    struct side side = read_side(call, names, neighbours.count);
+    side.peers = neighbours.ranks;
+    if (side.types)
+        side.displacements.item_bytes = sizeof(MPI_Aint);
+    return side;
+}
+
+bool sides_read_neighbours(struct sides *sides, const struct call *call)
+{
+    const struct comm *comm = call_is(call, "Neighbor_* Ineighbor_*") ? call_comm(call) : NULL;
+    if (!comm || !comm->topology)
+        return false;
+    struct neighbours out = comm->topology->out;
+    if (call_is(call, "Neighbor_allgather* Ineighbor_allgather*"))
+        out = (struct neighbours){.count = out.count > 0};
+    sides->send = read_neighbours(call, &send_names, out);
+    sides->receive = read_neighbours(call, &receive_names, comm->topology->in);
+    return side_is_valid(&sides->send) && side_is_valid(&sides->receive);
 }

@@ -24,6 +24,7 @@ struct side {
     struct dtype *type;
     struct numbers counts, displacements; /* these two and `types` are NULL if not given */
     const MPI_Datatype *types;
+    const int *peers; /* of the blocks, where some may be MPI_PROC_NULL; or NULL */
 };
 
 struct sides {
@@ -32,6 +33,12 @@ struct sides {
 
 /* False if the flow is unchecked or an argument is bad, which the call itself will report. */
 bool sides_read(struct sides *sides, const struct call *call, const struct collective_form *form);
+
+/* The same for a neighbourhood collective, and false for any other call. */
+bool sides_read_neighbours(struct sides *sides, const struct call *call);
+
+/* Whether it has a committed datatype and a possible count for each block. */
+bool side_is_valid(const struct side *side);
 
 /* `elements_before` places the block when there are no displacements. */
 struct buffer side_block(const struct side *side, int index, int64_t elements_before);

@@ -1,7 +1,6 @@
 #include "lib/inspect/sites.h"
 
 #include "lib/inspect/python.h"
-#include "lib/inspect/stack.h"
 #include "lib/object/observer.h"
 #include "shm/base/map.h"
 #include "shm/os/self.h"
@@ -104,6 +103,11 @@ static struct path *path_of(const struct call *call)
     path->depth = call;
     path->frames = frames;
     return path;
+}
+
+const struct frames *frames_of(const struct call *call)
+{
+    return &path_of(call)->frames;
 }
 
 void site_fill(struct site *site, const struct call *call)

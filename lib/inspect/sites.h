@@ -3,13 +3,17 @@
 
 #include "lib/inspect/arguments.h"
 #include "lib/inspect/own.h"
+#include "lib/inspect/stack.h"
 
 #include <string.h>
 
 /* The one record of the procedure and stack of a call that this thread is in. */
 struct site *site_of(const struct call *call);
 
-/* The same in private memory, for which MPI need not have started. */
+/* The frames of that stack. They last until the next question about a call. */
+const struct frames *frames_of(const struct call *call);
+
+/* A site in private memory, for which MPI need not have started. */
 void site_fill(struct site *site, const struct call *call);
 
 /* Looks where this thread is in a Python script, for the sites that it asks for from now on.

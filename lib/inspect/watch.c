@@ -70,7 +70,7 @@ static void mark(const struct watcher *watcher, int level, struct addresses span
             if (level == 0)
                 change_count(&checked_runtime()->watched_pages[kind][page], change);
         }
-        if (!fills)
+        if (!fills && level + 1 < LEVELS)
             mark(watcher, level + 1, piece, kinds, change);
     }
 }
@@ -82,7 +82,8 @@ static bool is_watched(const struct watcher *watcher, int level, struct addresse
         struct addresses piece = take_piece(&span, level);
         const struct cell *cell = cell_at(watcher, level, piece.start);
         if (count_of(&cell->filling[kind]) ||
-            (count_of(&cell->reaching[kind]) && is_watched(watcher, level + 1, piece, kind)))
+            (level + 1 < LEVELS && count_of(&cell->reaching[kind]) &&
+             is_watched(watcher, level + 1, piece, kind)))
             return true;
     }
     return false;
@@ -139,17 +140,50 @@ void watch_remove(struct watcher *watcher, struct run range, unsigned kinds)
         mark(watcher, 0, span_of(range), kinds, -1);
 }
 
-struct site *site_of_touch(const struct touch *touch)
+/* Sites are made of calls, so a deed poses as one. */
+static struct call call_of_deed(const char *name, const void *code)
 {
     static struct map deeds;
     struct deed {
         struct map_node node;
         struct procedure procedure;
-    } *deed = MAP_ITEM(map_find(&deeds, text_key(touch->deed)), struct deed, node);
+    } *deed = MAP_ITEM(map_find(&deeds, text_key(name)), struct deed, node);
     if (!deed) {
         deed = allocate_zeroed(1, sizeof *deed);
-        deed->procedure.name = touch->deed;
-        map_insert(&deeds, &deed->node, text_key(touch->deed));
+        deed->procedure.name = name;
+        map_insert(&deeds, &deed->node, text_key(name));
     }
-    return site_of(&(struct call){.procedure = &deed->procedure, .caller = touch->code});
+    return (struct call){.procedure = &deed->procedure, .caller = code};
+}
+
+struct site *site_of_code(const char *deed, const void *code)
+{
+    struct call call = call_of_deed(deed, code);
+    return site_of(&call);
+}
+
+struct site *site_of_touch(const struct touch *touch)
+{
+    return site_of_code(touch->deed, touch->code);
+}
+
+/* Frames that are further apart lie on different stacks. */
+enum { MAX_FRAME_BYTES = 1 << 30 };
+
+struct run frame_holding(const struct call *call, int64_t address)
+{
+    const struct frames *frames = frames_of(call);
+    for (int i = 0; i + 1 < frames->count; i++) {
+        int64_t start = (int64_t)(uintptr_t)(frames->slots[i] + 1);
+        int64_t end = (int64_t)(uintptr_t)(frames->slots[i + 1] + 1);
+        if (start <= address && address < end && end - start < MAX_FRAME_BYTES)
+            return (struct run){start, end - start};
+    }
+    return (struct run){0};
+}
+
+struct run frame_of_touch(const struct touch *touch)
+{
+    struct call call = call_of_deed(touch->deed, touch->code);
+    return frame_holding(&call, (int64_t)touch->address);
 }

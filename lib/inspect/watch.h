@@ -5,12 +5,14 @@
 #pragma once
 
 #include "dtype/dtype.h"
+#include "lib/object/call.h"
 #include "shm/checked.h"
 
 enum {
     WATCH_LOADS = 1 << TOUCH_LOAD,
     WATCH_STORES = 1 << TOUCH_STORE,
     WATCH_FREES = 1 << TOUCH_FREE,
+    WATCH_RETURNS = 1 << TOUCH_RETURN,
 };
 
 /* Lives for good, and starts with only `touched` set. */
@@ -34,3 +36,12 @@ void watch_remove(struct watcher *watcher, struct run range, unsigned kinds);
 /* The one record of the deed and stack of the touch that a watcher is hearing of. It serves
  * finding_report() and site_words(): "store at halo.c:41". */
 struct site *site_of_touch(const struct touch *touch);
+
+/* The same with no stack, for code that ran earlier. `deed` is a constant. */
+struct site *site_of_code(const char *deed, const void *code);
+
+/* The stack frame of the function whose touch a watcher is hearing of. */
+struct run frame_of_touch(const struct touch *touch);
+
+/* The frame that holds the address, of a function that led to the call. Empty if there is none. */
+struct run frame_holding(const struct call *call, int64_t address);

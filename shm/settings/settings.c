@@ -10,8 +10,9 @@
 /* The launcher and the library talk to each other through names that start like this. */
 #define INTERNAL_PREFIX "RINGMPI_JOB"
 
-const char *const setting_namesakes[] = {"RINGMPI_RANK", "RINGMPI_SIZE", "RINGMPI_CC",
-                                         "RINGMPI_CXX",  "RINGMPI_FC",   NULL};
+const char *const setting_namesakes[] = {
+    "RINGMPI_RANK", "RINGMPI_SIZE",          "RINGMPI_CC", "RINGMPI_CXX",
+    "RINGMPI_FC",   "RINGMPI_CHECKED_BUILD", NULL};
 
 static struct {
     int64_t number;

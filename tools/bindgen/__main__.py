@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 
 from .c import c_files
+from .checked import checked_files
 from .constants import ABIS, read_constants
 from .fortran import fortran_files
 from .output import write_if_changed
 from .table import read_table
 
-LANGUAGES = {"c": c_files, "fortran": fortran_files}
+LANGUAGES = {"c": c_files, "checked": checked_files, "fortran": fortran_files}
 
 
 def main() -> None:

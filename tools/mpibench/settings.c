@@ -32,11 +32,17 @@ static const struct variables {
 
 /* These match a prefix, but only a launcher or a compiler wrapper cares for them. */
 static const char *const not_settings[] = {
-    "RINGMPI_JOB",   "RINGMPI_RANK=",
-    "RINGMPI_SIZE=", "RINGMPI_CC=",
-    "RINGMPI_CXX=",  "RINGMPI_FC=",
-    "MPICH_CC=",     "MPICH_CXX=",
-    "MPICH_FC=",     "MPIR_CVAR_CH3_INTERFACE_HOSTNAME=",
+    "RINGMPI_JOB",
+    "RINGMPI_RANK=",
+    "RINGMPI_SIZE=",
+    "RINGMPI_CC=",
+    "RINGMPI_CXX=",
+    "RINGMPI_FC=",
+    "RINGMPI_CHECKED_BUILD=",
+    "MPICH_CC=",
+    "MPICH_CXX=",
+    "MPICH_FC=",
+    "MPIR_CVAR_CH3_INTERFACE_HOSTNAME=",
 };
 
 static bool starts_with(const char *text, const char *prefix)

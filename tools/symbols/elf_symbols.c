@@ -74,3 +74,23 @@ const char *elf_function_at(struct elf_file file, uint64_t address, uint64_t *of
     }
     return "";
 }
+
+void elf_for_each_variable(struct elf_file file,
+                           void (*visit)(struct elf_symbol symbol, void *data), void *data)
+{
+    Elf64_Shdr table;
+    for (uint64_t index = 0; read_section(file, index, &table); index++) {
+        Elf64_Shdr names;
+        if ((table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM) ||
+            !read_section(file, table.sh_link, &names))
+            continue;
+        Elf64_Sym symbol;
+        for (uint64_t at = 0;
+             at < table.sh_size && read_at(file, table.sh_offset + at, &symbol, sizeof symbol);
+             at += sizeof symbol) {
+            const char *name = string_at(file, names.sh_offset + symbol.st_name);
+            if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF)
+                visit((struct elf_symbol){symbol.st_value, symbol.st_size, name}, data);
+        }
+    }
+}

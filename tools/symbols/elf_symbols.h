@@ -13,3 +13,12 @@ struct elf_file elf_open(const char *path);
 
 /* The symbol of the function that holds the address, or an empty string. */
 const char *elf_function_at(struct elf_file file, uint64_t address, uint64_t *offset);
+
+struct elf_symbol {
+    uint64_t address, bytes;
+    const char *name;
+};
+
+/* Visits the global and static variables that the file defines. */
+void elf_for_each_variable(struct elf_file file,
+                           void (*visit)(struct elf_symbol symbol, void *data), void *data);

@@ -10,7 +10,9 @@ $(BUILD)/bin/mpicc: tools/wrappers/mpicc Makefile
 $(WRAPPER_LINKS): | $(BUILD)/bin/mpicc
 	ln -sf mpicc $@
 
-$(BUILD)/lib/ringmpi/fortran-guard: tools/wrappers/fortran-guard
+WRAPPER_PARTS := $(addprefix $(BUILD)/lib/ringmpi/,fortran-guard checked.sh)
+
+$(WRAPPER_PARTS): $(BUILD)/lib/ringmpi/%: tools/wrappers/%
 	install -D $< $@
 
-all: $(BUILD)/bin/mpicc $(WRAPPER_LINKS) $(BUILD)/lib/ringmpi/fortran-guard
+all: $(BUILD)/bin/mpicc $(WRAPPER_LINKS) $(WRAPPER_PARTS)

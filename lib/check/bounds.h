@@ -1,0 +1,10 @@
+/* Checks that a buffer stays within its heap block, variable or stack frame. */
+#pragma once
+
+#include "lib/check/visit.h"
+#include "lib/inspect/sides.h"
+#include "shm/checked.h"
+
+/* `declaration` may be NULL. */
+void bounds_check(const struct visit *visit, const struct side *side,
+                  const struct declaration *declaration);

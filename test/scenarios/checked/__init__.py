@@ -1,0 +1,1 @@
+"""Programs that `mpicc --check` builds."""
