@@ -48,7 +48,6 @@ static void enter(struct call *call, int *outcome)
     visit->has_no_message = message && handle_at(message) == HANDLE_BITS(MPI_MESSAGE_NO_PROC);
     fit_enter(visit);
     collectives_enter(visit);
-    windows_enter(visit);
     rma_buffers_enter(visit);
     handles_enter(visit);
     lent_enter(visit);

@@ -9,5 +9,4 @@ struct visit {
     struct request_array requests; /* in a call that completes some: a copy of them, as passed */
     bool has_no_message;           /* the call was passed MPI_MESSAGE_NO_PROC */
     struct round *round;           /* of a nonblocking collective */
-    uint32_t freed_window;         /* the handle that MPI_Win_free was passed */
 };

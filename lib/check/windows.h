@@ -1,7 +1,6 @@
-/* Checks RMA operations: their buffers, their type signatures, and that none conflict. */
+/* Checks that a window has memory, and that the type signatures of RMA operations match. */
 #pragma once
 
 #include "lib/check/visit.h"
 
-void windows_enter(struct visit *visit);
 void windows_leave(const struct visit *visit);

@@ -20,6 +20,7 @@
 #include "lib/p2p/receive.h"
 #include "lib/p2p/send_buffer.h"
 #include "lib/process/agreement.h"
+#include "lib/race/race.h"
 #include "lib/rma/mailbox.h"
 #include "lib/shuffle/shuffle.h"
 #include "lib/trace/trace.h"
@@ -83,6 +84,7 @@ static void start_observers(void)
 {
     findings_start_collector();
     trace_start();
+    race_start();
     check_start();
     shuffle_start();
     calls_set(CALLS_OBSERVED, IS_OBSERVED(call_starting));

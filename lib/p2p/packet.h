@@ -83,6 +83,7 @@ struct reply_packet {
 /* What --check and --trace send along with a message. Offsets are in the sender's segment. */
 struct note {
     uint32_t thread;
+    uint32_t stamp; /* of the sender's vector clock */
     shm_offset site;
     int64_t sent_at;
     int64_t horizon; /* with which --check finds races */

@@ -196,6 +196,7 @@ struct job_diagnosis {
     _Atomic shared_flag steering;            /* some rank holds choices back for rounds */
     _Atomic uint32_t round_count;
     _Atomic uint64_t used_stillness;           /* that ended the latest round */
+    _Atomic shm_offset clocks;                 /* see lib/race/clock.c */
     _Atomic int64_t repeats[COUNTED_FINDINGS]; /* of each finding, that ranks did not send */
     struct rank_diagnosis ranks[];
 };

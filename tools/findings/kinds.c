@@ -22,10 +22,13 @@ const struct kind kinds[] = {
     {"buffer-sign", SEVERITY_ERROR, "A buffer's C type and its datatype differ in sign"},
     {"unreceived-message", SEVERITY_ERROR, "A message was never received"},
     {"unfinished-request", SEVERITY_ERROR, "A request was never completed"},
-    {"rma-conflict", SEVERITY_ERROR, "RMA calls conflict within an epoch"},
+    {"rma-conflict", SEVERITY_ERROR, "RMA calls conflict, and nothing orders them"},
+    {"window-race", SEVERITY_ERROR, "A load or store of window memory races with an RMA call"},
     {"bad-window", SEVERITY_ERROR, "A window's memory does not exist"},
     {"leak", SEVERITY_WARNING, "A handle was never freed"},
     {"wildcard-race", SEVERITY_WARNING, "A wildcard receive could have matched another sender"},
+    {"window-polling", SEVERITY_WARNING, "Accesses to a window are ordered only by polling it"},
+    {"mixed-accumulates", SEVERITY_WARNING, "Concurrent atomic calls mix their operations"},
     {0},
 };
 

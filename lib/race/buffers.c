@@ -1,0 +1,54 @@
+#include "lib/race/buffers.h"
+
+#include "dtype/cursor.h"
+#include "lib/check/operands.h"
+#include "lib/race/followers.h"
+#include "lib/race/memory.h"
+
+bool buffer_is_in_window(struct buffer buffer)
+{
+    if (!memory_has_windows() || buffer_bytes(buffer) == 0)
+        return false;
+    struct run span = dtype_span(buffer.type, buffer.count);
+    span.offset += (int64_t)(uintptr_t)buffer.base;
+    return memory_is_in_window(span);
+}
+
+void buffer_record(struct buffer buffer, int64_t bytes, shm_offset site, bool writes)
+{
+    if (!buffer_is_in_window(buffer))
+        return;
+    struct cursor cursor;
+    cursor_open(&cursor, buffer);
+    bytes = min64(bytes, buffer_bytes(buffer));
+    for (int i = 0; i < MAX_PIECES && cursor.position < bytes; i++)
+        memory_access(local_access(site, writes),
+                      cursor_next_run(&cursor, bytes - cursor.position));
+}
+
+static void record_operands(struct call *call, bool writes)
+{
+    if (!memory_has_windows() || call_is_persistent(call) || call_has(call, "tag") ||
+        call_is(call, "Sendrecv* Isendrecv* Mrecv Imrecv"))
+        return;
+    struct operands operands = operands_of(&(struct visit){.call = call});
+    for (int i = 0; i < operands.count; i++) {
+        struct block_walk walk = {.side = &operands.items[i].side};
+        struct buffer block;
+        while (operands.items[i].is_written == writes && block_walk_next(&walk, &block))
+            if (buffer_is_in_window(block))
+                buffer_record(block, INT64_MAX, site_of(call)->self, writes);
+    }
+}
+
+void buffers_enter(struct call *call)
+{
+    record_operands(call, false);
+}
+
+/* What a nonblocking collective receives comes after an order that is not known yet. */
+void buffers_leave(struct call *call)
+{
+    if (!call_has(call, "request") || !collective_form_of(call))
+        record_operands(call, true);
+}
