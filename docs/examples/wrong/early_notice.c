@@ -11,9 +11,9 @@ int main(int argc, char **argv)
     MPI_Win_lock_all(0, win);
     if (rank == 0) {
         MPI_Put(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
-        MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+        MPI_Send(&rank, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
     } else if (rank == 1) {
-        MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(&rank, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         MPI_Get(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
     }
     MPI_Barrier(MPI_COMM_WORLD);

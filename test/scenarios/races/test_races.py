@@ -85,7 +85,7 @@ RACING_TOUCHES = {
 }
 
 POLLS = {
-    passive(f"{steps} 0:poll 0:load 0:get 0:flush 0:clear"): ("put_flag", "poll", "polls its window")
+    passive(f"{steps} 0:poll 0:load 0:get 0:flush 0:clear"): ("put_flag", "poll", "a rank polls")
     for steps in ["1:put 1:flush 1:put_flag 1:flush", "1:put 1:flush 1:put_flag 1:flush 1~0"]
 }
 
