@@ -11,7 +11,8 @@ coll_builder barrier_dissemination, bcast_binomial, gather_binomial, scatter_bin
 coll_builder allgather_bruck, allgather_flat, allgather_ring;
 coll_builder alltoall_bruck, alltoall_pairwise, neighbor_direct;
 coll_builder reduce_binomial, reduce_split;
-coll_builder allreduce_direct, allreduce_doubling, allreduce_flat, allreduce_split, allreduce_tree;
+coll_builder allreduce_direct, allreduce_doubling, allreduce_flat, allreduce_ring, allreduce_split,
+    allreduce_tree;
 coll_builder reduce_scatter_direct, reduce_scatter_tree, scan_doubling;
 coll_builder allgather_two_level, bcast_two_level, reduce_two_level;
 

@@ -36,6 +36,7 @@ static const struct algorithm binomial_reduce = {"binomial", reduce_binomial, fa
 static const struct algorithm split_reduce = {"split", reduce_split, false};
 static const struct algorithm doubling_allreduce = {"doubling", allreduce_doubling, false};
 static const struct algorithm flat_allreduce = {"flat", allreduce_flat, false};
+static const struct algorithm ring_allreduce = {"ring", allreduce_ring, false};
 static const struct algorithm split_allreduce = {"split", allreduce_split, false};
 static const struct algorithm tree_allreduce = {"tree", allreduce_tree, false};
 static const struct algorithm direct_reduce_scatter = {"direct", reduce_scatter_direct, false};
@@ -152,7 +153,8 @@ const struct catalog_entry catalog[COLL_KIND_COUNT] = {
         reduce_linear},
     [COLL_ALLREDUCE] = {"allreduce",
         ALGORITHMS(&board_allreduce, &board_split_allreduce, &two_level_reduce,
-                   &doubling_allreduce, &flat_allreduce, &split_allreduce, &tree_allreduce),
+                   &doubling_allreduce, &flat_allreduce, &ring_allreduce, &split_allreduce,
+                   &tree_allreduce),
         PREFERENCES({FAR_CORES, 12, 512, &two_level_reduce},
                     {NEAR_CORES, 24, 512, &two_level_reduce},
                     {OWN_CORES, 12, 512, &board_allreduce},

@@ -10,9 +10,10 @@ struct coll_cache *coll_cache_of(struct comm *comm)
     if (likely(comm->coll_cache))
         return comm->coll_cache;
     struct selection selection = selection_for(comm);
-    uint64_t shape = key_with(mix64((uintptr_t)selection.policy + selection.cores),
-                              (uint64_t)comm->rank << 32 | (uint64_t)comm->size,
-                              comm_is_inter(comm) ? (uint64_t)comm->peer_count : 0);
+    uint64_t shape =
+        key_with(mix64((uintptr_t)selection.policy + selection.cores) + selection.is_on_network,
+                 (uint64_t)comm->rank << 32 | (uint64_t)comm->size,
+                 comm_is_inter(comm) ? (uint64_t)comm->peer_count : 0);
     for (int rank = 0; selection.domains && rank < comm->size; rank++)
         shape = key_with(shape, (uint64_t)rank, selection.domains[rank]);
     comm->coll_cache = allocate(sizeof *comm->coll_cache);
@@ -93,7 +94,8 @@ static struct coll_run *run_for(const struct collective *collective, bool has_bo
         return run;
     /* Where all wait for all, any algorithm can stand in. In a tree, a rank of a one-way call would
      * also wait for those that only pass the data on. */
-    bool keeps_algorithm = has_board || coll_goes_one_way(args->kind);
+    bool keeps_algorithm =
+        has_board || (coll_goes_one_way(args->kind) && !comm->coll_cache->selection.is_on_network);
     run = plan_run(collective, choose(collective, keeps_algorithm), &comm->coll_cache->selection,
                    has_board);
     if (run)

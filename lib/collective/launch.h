@@ -7,6 +7,7 @@
 #include "lib/collective/cache.h"
 #include "lib/collective/execution.h"
 #include "lib/collective/selection.h"
+#include "shm/settings/settings.h"
 
 /* The calls of one form. The standard asks for one order of all collectives, but other MPIs order
  * each form by itself, and programs have come to rely on that. */
@@ -34,7 +35,7 @@ void comm_free_coll_cache(struct comm *comm);
 static inline bool comm_suits_board(const struct comm *comm)
 {
     return comm->size > 1 && comm->size <= COLL_BOARD_MAX_RANKS && !comm_is_inter(comm) &&
-           !comm_spans_jobs(comm);
+           !comm_spans_jobs(comm) && !setting_has_network();
 }
 
 /* Runs, starts or prepares it, according to the form. Nothing that `collective` points to need

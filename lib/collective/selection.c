@@ -68,9 +68,11 @@ static uint16_t *domains_of(const struct comm *comm)
 struct selection selection_for(const struct comm *comm)
 {
     if (comm_spans_jobs(comm))
-        return (struct selection){selection_policy(comm), NEAR_CORES, NULL};
+        return (struct selection){selection_policy(comm), NEAR_CORES, NULL, false};
+    if (setting_has_network())
+        return (struct selection){&job_policy, NEAR_CORES, NULL, true};
     int64_t assumed = setting_number(SETTING_CORES);
     uint16_t *domains = domains_of(comm);
     enum cores cores = cores_for(runtime.size, assumed ? assumed : runtime.job->cpu_count, domains);
-    return (struct selection){&job_policy, cores, domains};
+    return (struct selection){&job_policy, cores, domains, false};
 }

@@ -7,7 +7,8 @@
 struct selection {
     const struct policy *policy; /* lives as long as the process */
     enum cores cores;
-    uint16_t *domains; /* allocated; see `struct schedule` */
+    uint16_t *domains;  /* allocated; see `struct schedule` */
+    bool is_on_network; /* a simulated one, where each rank has a core and there is no board */
 };
 
 const struct policy *selection_policy(const struct comm *comm);

@@ -1,5 +1,6 @@
 #include "lib/inspect/arguments.h"
 
+#include "lib/datatype/datatype.h"
 #include "lib/io/file.h"
 #include "lib/rma/window.h"
 
@@ -86,4 +87,21 @@ struct comm *call_comm(const struct call *call)
     if (win || file)
         return win ? win->comm : file->comm;
     return call_is(call, "Finalize") ? &comm_world : call_object(call, OBJECT_COMM);
+}
+
+bool call_has_polled_in_vain(const struct call *call)
+{
+    if (!call_is(call, POLLING_CALLS))
+        return false;
+    const int *found = call_pointer(call, call_has(call, "flag") ? "flag" : "outcount");
+    return found && *found == 0;
+}
+
+int64_t call_target_bytes(const struct call *call)
+{
+    bool is_single = !call_has(call, "target_count");
+    const struct datatype *datatype =
+        call_datatype(call, is_single ? "datatype" : "target_datatype");
+    int64_t count = is_single ? 1 : call_number(call, "target_count");
+    return datatype ? datatype->type->size * count : 0;
 }

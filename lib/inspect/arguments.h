@@ -63,6 +63,12 @@ static inline bool call_is(const struct call *call, const char *names)
 #define POLLING_CALLS                                                                              \
     "Test Testall Testany Testsome Iprobe Improbe Request_get_status* Parrived Win_test Win_sync"
 
+/* For a call that has succeeded. */
+bool call_has_polled_in_vain(const struct call *call);
+
+/* What a one-sided operation touches at its target. */
+int64_t call_target_bytes(const struct call *call);
+
 /* A hash of the procedure and its first `count` arguments. */
 uint64_t call_hash(const struct call *call, int count);
 

@@ -5,6 +5,13 @@
 
 #include <stdlib.h>
 
+static bool covers_all, records_sites;
+
+static bool is_programs(struct envelope envelope)
+{
+    return envelope.context % CHANNEL_COUNT == CHANNEL_P2P;
+}
+
 void proxy_complete_original(struct proxy *proxy)
 {
     struct transfer *original = proxy->original;
@@ -18,15 +25,26 @@ void proxy_complete_original(struct proxy *proxy)
     request_complete(&original->request);
 }
 
-static void hand_back(struct request *request)
+void proxy_release(struct proxy *proxy)
 {
-    struct proxy *proxy = (struct proxy *)request;
-    proxy->has_note &= !request->cancelled;
-    ANNOUNCE(proxy_completed, proxy);
+    if (--proxy->holds > 0)
+        return;
+    if (is_programs(proxy->transfer.node.key))
+        ANNOUNCE(proxy_completed, proxy);
     if (proxy->original)
         proxy_complete_original(proxy);
     free(proxy->copy);
     free(proxy);
+}
+
+static void hand_back(struct request *request)
+{
+    struct proxy *proxy = (struct proxy *)request;
+    if (request->cancelled) {
+        proxy->has_note = false;
+        proxy->holds = 1;
+    }
+    proxy_release(proxy);
 }
 
 struct proxy *proxy_of(const struct transfer *transfer)
@@ -37,11 +55,13 @@ struct proxy *proxy_of(const struct transfer *transfer)
 static struct proxy *proxy_for(struct transfer *original)
 {
     static uint64_t order;
+    bool has_site = records_sites && current_call && is_programs(original->node.key);
     struct proxy *proxy = allocate(sizeof *proxy);
     *proxy = (struct proxy){
         .original = original,
-        .site = current_call ? site_of(current_call) : NULL,
+        .site = has_site ? site_of(current_call) : NULL,
         .order = ++order,
+        .holds = 1,
     };
     request_init_internal(&proxy->transfer.request, hand_back, NULL);
     original->stage = TRANSFER_TAKEN_OVER;
@@ -49,22 +69,19 @@ static struct proxy *proxy_for(struct transfer *original)
     return proxy;
 }
 
-static bool is_programs(struct envelope envelope)
-{
-    return envelope.context % CHANNEL_COUNT == CHANNEL_P2P;
-}
-
 static bool take_over_send(struct transfer *send)
 {
-    if (!is_programs(send->node.key))
+    if (!covers_all && !is_programs(send->node.key))
         return false;
     struct proxy *proxy = proxy_for(send);
     proxy->is_send = true;
     proxy->note.site = proxy->site ? proxy->site->self : 0;
     send_prepare(&proxy->transfer, send->peer, send->node.key, send->buffer, send->synchronous);
-    ANNOUNCE(proxy_sending, proxy);
+    if (is_programs(send->node.key))
+        ANNOUNCE(proxy_sending, proxy);
     proxy->transfer.note = &proxy->note;
-    send_start(&proxy->transfer);
+    if (!IS_TAKEN_OVER(proxy_starting_send, proxy))
+        send_start(&proxy->transfer);
     return true;
 }
 
@@ -74,6 +91,7 @@ void proxy_receive(struct proxy *proxy, struct arrival *arrival)
         arrival = arrival_take(proxy->transfer.node.key);
     if (arrival) {
         proxy->has_note = arrival_read_note(arrival, &proxy->note);
+        ANNOUNCE(proxy_matching, proxy, arrival);
         receive_start_on(&proxy->transfer, arrival);
     } else {
         posted_add(&proxy->transfer);
@@ -82,11 +100,11 @@ void proxy_receive(struct proxy *proxy, struct arrival *arrival)
 
 static bool take_over_receive(struct transfer *receive, struct arrival *arrival)
 {
-    if (!is_programs(receive->node.key))
+    if (!covers_all && !is_programs(receive->node.key))
         return false;
     struct proxy *proxy = proxy_for(receive);
     receive_prepare(&proxy->transfer, receive->node.key, receive->buffer);
-    if (arrival || !IS_TAKEN_OVER(proxy_receiving, proxy))
+    if (arrival || !is_programs(receive->node.key) || !IS_TAKEN_OVER(proxy_receiving, proxy))
         proxy_receive(proxy, arrival);
     return true;
 }
@@ -112,7 +130,7 @@ static void keep_note(struct transfer *receive, const struct note *note)
     }
 }
 
-void proxies_start(void)
+static void start_listening(void)
 {
     static bool is_started;
     if (is_started)
@@ -122,4 +140,16 @@ void proxies_start(void)
     OBSERVE(receive_starting, take_over_receive);
     OBSERVE(cancelling, cancel_proxy);
     OBSERVE(note_matched, keep_note);
+}
+
+void proxies_start(void)
+{
+    records_sites = true;
+    start_listening();
+}
+
+void proxies_cover_all(void)
+{
+    covers_all = true;
+    start_listening();
 }

@@ -13,6 +13,8 @@ struct proxy {
     void *copy;                /* of a send's data, or NULL. The proxy frees it. */
     struct site *site;         /* that started it, or NULL */
     uint64_t order;            /* among the receives */
+    uint64_t ready_order;      /* for lib/network */
+    int holds;                 /* that keep it from ending. Its transfer has one. */
     bool is_send;
     bool has_note; /* a receive got a message that came with one */
     struct note note;
@@ -20,6 +22,12 @@ struct proxy {
 
 /* From now on the proxy_ events are announced. A second call does nothing. */
 void proxies_start(void);
+
+/* Gives the library's own transfers proxies too, for the events that are about every proxy. */
+void proxies_cover_all(void);
+
+/* Takes a hold away. The last one ends the proxy. */
+void proxy_release(struct proxy *proxy);
 
 /* NULL if the transfer is not a proxy's. */
 struct proxy *proxy_of(const struct transfer *transfer);

@@ -13,7 +13,9 @@
 #include "lib/lifecycle/attach.h"
 #include "lib/lifecycle/environment.h"
 #include "lib/lifecycle/forked.h"
+#include "lib/lifecycle/wtime.h"
 #include "lib/monitor/monitor.h"
+#include "lib/network/network.h"
 #include "lib/object/observer.h"
 #include "lib/p2p/guest.h"
 #include "lib/p2p/progress.h"
@@ -83,10 +85,14 @@ static void configure_waiting(void)
 static void start_observers(void)
 {
     findings_start_collector();
+    network_start_first();
     trace_start();
     race_start();
     check_start();
     shuffle_start();
+    network_start_last();
+    if (IS_OBSERVED(clock_reading))
+        wtime_forget_origin();
     calls_set(CALLS_OBSERVED, IS_OBSERVED(call_starting));
     sleep_records_start();
     polling_records_start();

@@ -27,12 +27,17 @@ struct observer {
     bool (*cancelling)(struct transfer *transfer);
     /* A message that carries a note is about to match this posted receive. */
     void (*note_matched)(struct transfer *receive, const struct note *note);
+    /* A message whose note asks for a delay has come. It is in no queue, and the listener's. */
+    void (*message_delayed)(struct arrival *arrival);
 
     /* The program's own messages, as lib/inspect/proxy.h tells them. A send's listener may fill in
      * the note, and make the send synchronous. A receive's may take it over. */
     void (*proxy_sending)(struct proxy *send);
     bool (*proxy_receiving)(struct proxy *receive);
     void (*proxy_completed)(const struct proxy *proxy);
+    /* These two are for every proxy. A listener that takes the first over starts the send. */
+    bool (*proxy_starting_send)(struct proxy *send);
+    void (*proxy_matching)(struct proxy *receive, const struct arrival *arrival);
 
     /* Calls, which are announced only while CALLS_OBSERVED is set. The call runs if `outcome`
      * stays MPI_SUCCESS. Its end comes before the error handler, and with no start for the call
@@ -52,10 +57,13 @@ struct observer {
     /* That a constructor waits for all members. They all announce the same `turn`. */
     bool (*constructor_synchronizing)(const struct comm *parent, uint64_t turn);
 
-    /* Waits: a thread found nothing to do for the first time since it last did, and it is back
-     * from a pause of any kind. */
-    void (*wait_began)(void);
+    /* Waits: a thread found nothing to do, perhaps for the first time since it last did. A listener
+     * that returns true has given it something. Otherwise it pauses, and then says so. */
+    bool (*wait_stalled)(bool is_first, bool is_internal);
     void (*wait_paused)(void);
+
+    /* The one listener's nanoseconds since MPI_Init stand in for real time. */
+    int64_t (*clock_reading)(bool is_for_program);
 
     /* Deadlock detection always listens from here on, so none of these may be on a fast path. */
 
@@ -109,7 +117,7 @@ extern HIDDEN struct observer observers[MAX_LISTENERS + 1];
         vacant->event = (listener);                                                                \
     } while (0)
 
-/* ANNOUNCE(comm_freed, comm), or ANNOUNCE(wait_began). */
+/* ANNOUNCE(comm_freed, comm), or ANNOUNCE(wait_paused). */
 #define ANNOUNCE(event, ...)                                                                       \
     do {                                                                                           \
         for (const struct observer *listening = observers; unlikely(listening->event);             \

@@ -44,8 +44,12 @@ static ALWAYS_INLINE bool dispatch(struct peer *peer, const struct ring_record *
     case PACKET_SHORT:
         receive_on_short(peer, packet);
         break;
+    case PACKET_SHORT_OFFER:
+    case PACKET_START:
+        receive_on_offer(peer, packet);
+        break;
     default:
-        receive_on_message(peer, packet);
+        receive_on_noted(peer, packet);
         break;
     case PACKET_PIECE:
         receive_on_piece(peer, packet);

@@ -80,7 +80,7 @@ struct reply_packet {
     struct reply_body reply;
 };
 
-/* What --check and --trace send along with a message. Offsets are in the sender's segment. */
+/* What observers send along with a message. Offsets are in the sender's segment. */
 struct note {
     uint32_t thread;
     uint32_t stamp; /* of the sender's vector clock */
@@ -90,6 +90,10 @@ struct note {
     uint64_t signature;
     shm_offset type_name;
     int64_t type_bytes;
+    struct delay_note {
+        uint64_t order; /* of its events in lib/network; 0 if the message is not delayed */
+        transfer_token send;
+    } delay;
 };
 
 struct move_packet {

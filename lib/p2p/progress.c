@@ -124,8 +124,11 @@ static void pause_without_lock(struct waiting_thread *self)
 
 static void pause_once(struct waiting_thread *self)
 {
-    if (IS_OBSERVED(wait_began) && self->waiter.stage == WAITER_SPINS && self->waiter.steps == 0)
-        ANNOUNCE(wait_began);
+    if (IS_TAKEN_OVER(wait_stalled, self->waiter.stage == WAITER_SPINS && self->waiter.steps == 0,
+                      self->how.is_internal)) {
+        restart(self);
+        return;
+    }
     if (lock_is_wanted() || wait_is_for_sleeper(self->how) || !waiter_spin(&self->waiter))
         pause_without_lock(self);
     ANNOUNCE(wait_paused);

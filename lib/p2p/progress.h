@@ -29,6 +29,7 @@ struct wait_options {
     const struct doorbell *peer_bell; /* of the one process that it is for */
     const struct awaited *awaited;    /* whom it is for, where no message tells the reports */
     bool watches_memory; /* another process ends it directly, so polling only delays the news */
+    bool is_internal;    /* it ends whatever the ranks' programs do, and takes no virtual time */
     enum wait_limit limit;
 };
 

@@ -99,6 +99,17 @@ static void charge(struct arrival *arrival, int64_t bytes)
         peer_note(peer, NOTE_CONGESTED, congested);
 }
 
+static ALWAYS_INLINE void enqueue(struct arrival *arrival, int64_t data_bytes)
+{
+    for (int shape = 0; shape < SHAPE_COUNT; shape++)
+        if (shape_is_filed[shape])
+            file_arrival(arrival, shape);
+    list_append(&queues.unexpected, &arrival->link);
+    queues.unexpected_count++;
+    charge(arrival, (int64_t)sizeof *arrival + data_bytes);
+    has_swollen |= queues.unexpected_bytes > SWOLLEN_BYTES;
+}
+
 struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t data_bytes)
 {
     struct arrival *arrival = allocate(sizeof *arrival + (size_t)data_bytes);
@@ -107,15 +118,13 @@ struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64
     arrival->data_bytes = data_bytes;
     arrival->pieces = NULL;
     arrival->pieces_end = &arrival->pieces;
-
-    for (int shape = 0; shape < SHAPE_COUNT; shape++)
-        if (shape_is_filed[shape])
-            file_arrival(arrival, shape);
-    list_append(&queues.unexpected, &arrival->link);
-    queues.unexpected_count++;
-    charge(arrival, (int64_t)sizeof *arrival + data_bytes);
-    has_swollen |= queues.unexpected_bytes > SWOLLEN_BYTES;
+    enqueue(arrival, data_bytes);
     return arrival;
+}
+
+void unexpected_restore(struct arrival *arrival)
+{
+    enqueue(arrival, arrival->data_bytes);
 }
 
 void unexpected_remove(struct arrival *arrival)

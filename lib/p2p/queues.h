@@ -21,6 +21,7 @@ struct arrival {
     struct offer offer;
     enum packet_kind kind;
     int64_t data_bytes;
+    uint64_t shown_order;                    /* of one that was delayed; for lib/network */
     struct held_piece *pieces, **pieces_end; /* still in shared memory */
     char data[];                             /* the rest of the packet */
 };
@@ -83,6 +84,9 @@ static inline struct transfer *posted_find(struct envelope message)
 struct arrival *unexpected_add(struct peer *peer, struct envelope message, int64_t data_bytes);
 
 void unexpected_remove(struct arrival *arrival);
+
+/* Files one that was removed as the newest. */
+void unexpected_restore(struct arrival *arrival);
 
 /* The oldest message that matches a pattern, or NULL. */
 struct arrival *unexpected_find(struct envelope pattern);

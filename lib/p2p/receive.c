@@ -229,9 +229,9 @@ static void continue_message(struct peer *peer, const struct piece *piece, int64
         finish_if_whole(peer->continued_receive);
 }
 
-/* Takes the first packet of a message. It is compiled once more for the commonest kind. */
+/* Takes the first packet of a message. It is compiled once for each caller. */
 static ALWAYS_INLINE void accept(struct peer *peer, const struct short_packet *packet,
-                                 enum packet_kind kind)
+                                 enum packet_kind kind, bool is_delayed)
 {
     const struct start_packet *start = (const struct start_packet *)packet;
     bool has_offer = (kind & ~PACKET_NOTED) != PACKET_SHORT;
@@ -241,12 +241,16 @@ static ALWAYS_INLINE void accept(struct peer *peer, const struct short_packet *p
     struct offer offer = has_offer ? start->offer : (struct offer){.bytes = data_end - data};
 
     struct arrival *arrival = NULL;
-    struct transfer *receive = posted_find(packet->envelope);
+    struct transfer *receive = is_delayed ? NULL : posted_find(packet->envelope);
     if (!receive) {
         arrival = unexpected_add(peer, packet->envelope, end - data);
         arrival->kind = kind;
         arrival->offer = offer;
         copy_bytes(arrival->data, data, (size_t)(end - data));
+        if (is_delayed) {
+            unexpected_remove(arrival);
+            ANNOUNCE(message_delayed, arrival);
+        }
     } else if (win(peer, &offer)) {
         struct note note;
         if (kind & PACKET_NOTED)
@@ -267,12 +271,20 @@ static ALWAYS_INLINE void accept(struct peer *peer, const struct short_packet *p
 
 void receive_on_short(struct peer *peer, const struct short_packet *packet)
 {
-    accept(peer, packet, PACKET_SHORT);
+    accept(peer, packet, PACKET_SHORT, false);
 }
 
-void receive_on_message(struct peer *peer, const struct short_packet *packet)
+void receive_on_offer(struct peer *peer, const struct short_packet *packet)
 {
-    accept(peer, packet, packet->record.kind);
+    bool is_start = packet->record.kind == PACKET_START;
+    accept(peer, packet, is_start ? PACKET_START : PACKET_SHORT_OFFER, false);
+}
+
+void receive_on_noted(struct peer *peer, const struct short_packet *packet)
+{
+    struct note note;
+    memcpy(&note, (const char *)packet + packet->record.bytes - sizeof note, sizeof note);
+    accept(peer, packet, packet->record.kind, note.delay.order != 0);
 }
 
 bool arrival_read_note(const struct arrival *arrival, struct note *note)

@@ -14,7 +14,8 @@ void receive_cancel(struct transfer *receive);
 int receive_report(const struct transfer *receive, MPI_Status *status);
 
 void receive_on_short(struct peer *peer, const struct short_packet *packet);
-void receive_on_message(struct peer *peer, const struct short_packet *packet);
+void receive_on_offer(struct peer *peer, const struct short_packet *packet);
+void receive_on_noted(struct peer *peer, const struct short_packet *packet);
 void receive_on_piece(struct peer *peer, const struct piece_packet *packet);
 void receive_on_cancel(const struct short_packet *packet);
 void receive_on_written(const struct reply_body *reply);

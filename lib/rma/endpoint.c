@@ -124,12 +124,12 @@ static void await_news(struct goal *goal)
     doorbell_ring(&goal->endpoint->peer->process->bell);
     if (!atomic_load_explicit(&mailbox->owner_is_away, memory_order_relaxed) &&
         progress_until(has_news_or_lost_patience, goal,
-                       (struct wait_options){.limit = WAIT_AWAKE}) &&
+                       (struct wait_options){.is_internal = true, .limit = WAIT_AWAKE}) &&
         goal->looks <= PATIENT_LOOKS)
         return;
     mailbox_call_thread(mailbox);
     ANNOUNCE(outside_help, 1);
-    progress_until(has_news, goal, (struct wait_options){0});
+    progress_until(has_news, goal, (struct wait_options){.is_internal = true});
     ANNOUNCE(outside_help, -1);
 }
 

@@ -22,12 +22,16 @@ static inline uint64_t ticket_increment(bool exclusive)
     return exclusive ? 1 : (uint64_t)1 << 32;
 }
 
+static inline bool ticket_is_due_after(uint64_t releases, uint64_t ticket, bool exclusive)
+{
+    return exclusive ? releases == ticket : (uint32_t)releases == (uint32_t)ticket;
+}
+
 static inline bool ticket_is_due(const struct control *control, uint64_t ticket, bool exclusive)
 {
     /* Pairs with ticket_lock_release(), where readers' additions form one release sequence. So a
      * writer follows every reader before it, and not only the last. */
-    uint64_t releases = atomic_load(&control->lock_releases);
-    return exclusive ? releases == ticket : (uint32_t)releases == (uint32_t)ticket;
+    return ticket_is_due_after(atomic_load(&control->lock_releases), ticket, exclusive);
 }
 
 void ticket_lock_await(struct win *win, struct control *control, uint64_t ticket,

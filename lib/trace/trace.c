@@ -25,6 +25,13 @@ static THREAD_LOCAL struct {
     int64_t waiting, idle_since;
 } thread;
 
+static int64_t trace_clock(void)
+{
+    return IS_OBSERVED(clock_reading)
+               ? job_diagnosis()->trace_origin + observers->clock_reading(false)
+               : clock_nanoseconds();
+}
+
 static uint32_t thread_index(void)
 {
     static uint32_t thread_count;
@@ -84,12 +91,12 @@ static void enter(struct call *call, int *outcome)
 {
     (void)outcome;
     if (!call->outer)
-        open_entry(call, clock_nanoseconds());
+        open_entry(call, trace_clock());
 }
 
 static void close_entry(struct site *site)
 {
-    int64_t now = clock_nanoseconds();
+    int64_t now = trace_clock();
     site->calls++;
     site->nanoseconds += now - thread.entered_at;
     site->waiting += thread.waiting;
@@ -99,18 +106,22 @@ static void close_entry(struct site *site)
         entry->end = now;
 }
 
-static void begin_waiting(void)
+static bool begin_waiting(bool is_first, bool is_internal)
 {
-    thread.idle_since = clock_nanoseconds();
+    (void)is_internal;
+    if (!is_first)
+        return false;
+    thread.idle_since = trace_clock();
     if (own_entry())
         own_entry()->idle_since = thread.idle_since;
+    return false;
 }
 
 static void count_waiting(void)
 {
     if (!thread.entered_at)
         return;
-    int64_t now = clock_nanoseconds();
+    int64_t now = trace_clock();
     int64_t waited = now - max64(thread.idle_since, thread.entered_at);
     thread.idle_since = now;
     thread.waiting += waited;
@@ -180,14 +191,6 @@ static void record_new_comms(const struct call *call)
     }
 }
 
-static bool has_polled_in_vain(const struct call *call)
-{
-    if (!call_is(call, POLLING_CALLS))
-        return false;
-    const int *found = call_pointer(call, call_has(call, "flag") ? "flag" : "outcount");
-    return found && *found == 0;
-}
-
 static void leave(struct call *call, int *outcome)
 {
     bool succeeded = *outcome == MPI_SUCCESS;
@@ -200,7 +203,7 @@ static void leave(struct call *call, int *outcome)
         return;
     if (!thread.entered_at)
         open_entry(call, started_at);
-    if (succeeded && !thread.waiting && has_polled_in_vain(call)) {
+    if (succeeded && !thread.waiting && call_has_polled_in_vain(call)) {
         thread.idle_since = thread.entered_at;
         count_waiting();
     }
@@ -212,7 +215,7 @@ static void leave(struct call *call, int *outcome)
 static void record_sending(struct proxy *send)
 {
     const struct peer *receiver = send->transfer.peer;
-    send->note.sent_at = clock_nanoseconds();
+    send->note.sent_at = trace_clock();
     send->note.thread = thread_index();
     if (peer_is_foreign(receiver))
         return;
@@ -231,7 +234,7 @@ static void record_received(const struct proxy *proxy)
     if (own_log->message_count < own_log->capacity)
         messages[own_log->message_count] = (struct trace_message){
             .sent_at = note->sent_at,
-            .received_at = clock_nanoseconds(),
+            .received_at = trace_clock(),
             .bytes = receive->bytes,
             .sender_job = job_of(receive->peer->segment)->id,
             .sender = receive->peer->rank,
@@ -251,7 +254,7 @@ static void create_log(void)
     calls = allocate_shared((size_t)own_log->capacity * sizeof *calls, &own_log->calls);
     messages = allocate_shared((size_t)own_log->capacity * sizeof *messages, &own_log->messages);
     own_diagnosis()->trace = offset;
-    started_at = clock_nanoseconds();
+    started_at = trace_clock();
 }
 
 void trace_start(void)
@@ -263,7 +266,7 @@ void trace_start(void)
     sites_follow_scripts();
     OBSERVE(call_starting, enter);
     OBSERVE(call_ending, leave);
-    OBSERVE(wait_began, begin_waiting);
+    OBSERVE(wait_stalled, begin_waiting);
     OBSERVE(wait_paused, count_waiting);
     OBSERVE(proxy_sending, record_sending);
     OBSERVE(proxy_completed, record_received);

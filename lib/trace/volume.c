@@ -37,12 +37,9 @@ static int64_t count_collective(const struct call *call, enum flow flow, const s
 static int64_t count_access(const struct call *call, struct trace_traffic *sent)
 {
     int target = (int)call_number(call, "target_rank");
-    bool is_single = !call_has(call, "target_count");
-    const struct datatype *datatype =
-        call_datatype(call, is_single ? "datatype" : "target_datatype");
-    if (target == MPI_PROC_NULL || !datatype)
+    if (target == MPI_PROC_NULL)
         return 0;
-    int64_t bytes = datatype->type->size * (is_single ? 1 : call_number(call, "target_count"));
+    int64_t bytes = call_target_bytes(call);
     add(sent, call_comm(call)->peers[target], TRAFFIC_RMA, bytes);
     return bytes;
 }

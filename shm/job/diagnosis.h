@@ -175,7 +175,8 @@ struct rank_diagnosis {
     _Atomic shm_offset trace, sites; /* the log, and the first of a list */
     /* Looks, between which the rank did nothing but poll in vain. */
     _Atomic uint32_t first_vain_poll, last_vain_poll;
-    uintptr_t bell; /* its address in the rank */
+    _Atomic int64_t virtual_time; /* as its trace last read it */
+    uintptr_t bell;               /* its address in the rank */
 
     struct needs needs;
     shared_flag has_tickets;
@@ -188,6 +189,8 @@ struct rank_diagnosis {
 struct job_diagnosis {
     shared_flag wants_stacks; /* on STACK_SIGNAL */
     shared_flag wants_trace;
+    _Atomic shared_flag has_virtual_time;
+    int64_t trace_origin;                    /* where a trace puts the start of that */
     _Atomic shared_flag checking, shuffling; /* some rank is */
     _Atomic shared_flag allows_deadlock;     /* some rank has turned detection off */
     _Atomic shared_flag chose_by_clock;      /* so --shuffle may not repeat */

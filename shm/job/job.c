@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const uint64_t JOB_FORMAT = 0x52696e674d504903; /* "RingMPI" and a version */
+static const uint64_t JOB_FORMAT = 0x52696e674d504904; /* "RingMPI" and a version */
 
 struct job *job_create(struct segment *segment, int size)
 {

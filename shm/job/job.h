@@ -80,6 +80,7 @@ struct job {
     uint16_t node_of_rank[JOB_MAX_RANKS];
     _Atomic int32_t finalizing_count;
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
+    _Atomic shm_offset cluster;   /* see lib/network/cluster.h */
     _Atomic shm_offset agreements[SETTING_COUNT]; /* see lib/process/agreement.h */
     struct turns turns[TURNS_CPUS];               /* further CPUs share these */
     struct board_bucket {

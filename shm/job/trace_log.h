@@ -18,7 +18,7 @@ static inline int64_t trace_capacity(int world_size)
     return max64(TRACE_WORLD_CAPACITY / world_size, TRACE_SMALLEST_CAPACITY);
 }
 
-/* One call, or a run of polls from one place. Times are on clock_nanoseconds(). */
+/* One call, or a run of polls from one place. Times are on clock_nanoseconds(), or virtual. */
 struct trace_call {
     int64_t start, end; /* `end` is 0 until it returns */
     int64_t waiting;

@@ -4,7 +4,9 @@
 #include "shm/os/linux.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -50,6 +52,27 @@ int thread_id(void)
 bool thread_exists(int pid, int id)
 {
     return syscall(SYS_tgkill, pid, id, 0) == 0 || errno == EPERM;
+}
+
+struct thread_usage thread_usage(int pid, int id)
+{
+    enum { FIELDS_BEFORE_TIMES = 11 }; /* from the state on; see proc_pid_stat(5) */
+    char text[512];
+    snprintf(text, sizeof text, "/proc/%d/task/%d/stat", pid, id);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return (struct thread_usage){0};
+    text[max64(read(fd, text, sizeof text - 1), 0)] = '\0';
+    close(fd);
+    char *rest = strrchr(text, ')');
+    bool is_runnable = rest && strncmp(rest, ") R", strlen(") R")) == 0;
+    for (int i = 0; i <= FIELDS_BEFORE_TIMES; i++)
+        strsep(&rest, " ");
+    if (!rest)
+        return (struct thread_usage){0};
+    int64_t ticks = strtoll(rest, &rest, 10);
+    ticks += strtoll(rest, NULL, 10);
+    return (struct thread_usage){ticks * (1000000000 / sysconf(_SC_CLK_TCK)), is_runnable};
 }
 
 bool threads_may_exist(void)

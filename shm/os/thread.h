@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The names of these threads start like this. A program's threads are named after its file, and no
  * file's name has a slash. */
@@ -23,6 +24,14 @@ void thread_join_within(pthread_t thread, int seconds);
 /* A number, never 0, by which other processes can ask for the calling thread. */
 int thread_id(void);
 bool thread_exists(int pid, int id);
+
+struct thread_usage {
+    int64_t cpu_time; /* in nanoseconds, rounded down to the kernel's ticks */
+    bool is_runnable;
+};
+
+/* All zeros if the kernel does not tell. */
+struct thread_usage thread_usage(int pid, int id);
 
 /* False only if this process is known to have one thread. */
 bool threads_may_exist(void);

@@ -35,6 +35,7 @@ enum setting_id {
     SETTING_KERNEL_COPY,
     SETTING_HOLD,
     SETTING_NODES,
+    SETTING_NETWORK,
     SETTING_COUNT,
 };
 
@@ -64,12 +65,18 @@ extern const char *const setting_namesakes[];
  * RINGMPI_TUNING_FILE too, but may find them under different names. */
 static inline bool setting_is_world_wide(enum setting_id id)
 {
-    return id == SETTING_CHECK || id == SETTING_CORES || id == SETTING_ALGORITHM;
+    return id == SETTING_CHECK || id == SETTING_CORES || id == SETTING_ALGORITHM ||
+           id == SETTING_NETWORK;
 }
 
 /* The environment is read on first use. A bad value leaves the initial one in force. */
 int64_t setting_number(enum setting_id id);
 const char *setting_text(enum setting_id id);
+
+static inline bool setting_has_network(void)
+{
+    return *setting_text(SETTING_NETWORK);
+}
 
 /* Reads it again, for a program that has changed it since. */
 void settings_read_environment(void);

@@ -75,4 +75,6 @@ const struct setting settings[SETTING_COUNT] = {
                       "Print each rank's pid in MPI_Init, and wait for a debugger"},
     [SETTING_NODES] = {"RINGMPI_NODES", SETTING_NUMBER, "0", 0, 1024, NULL, "processes",
                        "Pretend nodes to place the ranks on, as `--nodes` does; 0 is none"},
+    [SETTING_NETWORK] = {"RINGMPI_NETWORK", SETTING_TEXT, "", 0, 0, NULL, "processes",
+                         "Network to simulate in virtual time, as `--network` does"},
 };

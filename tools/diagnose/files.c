@@ -31,6 +31,7 @@ void files_watch_world(const struct world *world)
     if (!is_recording())
         return;
     world->diagnosis->wants_trace = true;
+    world->diagnosis->trace_origin = recording.started_at;
     if (!recording.command)
         recording.command = copy_string(job_of(world->segment)->command);
 }

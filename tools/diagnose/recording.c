@@ -9,6 +9,8 @@
 #include <string.h>
 
 /* However many worlds a job spawns, it keeps no more calls than this, and no more messages. */
+#define LONGEST_VIRTUAL_RUN ((int64_t)1 << 52) /* 52 days */
+
 enum { JOB_CAPACITY = 2 * TRACE_WORLD_CAPACITY };
 
 /* One rank's log, on its way into a track. */
@@ -137,8 +139,11 @@ static void copy_log(struct recording *recording, struct track *track, const str
                      shm_offset offset)
 {
     struct source source = {.recording = recording};
+    /* A message may come from a world whose virtual clock went further. */
+    int64_t longest =
+        world->diagnosis->has_virtual_time ? LONGEST_VIRTUAL_RUN : recording->duration;
     struct log_bounds bounds = {world->size, recording->started_at,
-                                recording->started_at + recording->duration};
+                                recording->started_at + longest};
     log_copy_read(&source.log, world->segment, offset, world->diagnosis->ranks[track->rank].sites,
                   bounds);
     add_totals(&source);
@@ -152,9 +157,19 @@ static void copy_log(struct recording *recording, struct track *track, const str
     free(source.sites);
 }
 
+static int64_t duration_with(const struct recording *recording, const struct world *world)
+{
+    if (!world->diagnosis->has_virtual_time)
+        return clock_nanoseconds() - recording->started_at;
+    int64_t latest = max64(recording->duration, 1);
+    for (int rank = 0; rank < world->size; rank++)
+        latest = max64(latest, world->diagnosis->ranks[rank].virtual_time);
+    return min64(latest, LONGEST_VIRTUAL_RUN);
+}
+
 void recording_add_world(struct recording *recording, const struct world *world)
 {
-    recording->duration = clock_nanoseconds() - recording->started_at;
+    recording->duration = duration_with(recording, world);
     size_t track_count = (size_t)recording->track_count + (size_t)world->size;
     recording->tracks = reallocate(recording->tracks, track_count * sizeof *recording->tracks);
     for (int rank = 0; rank < world->size; rank++) {

@@ -22,6 +22,7 @@ _ringmpi_mpiexec() {
     previous=${previous/#--/-}
     case $previous in
     -abi) choices=(-W "standard mpich openmpi") ;;
+    -network) choices=(-W "ethernet infiniband") ;;
     -bind-to) choices=(-W "none $parts") ;;
     -map-by) choices=(-W "slot node $parts ppr: pe-list= rankfile:file=") ;;
     -rank-by) choices=(-W "slot node fill span") ;;

@@ -7,6 +7,7 @@
 #include "tools/mpiexec/help.h"
 #include "tools/mpiexec/job_settings.h"
 #include "tools/mpiexec/launcher.h"
+#include "tools/mpiexec/plan/nodes.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/reading/text.h"
 #include "tools/mpiexec/scale_runs.h"
@@ -31,7 +32,7 @@ static void fill_standard_descriptors(void)
 static int run(struct plan *plan)
 {
     job_settings_adopt(plan);
-    if (!display_plan(plan))
+    if (!nodes_check_network() || !display_plan(plan))
         return refusal_report();
     if (plan->launches_nothing)
         return EXIT_SUCCESS;

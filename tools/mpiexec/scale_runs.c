@@ -2,6 +2,7 @@
 
 #include "shm/os/cpus.h"
 #include "shm/os/self.h"
+#include "shm/settings/settings.h"
 #include "tools/mpiexec/launcher.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/rerun.h"
@@ -111,7 +112,7 @@ int scale_run(struct plan *plan)
         die("cannot get shared memory: %s", strerror(errno));
     study = (struct study){
         .command = command_of(&plan->application, 0),
-        .network = getenv("RINGMPI_NETWORK") ? getenv("RINGMPI_NETWORK") : "",
+        .network = copy_string(setting_text(SETTING_NETWORK)),
         .cores = (int)min64(cpu_usable_count(), topology_count(LEVEL_CORE)),
         .is_weak = scaling->is_weak,
         .samples = allocate_zeroed((size_t)scaling->size_count, sizeof *study.samples),

@@ -39,6 +39,7 @@ static struct bounds stated_bounds(coll_builder *build, int64_t ranks)
         {allreduce_doubling, log, ranks * log, is_power_of_two ? log : others},
         {allreduce_flat, 2, 2 * others, others},
         {allreduce_tree, 2 * log, 2 * others, log},
+        {allreduce_ring, 2 * others, 2 * ranks * others, 3},
         {allreduce_split, 2, 2 * ranks * others, 3},
         {reduce_scatter_direct, 1, ranks * others, others},
         {reduce_scatter_tree, log + 1, 2 * others, ranks * log},
@@ -120,7 +121,7 @@ static void try_variant(struct trial trial, int variant)
 static void try_size(struct trial trial, int size, int first_variant, int variant_count)
 {
     coll_builder *build = trial.algorithm->build;
-    bool splits = build == reduce_split || build == allreduce_split;
+    bool splits = build == reduce_split || build == allreduce_split || build == allreduce_ring;
     trial.size = size;
     trial.count = splits ? size + size / 2 : 1 + (size <= 33);
     for (int i = 0; i < variant_count; i++)

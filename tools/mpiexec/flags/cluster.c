@@ -2,6 +2,7 @@
 #include "tools/mpiexec/flags/flags.h"
 
 #include "shm/settings/settings.h"
+#include "tools/mpiexec/plan/nodes.h"
 #include "tools/mpiexec/reading/refusal.h"
 #include "tools/mpiexec/reading/text.h"
 
@@ -16,6 +17,15 @@ static bool set_node_count(const struct use *use)
     return setting_assign(SETTING_NODES, use->value);
 }
 
+static bool set_network(const struct use *use)
+{
+    if (!nodes_accept_network(use->name, use->value))
+        return false;
+    words_take(&use->plan->application.common.variables,
+               format_string("%s=%s", settings[SETTING_NETWORK].name, use->value));
+    return setting_assign(SETTING_NETWORK, use->value);
+}
+
 static bool set_sizes(const struct use *use)
 {
     return scaling_read_sizes(&use->plan->scaling, use->name, use->value);
@@ -28,6 +38,7 @@ static bool set_csv_file(const struct use *use)
 
 const struct flag cluster_flags[] = {
     {"--nodes", "N", set_node_count, "Place the ranks on N pretend nodes"},
+    {"--network", "MODEL", set_network, "Run in virtual time: ethernet, latency=1ms,..."},
     {"--scale", "RANKS,...", set_sizes, "Run at each size, and show the speed-up"},
     {"--csv", "FILE", set_csv_file, "Write the table of --scale"},
     {0},

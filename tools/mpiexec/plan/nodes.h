@@ -9,3 +9,9 @@ int nodes_assign(const struct plan *plan, int size, uint16_t *node_of_rank);
 
 /* The allocated name of one of `node_count` nodes, or of this machine if there are none. */
 char *nodes_name(int node_count, int node);
+
+/* Refuses a description of a network that came from `source` and has a mistake. */
+bool nodes_accept_network(const char *source, const char *text);
+
+/* Refuses a bad RINGMPI_NETWORK, and settings that cannot go with a good one. */
+bool nodes_check_network(void);

@@ -1,0 +1,158 @@
+#include "lib/network/network.h"
+
+#include "lib/inspect/arguments.h"
+#include "lib/inspect/own.h"
+#include "lib/network/computing.h"
+#include "lib/network/first_request.h"
+#include "lib/network/messages.h"
+#include "lib/network/simulator.h"
+#include "lib/network/stragglers.h"
+#include "lib/network/timeline.h"
+#include "lib/network/windows.h"
+#include "lib/steer/steer.h"
+
+/* All in nanoseconds. */
+enum {
+    /* A loop that only polls gets slower by 1 ns in each round, so that long waits end soon. */
+    QUICKEST_POLL = 100,
+    SLOWEST_POLL = 10 * 1000,
+    LONGEST_IDLE_GAP = 300,
+    /* Between two readings of MPI_Wtime, so that a loop on it ends even with computing off. */
+    CLOCK_TICK = 50,
+};
+
+static int64_t vain_polls;
+
+/* Other calls may communicate, so they must see all that has happened by their time. */
+static bool is_local(const struct call *call)
+{
+    return calls_are(CALLS_NOT_READY) ||
+           call_is(call, "Comm_rank Comm_size Comm_remote_size Comm_test_inter Comm_get_* Type_* "
+                         "Get_count Get_elements* Get_address Get_processor_name Pack* Unpack* "
+                         "Group_* Info_* Op_* Cart_coords Cart_rank Cart_shift Cart_get Error* "
+                         "Dims_create Reduce_local Status_* Initialized Finalized Query_thread "
+                         "Is_thread_main Alloc_mem Free_mem Abort");
+}
+
+static void stop_computing(struct call *call, int *outcome)
+{
+    (void)outcome;
+    if (!call->outer && computing_stop() > LONGEST_IDLE_GAP)
+        vain_polls /= 2;
+    if (!is_local(call))
+        timeline_catch_up();
+}
+
+static void prepare_call(struct call *call, int *outcome)
+{
+    (void)outcome;
+    if (is_local(call))
+        return;
+    windows_before(call);
+    first_request_show(call);
+    if (call_is(call, "File_read_shared File_write_shared File_iread_shared File_iwrite_shared"))
+        timeline_take_turn();
+}
+
+static void account_for_call(struct call *call, int *outcome)
+{
+    if (is_local(call) || *outcome != MPI_SUCCESS)
+        return;
+    windows_after(call);
+    if (call_has_polled_in_vain(call) || call_is(call, "Win_sync Win_flush* Win_unlock*"))
+        timeline_add(min64(QUICKEST_POLL + vain_polls++, SLOWEST_POLL));
+    else
+        vain_polls = 0;
+}
+
+static void resume_computing(struct call *call, int *outcome)
+{
+    (void)outcome;
+    if (!calls_are(CALLS_NOT_READY))
+        timeline_resume();
+    if (call->outer)
+        return;
+    /* Another thread that waits must block the rank again. */
+    if (!list_is_empty(&lock_waiters))
+        doorbell_wake(&runtime.process->bell);
+    computing_start();
+}
+
+static int64_t read_clock(bool is_for_program)
+{
+    static int64_t previous = -1;
+    lock_acquire();
+    if (computing_read_clock() == previous && is_for_program)
+        timeline_add(CLOCK_TICK);
+    int64_t time = timeline_goal();
+    previous = is_for_program ? time : previous;
+    own_diagnosis()->virtual_time = time;
+    lock_release();
+    return time;
+}
+
+/* A rank that expects news only naps, so that it watches the stragglers and is in no deadlock. */
+static void keep_vigil(uint32_t armed, int thread_count)
+{
+    (void)armed;
+    (void)thread_count;
+    if (expected_news == 0)
+        return;
+    stragglers_look();
+    doorbell_wake(&runtime.process->bell);
+}
+
+static void note_finalize(void)
+{
+    int64_t latest = cluster->last_finalize;
+    while (latest < timeline_now() &&
+           !atomic_compare_exchange_weak(&cluster->last_finalize, &latest, timeline_now()))
+        continue;
+}
+
+static void end_with_last_rank(void)
+{
+    messages_await_all();
+    timeline_idle_until(cluster->last_finalize);
+}
+
+static void leave_cluster(void)
+{
+    simulator_lock();
+    simulator_excuse(runtime.rank);
+    simulator_unlock();
+}
+
+void network_start_first(void)
+{
+    if (!setting_has_network())
+        return;
+    const char *mistake = network_model_parse(&network_model, setting_text(SETTING_NETWORK));
+    if (mistake)
+        die("%s: %s", settings[SETTING_NETWORK].name, mistake);
+    simulator_start();
+    computing_skip();
+    job_diagnosis()->has_virtual_time = true;
+    OBSERVE(call_starting, stop_computing);
+    OBSERVE(call_ending, account_for_call);
+    OBSERVE(clock_reading, read_clock);
+    OBSERVE(sleep_starting, keep_vigil);
+    OBSERVE(world_ended, end_with_last_rank);
+    OBSERVE(library_stopping, leave_cluster);
+}
+
+void network_start_last(void)
+{
+    if (!setting_has_network())
+        return;
+    if (steer_has_policy())
+        die("--network decides which messages match, so nothing else can\n"
+            "  Leave out --network, or else --shuffle and --explore.");
+    messages_listen();
+    windows_listen();
+    first_request_listen();
+    OBSERVE(call_starting, prepare_call);
+    OBSERVE(call_ending, resume_computing);
+    OBSERVE(wait_stalled, timeline_advance);
+    OBSERVE(world_ending, note_finalize);
+}

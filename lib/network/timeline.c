@@ -1,0 +1,126 @@
+#include "lib/network/timeline.h"
+
+#include "lib/network/simulator.h"
+#include "lib/p2p/progress.h"
+
+news_handler *news_handlers[NEWS_KINDS];
+int64_t expected_news;
+
+static int64_t now, goal;
+static bool is_catching_up;
+
+/* Has come, and has yet to be handled. */
+static struct event news;
+
+/* The goal with which the rank last blocked, or NEVER. */
+static int64_t blocked_until;
+
+int64_t timeline_now(void)
+{
+    return now;
+}
+
+int64_t timeline_goal(void)
+{
+    return max64(now, goal);
+}
+
+void timeline_add(int64_t nanoseconds)
+{
+    goal = timeline_goal() + nanoseconds;
+}
+
+void timeline_spend(int64_t nanoseconds)
+{
+    goal = timeline_goal() + nanoseconds;
+    now += nanoseconds;
+}
+
+uint64_t timeline_next_order(void)
+{
+    static uint64_t count;
+    return (uint64_t)runtime.rank << 48 | ++count;
+}
+
+void timeline_post(struct event event)
+{
+    now = simulator_post(now, event);
+}
+
+void timeline_idle_until(int64_t time)
+{
+    ANNOUNCE(wait_stalled, true, true);
+    now = max64(now, time);
+    ANNOUNCE(wait_paused);
+}
+
+void timeline_resume(void)
+{
+    if (simulator_is_blocked())
+        now = simulator_resume(now);
+}
+
+static bool handle_news(void)
+{
+    if (!news_handlers[news.news](&news))
+        return false;
+    news.news = NEWS_NONE;
+    return true;
+}
+
+bool timeline_advance(bool is_first, bool is_internal)
+{
+    (void)is_first;
+    if (is_internal)
+        return false;
+    if (news.news != NEWS_NONE)
+        return handle_news();
+    int64_t until = is_catching_up ? timeline_goal() : NEVER;
+    if (until == blocked_until && simulator_is_blocked())
+        return false;
+    blocked_until = until;
+    enum outlook outlook = simulator_look(now, until, &news);
+    if (outlook == OUTLOOK_CLEAR) {
+        now = until;
+        is_catching_up = false;
+    } else if (outlook == OUTLOOK_NEWS) {
+        now = max64(now, news.since);
+        ANNOUNCE(wait_paused);
+        now = max64(now, news.time);
+        handle_news();
+    }
+    return outlook != OUTLOOK_BLOCKED;
+}
+
+void timeline_await(wait_condition *is_over, void *subject)
+{
+    expected_news++;
+    progress_until(is_over, subject, (struct wait_options){0});
+    expected_news--;
+}
+
+static bool has_caught_up(void *unused)
+{
+    (void)unused;
+    return !is_catching_up;
+}
+
+void timeline_catch_up(void)
+{
+    is_catching_up = true;
+    timeline_await(has_caught_up, NULL);
+}
+
+static bool has_turn(void *unused)
+{
+    (void)unused;
+    return !cluster_self()->wants_turn;
+}
+
+void timeline_take_turn(void)
+{
+    simulator_ask_for_turn(now);
+    expected_news++;
+    progress_until(has_turn, NULL, (struct wait_options){.is_internal = true});
+    expected_news--;
+}
