@@ -31,7 +31,7 @@ static MPI_Win make_window(MPI_Comm comm)
 /* Each even rank needs its odd neighbour to enter a collective, and that one wants a message. */
 static void collectives(void)
 {
-    MPI_Comm trios[MOST_PAIRS];
+    MPI_Comm trios[MOST_PAIRS] = {0};
     make_trios(trios);
     MPI_Win win = trios[0] != MPI_COMM_NULL ? make_window(trios[0]) : MPI_WIN_NULL;
     MPI_Barrier(WORLD);
@@ -106,7 +106,7 @@ static void locks(void)
 /* Each odd rank has left a collective, or need not have entered it, and wants a message. */
 static void collectives_that_need_only_the_busy_rank(void)
 {
-    MPI_Comm trios[MOST_PAIRS];
+    MPI_Comm trios[MOST_PAIRS] = {0};
     make_trios(trios);
     int own = 0, all[3];
     if (is_last())
