@@ -49,13 +49,16 @@ static int run_mpiexec(int listener, int socket)
     snprintf(numbers[1], sizeof numbers[1], "%d", socket);
     char *arguments[] = {mpiexec, SINGLETON_FLAG, numbers[0], numbers[1], NULL};
 
-    /* Duplicating a descriptor onto itself keeps it open across exec. */
+    /* dup2() keeps a descriptor open across exec, but before glibc 2.29 only one from a copy. */
+    int copies[] = {fcntl(listener, F_DUPFD_CLOEXEC, 0), fcntl(socket, F_DUPFD_CLOEXEC, 0)};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, listener, listener);
-    posix_spawn_file_actions_adddup2(&actions, socket, socket);
+    posix_spawn_file_actions_adddup2(&actions, copies[0], listener);
+    posix_spawn_file_actions_adddup2(&actions, copies[1], socket);
     int error = posix_spawn(&launcher.pid, mpiexec, &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
+    close(copies[0]);
+    close(copies[1]);
     return error;
 }
 

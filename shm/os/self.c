@@ -34,7 +34,15 @@ bool program_dies_with_parent(void)
 
 bool random_fill(void *data, size_t bytes)
 {
-    return UNINTERRUPTED(syscall(CALL_GETRANDOM, data, bytes, 0)) >= 0;
+    if (UNINTERRUPTED(syscall(CALL_GETRANDOM, data, bytes, 0)) >= 0)
+        return true;
+    /* Old kernels and strict sandboxes lack the call. */
+    int device = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
+    if (device < 0)
+        return false;
+    bool is_filled = UNINTERRUPTED(read(device, data, bytes)) == (ssize_t)bytes;
+    close(device);
+    return is_filled;
 }
 
 struct address_search {
