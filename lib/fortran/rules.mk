@@ -5,10 +5,13 @@ ifeq ($(origin FC),default)
 FC := $(if $(shell command -v gfortran),gfortran)
 endif
 FFLAGS ?= -O2
-COMPILE_FORTRAN = $(call step,compile)$(FC) -Wall -Wno-c-binding-type $(WERROR) $(FFLAGS) \
-                  -fPIC -Ilib/fortran
+FC_NAME := $(if $(FC),$(shell $(FC) --version 2>/dev/null | sed q))
+FC_IS_GNU := $(filter GNU,$(FC_NAME))
+COMPILE_FORTRAN = $(call step,compile)$(FC) $(if $(FC_IS_GNU),-Wall -Wno-c-binding-type $(WERROR)) \
+                  $(FFLAGS) -fPIC -Ilib/fortran
 
 FORTRAN_TEMPLATES := $(wildcard lib/fortran/*.in lib/fortran/*.inc)
+MODULE_SOURCES := $(BUILD)/share/ringmpi/modules
 fortran_library.standard := $(BUILD)/lib/libmpifort_abi.so.1
 fortran_library.mpich := $(BUILD)/lib/ringmpi/mpich/libmpifort.so.12
 # Open MPI has three, and its own library of this name loads the other two.
@@ -56,7 +59,18 @@ $(fortran_library.$(1)): $$(fortran_objects.$(1)) $(2)/mpi_constants.o $(2)/peer
 $(fortran_links.$(1)): | $(fortran_library.$(1))
 	ln -sf $(notdir $(fortran_library.$(1))) $$@
 
-all: $(3)mpif.h $(3)mpi.mod $(3)mpi_f08.mod $(fortran_library.$(1)) $(fortran_links.$(1))
+# Only gfortran's modules contain those that they use.
+$(3)mpi_constants.mod: $(2)/mpi_constants.o
+	cp $(2)/mpi_constants.mod $$@
+
+# From these, mpifort builds modules for another compiler.
+$(MODULE_SOURCES)/$(1)/mpi_constants.f90: $(2)/stamp $(wildcard lib/fortran/*.f90)
+	@mkdir -p $$(@D)
+	cp lib/fortran/*.f90 $(addprefix lib/fortran/,untyped.inc callbacks.inc) $(2)/*.inc \
+		$(2)/mpi_constants.f90 $$(@D)
+
+all: $(3)mpif.h $(3)mpi.mod $(3)mpi_f08.mod $(fortran_library.$(1)) $(fortran_links.$(1)) \
+     $(if $(FC_IS_GNU),,$(3)mpi_constants.mod) $(MODULE_SOURCES)/$(1)/mpi_constants.f90
 endef
 
 ifneq ($(FC),)
@@ -71,5 +85,13 @@ $(MODULE_CODE): $(BUILD)/gen/openmpi/fortran/mpi_constants.o \
 	@mkdir -p $(@D)
 	$(AR) rcs $@ $^
 
-all: $(if $(filter openmpi,$(ABIS)),$(MODULE_CODE))
+$(MODULE_SOURCES)/compiler:
+	@mkdir -p $(@D)
+	$(FC) --version | sed q >$@
+
+$(BUILD)/lib/ringmpi/fortran-compiler.sh: lib/fortran/compiler.sh
+	install -D -m 644 $< $@
+
+all: $(if $(filter openmpi,$(ABIS)),$(MODULE_CODE)) $(MODULE_SOURCES)/compiler \
+     $(BUILD)/lib/ringmpi/fortran-compiler.sh
 endif

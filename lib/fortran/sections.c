@@ -33,12 +33,10 @@ static bool may_be_temporary(const struct gfortran_descriptor *array)
     return array->rank > 0;
 }
 
-void *open_gfortran_descriptor(struct staging *staging, const struct gfortran_descriptor *array,
-                               enum section_use use, int64_t count, MPI_Datatype datatype)
+static void *open_gfortran_descriptor(struct staging *staging,
+                                      const struct gfortran_descriptor *array, enum section_use use,
+                                      int64_t count, MPI_Datatype datatype)
 {
-    /* Ranks that have no use for a buffer often leave it unallocated, with no bounds. */
-    if (!array->base)
-        return NULL;
     struct section section;
     section.base = array->base;
     section.element_bytes = (int64_t)array->element_bytes;
@@ -55,11 +53,9 @@ void *open_gfortran_descriptor(struct staging *staging, const struct gfortran_de
     return open_section(staging, &section, use, count, datatype);
 }
 
-void *open_c_descriptor(struct staging *staging, const struct c_descriptor *array,
-                        enum section_use use, int64_t count, MPI_Datatype datatype)
+static void *open_c_descriptor(struct staging *staging, const struct c_descriptor *array,
+                               enum section_use use, int64_t count, MPI_Datatype datatype)
 {
-    if (!array->base)
-        return NULL;
     struct section section;
     section.base = array->base;
     section.element_bytes = (int64_t)array->element_bytes;
@@ -69,4 +65,15 @@ void *open_c_descriptor(struct staging *staging, const struct c_descriptor *arra
         section.strides[i] = array->dimensions[i].stride;
     }
     return open_section(staging, &section, use, count, datatype);
+}
+
+void *open_descriptor(struct staging *staging, const union descriptor *array, enum section_use use,
+                      int64_t count, MPI_Datatype datatype)
+{
+    /* Ranks that have no use for a buffer often leave it unallocated, with no bounds. */
+    if (!array->base)
+        return NULL;
+    if (descriptor_is_c(array))
+        return open_c_descriptor(staging, &array->c, use, count, datatype);
+    return open_gfortran_descriptor(staging, &array->gfortran, use, count, datatype);
 }

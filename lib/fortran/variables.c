@@ -2,9 +2,10 @@
  * Open MPI, whose library names them otherwise, carries them with it. */
 #include "lib/fortran/bindings.h"
 
-static void size_of_element(const struct gfortran_descriptor *variable, int *size, int *ierror)
+static void size_of_element(const union descriptor *variable, int *size, int *ierror)
 {
-    *size = (int)variable->element_bytes;
+    *size = (int)(descriptor_is_c(variable) ? variable->c.element_bytes
+                                            : variable->gfortran.element_bytes);
     if (ierror)
         *ierror = MPI_SUCCESS;
 }

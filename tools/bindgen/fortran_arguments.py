@@ -26,7 +26,7 @@ class Passing(NamedTuple):
     argument: str
     before: Sequence[str] = ()
     after: Sequence[str] = ()
-    has_length: bool = False  # gfortran appends the length of a string to the arguments
+    has_length: bool = False  # compilers append the length of a string to the arguments
 
 
 def answered(form: Form) -> str:
@@ -61,12 +61,11 @@ def pass_choice(form: Form, parameter: Parameter) -> Passing:
     name, procedure = parameter.name, form.procedure.name
     if not form.takes_descriptors:
         return Passing("void", f"buffer_from_fortran({name})")
-    descriptor = "c_descriptor" if form.is_bind_c else "gfortran_descriptor"
     if ADDRESS_ONLY.search(procedure):
-        return Passing(f"struct {descriptor}", f"buffer_from_fortran({name}->base)")
+        return Passing("union descriptor", f"buffer_from_fortran({name}->base)")
     use = section_use(form, parameter)
-    opening = f"open_{descriptor}(&staging, {name}, SECTION_{use}, {contents(form, parameter)})"
-    return Passing(f"struct {descriptor}", f"{name}_data", [f"void *{name}_data = {opening};"])
+    opening = f"open_descriptor(&staging, {name}, SECTION_{use}, {contents(form, parameter)})"
+    return Passing("union descriptor", f"{name}_data", [f"void *{name}_data = {opening};"])
 
 
 def contents(form: Form, buffer: Parameter) -> str:

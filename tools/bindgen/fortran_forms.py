@@ -22,7 +22,7 @@ class Buffers(Enum):
     """How a procedure gets its buffers."""
 
     ADDRESS = auto()
-    DESCRIPTOR = auto()  # gfortran's own
+    DESCRIPTOR = auto()  # the compiler's own
     C_DESCRIPTOR = auto()  # that of BIND(C)
 
 

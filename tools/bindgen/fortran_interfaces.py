@@ -54,7 +54,8 @@ def declare_choice(form: Form, parameter: Parameter) -> List[str]:
     attributes += ", intent(in)" * is_read
     if form.takes_descriptors:
         return [f"type(*){attributes} :: {name}(..)"]
-    return [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}", f"type(*){attributes} :: {name}(*)"]
+    return [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}", f"!DIR$ IGNORE_TKR {name}",
+            f"type(*){attributes} :: {name}(*)"]
 
 
 def declare(form: Form, parameter: Parameter, c_pointer: bool) -> List[str]:

@@ -2,6 +2,7 @@
 
 #include "shm/base/base.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -66,6 +67,21 @@ static char *cxx_name_of(const char *symbol)
     return name;
 }
 
+/* flang writes _Q, and then each name in lower case after a capital for its kind. */
+static char *flang_name_of(const char *symbol)
+{
+    char *name = allocate(2 * strlen(symbol));
+    char *end = name;
+    for (const char *letter = symbol + strlen("_Q"); *letter; letter++) {
+        if (!isupper((unsigned char)*letter))
+            *end++ = *letter;
+        else if (end > name && end[-1] != ':')
+            end = stpcpy(end, "::");
+    }
+    *end = '\0';
+    return name;
+}
+
 static char *plain_name_of(const char *symbol, const char *file)
 {
     const char *joint = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
@@ -75,8 +91,10 @@ static char *plain_name_of(const char *symbol, const char *file)
     if (joint)
         return format_string("%.*s::%s", (int)(joint - symbol - 2), symbol + 2,
                              joint + strlen("_MOD_"));
-    if (strcmp(symbol, "MAIN__") == 0)
+    if (strcmp(symbol, "MAIN__") == 0 || strcmp(symbol, "_QQmain") == 0)
         return copy_string(FORTRAN_MAIN);
+    if (strncmp(symbol, "_Q", 2) == 0)
+        return flang_name_of(symbol);
     if (source_is_fortran(file) && length > 1 && symbol[length - 1] == '_')
         length--;
     return format_string("%.*s", (int)length, symbol);
