@@ -2,8 +2,11 @@
 
 import argparse
 import sys
+from dataclasses import replace
 
+from ...scenarios.support import BUILD
 from .catalog import PROGRAMS
+from .program import INPUTS
 from .running import TIME_LIMIT, run
 
 
@@ -24,12 +27,22 @@ def full_name(program, case):
     return f"{program}/{case.name}".rstrip("/")
 
 
-def check_all(chosen, native):
+def under_the_checker(program, case, ranks):
+    """It fails on any error that is not a known breach. Its findings are kept."""
+    findings = BUILD / "findings" / f"{full_name(program, case)}-{ranks}.json"
+    findings.parent.mkdir(parents=True, exist_ok=True)
+    settings = {"RINGMPI_CHECK": "on", "RINGMPI_KEEP_GOING": "on", "RINGMPI_FINDINGS": findings,
+                "RINGMPI_SUPPRESS": INPUTS / "breaches.supp"}
+    return replace(case, environment={**case.environment, **settings}, figures=None)
+
+
+def check_all(chosen, native, checked):
     verdicts = []
     for program, cases in chosen:
         for case in cases:
             for ranks in case.ranks:
-                outcome = run_and_compare(program, case, ranks, native)
+                variant = under_the_checker(program, case, ranks) if checked else case
+                outcome = run_and_compare(program, variant, ranks, native)
                 print(f"{outcome.verdict:4} {outcome.seconds:5.1f} s  {full_name(program, case)}"
                       f" -n {ranks}", flush=True)
                 if outcome.verdict != "ok":
@@ -73,6 +86,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only the few that CI runs")
     parser.add_argument("--native", action="store_true", help="on the MPI that each was built with")
+    parser.add_argument("--checked", action="store_true", help="with --check --keep-going")
     parser.add_argument("--times", action="store_true", help="print a table of wall times")
     parser.add_argument("names", nargs="*", default=[""],
                         help="only the cases whose PROGRAM/BUILD/CASE starts like this")
@@ -80,7 +94,7 @@ def main():
     chosen = list(choose(tuple(options.names), options.quick))
     if options.times:
         print_times(chosen)
-    elif not check_all(chosen, options.native):
+    elif not check_all(chosen, options.native, options.checked):
         sys.exit(1)
 
 
