@@ -21,7 +21,14 @@ FAST_SUBJECTS := p2p request rma epoch collective reduction
 binding_flags = $(if $(filter $(FAST_SUBJECTS),$*),,$(if $(filter rare,$*),$(BARELY),$(LIGHTLY)))
 BINDING_FILES := rare $(basename $(notdir $(TABLES)))
 
+# Parsing headers is a third of a small file's time. Builds without optimization do not precompile
+# them, and so notice a missing include. ccache would stop caching.
+COMPILER_FACTS := $(CC) $(shell command -v $(firstword $(CC)); $(CC) --version 2>/dev/null)
+PRECOMPILES := $(and $(filter -Og -O1 -O2 -O3,$(CFLAGS)),$(findstring Free Software,$(COMPILER_FACTS)),\
+                 $(if $(findstring ccache,$(COMPILER_FACTS)),,yes))
+
 define library_rules
+prelude.$(1) := $(if $(PRECOMPILES),$(BUILD)/obj/$(1)/prelude.h.gch)
 generated.$(1) := $(BUILD)/gen/$(1)/stamp
 bindings.$(1) := $(BINDING_FILES:%=$(BUILD)/gen/$(1)/%.c)
 objects.$(1) := $(patsubst %.c,$(BUILD)/obj/$(1)/%.o,$(LIB_SOURCES)) \
@@ -34,13 +41,20 @@ $$(generated.$(1)): $(GENERATOR)
 $(header.$(1)) $$(bindings.$(1)) $(BUILD)/gen/$(1)/mpi_definitions.h: $$(generated.$(1)) ;
 $(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;
 
-$(BUILD)/obj/$(1)/lib/%.o: lib/%.c | $$(generated.$(1))
-	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(BUILD)/gen/$(1) -I$(dir $(header.$(1))) $$(effort)
+includes.$(1) := -I$(BUILD)/gen/$(1) $$(patsubst %.gch,-include %,$$(prelude.$(1)))
 
-$(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c
+# The copy serves wherever other flags make GCC refuse the precompiled one.
+$(BUILD)/obj/$(1)/prelude.h.gch: lib/api/prelude.h | $$(generated.$(1))
+	install -D -m 644 $$< $$(basename $$@)
+	$$(COMPILE) -I$(BUILD)/gen/$(1)
+
+$(BUILD)/obj/$(1)/lib/%.o: lib/%.c $$(prelude.$(1)) | $$(generated.$(1))
 	@mkdir -p $$(@D)
-	$$(COMPILE) -I$(BUILD)/gen/$(1) -Wno-missing-prototypes $$(binding_flags)
+	$$(COMPILE) $$(includes.$(1)) -I$(dir $(header.$(1))) $$(effort)
+
+$(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c $$(prelude.$(1))
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(includes.$(1)) -Wno-missing-prototypes $$(binding_flags)
 
 $(library.$(1)): $$(objects.$(1)) $(CORE_OBJECTS)
 	@mkdir -p $$(@D)
