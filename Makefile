@@ -28,9 +28,10 @@ COMPILE = $(call step,compile)$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) 
 # For the end of a COMPILE command whose code gains nothing from more.
 LIGHTLY = $(if $(filter -O2 -O3,$(CFLAGS)),-O1)
 BARELY = $(if $(filter -O1 -O2 -O3,$(CFLAGS)),-Og)
-# These start, stop, report or wait for the kernel.
+# These start, stop, set up, observe, report or wait for the kernel.
 UNHURRIED := tools/% shm/job/% shm/settings/% \
-             $(patsubst %,lib/%/%,abi dynamic errors info lifecycle session tool)
+             $(patsubst %,lib/%/%,abi check construct dynamic errors explore info inspect io lifecycle \
+                                  monitor session shuffle steer tool topology)
 effort = $(if $(filter $(UNHURRIED),$<),$(LIGHTLY))
 LINK = $(call step,link)$(CC) $(CFLAGS) $(LDFLAGS) -pthread
 # Before 2.34, glibc has dlopen() in a library of its own.
@@ -38,6 +39,12 @@ LDLIBS := -ldl
 
 # $(call objects,FOLDERS): the objects of the C files in folders that do not depend on the ABI.
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+
+# $(call conda,PACKAGES) makes the prefix of a target in its bin folder. Downloads take turns,
+# because they share micromamba's cache.
+DOWNLOADS ?= $(BUILD)/downloads
+conda = mkdir -p $(DOWNLOADS) && flock $(DOWNLOADS) \
+        micromamba create -qy -p $(abspath $(@D)/..) -c conda-forge $(1)
 
 CORE_OBJECTS := $(call objects,shm shm/* dtype coll coll/*)
 CORE := $(BUILD)/obj/libcore.a
@@ -58,7 +65,8 @@ $(CORE): $(CORE_OBJECTS)
 	$(AR) rcs $@ $^
 
 include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk \
-        test/quality.mk test/fuzz/rules.mk test/switching/rules.mk test/portability.mk
+        test/quality.mk test/fuzz/rules.mk test/switching/rules.mk test/portability.mk \
+        test/packages/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:

@@ -19,7 +19,8 @@ class FromSource(Installed):
                                            abi)
 
     def test_tarball_with_clang(self):
-        self.output_of("make", "-C", ROOT, "dist", f"BUILD={self.folder}", env={"MAKEFLAGS": ""})
+        self.output_of("make", "-C", ROOT, "dist-source", f"BUILD={self.folder}",
+                       env={"MAKEFLAGS": ""})
         [tarball] = self.folder.glob("ringmpi-*.tar.gz")
         self.output_of("tar", "xf", tarball)
         self.install_and_try(self.folder / tarball.name.removesuffix(".tar.gz"), "openmpi",

@@ -20,8 +20,12 @@ $(BUILD)/share/man/man1/%: docs/man/%
 $(BUILD)/share/man/man1/mpiCC.1: | $(BUILD)/share/man/man1/mpicc.1
 	[ -e $@ ] || cp docs/man/mpicxx.1 $@
 
+# What mpifort passes to gfortran from version 10 on, and other compilers reject.
+FORTRAN_FLAGS = $(shell $(or $(FC),gfortran) -fallow-argument-mismatch -fsyntax-only -x f95 \
+                        /dev/null >/dev/null 2>&1 && echo -fallow-argument-mismatch)
+
 $(BUILD)/lib/pkgconfig/ringmpi.pc: tools/package/write-pkg-config Makefile
-	$< $(BUILD) $(VERSION)
+	$< $(BUILD) $(VERSION) "$(FORTRAN_FLAGS)"
 
 # mpiexec and mpibench have completions of their own.
 PLAIN_COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,mpicc mpicxx mpic++ \
@@ -33,16 +37,11 @@ $(PLAIN_COMPLETIONS): tools/package/completion.bash
 
 all: $(PLAIN_COMPLETIONS) $(MANUAL_PAGES) $(DOCUMENTS) $(BUILD)/lib/pkgconfig/ringmpi.pc
 
-.PHONY: install uninstall dist deb
+.PHONY: install uninstall
 install: all
 	tools/package/install $(BUILD) "$$RINGMPI_TARGET"
 
 uninstall:
 	tools/package/uninstall "$$RINGMPI_TARGET"
 
-dist:
-	@mkdir -p $(BUILD)
-	git archive --prefix=ringmpi-$(VERSION)/ -o $(BUILD)/ringmpi-$(VERSION).tar.gz HEAD
-
-deb: all
-	tools/package/build-deb $(BUILD) $(VERSION)
+include tools/package/packages.mk

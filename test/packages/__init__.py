@@ -1,0 +1,1 @@
+"""Installs each package as its users would."""
