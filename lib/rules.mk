@@ -42,6 +42,8 @@ $(header.$(1)) $$(bindings.$(1)) $(BUILD)/gen/$(1)/mpi_definitions.h: $$(generat
 $(BUILD)/gen/$(1)/impl/%.h: $$(generated.$(1)) ;
 
 includes.$(1) := -I$(BUILD)/gen/$(1) $$(patsubst %.gch,-include %,$$(prelude.$(1)))
+# This one calls MPI as a program does, through mpi.h.
+$(BUILD)/obj/$(1)/lib/abi/fault_tolerance.o: includes.$(1) :=
 
 # The copy serves wherever other flags make GCC refuse the precompiled one.
 $(BUILD)/obj/$(1)/prelude.h.gch: lib/api/prelude.h | $$(generated.$(1))
