@@ -6,6 +6,21 @@
 
 struct recent_answer recent_answers[RECENT_ANSWERS];
 
+/* Two questions of one loop may have the same place, so an answer moves next door when it must go.
+ */
+int procedure_ask(struct recent_answer *recent, const struct procedure *procedure,
+                  const char *words, procedure_question *answer)
+{
+    struct recent_answer *neighbour = &recent_answers[(recent - recent_answers) ^ 1];
+    if (neighbour->procedure == procedure && neighbour->words == words)
+        return neighbour->value;
+    int value = answer(procedure, words);
+    if (recent->procedure)
+        *neighbour = *recent;
+    *recent = (struct recent_answer){procedure, words, value};
+    return value;
+}
+
 int procedure_find(const struct procedure *procedure, const char *name)
 {
     for (int i = 0; i < procedure->parameter_count; i++)

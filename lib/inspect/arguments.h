@@ -14,22 +14,28 @@ static inline int procedure_name_length(const struct procedure *procedure)
 /* Every call is asked dozens of questions about its procedure, so the answers are remembered by
  * the address of the question's words. Those must therefore be constant. Parameters are named in
  * lower case and procedures are not, so no words serve two questions. */
-enum { RECENT_ANSWERS = 2048 };
+enum { RECENT_ANSWER_BITS = 12, RECENT_ANSWERS = 1 << RECENT_ANSWER_BITS };
 
-extern struct recent_answer {
+extern HIDDEN struct recent_answer {
     const struct procedure *procedure;
     const char *words;
     int value;
 } recent_answers[RECENT_ANSWERS];
 
-static inline int call_ask(const struct call *call, const char *words,
-                           int (*answer)(const struct procedure *procedure, const char *words))
+typedef int procedure_question(const struct procedure *procedure, const char *words);
+
+/* `recent` is where the answer was not. */
+int procedure_ask(struct recent_answer *recent, const struct procedure *procedure,
+                  const char *words, procedure_question *answer);
+
+static inline int call_ask(const struct call *call, const char *words, procedure_question *answer)
 {
-    uint64_t hash = mix64((uintptr_t)call->procedure * RECENT_ANSWERS + (uintptr_t)words);
-    struct recent_answer *recent = &recent_answers[hash % RECENT_ANSWERS];
-    if (recent->procedure != call->procedure || recent->words != words)
-        *recent = (struct recent_answer){call->procedure, words, answer(call->procedure, words)};
-    return recent->value;
+    uint64_t key = ((uint64_t)(uintptr_t)call->procedure << 24) + (uintptr_t)words;
+    struct recent_answer *recent =
+        &recent_answers[key * 0x9e3779b97f4a7c15U >> (64 - RECENT_ANSWER_BITS)];
+    if (likely(recent->procedure == call->procedure && recent->words == words))
+        return recent->value;
+    return procedure_ask(recent, call->procedure, words, answer);
 }
 
 int procedure_find(const struct procedure *procedure, const char *name);

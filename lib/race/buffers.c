@@ -26,10 +26,26 @@ void buffer_record(struct buffer buffer, int64_t bytes, shm_offset site, bool wr
                       cursor_next_run(&cursor, bytes - cursor.position));
 }
 
+enum { MAY_READ = 1, MAY_WRITE = 2 };
+
+/* Messages are seen when they move, and so are left out here. */
+static int find_uses(const struct procedure *procedure, const char *question)
+{
+    (void)question;
+    if (procedure_is_persistent(procedure) || procedure_find(procedure, "tag") >= 0 ||
+        procedure_is(procedure, "Sendrecv* Isendrecv* Mrecv Imrecv"))
+        return 0;
+    int uses = procedure_is(procedure, "Bcast Ibcast") ? MAY_READ : 0;
+    for (int i = 0; i < procedure->parameter_count; i++)
+        if (strcmp(procedure->parameters[i].kind, "buffer") == 0)
+            uses |= procedure->parameters[i].is_indirect ? MAY_WRITE : MAY_READ;
+    return uses;
+}
+
 static void record_operands(struct call *call, bool writes)
 {
-    if (!memory_has_windows() || call_is_persistent(call) || call_has(call, "tag") ||
-        call_is(call, "Sendrecv* Isendrecv* Mrecv Imrecv"))
+    if (!memory_has_windows() ||
+        !(call_ask(call, "which buffers?", find_uses) & (writes ? MAY_WRITE : MAY_READ)))
         return;
     struct operands operands = operands_of(&(struct visit){.call = call});
     for (int i = 0; i < operands.count; i++) {

@@ -90,7 +90,7 @@ static void follow_collective(const struct call *call, const struct comm *comm, 
         {.started = arrive, .completed = depart},
         .key = next_key(comm),
     };
-    collective->follower.is_persistent = call_is_persistent(call);
+    collective->follower.is_persistent = procedure_is_persistent(call->procedure);
     assign_roles(collective, call, comm, flow);
     if (!collective->follower.is_persistent)
         arrive(&collective->follower);

@@ -18,9 +18,9 @@ struct follower {
     const struct call *call;
 };
 
-static inline bool call_is_persistent(const struct call *call)
+static inline bool procedure_is_persistent(const struct procedure *procedure)
 {
-    return call_has(call, "request") && strstr(call->procedure->name, "_init");
+    return strstr(procedure->name, "_init") != NULL;
 }
 
 /* Follows the request that the call makes, or else the call itself. */

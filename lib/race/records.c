@@ -3,31 +3,18 @@
 #include "lib/process/runtime.h"
 #include "shm/heap.h"
 
-/* The histories of a job take about 100 MiB when all are full, and more from 256 ranks on. */
-static uint32_t capacity(void)
-{
-    return (uint32_t)min64(max64(MIB / runtime.size, 4 * KIB), 256 * KIB);
-}
-
-struct record *record_at(struct history *history, uint32_t index)
-{
-    return (struct record *)(history->nodes + capacity() + 1) + index;
-}
-
-struct record *record_of(struct history *history, struct receipt receipt)
-{
-    struct record *record = record_at(history, receipt.index);
-    return record->serial == receipt.serial ? record : NULL;
-}
-
 shm_offset history_offset(void)
 {
     static shm_offset own;
     if (own)
         return own;
+    /* The histories of a job take 100 MiB when all are full, and more from 256 ranks on. */
+    uint32_t capacity = (uint32_t)min64(max64(MIB / runtime.size, 4 * KIB), 256 * KIB);
     size_t item_bytes = sizeof(struct interval) + sizeof(struct record);
-    own = heap_allocate(&runtime.segment, sizeof(struct history) + (capacity() + 1) * item_bytes);
-    ((struct history *)segment_at(&runtime.segment, own))->owner = runtime.rank;
+    own = heap_allocate(&runtime.segment, sizeof(struct history) + (capacity + 1) * item_bytes);
+    struct history *history = segment_at(&runtime.segment, own);
+    history->owner = runtime.rank;
+    history->capacity = capacity;
     return own;
 }
 
@@ -41,16 +28,16 @@ void records_forget(struct history *history, uint32_t index)
 
 static void forget_an_old_one(struct history *history)
 {
-    uint64_t newest_old = history->latest_serial - capacity() / 2;
+    uint64_t newest_old = history->latest_serial - history->capacity / 2;
     do
-        history->next_victim = history->next_victim % capacity() + 1;
+        history->next_victim = history->next_victim % history->capacity + 1;
     while (record_at(history, history->next_victim)->serial > newest_old);
     records_forget(history, history->next_victim);
 }
 
 static uint32_t take_free_index(struct history *history)
 {
-    if (!history->first_free && history->used_count < capacity())
+    if (!history->first_free && history->used_count < history->capacity)
         return ++history->used_count;
     if (!history->first_free)
         forget_an_old_one(history);
@@ -91,7 +78,7 @@ uint32_t records_find(const struct history *history, int64_t start, int64_t end,
 {
     static uint32_t *found;
     if (!found)
-        found = allocate(capacity() * sizeof *found);
+        found = allocate(history->capacity * sizeof *found);
     *indices = found;
     return intervals_find(history->nodes, history->root, start, end, found);
 }

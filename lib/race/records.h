@@ -33,7 +33,7 @@ struct exposure {
 struct history {
     struct futex_lock lock;
     int32_t owner;
-    uint32_t root, first_free, used_count, next_victim;
+    uint32_t capacity, root, first_free, used_count, next_victim;
     uint64_t latest_serial, latest_exposure;
     _Atomic uint64_t flag_count;          /* the owner may look at it without the lock */
     struct receipt flags[RECENT_FLAGS];   /* the latest writes that the owner may be polling for */
@@ -44,10 +44,17 @@ struct history {
 /* This rank's, which is made on first use and lives for good. */
 shm_offset history_offset(void);
 
-struct record *record_at(struct history *history, uint32_t index);
+static inline struct record *record_at(struct history *history, uint32_t index)
+{
+    return (struct record *)(history->nodes + history->capacity + 1) + index;
+}
 
 /* NULL if it is forgotten. */
-struct record *record_of(struct history *history, struct receipt receipt);
+static inline struct record *record_of(struct history *history, struct receipt receipt)
+{
+    struct record *record = record_at(history, receipt.index);
+    return record->serial == receipt.serial ? record : NULL;
+}
 
 /* Returns the index of a record for these bytes, which the caller fills in. */
 uint32_t records_add(struct history *history, int64_t start, int64_t end);
