@@ -14,6 +14,7 @@ $(CHECKED_RUNTIME): $(CHECKED_OBJECTS) $(BUILD)/obj/tools/symbols/elf_symbols.o 
 
 # The linker's flags that send a program's calls to the runtime's stand-ins, for the wrapper.
 $(BUILD)/lib/ringmpi/checked.wraps: $(CHECKED_RUNTIME)
+	@mkdir -p $(@D)
 	nm -D $< | sed -n 's/.* __wrap_/,--wrap=/p' | tr -d '\n' > $@
 	test -s $@
 
