@@ -11,6 +11,15 @@
 #include <immintrin.h>
 #endif
 
+enum { FETCHED_AHEAD = KIB, SHORTEST_FETCHED_AHEAD = 4 * KIB };
+
+/* The CPU's own prefetchers stop at every page, and stores ask for few lines at a time. */
+static inline void fetch_line(char *to, const char *from)
+{
+    __builtin_prefetch(from);
+    prefetch_for_writing(to);
+}
+
 /* Stores are aligned after the first line, and the last line may overlap the one before. */
 #define DEFINE_COPY(name, width, attributes)                                                       \
     typedef char name##_vector __attribute__((vector_size(width), aligned(1), may_alias));         \
@@ -29,9 +38,18 @@
             copy_both_ends(to, from, bytes, COPY_INLINE_BYTES);                                    \
             return;                                                                                \
         }                                                                                          \
-        size_t last = bytes - CACHE_LINE;                                                          \
+        size_t at = CACHE_LINE - (uintptr_t)to % CACHE_LINE, last = bytes - CACHE_LINE;            \
         name##_line(to, from);                                                                     \
-        for (size_t at = CACHE_LINE - (uintptr_t)to % CACHE_LINE; at < last; at += CACHE_LINE)     \
+        if (bytes >= SHORTEST_FETCHED_AHEAD) {                                                     \
+            for (size_t ahead = at; ahead < at + FETCHED_AHEAD; ahead += CACHE_LINE)               \
+                fetch_line((char *)to + ahead, (const char *)from + ahead);                        \
+            for (; at + FETCHED_AHEAD < bytes; at += CACHE_LINE) {                                 \
+                fetch_line((char *)to + at + FETCHED_AHEAD,                                        \
+                           (const char *)from + at + FETCHED_AHEAD);                               \
+                name##_line((char *)to + at, (const char *)from + at);                             \
+            }                                                                                      \
+        }                                                                                          \
+        for (; at < last; at += CACHE_LINE)                                                        \
             name##_line((char *)to + at, (const char *)from + at);                                 \
         name##_line((char *)to + last, (const char *)from + last);                                 \
     }
