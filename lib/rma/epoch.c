@@ -64,10 +64,9 @@ void epoch_await_post(struct win *win, int rank)
 
 int epoch_admit(struct win *win, int rank)
 {
-    switch (win->epoch) {
-    case EPOCH_AFTER_FENCE:
-        win->epoch = EPOCH_FENCE;
+    if (epoch_opens_by_fence(win))
         return MPI_SUCCESS;
+    switch (win->epoch) {
     case EPOCH_START:
         if (!bitmap_has(win->started, rank))
             return fail(MPI_ERR_RMA_SYNC, "rank %d is not in the group given to MPI_Win_start",

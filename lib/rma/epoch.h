@@ -27,6 +27,15 @@ static inline bool epoch_is_open(const struct win *win, int rank)
     return win->targets[rank].is_open || win->epoch >= EPOCH_FENCE;
 }
 
+/* The first operation after a fence shows that the fence has opened an epoch. */
+static inline bool epoch_opens_by_fence(struct win *win)
+{
+    if (win->epoch != EPOCH_AFTER_FENCE)
+        return false;
+    win->epoch = EPOCH_FENCE;
+    return true;
+}
+
 /* Returns once an operation may touch `rank`, which is in the window and not open yet. */
 int epoch_admit(struct win *win, int rank);
 

@@ -42,14 +42,13 @@ static ALWAYS_INLINE bool is_like_target(const struct operation *operation, stru
            likely(buffer.count == operation->count);
 }
 
-/* Whether it is valid, within reach, and the same short run of bytes on every side. */
+/* Whether it is within reach, and the same short run of bytes on every side. */
 static ALWAYS_INLINE bool is_one_piece(const struct win *win, const struct operation *operation,
                                        struct run *run)
 {
     const struct target *target = &win->targets[operation->rank];
     const struct dtype *type = operation->datatype->type;
-    return likely(target->memory) && likely(epoch_is_open(win, operation->rank)) &&
-           likely(type->dense) && likely(type->true_lb == 0) &&
+    return likely(target->memory) && likely(type->dense) && likely(type->true_lb == 0) &&
            (operation_action(operation).op == REDUCE_NO_OP ||
             is_like_target(operation, operation->operand)) &&
            (!operation->fetches || is_like_target(operation, operation->result)) &&
@@ -69,7 +68,8 @@ static ALWAYS_INLINE int operation_start(struct win *win, const struct operation
     reduce_kernel *kernel = reduces ? reduce_kernel_for(action.op, action.element) : NULL;
     struct run run;
     if (unlikely((reduces && !kernel) || !win_has_rank(win, operation->rank) ||
-                 !is_one_piece(win, operation, &run))) {
+                 !is_one_piece(win, operation, &run) ||
+                 !(likely(epoch_is_open(win, operation->rank)) || epoch_opens_by_fence(win)))) {
         /* Only this copy need exist in memory. */
         struct operation copy = {operation->verb,   operation->fetches,  operation->operand,
                                  operation->result, operation->rank,     operation->displacement,

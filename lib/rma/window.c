@@ -10,6 +10,8 @@ int win_check_null_rank(const struct win *win, int rank, const char *name)
 
 void win_complete_operations(struct win *win, enum completion how_far)
 {
+    if (likely(bitmap_next(win->pending, win->size, 0) < 0))
+        return;
     /* Targets that sleep inside MPI then work side by side. */
     BITMAP_FOR_EACH (rank, win->pending, win->size)
         if (endpoint_is_busy(win->targets[rank].endpoint, how_far))
