@@ -13,11 +13,12 @@
 int call_enter_slowly(void);
 int call_leave_slowly(int outcome);
 
-static inline int call_enter(struct call *call)
+/* Call call_enter_slowly() if this returns false. */
+static inline bool call_enter(struct call *call)
 {
     call->outer = current_call;
     current_call = call;
-    return lock_acquire_quickly() ? MPI_SUCCESS : call_enter_slowly();
+    return lock_acquire_quickly();
 }
 
 static inline int call_leave(struct call *call, int outcome)

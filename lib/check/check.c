@@ -74,11 +74,6 @@ static void leave(struct call *call, int *outcome)
     *visit = (struct visit){0};
 }
 
-static bool refuse_mistake(void)
-{
-    return true;
-}
-
 void check_start(void)
 {
     if (!setting_number(SETTING_CHECK))
@@ -87,7 +82,7 @@ void check_start(void)
     sites_follow_scripts();
     OBSERVE(call_starting, enter);
     OBSERVE(call_ending, leave);
-    OBSERVE(mistake_passing, refuse_mistake);
+    calls_set(CALLS_STRICT, true);
     messages_start();
     handles_start();
     collectives_start();

@@ -133,11 +133,6 @@ int impl_type_get_name(struct datatype *datatype, char *type_name, int *resultle
     return MPI_SUCCESS;
 }
 
-struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count)
-{
-    return handle == MPI_DATATYPE_NULL && count == 0 ? datatype_from_handle(MPI_BYTE) : NULL;
-}
-
 int reject_uncommitted(const char *name)
 {
     return fail(MPI_ERR_TYPE, "%s is not committed\n  Call MPI_Type_commit on it first.", name);

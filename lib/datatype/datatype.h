@@ -38,7 +38,10 @@ int reject_uncommitted(const char *name) COLD;
 int reject_in_place(const char *name) COLD;
 
 /* For a handle that names no datatype. No elements need none, so MPI_BYTE may stand in. */
-struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count) COLD;
+static inline struct datatype *stand_in_datatype(MPI_Datatype handle, int64_t count)
+{
+    return handle == MPI_DATATYPE_NULL && count == 0 ? datatype_from_handle(MPI_BYTE) : NULL;
+}
 
 /* `datatype` may be NULL. */
 static inline int check_committed(const struct datatype *datatype, const char *name)

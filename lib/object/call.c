@@ -1,6 +1,5 @@
 #include "lib/object/call.h"
 
-THREAD_LOCAL struct call *current_call;
 _Atomic unsigned call_detours = CALLS_NOT_READY;
 
 void calls_set(unsigned detour, bool applies)

@@ -33,11 +33,12 @@ struct call {
 };
 
 /* NULL outside MPI. */
-extern THREAD_LOCAL struct call *current_call;
+#define current_call (lock_user.call)
 
 /* The process's state, which the lock orders. THREADED means that several threads may wait
- * at once. While NOT_READY or OBSERVED the lock favours nobody, so a call tests for neither. */
-enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4 };
+ * at once. While NOT_READY or OBSERVED the lock favours nobody, so a call tests for neither.
+ * STRICT lets no harmless mistake pass. */
+enum { CALLS_NOT_READY = 1, CALLS_THREADED = 2, CALLS_OBSERVED = 4, CALLS_STRICT = 8 };
 extern HIDDEN _Atomic unsigned call_detours;
 
 void calls_set(unsigned detour, bool applies);

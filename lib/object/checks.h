@@ -20,7 +20,7 @@ int reject_negative(int error_class, int64_t value, const char *name) COLD;
 /* Whether to let a harmless mistake pass that MPICH and Open MPI both accept. */
 static inline bool tolerates_habits(void)
 {
-    return !IS_TAKEN_OVER(mistake_passing);
+    return !calls_are(CALLS_STRICT);
 }
 
 /* The same for one that Open MPI alone accepts, which programs that were built for it may make. */

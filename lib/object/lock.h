@@ -26,6 +26,8 @@ extern THREAD_LOCAL struct lock_user {
     _Atomic int holds;
     _Atomic unsigned obstacles; /* to taking the lock quickly */
     bool has_mutex;
+    struct call
+        *call; /* see call.h; it lies here so that a binding needs one thread-local offset */
 } lock_user;
 
 static inline int lock_holds(void)

@@ -50,9 +50,7 @@ struct observer {
     void (*call_failing)(const struct call *call);
 
     /* Habits: what MPICH and Open MPI do, and the standard does not promise. A listener that
-     * returns true breaks the habit. First, that a harmless mistake passes. */
-    bool (*mistake_passing)(void);
-    /* That MPI_Win_start waits for its posts. */
+     * returns true breaks the habit. First, that MPI_Win_start waits for its posts. */
     bool (*epoch_synchronizing)(void);
     /* That a constructor waits for all members. They all announce the same `turn`. */
     bool (*constructor_synchronizing)(const struct comm *parent, uint64_t turn);

@@ -11,7 +11,7 @@ class Passing:
                  after: Sequence[str] = ()) -> None:
         self.declaration = declaration  # in the implementation's prototype
         self.argument = argument  # empty if the implementation does not get it
-        self.lookups: List[str] = []  # these run first, to find whom to blame
+        self.lookups: List[str] = []
         self.checks: List[str] = []  # expressions that give an error code
         self.before = list(before)
         self.after = list(after)

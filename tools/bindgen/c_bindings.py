@@ -1,6 +1,6 @@
 """Writes each subject's MPI_ and PMPI_ functions, and the prototypes of what they call."""
 
-from typing import List
+from typing import Dict, List, Optional
 
 from .c_arguments import Passing, pass_as_is, plan_passing
 from .c_header import c_parameters, prototype
@@ -65,24 +65,22 @@ def buffer_checks(procedure: Procedure) -> List[str]:
             and not count.is_array and "unchecked" not in data.modifiers | datatype.modifiers]
 
 
-def null_datatype_allowances(procedure: Procedure) -> List[str]:
+def null_datatype_allowances(procedure: Procedure) -> Dict[str, str]:
     """Programs written for MPICH pass MPI_DATATYPE_NULL with a count of 0."""
     parameters = procedure.parameters
     if any(each.kind.name == "op" for each in parameters):
-        return []
-    return [f"if (unlikely(!{datatype.name}_object)) "
+        return {}
+    return {datatype.name: f"if (unlikely(!{datatype.name}_object)) "
             f"{datatype.name}_object = stand_in_datatype({datatype.name}, {count.name});"
             for count, datatype in zip(parameters, parameters[1:])
             if (count.kind.name, datatype.kind.name) == ("count", "datatype")
-            and not (count.is_array or count.is_output or datatype.is_array or datatype.is_output)]
+            and not (count.is_array or count.is_output or datatype.is_array or datatype.is_output)}
 
 
-def blame(procedure: Procedure) -> List[str]:
+def subject_of(procedure: Procedure) -> Optional[Parameter]:
     """Errors go to the handler of the first argument that has one."""
-    for parameter in procedure.parameters:
-        if parameter.kind.handle in HAS_ERROR_HANDLER and parameter.is_input:
-            return [f"call->subject = (struct object *){parameter.name}_object;"]
-    return []
+    return next((each for each in procedure.parameters
+                 if each.kind.handle in HAS_ERROR_HANDLER and each.is_input), None)
 
 
 def blame_given_handler(procedure: Procedure) -> List[str]:
@@ -116,19 +114,35 @@ def implementation_call(procedure: Procedure, passings: List[Passing]) -> str:
     return f"{original.shared_function}({', '.join(arguments)})"
 
 
+def enforced(checks: List[str]) -> List[str]:
+    return [f"if (unlikely(failure = ({check}))) return failure;" for check in checks]
+
+
+def lookups_and_checks(procedure: Procedure, passings: List[Passing]) -> List[str]:
+    """A lookup stands right before its check, so that the compiler makes one test of the two,
+    unless it finds whom to blame."""
+    subject, allowances = subject_of(procedure), null_datatype_allowances(procedure)
+    first: List[str] = []
+    later: List[str] = []
+    # Handles are checked first, because a rank is checked against its communicator.
+    for parameter, passing in sorted(zip(procedure.parameters, passings),
+                                     key=lambda pair: not pair[1].lookups):
+        is_blamed = parameter is subject or parameter.kind.handle == "errhandler"
+        (first if is_blamed else later).extend(passing.lookups)
+        if parameter.name in allowances:
+            later.append(allowances[parameter.name])
+        later += enforced(passing.checks)
+    if subject:
+        first.append(f"call->subject = (struct object *){subject.name}_object;")
+    return [*first, *enforced(blame_given_handler(procedure)), *later,
+            *enforced(buffer_checks(procedure))]
+
+
 def checked_call(procedure: Procedure, large: bool) -> List[str]:
     passings = plan(procedure, large)
-    # Handles are checked first, because a rank is checked against its communicator.
-    ordered = sorted(passings, key=lambda passing: not passing.lookups)
-    checks = [*blame_given_handler(procedure),
-              *(check for passing in ordered for check in passing.checks),
-              *buffer_checks(procedure)]
     return ["(void)call;",
-            *(line for passing in passings for line in passing.lookups),
-            *null_datatype_allowances(procedure),
-            *blame(procedure),
             "int failure;",
-            *(f"if (unlikely(failure = ({check}))) return failure;" for check in checks),
+            *lookups_and_checks(procedure, passings),
             *(line for passing in passings for line in passing.before),
             " ".join([*requirements(procedure),
                       f"failure = {implementation_call(procedure, passings)};"]),
@@ -155,13 +169,16 @@ def checked_binding(procedure: Procedure, large: bool) -> str:
     names = [parameter.name for parameter in procedure.parameters]
     recorded = ", ".join(f"(int64_t)(intptr_t){each}" for each in names) or "0"
     parameters = ", ".join(["struct call *call", *c_parameters(procedure, large)])
-    # Reading them back from the record leaves no register to save for a slow call_enter().
-    recalled = [f"(__typeof__({each}))(intptr_t)arguments[{i}]" for i, each in enumerate(names)]
+    # Reading them back from the record leaves no register to save for call_enter_slowly().
+    recalls = [f"    {each} = (__typeof__({each}))(intptr_t)arguments[{i}];"
+               for i, each in enumerate(names)]
     entry = [f"int64_t arguments[] = {{{recorded}}};",
              f"struct call call = CALL_INITIALIZER(about_{name}, arguments);",
-             "int outcome = call_enter(&call);",
+             "int outcome = MPI_SUCCESS;",
+             "if (unlikely(!call_enter(&call))) {",
+             "    outcome = call_enter_slowly();", *recalls, "}",
              "if (likely(outcome == MPI_SUCCESS))",
-             f"    outcome = run_{name}({', '.join(['&call', *recalled])});",
+             f"    outcome = run_{name}({', '.join(['&call', *names])});",
              "return call_leave(&call, outcome);"]
     run = c_function(f"static inline int run_{name}({parameters})", checked_call(procedure, large))
     return (description(procedure, large) + run
