@@ -14,8 +14,11 @@ enum { POOL_CHUNK_BYTES = 32 * KIB };
 struct piece {
     shm_offset data;
     uint32_t bytes;
-    uint32_t distance; /* from its chunk's counter to `data` */
+    uint32_t distance; /* from its chunk's counter to `data`, or one of the values below */
 };
+
+/* For pieces that lie in no pool. */
+enum { PIECE_OVERFLOWS, PIECE_IS_SWAPPED };
 
 struct pool {
     struct segment *segment;

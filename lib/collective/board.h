@@ -34,8 +34,8 @@ struct slot {
     union {
         char data[SLOT_DATA_BYTES];
         struct {
-            struct stream stream;
             shm_offset staged;
+            struct stream stream;
         };
     };
 };

@@ -28,6 +28,8 @@ static bool may_await_readers(const struct flow *block)
 static void plan_block(const struct coll_run *run, struct flow *block, int64_t most_bytes)
 {
     int64_t piece_bytes = LARGEST_PIECE;
+    if (block->swaps && block->step.is_all_to_all)
+        most_bytes = min64(most_bytes, SWAPPED_PANES * SWAP_CHUNK_BYTES);
     if (!block->step.is_all_to_all && !run->is_crowded)
         piece_bytes = round_up(max64(block->bytes / PIECES_ONE_WAY, 1), SMALLEST_PIECE);
     piece_bytes = min64(min64(piece_bytes, LARGEST_PIECE), most_bytes);
@@ -48,7 +50,6 @@ void publication_plan(const struct coll_run *run, struct flow *first)
     for (struct flow *each = first; each < first + first->step.span; each++) {
         is_row &= each->bytes == first->bytes && each->place == each - first;
         heading->readers |= reader_bit(each->step.peer);
-        plan_block(run, each, most_bytes / CACHE_LINE * CACHE_LINE);
     }
     if (!first->step.is_one_block && !is_row)
         heading->slot_bytes = IN_STREAMS;
@@ -56,6 +57,13 @@ void publication_plan(const struct coll_run *run, struct flow *first)
         heading->slot_bytes = IN_ONE_STREAM;
     if (!first->step.is_one_block && is_row)
         heading->stride = publication_fits_slot(first) ? heading->slot_bytes : 1;
+
+    bool has_one_reader = first->step.span == 1 || heading->slot_bytes == IN_STREAMS;
+    for (struct flow *each = first; each < first + first->step.span; each++) {
+        each->swaps = has_one_reader && each->bytes >= SHORTEST_SWAP &&
+                      SWAP_CHUNK_BYTES % run->folding.unit_bytes == 0;
+        plan_block(run, each, most_bytes / CACHE_LINE * CACHE_LINE);
+    }
 }
 
 void publication_pack(const struct coll_run *run, const struct flow *first, char *data)
@@ -92,6 +100,8 @@ static int64_t open_block(const struct coll_run *run, const struct flow *first, 
 {
     block->window_bytes = lend(run, first, block) ? ALL_BYTES : block->staged_bytes;
     block->position = block->window_position = block->known_taken = 0;
+    block->chunks = NULL;
+    block->chunk = 0;
     return block->window_bytes == ALL_BYTES ? 0 : round_up(block->window_bytes, CACHE_LINE);
 }
 
@@ -114,9 +124,12 @@ static void describe_streams(const struct coll_run *run, struct flow *first, str
                                     : &staged_streams(staged, run->board->size)[block->step.peer];
         stream->bytes = block->bytes;
         stream->data = is_lent ? lend(run, first, block) : staging_offset_of(block->data);
-        stream->window_bytes = block->window_bytes;
+        stream->window_bytes = is_lent ? 0 : (int32_t)block->window_bytes;
+        stream->is_lent = is_lent;
+        stream->has_chunks = block->swaps && !is_lent;
         atomic_init(&stream->written, 0);
         block->written = &stream->written;
+        block->chunks = stream->has_chunks ? stream->chunks : NULL;
     }
     slot->staged = staging_offset_of(staged);
 }
@@ -142,14 +155,28 @@ static bool readers_took(struct coll_run *run, const struct flow *first, struct 
     return true;
 }
 
+/* Its reader has taken the first byte of what the pane held before, and so has seen the entry. */
+static void enter_pane(struct flow *block)
+{
+    shm_offset *pane = flow_pane(block);
+    block->chunk = pane && swap_has_chunk(&runtime.swap) ? swap_take(&runtime.swap) : 0;
+    if (pane)
+        *pane = block->chunk;
+}
+
 static void copy_piece(const struct coll_run *run, struct flow *block, int64_t bytes)
 {
+    if (block->chunks && flow_pane_position(block) == 0)
+        enter_pane(block);
     struct cursor cursor = flow_cursor(run, block, block->step.source, block->position);
     int holds = run_suspend_lock(run, bytes);
     bool is_far = block->step.is_one_block && block->step.span > 1
                       ? run->board->has_far_members
                       : run->board->members[block->step.peer].is_far;
-    cursor_hand_over(&cursor, &handovers[is_far], flow_pass(block, bytes), bytes);
+    if (block->chunk)
+        cursor_pack(&cursor, flow_pass(block, bytes), bytes);
+    else
+        cursor_hand_over(&cursor, &handovers[is_far], flow_pass(block, bytes), bytes);
     lock_resume(holds);
 }
 
@@ -162,8 +189,7 @@ static bool write_piece(struct coll_run *run, const struct flow *first, struct f
     if (block->window_bytes == ALL_BYTES) {
         block->position = end;
     } else {
-        int64_t room = min64(block->piece_bytes, block->window_bytes - block->window_position);
-        end = min64(end, block->position + room);
+        end = min64(end, block->position + min64(block->piece_bytes, flow_room(block)));
         if (!readers_took(run, first, block, end - block->window_bytes))
             return false;
         copy_piece(run, block, end - block->position);
@@ -238,8 +264,12 @@ static bool stage(struct coll_run *run, struct flow *first)
     write_pieces(run, first);
     slot->staged = draft.staged;
     if (has_one_stream(first)) {
-        memcpy(&slot->stream, &draft.stream, sizeof draft.stream);
+        memcpy(&slot->stream, &draft.stream, offsetof(struct stream, chunks));
         first->written = &slot->stream.written;
+    }
+    if (has_one_stream(first) && first->chunks) {
+        slot->stream.chunks[0] = first->chunk;
+        first->chunks = slot->stream.chunks;
     }
     publication_announce(run, first, slot);
     if (first->is_open) {

@@ -65,7 +65,8 @@ static ALWAYS_INLINE void open_stream(const struct coll_run *run, struct flow *s
     if (slot->heading.stride)
         source->data += source->place * round_up(stream->window_bytes, CACHE_LINE);
     source->length = stream->bytes;
-    source->window_bytes = stream->window_bytes;
+    source->window_bytes = stream->is_lent ? ALL_BYTES : stream->window_bytes;
+    source->chunks = stream->has_chunks ? (shm_offset *)stream->chunks : NULL;
     source->written = (_Atomic int64_t *)&stream->written;
     source->taken = &staged->taken[board->rank];
     prefetch_for_writing(source->taken);
@@ -103,6 +104,8 @@ static bool open_source(struct coll_run *run, struct flow *flow, struct flow *so
 {
     source->position = source->window_position = 0;
     source->taken = NULL;
+    source->chunks = NULL;
+    source->chunk = 0;
     if (source->step.peer == OWN_OPERAND) {
         open_in_memory(source, run_address(run, source->start), flow->bytes);
         return true;
@@ -167,9 +170,23 @@ static int64_t ready_bytes(struct coll_run *run, struct flow *flow, int64_t end)
             return 0;
         }
         bytes = min64(bytes, written - flow->passed);
-        bytes = min64(bytes, source->window_bytes - source->window_position);
+        bytes = min64(bytes, flow_room(source));
+        if (flow_pane_position(source) == 0 && flow_pane(source))
+            source->chunk = *flow_pane(source);
     }
     return bytes;
+}
+
+/* Chunks of a block that is not read to its end, after an error, stay out of use. */
+static void leave_finished_panes(struct flow *flow)
+{
+    for (struct flow *source = first_source(flow); source < flow + flow->step.span; source++) {
+        if (!source->chunks ||
+            (flow_pane_position(source) > 0 && source->position < source->length))
+            continue;
+        swap_note_read(&runtime.swap, source->chunk);
+        source->chunk = 0;
+    }
 }
 
 static void copy_piece(const struct coll_run *run, struct flow *flow, int64_t bytes)
@@ -202,8 +219,10 @@ bool read_advance(struct coll_run *run, struct flow *flow)
 
     int64_t end = folds ? flow->bytes : min64(flow->bytes, flow->length);
     int64_t bytes = ready_bytes(run, flow, end);
-    if (bytes > 0)
+    if (bytes > 0) {
         (folds ? fold_piece : copy_piece)(run, flow, bytes);
+        leave_finished_panes(flow);
+    }
     bool is_over = flow->passed + bytes == end;
     if (bytes > 0 || is_over)
         show_taken(run, flow, is_over ? ALL_BYTES : flow->passed + bytes);
@@ -225,7 +244,11 @@ static bool read_at_once(const struct coll_run *run, struct flow *flow)
     if (flow->length != flow->bytes || flow->window_bytes != flow->bytes ||
         count_read(flow->written) != flow->bytes)
         return false;
-    copy_bytes(run_address(run, flow->start), flow->data, (size_t)flow->bytes);
+    shm_offset chunk = flow->chunks ? flow->chunks[0] : 0;
+    copy_bytes(run_address(run, flow->start),
+               chunk ? segment_at(&runtime.segment, chunk) : flow->data, (size_t)flow->bytes);
+    if (flow->chunks)
+        swap_note_read(&runtime.swap, chunk);
     count_show(flow->taken, ALL_BYTES);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "lib/collective/collective.h"
 #include "lib/collective/mismatch.h"
 #include "lib/object/lock.h"
+#include "lib/process/runtime.h"
 #include "lib/process/task.h"
 
 /* A schedule is built for buffers at made-up addresses, whose top two bits say which it is. */
@@ -26,6 +27,7 @@ struct flow {
     int64_t unit_count;     /* of a reduction */
     struct step step;
     int64_t piece_bytes, staged_bytes;
+    bool swaps; /* its stream may use swapped chunks */
 
     struct list link; /* among the pending ones */
     bool is_open;
@@ -37,6 +39,8 @@ struct flow {
     int64_t position, window_position;
     int64_t known_taken;
     _Atomic int64_t *written, *taken;
+    shm_offset *chunks; /* the stream's, or NULL if it can have none */
+    shm_offset chunk;   /* that stands in for the current pane, or 0 */
 
     struct message *message; /* NULL until it needs one */
     char *copy;              /* for its block if that is diverted; likewise */
@@ -125,10 +129,31 @@ static inline struct cursor flow_cursor(const struct coll_run *run, const struct
     return cursor;
 }
 
+/* The entry for the pane that it is in, or NULL if no chunk can stand in for that. */
+static inline shm_offset *flow_pane(const struct flow *flow)
+{
+    uint64_t pane = (uint64_t)flow->window_position / SWAP_CHUNK_BYTES;
+    return flow->chunks && pane < SWAPPED_PANES ? &flow->chunks[pane] : NULL;
+}
+
+static inline int64_t flow_pane_position(const struct flow *flow)
+{
+    return (int64_t)((uint64_t)flow->window_position % SWAP_CHUNK_BYTES);
+}
+
+/* How far it can go in one run of bytes. */
+static inline int64_t flow_room(const struct flow *flow)
+{
+    int64_t room = flow->window_bytes - flow->window_position;
+    return flow_pane(flow) ? min64(room, SWAP_CHUNK_BYTES - flow_pane_position(flow)) : room;
+}
+
 /* Moves on in a stream, and returns where it was. */
 static inline char *flow_pass(struct flow *flow, int64_t bytes)
 {
     char *piece = flow->data + flow->window_position;
+    if (flow->chunk)
+        piece = (char *)segment_at(&runtime.segment, flow->chunk) + flow_pane_position(flow);
     flow->position += bytes;
     flow->window_position += bytes;
     INVARIANT(flow->window_position <= flow->window_bytes);

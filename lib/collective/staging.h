@@ -7,12 +7,19 @@
 /* A count of bytes that means "all there will be". */
 #define ALL_BYTES INT64_MAX
 
-/* One block on its way. A long one goes round and round a shorter window. */
+enum { SWAPPED_PANES = 8 };
+
+/* One block on its way. A long one goes round and round a shorter window. If it has one reader, a
+ * swapped chunk may stand in for any of the window's first panes, which are as long as a chunk. */
 struct stream {
     int64_t bytes;
     shm_offset data;
-    int64_t window_bytes; /* ALL_BYTES if `data` is the writer's own buffer, which it lends */
+    int32_t window_bytes;
+    bool is_lent; /* `data` is the writer's own buffer, and there is no window */
+    bool has_chunks;
     _Atomic int64_t written;
+    shm_offset
+        chunks[SWAPPED_PANES]; /* or 0; each is set before its pane's first byte is written */
 };
 
 /* The start of a publication's room. */

@@ -35,7 +35,7 @@ void *overflow_create(const struct peer *receiver, uint32_t bytes, struct piece 
     shm_offset block = heap_try_reuse(&runtime.segment, bytes);
     if (!block)
         block = heap_allocate(&runtime.segment, bytes);
-    *piece = (struct piece){.data = block, .bytes = bytes};
+    *piece = (struct piece){block, bytes, PIECE_OVERFLOWS};
     charge(peer_self(), receiver, overflow_weight(piece));
     return segment_at(&runtime.segment, block);
 }

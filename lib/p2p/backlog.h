@@ -28,13 +28,13 @@ void *overflow_create(const struct peer *receiver, uint32_t bytes, struct piece 
 
 static inline bool piece_is_overflow(const struct piece *piece)
 {
-    return piece->distance == 0;
+    return piece->distance == PIECE_OVERFLOWS;
 }
 
 /* A copy that lasts until the next call. Mapping the overflow of every sender would take page
  * tables that grow with the square of the ranks, and outlast it. */
 const void *overflow_read(const struct peer *sender, const struct piece *piece);
 
-/* Frees a piece of either kind. */
+/* Frees a piece of a pool or its overflow. */
 void piece_release(const struct peer *sender, const struct peer *receiver,
                    const struct piece *piece);

@@ -56,6 +56,8 @@ static bool take_from_ring(struct peer *source, struct envelope pattern, struct 
         return false;
 
     copy_bytes(buffer_start(buffer), packet->data, (size_t)bytes);
+    if (bytes >= SHORTEST_SWAP)
+        swap_note_read(&runtime.swap, 0);
     status_fill(status, packet->envelope.source, packet->envelope.tag, bytes);
     ring_consume(&source->reader, record);
     inbox_announce_room(source);

@@ -12,6 +12,7 @@ enum {
     POOLS_PER_CACHE = 8,
     LARGEST_BURST = 128 * KIB,
     POOLS_BUDGET = 64 * MIB, /* for the job */
+    SWAPPED_CHUNKS_BUDGET = 16 * MIB,
     /* Every rank may map every pool, so with more ranks the page tables rival the pools. */
     MOST_RANKS_WITH_WHOLE_POOLS = 128,
     /* Ranks that share a core empty its cache anyway, and all pools should fit the last one. */
@@ -63,6 +64,8 @@ static void configure_transport(void)
     spare_bytes = min64(spare_bytes, transport.backlog_limit);
     pool_init(&transport.near.pool, &runtime.segment, pool_bytes(), spare_bytes);
     transport.far.pool = transport.near.pool;
+    swap_init(&runtime.swap, &runtime.segment, &runtime.job->swap_chunks, runtime.size,
+              (int)min64(SWAPPED_CHUNKS_BUDGET / SWAP_CHUNK_BYTES / runtime.size, SWAP_MOST_KEPT));
     pool_init(&transport.datagrams, &runtime.segment, 0, runtime.size * DATAGRAM_BYTES_PER_RANK);
 }
 

@@ -6,6 +6,7 @@
 #include "lib/p2p/direct.h"
 #include "lib/p2p/rendezvous.h"
 #include "lib/p2p/send.h"
+#include "shm/os/memory.h"
 #include "shm/wait.h"
 
 #include <inttypes.h>
@@ -13,6 +14,9 @@
 #include <string.h>
 
 enum { LONGEST_PREFETCHED_MESSAGE = 4 * KIB };
+
+/* Long buffers often come fresh from malloc(), and asking the kernel costs them under 1%. */
+enum { SHORTEST_PREPARED_MESSAGE = 512 * KIB };
 
 /* How long a sender may be silent before it counts as away. On a shared CPU it may only be waiting
  * for its turn. */
@@ -50,16 +54,20 @@ static void absorb_piece(struct transfer *receive, struct peer *peer, const stru
                          int64_t position)
 {
     struct portion portion = {position, piece->bytes};
+    bool is_swapped = piece->distance == PIECE_IS_SWAPPED;
     silent_since = 0;
     if (receive && unlikely(piece_is_overflow(piece))) {
         absorb(receive, overflow_read(peer, piece), portion);
     } else if (receive) {
         const void *data = segment_at(peer->segment, piece->data);
-        prefetch_for_writing(pool_counter_of(data, piece));
+        if (!is_swapped)
+            prefetch_for_writing(pool_counter_of(data, piece));
         prefetch_if_scattered(receive, data, piece->bytes);
         absorb(receive, data, portion);
     }
-    piece_release(peer, peer_self(), piece);
+    swap_note_read(&runtime.swap, is_swapped ? piece->data : 0);
+    if (!is_swapped)
+        piece_release(peer, peer_self(), piece);
 }
 
 static void stop_reading(struct transfer *receive, int64_t refused_bytes)
@@ -159,6 +167,8 @@ static void join_rendezvous(struct transfer *receive, const struct offer *offer)
         reply.target = direct_expose(receive->peer, receive->buffer);
     /* The kernel's help would only hold up a plain copy. */
     reply.target.address = is_mapped ? 0 : reply.target.address;
+    if (receive->bytes >= SHORTEST_PREPARED_MESSAGE && is_plain(receive) && !reply.target.offset)
+        memory_prepare_to_write(buffer_start(receive->buffer), (size_t)receive->bytes);
     outbox_reply(receive->peer, PACKET_MATCHED, reply);
     if (!can_read)
         return;
@@ -211,6 +221,8 @@ static ALWAYS_INLINE void begin(struct transfer *receive, struct peer *peer,
         outbox_reply(peer, PACKET_MATCHED, (struct reply_body){.to = offer->send});
     if (data)
         absorb(receive, data, (struct portion){0, offer->bytes});
+    if (data && offer->bytes >= SHORTEST_SWAP)
+        swap_note_read(&runtime.swap, 0);
 }
 
 /* Hands a piece to whatever the peer's latest PACKET_START became. */

@@ -50,8 +50,9 @@ static bool fill_piece(struct transfer *send, enum spill spill, struct piece *pi
     struct pipeline *pipeline = send->peer->pipeline;
     int64_t left = send->bytes - send->moved;
     struct portion next = {send->moved, min64(piece_bytes_for(send), left)};
-    bool fits = pool_make_room(&pipeline->pool, (uint32_t)round_up(next.bytes, LINE_PAIR),
-                               spill != NO_SPILL);
+    bool swaps = send_would_swap(send->peer, next.bytes);
+    bool fits = swaps || pool_make_room(&pipeline->pool, (uint32_t)round_up(next.bytes, LINE_PAIR),
+                                        spill != NO_SPILL);
     if (unlikely(!fits)) {
         if (spill == NO_SPILL || (spill == SPILL_WITHIN_BACKLOG && !backlog_has_room(send->peer)))
             return false;
@@ -61,10 +62,15 @@ static bool fill_piece(struct transfer *send, enum spill spill, struct piece *pi
         next = rendezvous_claim(send, next.bytes);
     if (next.bytes == 0)
         return false;
-    void *data = fits ? pool_take(&pipeline->pool, (uint32_t)next.bytes, piece)
-                      : overflow_create(send->peer, (uint32_t)next.bytes, piece);
     cursor_seek(&send->cursor, next.start);
-    cursor_hand_over(&send->cursor, &pipeline->handover, data, next.bytes);
+    if (swaps) {
+        *piece = (struct piece){swap_take(&runtime.swap), (uint32_t)next.bytes, PIECE_IS_SWAPPED};
+        cursor_pack(&send->cursor, segment_at(&runtime.segment, piece->data), next.bytes);
+    } else {
+        void *data = fits ? pool_take(&pipeline->pool, (uint32_t)next.bytes, piece)
+                          : overflow_create(send->peer, (uint32_t)next.bytes, piece);
+        cursor_hand_over(&send->cursor, &pipeline->handover, data, next.bytes);
+    }
     send->moved += next.bytes;
     return true;
 }
@@ -212,7 +218,7 @@ void send_start(struct transfer *send)
         source = direct_expose(send->peer, send->buffer);
     bool is_congested = outbox_is_congested(send->peer);
     bool must_wait = source.offset || is_congested || send->synchronous;
-    if (!must_wait && fits_ring(send)) {
+    if (!must_wait && fits_ring(send) && !send_would_swap(send->peer, send->bytes)) {
         send_in_ring(send);
     } else if (must_wait || !try_eager(send)) {
         offer(send, source, is_congested);

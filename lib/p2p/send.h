@@ -34,6 +34,11 @@ extern struct list offered_sends;
 /* Sends that have started and not completed. */
 extern int64_t pending_send_count;
 
+static inline bool send_would_swap(const struct peer *peer, int64_t bytes)
+{
+    return bytes >= SHORTEST_SWAP && !peer_is_foreign(peer) && swap_has_chunk(&runtime.swap);
+}
+
 /* The fast path: sends a whole message in standard mode, with no request, or returns false. */
 static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope envelope,
                                          struct buffer buffer)
@@ -41,7 +46,7 @@ static ALWAYS_INLINE bool send_try_short(struct peer *peer, struct envelope enve
     int64_t bytes = buffer_bytes(buffer);
     size_t packet_bytes = sizeof(struct short_packet) + (size_t)bytes;
     if (bytes >= peer->short_limit || !buffer_is_dense(buffer) ||
-        unlikely(outbox_notes(peer) & NOTE_CONGESTED) ||
+        unlikely(send_would_swap(peer, bytes)) || unlikely(outbox_notes(peer) & NOTE_CONGESTED) ||
         unlikely(!ring_has_room(&peer->writer, packet_bytes)))
         return false;
 

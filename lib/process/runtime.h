@@ -2,12 +2,14 @@
 #pragma once
 
 #include "shm/job/job.h"
+#include "shm/swap.h"
 
 enum world_stage { WORLD_NOT_STARTED, WORLD_RUNNING, WORLD_FINALIZED };
 
 /* Set when MPI first starts, and kept until the process ends. */
 extern struct runtime {
     struct segment segment;
+    struct swap swap;
     struct job *job;
     struct process *process;
     int rank, size;

@@ -30,6 +30,8 @@ static const struct variable {
      "Times the kind of store was chosen for ranks that share a cache with this one"},
     {"far_store_trials", MPI_T_PVAR_CLASS_COUNTER, &transport.far.handover.trial_count,
      "Times the kind of store was chosen for the other ranks"},
+    {"swapped_chunks", MPI_T_PVAR_CLASS_COUNTER, &runtime.swap.taken_count,
+     "Pieces sent in a chunk that this rank had just read"},
     {"sleeps", MPI_T_PVAR_CLASS_COUNTER, &wait_sleep_count, "Times a wait went to sleep"},
     {"posted_receives", MPI_T_PVAR_CLASS_LEVEL, &queues.posted_count,
      "Receives that wait for a message"},

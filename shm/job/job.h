@@ -79,6 +79,7 @@ struct job {
     int32_t node_count;
     uint16_t node_of_rank[JOB_MAX_RANKS];
     _Atomic int32_t finalizing_count;
+    _Atomic int32_t swap_chunks;  /* see shm/swap.h */
     _Atomic shm_offset diagnosis; /* what mpiexec tells the processes about debugging */
     _Atomic shm_offset cluster;   /* see lib/network/cluster.h */
     _Atomic shm_offset agreements[SETTING_COUNT]; /* see lib/process/agreement.h */

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 /* The mode in which the kernel refuses the pages of any shared file past its commit limit. */
 enum { OVERCOMMIT_NEVER = 2 };
@@ -18,6 +19,16 @@ int64_t memory_available(void)
 {
     int64_t in_machine = kernel_number("MemAvailable:", "/proc/meminfo") * KIB;
     return min64(in_machine ? in_machine : INT64_MAX, cgroup_memory_headroom());
+}
+
+void memory_prepare_to_write(void *start, size_t bytes)
+{
+    enum { POPULATE_FOR_WRITING = 23 }; /* MADV_POPULATE_WRITE, which old headers lack */
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    uintptr_t first = (uintptr_t)start & -page, middle = ((uintptr_t)start + bytes / 2) & -page;
+    unsigned char state = 0;
+    if (mincore((void *)middle, 1, &state) == 0 && !(state & 1))
+        madvise((void *)first, (uintptr_t)start + bytes - first, POPULATE_FOR_WRITING);
 }
 
 void memory_trim_malloc(void)

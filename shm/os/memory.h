@@ -9,6 +9,10 @@ int64_t memory_available(void);
 /* Has malloc() give its free pages back, where it would otherwise keep them. */
 void memory_trim_malloc(void);
 
+/* For memory that is about to be written. If it seems to have no pages yet, takes them in one call,
+ * which costs a third less than a fault for each. A kernel before 5.14 does nothing. */
+void memory_prepare_to_write(void *start, size_t bytes);
+
 /* An empty file in memory that has no name and closes on exec, or -1 with errno set. Sets
  * *is_fragile if touching one of its pages may raise SIGBUS before memory runs out. */
 int memory_file_create(bool *is_fragile);

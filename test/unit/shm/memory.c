@@ -2,6 +2,7 @@
 #include "shm/copy.h"
 #include "shm/heap.h"
 #include "shm/pool.h"
+#include "shm/swap.h"
 
 #include "test/unit/unit.h"
 
@@ -181,6 +182,46 @@ START_TEST(a_pool_reuses_only_returned_chunks)
 }
 END_TEST
 
+/* Returns the chunk, or 0 if the writer had none. */
+static shm_offset send_piece(struct swap *writer, struct swap *reader)
+{
+    shm_offset chunk = swap_has_chunk(writer) ? swap_take(writer) : 0;
+    if (reader)
+        swap_note_read(reader, chunk);
+    return chunk;
+}
+
+START_TEST(chunks_are_swapped_only_where_data_flows_both_ways_and_stay_few)
+{
+    enum { PROCESSES = 3, MOST_KEPT = 4, PIECES = 1000 };
+    _Atomic int32_t count = 0;
+    struct swap first, second, third;
+    open_segment();
+    swap_init(&first, &segment, &count, PROCESSES, MOST_KEPT);
+    second = third = first;
+    for (int piece = 0; piece < PIECES; piece++)
+        ck_assert(!send_piece(&first, &second));
+
+    shm_offset chunk = send_piece(&second, &first);
+    ck_assert(chunk && send_piece(&first, &second) == chunk);
+    ck_assert(send_piece(&second, &third) == chunk && count == 1);
+
+    /* The end of a pipeline frees what it cannot keep. */
+    for (int piece = 0; piece < PIECES; piece++) {
+        send_piece(&first, &second);
+        send_piece(&second, &third);
+    }
+    ck_assert_int_eq(count, MOST_KEPT);
+
+    /* Messages that nobody receives hold theirs. */
+    for (int piece = 0; piece < PIECES; piece++) {
+        send_piece(&first, &second);
+        send_piece(&second, NULL);
+    }
+    ck_assert_int_eq(count, PROCESSES * MOST_KEPT);
+}
+END_TEST
+
 static bool copies_exactly(copy_kernel *copy, size_t bytes, size_t shift)
 {
     static char from[5000], to[5000];
@@ -212,4 +253,6 @@ UNIT_MAIN(the_segment_never_has_a_name_to_leave_behind, blocks_are_zeroed_and_ne
           a_large_block_gives_its_pages_back,
           small_blocks_freed_in_any_order_merge_and_give_their_pages_back,
           a_block_that_is_freed_for_reuse_keeps_its_pages, extents_agree_with_a_table_of_flags,
-          a_pool_reuses_only_returned_chunks, every_kernel_copies_every_length_and_alignment)
+          a_pool_reuses_only_returned_chunks,
+          chunks_are_swapped_only_where_data_flows_both_ways_and_stay_few,
+          every_kernel_copies_every_length_and_alignment)
