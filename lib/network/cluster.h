@@ -24,7 +24,7 @@ struct cluster_rank {
     int64_t copies_until;                        /* to other ranks of its node */
     int64_t clock;                               /* when it last blocked */
     int64_t alarm;                               /* the latest that it set */
-    bool is_excused;                             /* nobody waits for it */
+    _Atomic bool is_excused;                     /* nobody waits for it */
     _Atomic bool wants_turn;
     _Atomic int32_t promised_locks; /* whose signals are on their way */
     struct absence absence;

@@ -5,6 +5,7 @@
 #include "lib/network/timeline.h"
 #include "lib/p2p/inbox.h"
 #include "lib/p2p/receive.h"
+#include "lib/p2p/rendezvous.h"
 #include "lib/p2p/send.h"
 
 int64_t open_handshakes;
@@ -34,7 +35,7 @@ static bool start_send(struct proxy *send)
                              .from = runtime.rank,
                              .to = peer->rank,
                              .news = NEWS_ENVELOPE};
-    send->note.delay = (struct delay_note){envelope.order, token_of(&send->transfer)};
+    send->note.delay_order = envelope.order;
     send->holds++;
     send_start(&send->transfer);
     bool is_eager = send->transfer.request.complete;
@@ -51,7 +52,7 @@ static bool start_send(struct proxy *send)
 static void forget_cancelled(const struct proxy *proxy)
 {
     open_handshakes -=
-        proxy->is_send && proxy->note.delay.order && proxy->transfer.request.cancelled;
+        proxy->is_send && proxy->note.delay_order && proxy->transfer.request.cancelled;
 }
 
 static void keep_out_of_sight(struct arrival *arrival)
@@ -90,22 +91,23 @@ static void answer_handshake(struct proxy *receive, const struct arrival *arriva
     receive->holds++;
     open_handshakes++;
     expected_news++;
-    timeline_post((struct event){.time = 2 * latency,
-                                 .order = receive->note.delay.order,
-                                 .since = max64(timeline_now() - latency, 0),
-                                 .bytes = arrival->offer.bytes,
-                                 .token = token_of(&receive->transfer),
-                                 .sender_token = receive->note.delay.send,
-                                 .from = arrival->peer->rank,
-                                 .to = runtime.rank,
-                                 .news = NEWS_DATA});
+    timeline_post(
+        (struct event){.time = 2 * latency,
+                       .order = receive->note.delay_order,
+                       .since = max64(timeline_now() - latency, 0),
+                       .bytes = arrival->offer.bytes,
+                       .token = token_of(&receive->transfer),
+                       .sender_token = rendezvous_of(arrival->peer, &arrival->offer)->send,
+                       .from = arrival->peer->rank,
+                       .to = runtime.rank,
+                       .news = NEWS_DATA});
 }
 
 static void note_match(struct proxy *receive, const struct arrival *arrival)
 {
-    if (!receive->has_note || !receive->note.delay.order)
+    if (!receive->has_note || !receive->note.delay_order)
         return;
-    if (arrival->offer.rendezvous || arrival->offer.send) {
+    if (arrival->offer.rendezvous) {
         answer_handshake(receive, arrival);
     } else {
         receive->ready_order = arrival->shown_order;

@@ -76,7 +76,7 @@ bool timeline_advance(bool is_first, bool is_internal)
     if (news.news != NEWS_NONE)
         return handle_news();
     int64_t until = is_catching_up ? timeline_goal() : NEVER;
-    if (until == blocked_until && simulator_is_blocked())
+    if (until == blocked_until && simulator_is_blocked() && !cluster_self()->is_excused)
         return false;
     blocked_until = until;
     enum outlook outlook = simulator_look(now, until, &news);

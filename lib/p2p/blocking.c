@@ -17,7 +17,7 @@ void send_blocking(struct peer *peer, struct envelope envelope, struct buffer bu
 {
     if (unlikely(outbox_is_full(peer))) {
         outbox_room_wishes++;
-        progress_until(has_room, peer, (struct wait_options){0});
+        progress_until(has_room, peer, (struct wait_options){.is_internal = true});
         outbox_room_wishes--;
     }
     struct transfer send;

@@ -90,10 +90,7 @@ struct note {
     uint64_t signature;
     shm_offset type_name;
     int64_t type_bytes;
-    struct delay_note {
-        uint64_t order; /* of its events in lib/network; 0 if the message is not delayed */
-        transfer_token send;
-    } delay;
+    uint64_t delay_order; /* of its events in lib/network; 0 if the message is not delayed */
 };
 
 struct move_packet {

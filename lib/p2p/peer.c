@@ -24,6 +24,9 @@ enum {
     DATAGRAM_BYTES_PER_RANK = 2 * LINE_PAIR,
 };
 
+_Static_assert(sizeof(struct start_packet) + sizeof(struct note) <= SMALLEST_RING / 4,
+               "a ring takes records of up to a quarter of its size");
+
 struct transport transport;
 
 static uint32_t ring_cells_within(int64_t bytes)
