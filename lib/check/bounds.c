@@ -189,3 +189,12 @@ void bounds_check(const struct visit *visit, const struct side *side,
         is_sound = check_block(&subject, block, (int64_t)base + block.type->true_lb);
     }
 }
+
+int64_t bounds_room(const struct visit *visit, const struct side *side,
+                    const struct declaration *declaration)
+{
+    struct subject subject = {visit, side, declared_home(declaration)};
+    int64_t base = (int64_t)(uintptr_t)side->base;
+    bool is_declared = subject.declared.kind == HOME_DECLARED;
+    return run_end((is_declared ? subject.declared : home_at(&subject, base)).memory) - base;
+}

@@ -10,7 +10,8 @@ struct buffer_claim {
     struct list link;       /* among the pending claims */
     struct list watch_link; /* among the watched ones */
     const struct site *site;
-    const char *name; /* of the parameter */
+    const struct site *lost_at; /* where the program gave the memory up, or NULL */
+    const char *name;           /* of the parameter */
     bool is_written, is_pending, is_frozen, is_watched;
     bool is_window;       /* the program may use the memory, and only has to keep it */
     uint64_t fingerprint; /* of frozen memory */

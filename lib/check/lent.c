@@ -1,6 +1,7 @@
 #include "lib/check/lent.h"
 
 #include "lib/check/touches.h"
+#include "lib/inspect/finding.h"
 #include "lib/inspect/watch.h"
 #include "shm/base/map.h"
 
@@ -9,7 +10,7 @@
 struct loan {
     struct map_node by_address, by_window;
     struct run memory;
-    bool is_from_mpi;
+    bool is_from_mpi, is_attached;
     struct buffer_claim claim; /* watched, if the memory is the program's */
 };
 
@@ -18,6 +19,12 @@ static struct map from_mpi, from_program, of_windows;
 static struct map *map_of(const struct loan *loan)
 {
     return loan->is_from_mpi ? &from_mpi : &from_program;
+}
+
+/* The program may give the same memory to several windows. */
+static struct map_key program_key(const void *base, uint32_t window)
+{
+    return number_key((uintptr_t)base + mix64(window));
 }
 
 /* `window` is 0 for MPI_Alloc_mem. */
@@ -31,10 +38,11 @@ static void add_loan(const struct visit *visit, uint32_t window)
     struct loan *loan = allocate_zeroed(1, sizeof *loan);
     loan->memory = (struct run){(int64_t)(uintptr_t)base, call_number(call, "size")};
     loan->is_from_mpi = is_from_mpi;
+    loan->is_attached = call_is(call, "Win_attach");
     loan->claim = (struct buffer_claim){
         .site = visit->site, .is_window = true, .runs = &loan->memory, .run_count = 1};
     map_insert(map_of(loan), &loan->by_address,
-               number_key((uintptr_t)base + (is_from_mpi ? 0 : mix64(window))));
+               is_from_mpi ? number_key((uintptr_t)base) : program_key(base, window));
     if (window)
         map_insert(&of_windows, &loan->by_window, number_key(window));
     if (!is_from_mpi)
@@ -52,23 +60,37 @@ static void end_loan(struct loan *loan, const struct visit *visit)
     free(loan);
 }
 
-static struct loan *loan_at(const struct map *map, uint64_t key)
+static struct loan *loan_at(const struct map *map, struct map_key key)
 {
-    return MAP_ITEM(map_find(map, number_key(key)), struct loan, by_address);
+    return MAP_ITEM(map_find(map, key), struct loan, by_address);
+}
+
+static void check_exposure(const struct visit *visit)
+{
+    struct map_key window = number_key(HANDLE_BITS(call_number(visit->call, "win")));
+    const struct loan *loan = MAP_ITEM(map_find(&of_windows, window), struct loan, by_window);
+    if (loan && loan->claim.lost_at && !loan->is_attached)
+        finding_report("buffer-freed", visit->site,
+                       "the window's memory was freed\n"
+                       "  This call lets other ranks use it, after %s.\n"
+                       "  Keep it until MPI_Win_free.",
+                       site_words(loan->claim.lost_at).text);
 }
 
 /* This comes before the call, after which another thread may get the same memory or handle. */
 void lent_enter(const struct visit *visit)
 {
     const struct call *call = visit->call;
+    if (checked_runtime() && call_is(call, "Win_fence Win_post"))
+        check_exposure(visit);
     if (!checked_runtime() || !call_is(call, "Free_mem Win_detach Win_free"))
         return;
-    uint64_t base = (uint64_t)call_number(call, "base");
+    const void *base = call_pointer(call, "base");
     struct loan *loan = NULL;
     if (call_is(call, "Free_mem"))
-        loan = loan_at(&from_mpi, base);
+        loan = loan_at(&from_mpi, number_key((uintptr_t)base));
     else if (call_is(call, "Win_detach"))
-        loan = loan_at(&from_program, base + mix64(HANDLE_BITS(call_number(call, "win"))));
+        loan = loan_at(&from_program, program_key(base, HANDLE_BITS(call_number(call, "win"))));
     if (loan)
         end_loan(loan, visit);
     const void *freed = call_is(call, "Win_free") ? call_pointer(call, "win") : NULL;

@@ -1,5 +1,6 @@
 #include "lib/check/pointers.h"
 
+#include "lib/check/bounds.h"
 #include "lib/check/operands.h"
 #include "lib/inspect/finding.h"
 
@@ -52,12 +53,25 @@ static const struct dtype *basic_type_of(const struct side *side)
     return basic && basic != &dtype_byte && !basic->holds_packed ? basic : NULL;
 }
 
+/* Programs write sizeof with MPI_CHAR where they mean MPI_BYTE. */
+static bool covers_whole_object(const struct visit *visit, const struct side *side,
+                                const struct declaration *declaration)
+{
+    int64_t bytes = 0;
+    struct block_walk walk = {.side = side};
+    for (struct buffer block; block_walk_next(&walk, &block);)
+        bytes += buffer_bytes(block);
+    return bytes == bounds_room(visit, side, declaration);
+}
+
 void pointers_check(const struct visit *visit, const struct side *side,
                     const struct declaration *declaration)
 {
     const struct c_type *c_type = c_type_named(declaration->type);
     const struct dtype *basic = c_type ? basic_type_of(side) : NULL;
     if (!basic || basic->element.format == c_type->format)
+        return;
+    if (basic->size == 1 && covers_whole_object(visit, side, declaration))
         return;
     enum format format = basic->element.format;
     bool is_alike = format_bytes(format) == format_bytes(c_type->format) &&

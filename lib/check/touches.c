@@ -50,12 +50,15 @@ static void report_access(struct buffer_claim *claim, struct run range, const st
                    site_words(claim->site).text, claim->is_written ? "writing" : "reading");
 }
 
-static void report_loss(struct buffer_claim *claim, const struct site *site, const char *deed)
+static void report_loss(struct buffer_claim *claim, const struct site *site, bool is_return)
 {
+    const char *deed = is_return ? "This function has on its stack" : "This frees";
     claim->is_frozen = false;
+    claim->lost_at = site;
     touches_unwatch(claim);
+    /* Programs often free the memory just before the window, when nobody uses it any more. */
     if (claim->is_window)
-        finding_report("buffer-freed", site,
+        finding_report(is_return ? "buffer-freed" : "window-freed", site,
                        "memory freed while it is in a window\n"
                        "  %s the memory that was given to %s.\n"
                        "  Keep it until MPI_Win_free or MPI_Win_detach.",
@@ -72,7 +75,7 @@ static void report_loss(struct buffer_claim *claim, const struct site *site, con
 void touches_check_free(struct run memory, const struct site *site)
 {
     for (struct buffer_claim *claim; (claim = find_claim(memory, TOUCH_FREE));)
-        report_loss(claim, site, "This frees");
+        report_loss(claim, site, false);
 }
 
 static void look_at_touch(const struct touch *touch)
@@ -87,7 +90,7 @@ static void look_at_touch(const struct touch *touch)
     if (!claim)
         return;
     if (is_return)
-        report_loss(claim, site_of_touch(touch), "This function has on its stack");
+        report_loss(claim, site_of_touch(touch), true);
     else if (touch->kind == TOUCH_FREE)
         touches_check_free(range, site_of_touch(touch));
     else

@@ -25,6 +25,7 @@ const struct kind kinds[] = {
     {"rma-conflict", SEVERITY_ERROR, "RMA calls conflict, and nothing orders them"},
     {"window-race", SEVERITY_ERROR, "A load or store of window memory races with an RMA call"},
     {"bad-window", SEVERITY_ERROR, "A window's memory does not exist"},
+    {"window-freed", SEVERITY_WARNING, "Memory was freed before the window that it is in"},
     {"leak", SEVERITY_WARNING, "A handle was never freed"},
     {"wildcard-race", SEVERITY_WARNING, "A wildcard receive could have matched another sender"},
     {"window-polling", SEVERITY_WARNING, "Accesses to a window are ordered only by polling it"},

@@ -192,7 +192,8 @@ static void freed_buffers(void)
     MPI_Win win;
     block = malloc(sizeof(int));
     MPI_Win_create(block, sizeof(int), 1, MPI_INFO_NULL, SELF, &win); /* WINDOW */
-    free(block);                                                      /* buffer-freed WINDOW */
+    free(block);           /* window-freed WINDOW EARLY */
+    MPI_Win_fence(0, win); /* buffer-freed EARLY */
     MPI_Win_free(&win);
 }
 
@@ -238,6 +239,7 @@ static void wrong_types(void)
     MPI_Bcast(&pointer, 1, MPI_INT, 0, SELF);                  /* buffer-type */
     MPI_Reduce(&number, ints, 1, MPI_INT, MPI_SUM, 0, SELF);   /* buffer-type */
     MPI_Gather(ints, 1, MPI_INT, floats, 1, MPI_INT, 0, SELF); /* buffer-type */
+    MPI_Bcast(ints, 4, MPI_CHAR, 0, SELF);                     /* buffer-type */
     MPI_Bcast(ints, 1, MPI_UNSIGNED, 0, SELF);                 /* buffer-sign */
 }
 
@@ -251,6 +253,9 @@ static void fitting_types(void)
         int index;
     } pair = {0};
     char bytes[8] = {0};
+    unsigned natural = 0;
+    MPI_Bcast(&natural, 1, MPI_UNSIGNED, 0, SELF);
+    MPI_Bcast(&wide, sizeof wide, MPI_CHAR, 0, SELF);
     MPI_Bcast(&colour, 1, MPI_INT, 0, SELF);
     MPI_Bcast(&wave, 2, MPI_DOUBLE, 0, SELF);
     MPI_Bcast(&wide, 1, MPI_INT64_T, 0, SELF);

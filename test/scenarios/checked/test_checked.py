@@ -38,7 +38,7 @@ def marked_findings(source):
             comments[f"{source.name}:{number}"] = comment[1].split()
     labels = {words[-1]: place for place, words in reversed(comments.items())}
     return {place: (words[0], [labels[label] for label in words[1:2]])
-            for place, words in comments.items() if words[0].startswith("buffer-")}
+            for place, words in comments.items() if "-" in words[0]}
 
 
 class Checked(Scenario):
