@@ -1,8 +1,8 @@
 /* What the library shares with the runtime of a program that `mpicc --check` built.
  *
  * The runtime (tools/checked) hears of the program's loads, stores and allocations. Under --check
- * the library tells it which memory it wants to hear of. Both come from one
- * installation, and a program holds nothing of this layout. */
+ * the library tells it which memory it wants to hear of. Both come from one installation.
+ * A program holds only the kinds of touch and the layout of `watched_pages`, which must stay. */
 #pragma once
 
 #include "shm/base/base.h"

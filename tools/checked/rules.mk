@@ -1,9 +1,10 @@
 # What `mpicc --check` adds to a program. None of it depends on the ABI.
 CHECKED_OBJECTS := $(call objects,tools/checked)
 CHECKED_RUNTIME := $(BUILD)/lib/libringmpi_checked.so
+CHECKED_HOOKS := $(BUILD)/lib/libringmpi_hooks.a
 CHECKED_HEADERS := $(addprefix $(BUILD)/include/,ringmpi_calls.h ringmpi_copies.h)
 
-# These run for each load and store, and stand in for the functions that they call.
+# These run for each copy and allocation, and stand in for the functions that they call.
 $(CHECKED_OBJECTS): override CFLAGS += -O2 -fno-builtin -U_FORTIFY_SOURCE -fno-sanitize=all
 $(BUILD)/obj/tools/checked/atomics.o: override CFLAGS += \
 	$(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),-mcx16)
@@ -11,6 +12,14 @@ $(BUILD)/obj/tools/checked/atomics.o: override CFLAGS += \
 $(CHECKED_RUNTIME): $(CHECKED_OBJECTS) $(BUILD)/obj/tools/symbols/elf_symbols.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,-z,now $^ $(LDLIBS) -o $@
+
+# This goes into users' programs, so it must need nothing that our own flags would.
+$(call objects,tools/checked/hooks): override CFLAGS = -O2
+$(call objects,tools/checked/hooks): LIGHTLY =
+
+$(CHECKED_HOOKS): $(call objects,tools/checked/hooks)
+	@mkdir -p $(@D)
+	$(AR) rcs $@ $^
 
 # The linker's flags that send a program's calls to the runtime's stand-ins, for the wrapper.
 $(BUILD)/lib/ringmpi/checked.wraps: $(CHECKED_RUNTIME)
@@ -31,11 +40,12 @@ $(filter %/ringmpi_copies.h,$(CHECKED_HEADERS)): include/checked/copies.h
 
 # The folders of the other ABIs get links, so that each needs only one -I and one -L.
 CHECKED_LINKS := $(foreach abi,$(filter-out standard,$(ABIS)),\
-                   $(BUILD)/lib/ringmpi/$(abi)/$(notdir $(CHECKED_RUNTIME)) \
+                   $(addprefix $(BUILD)/lib/ringmpi/$(abi)/,libringmpi_checked.so libringmpi_hooks.a) \
                    $(addprefix $(BUILD)/include/ringmpi-$(abi)/,$(notdir $(CHECKED_HEADERS))))
 
-$(CHECKED_LINKS): | $(CHECKED_RUNTIME) $(CHECKED_HEADERS)
+$(CHECKED_LINKS): | $(CHECKED_RUNTIME) $(CHECKED_HOOKS) $(CHECKED_HEADERS)
 	@mkdir -p $(@D)
-	ln -sf $(if $(filter %.so,$@),../..,..)/$(@F) $@
+	ln -sf $(if $(filter %.h,$@),..,../..)/$(@F) $@
 
-all: $(CHECKED_HEADERS) $(CHECKED_LINKS) $(addprefix $(BUILD)/lib/ringmpi/checked.,wraps specs)
+all: $(CHECKED_HEADERS) $(CHECKED_HOOKS) $(CHECKED_LINKS) \
+     $(addprefix $(BUILD)/lib/ringmpi/checked.,wraps specs)

@@ -12,7 +12,7 @@
     result name(__VA_ARGS__)
 
 /* Stands in for a function of another library, in the code that the wrapper links. rules.mk reads
- * the names from lines that start so, and has the wrapper pass each to the linker's --wrap. */
+ * the names from the symbol table, and has the wrapper pass each to the linker's --wrap. */
 #define WRAP(result, name, ...) HOOK(result, __wrap_##name, __VA_ARGS__)
 
 #define CALLER __builtin_return_address(0)
@@ -25,6 +25,10 @@ static inline bool page_is_watched(enum touch_kind kind, uintptr_t address)
     return atomic_load_explicit(&shared.watched_pages[kind][watched_page_index(address)],
                                 memory_order_relaxed);
 }
+
+/* For a load, store or return on a watched page. */
+EXPORT void ringmpi_checked_access(const void *address, size_t bytes, enum touch_kind kind,
+                                   bool is_volatile, const void *code);
 
 /* Tells the library, if it watches any page of these bytes. */
 void touch_pass_on(const struct touch *touch);

@@ -7,7 +7,7 @@ checked=$prefix/lib/ringmpi
 # A function that ends in a jump could not tell the runtime of its return.
 compile_flags="$compile_flags -g -fsanitize=thread -fno-optimize-sibling-calls"
 [ "$language" = Fortran ] || compile_flags="$compile_flags -DRINGMPI_CHECKED"
-link_flags="$link_flags -Wl$(cat "$checked/checked.wraps") -lringmpi_checked"
+link_flags="$link_flags -Wl$(cat "$checked/checked.wraps") -lringmpi_hooks -lringmpi_checked"
 
 # shellcheck disable=SC2086
 release=$($compiler -dumpversion 2>/dev/null) || release=0
