@@ -99,7 +99,7 @@ void study_write_page(FILE *out, const void *content)
     fputs(scale_page_opening, out);
     fprintf(out, "{\"format\":\"ringmpi-scale\",\"version\":%d,\"cores\":%d", SCALE_FORMAT_VERSION,
             study->cores);
-    if (fit.exists)
+    if (fit.exists && fit.serial < 1)
         fprintf(out, ",\"serial\":%.6f", fit.serial);
     write_text(out, "scaling", scaling_name(study));
     write_text(out, "network", study->network);

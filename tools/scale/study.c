@@ -110,7 +110,7 @@ char *study_describe_crowding(const struct study *study)
     if (study->count == 0 || !study_is_crowded(study, &study->samples[study->count - 1]))
         return NULL;
     return format_string("The runs marked * have more ranks than there are cores (%d), so their "
-                         "ranks took turns.\nAdd `--network infiniband` to give each rank a "
+                         "ranks took turns.\nAdd --network infiniband to give each rank a "
                          "pretend core.",
                          study->cores);
 }
