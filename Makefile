@@ -66,7 +66,7 @@ $(CORE): $(CORE_OBJECTS)
 
 include lib/rules.mk $(wildcard lib/*/rules.mk tools/*/rules.mk) test/rules.mk test/lint.mk \
         test/quality.mk test/fuzz/rules.mk test/switching/rules.mk test/portability.mk \
-        test/packages/rules.mk
+        test/packages/rules.mk test/release/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:

@@ -1,0 +1,1 @@
+"""Holds this build to a release: its programs, scripts and stored files keep working."""
