@@ -48,3 +48,7 @@ $(BUILD)/test/benchmarks/copy: $(BUILD)/obj/test/benchmarks/copy.o $(CORE)
 .PHONY: time-copies
 time-copies: $(BUILD)/test/benchmarks/copy
 	$<
+
+.PHONY: compare-simgrid
+compare-simgrid: all
+	BUILD=$(BUILD) $(PYTHON) -m test.simgrid $(ONLY)

@@ -1,0 +1,1 @@
+"""Holds virtual time to the predictions of SimGrid. See docs/cluster.md."""
