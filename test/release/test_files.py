@@ -40,7 +40,7 @@ class Files(Scenario):
                         self.assertAlmostEqual(now[key], value, delta=value / 100)
                     else:
                         self.assertEqual(now[key], value, key)
-        self.output_of(BIN / "mpibench", "old.json", "old.csv", "--fail-above", 0, "--html", "a.html")
+        self.output_of(BIN / "mpibench", "old.json", "old.csv", "--fail-above", 0)
 
     def test_tuning_file(self):
         self.measure("collectives", "--tune", "old.tuning")
