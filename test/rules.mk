@@ -34,6 +34,12 @@ test-openmpi:
 test-manual: all
 	BUILD=$(BUILD) MANUAL_TARGET=$@ TIME_LIMIT=900 $(PYTHON) test/run.py scenarios/test_manual
 
+EXPLORE_PROGRAMS ?= 1000
+.PHONY: test-explore
+test-explore: all
+	BUILD=$(BUILD) EXPLORE_PROGRAMS=$(EXPLORE_PROGRAMS) $(PYTHON) -m unittest discover --verbose \
+		--start-directory test/scenarios/explore --top-level-directory .
+
 # `make soak` runs the stress scenarios at full size; see test/README.md.
 SOAK_SECONDS ?= 600
 .PHONY: soak

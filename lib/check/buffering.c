@@ -1,6 +1,5 @@
 #include "lib/check/buffering.h"
 
-#include "dtype/cursor.h"
 #include "lib/inspect/finding.h"
 #include "lib/p2p/send.h"
 
@@ -10,11 +9,8 @@ void buffering_withhold(struct proxy *send)
     if (send->transfer.synchronous || (send->site && send->site->may_buffer))
         return;
     send->transfer.synchronous = true;
-    if (!findings_may_pass() || buffer_bytes(data) > setting_number(SETTING_EAGER_LIMIT))
-        return;
-    send->copy = allocate((size_t)buffer_bytes(data) + 1);
-    send->transfer.buffer = buffer_of_bytes(send->copy, buffer_bytes(data));
-    buffer_copy(send->transfer.buffer, data);
+    if (findings_may_pass() && buffer_bytes(data) <= setting_number(SETTING_EAGER_LIMIT))
+        proxy_copy_data(send);
 }
 
 void buffering_report(const struct site *site)

@@ -157,7 +157,8 @@ static struct round *start_round(const struct visit *visit)
 static bool may_leave(void *subject)
 {
     const struct round *round = subject;
-    return round->is_over || (round->only_sends && round->site->may_buffer);
+    return round->is_over || (round->only_sends && round->site->may_buffer) ||
+           IS_TAKEN_OVER(collective_leaving_early);
 }
 
 void round_wait(struct round *round)
@@ -165,7 +166,7 @@ void round_wait(struct round *round)
     if (may_leave(round))
         return;
     progress_until(may_leave, round, (struct wait_options){0});
-    if (!round->is_over)
+    if (!round->is_over && round->site->may_buffer)
         buffering_report(round->site);
 }
 

@@ -12,6 +12,17 @@ static bool is_programs(struct envelope envelope)
     return envelope.context % CHANNEL_COUNT == CHANNEL_P2P;
 }
 
+void proxy_copy_data(struct proxy *send)
+{
+    struct buffer data = send->transfer.buffer;
+    void *copy = send->copy ? NULL : malloc((size_t)buffer_bytes(data) + 1);
+    if (!copy)
+        return;
+    send->copy = copy;
+    send->transfer.buffer = buffer_of_bytes(send->copy, buffer_bytes(data));
+    buffer_copy(send->transfer.buffer, data);
+}
+
 void proxy_complete_original(struct proxy *proxy)
 {
     struct transfer *original = proxy->original;

@@ -35,5 +35,8 @@ struct proxy *proxy_of(const struct transfer *transfer);
 /* Starts a receive's proxy on a message that was taken for it, or else on any that matches. */
 void proxy_receive(struct proxy *proxy, struct arrival *arrival);
 
+/* Lets a send that has not started go from a copy of its data, if there is memory for one. */
+void proxy_copy_data(struct proxy *send);
+
 /* Happens when the proxy ends. A send that has a copy of its data may do it before. */
 void proxy_complete_original(struct proxy *proxy);

@@ -9,6 +9,7 @@
 #include "lib/dynamic/server.h"
 #include "lib/dynamic/spawn.h"
 #include "lib/errors/errhandler.h"
+#include "lib/explore/explore.h"
 #include "lib/inspect/finding.h"
 #include "lib/lifecycle/attach.h"
 #include "lib/lifecycle/environment.h"
@@ -89,6 +90,7 @@ static void start_observers(void)
     trace_start();
     race_start();
     check_start();
+    explore_start();
     shuffle_start();
     network_start_last();
     if (IS_OBSERVED(clock_reading))

@@ -54,6 +54,8 @@ struct observer {
     bool (*epoch_synchronizing)(void);
     /* That a constructor waits for all members. They all announce the same `turn`. */
     bool (*constructor_synchronizing)(const struct comm *parent, uint64_t turn);
+    /* That a listener which holds this thread's collective for all members goes on doing so. */
+    bool (*collective_leaving_early)(void);
 
     /* Waits: a thread found nothing to do, perhaps for the first time since it last did. A listener
      * that returns true has given it something. Otherwise it pauses, and then says so. */

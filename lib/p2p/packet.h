@@ -90,7 +90,10 @@ struct note {
     uint64_t signature;
     shm_offset type_name;
     int64_t type_bytes;
-    uint64_t delay_order; /* of its events in lib/network; 0 if the message is not delayed */
+    union {                   /* The smallest ring has room for no more. */
+        uint64_t delay_order; /* of its events in lib/network; 0 if the message is not delayed */
+        shm_offset postmark;  /* see lib/explore/messages.c */
+    };
 };
 
 struct move_packet {

@@ -197,6 +197,7 @@ struct job_diagnosis {
     _Atomic uint32_t question;               /* ranks list their activities when this changes */
     _Atomic uint32_t look;                   /* counts mpiexec's, ten in a second */
     _Atomic shared_flag steering;            /* some rank holds choices back for rounds */
+    shm_offset exploration;                  /* see shm/job/exploration.h; or 0 */
     _Atomic uint32_t round_count;
     _Atomic uint64_t used_stillness;           /* that ended the latest round */
     _Atomic shm_offset clocks;                 /* see lib/race/clock.c */

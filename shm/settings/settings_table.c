@@ -77,4 +77,10 @@ const struct setting settings[SETTING_COUNT] = {
                        "Pretend nodes to place the ranks on, as `--nodes` does; 0 is none"},
     [SETTING_NETWORK] = {"RINGMPI_NETWORK", SETTING_TEXT, "", 0, 0, NULL, "processes",
                          "Network to simulate in virtual time, as `--network` does"},
+    [SETTING_EXPLORE] = {"RINGMPI_EXPLORE", SETTING_SWITCH, "off", 0, 1, NULL, "debugging",
+                         "Rerun the job through its outcomes, as `--explore` does"},
+    [SETTING_EXPLORE_LIMIT] = {"RINGMPI_EXPLORE_LIMIT", SETTING_NUMBER, "1000", 1, INT_MAX, NULL,
+                               "debugging", "Most runs that `--explore` makes"},
+    [SETTING_REPLAY] = {"RINGMPI_REPLAY", SETTING_TEXT, "", 0, 0, NULL, "debugging",
+                        "Token of a run to repeat, as `--replay` does"},
 };

@@ -49,6 +49,8 @@ void diagnose_add_world(struct segment *segment)
     if (options.timeout_seconds > 0)
         world.diagnosis->wants_stacks = true;
     files_watch_world(&world);
+    if (options.prepare_world)
+        options.prepare_world(segment, world.diagnosis);
     worlds = reallocate(worlds, (size_t)(world_count + 1) * sizeof *worlds);
     worlds[world_count++] = world;
 }
@@ -71,6 +73,8 @@ bool diagnose_rank_sleeps(const struct segment *segment, int rank)
 static void take_leave_of(const struct world *world)
 {
     files_take_world(world);
+    if (options.read_world)
+        options.read_world(world->segment, world->diagnosis);
     findings_add_repeats(world->diagnosis->repeats, COUNTED_FINDINGS);
     if (world->diagnosis->shuffling && world->diagnosis->chose_by_clock)
         fputs("ringmpi: --shuffle had to choose by the clock, so this run may not repeat\n"

@@ -8,7 +8,10 @@
 
 enum { EXIT_DEADLOCK = 1, EXIT_TIMEOUT = 124 };
 
+struct job_diagnosis;
 struct recording;
+
+typedef void world_hook(struct segment *segment, struct job_diagnosis *diagnosis);
 
 struct diagnose_options {
     double timeout_seconds;  /* 0 for none */
@@ -17,6 +20,8 @@ struct diagnose_options {
     bool under_debugger;     /* a deadlock is then reported, and the job left for inspection */
     /* Or NULL. It gets what the ranks did, when they are gone. */
     void (*read_recording)(const struct recording *recording);
+    /* Or NULL. They get each world before its ranks start, and when those are gone. */
+    world_hook *prepare_world, *read_world;
 };
 
 /* A rank of the world with that id, which is 0 for none. */

@@ -238,6 +238,8 @@ static void start_diagnosis(const struct plan *plan)
         .trace_file = plan->trace_file,
         .report_file = plan->report_file,
         .read_recording = plan->read_recording,
+        .prepare_world = plan->prepare_world,
+        .read_world = plan->read_world,
         .under_debugger = plan->debugged_rank != NO_RANK,
     };
     diagnose_start(&options);

@@ -3,6 +3,7 @@
 #include "shm/os/self.h"
 #include "tools/findings/findings.h"
 #include "tools/mpiexec/display.h"
+#include "tools/mpiexec/explore_runs.h"
 #include "tools/mpiexec/flags/command_line.h"
 #include "tools/mpiexec/help.h"
 #include "tools/mpiexec/job_settings.h"
@@ -37,6 +38,8 @@ static int run(struct plan *plan)
     if (plan->launches_nothing)
         return EXIT_SUCCESS;
     placement_confine(&plan->placement);
+    if (explore_is_wanted())
+        return explore_run(plan);
     return plan->scaling.size_count > 0 ? scale_run(plan) : launcher_run(plan);
 }
 

@@ -34,9 +34,11 @@ struct stream {
     size_t whole_bytes; /* of `pending`, up to its last newline */
     int64_t waiting_since;
     int64_t total_bytes;
+    uint64_t hash;
 };
 
 static struct tag cut_off = {.rank = -1};
+static uint64_t *digest_of_all;
 
 static void append(struct text *text, const char *bytes, size_t length)
 {
@@ -193,12 +195,28 @@ const struct tag *relay_first_cut_off(void)
     return cut_off.rank < 0 ? NULL : &cut_off;
 }
 
+void relay_keep_digest(uint64_t *digest)
+{
+    digest_of_all = digest;
+}
+
+static void add_to_digest(struct stream *stream, const char *bytes, int64_t length)
+{
+    *digest_of_all -= stream->hash;
+    for (int64_t i = 0; i < length; i++)
+        stream->hash =
+            mix64(stream->hash + ((uint64_t)(stream->tag.rank + 1) << 8) + (unsigned char)bytes[i]);
+    *digest_of_all += stream->hash;
+}
+
 /* Returns 0 at the end of input, which a terminal reports as an error. */
 static ssize_t read_some(struct stream *stream)
 {
     static char bytes[READ_BYTES];
     ssize_t length = read(stream->watch.fd, bytes, sizeof bytes);
     int64_t kept = count_within_limit(stream, max64(length, 0));
+    if (digest_of_all)
+        add_to_digest(stream, bytes, kept);
     if (kept > 0)
         enqueue(stream, bytes, (size_t)kept);
     return length < 0 && errno == EIO ? 0 : length;

@@ -41,3 +41,6 @@ bool sink_resize_terminals(struct sink *sink);
 
 /* The first stream that went past RINGMPI_OUTPUT_LIMIT, or NULL. The rest of it is dropped. */
 const struct tag *relay_first_cut_off(void);
+
+/* From now on, keeps there a hash of what each rank writes, in whatever order the ranks do. */
+void relay_keep_digest(uint64_t *digest);

@@ -152,6 +152,26 @@ static bool set_shuffle_seed(const struct use *use)
     return pass_number_setting(use, SETTING_SHUFFLE);
 }
 
+static bool turn_on_exploring(const struct use *use)
+{
+    return pass_setting(use, SETTING_EXPLORE, "on");
+}
+
+static bool set_explore_limit(const struct use *use)
+{
+    if (!text_to_number(use->value, 1, INT_MAX, &(int){0}))
+        return refuse("%s needs a number of runs from 1 to %d, not '%s'", use->name, INT_MAX,
+                      use->value);
+    return turn_on_exploring(use) && pass_setting(use, SETTING_EXPLORE_LIMIT, use->value);
+}
+
+static bool set_replay_token(const struct use *use)
+{
+    if (!*use->value)
+        return refuse("%s needs a token that --explore printed", use->name);
+    return pass_setting(use, SETTING_REPLAY, use->value);
+}
+
 static bool set_timeout(const struct use *use)
 {
     return command_line_read_seconds(use->name, use->value, &use->plan->timeout_seconds);
@@ -198,6 +218,9 @@ static bool set_pid_file(const struct use *use)
 const struct flag debugging_flags[] = {
     {"--check", "", turn_on_check, "Fail the job on incorrect use of MPI"},
     {"--shuffle", "SEED", set_shuffle_seed, "Vary what wildcards match, repeatably"},
+    {"--explore", "", turn_on_exploring, "Rerun through every outcome, until one fails"},
+    {"--explore-limit", "RUNS", set_explore_limit, "The same, with at most so many runs"},
+    {"--replay", "TOKEN", set_replay_token, "Repeat one run of --explore"},
     {"--timeout", "SECONDS", set_timeout, "Then show where each rank is, and end the job"},
     {"--trace", "FILE", set_trace_file, "Write a trace that Perfetto opens"},
     {"--report", "FILE", set_report_file, "Write a web page about the run"},

@@ -68,7 +68,9 @@ struct plan {
     double timeout_seconds;
     char *trace_file, *report_file, *pid_file;
     struct scaling scaling;
-    void (*read_recording)(const struct recording *recording); /* as in diagnose_options */
+    /* As in diagnose_options. */
+    void (*read_recording)(const struct recording *recording);
+    world_hook *prepare_world, *read_world;
 };
 
 void plan_init(struct plan *plan);

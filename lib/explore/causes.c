@@ -1,0 +1,3 @@
+#include "lib/explore/causes.h"
+
+cause_count *own_causes;

@@ -1,0 +1,1 @@
+"""mpiexec --explore and --replay."""

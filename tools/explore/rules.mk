@@ -1,0 +1,1 @@
+$(BUILD)/bin/mpiexec: $(call objects,tools/explore)
