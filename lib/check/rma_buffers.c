@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+/* An epoch may last for ever with no flush. Operations past this many for one target go unchecked.
+ */
+enum { MAX_OPEN_OPERATIONS = 16 * 1024 };
+
 /* An operation whose local buffers are still in use. */
 struct open_operation {
     struct map_node by_request; /* its key is 0 if there is no request */
@@ -19,6 +23,7 @@ struct open_operation {
 struct open_target {
     struct map_node node;
     struct list operations;
+    int operation_count;
 };
 
 static struct map targets, requests;
@@ -42,7 +47,7 @@ static void close_operation(struct open_operation *operation, const struct site 
         map_remove(&requests, &operation->by_request);
     list_remove(&operation->link);
     free(operation);
-    if (list_is_empty(&target->operations)) {
+    if (--target->operation_count == 0) {
         map_remove(&targets, &target->node);
         free(target);
     }
@@ -77,12 +82,13 @@ void rma_buffers_enter(const struct visit *visit)
 static struct open_operation *add_operation(struct open_target *target, struct map_key key)
 {
     if (!target) {
-        target = allocate(sizeof *target);
+        target = allocate_zeroed(1, sizeof *target);
         list_init(&target->operations);
         map_insert(&targets, &target->node, key);
     }
     struct open_operation *operation = allocate_zeroed(1, sizeof *operation);
     operation->target = target;
+    target->operation_count++;
     list_append(&target->operations, &operation->link);
     return operation;
 }
@@ -100,9 +106,10 @@ void rma_buffers_leave(const struct visit *visit)
 
     struct map_key key = target_key(win->object.handle, (uint32_t)call_number(call, "target_rank"));
     struct open_target *target = MAP_ITEM(map_find(&targets, key), struct open_target, node);
-    uint64_t identity = call_hash(call, call_find(call, "win"));
-    /* An exact repeat moves the same bytes to the same place, and so does no harm. */
-    if (target && newest_operation(target)->identity == identity)
+    uint64_t identity = call_hash(call, call_find(call, "win")) + (uintptr_t)visit->site;
+    /* Benchmarks repeat a call in a loop, which moves the same bytes to the same place. */
+    if (target && (newest_operation(target)->identity == identity ||
+                   target->operation_count == MAX_OPEN_OPERATIONS))
         return;
     struct open_operation *operation = add_operation(target, key);
     operation->identity = identity;

@@ -202,17 +202,18 @@ bool history_witness(struct history_visit *visit, struct run bytes)
     return is_first;
 }
 
-void history_suspect_polling(struct history *own)
+void history_witness_flags(struct history *own, bool is_unsure)
 {
-    static uint64_t seen_count;
-    if (seen_count == own->flag_count)
+    static uint64_t seen_counts[2];
+    uint64_t *seen_count = &seen_counts[is_unsure];
+    if (*seen_count == own->flag_count)
         return;
     futex_lock(&own->lock);
-    seen_count = own->flag_count;
-    for (uint64_t i = 0; i < RECENT_FLAGS && i < seen_count; i++) {
+    *seen_count = own->flag_count;
+    for (uint64_t i = 0; i < RECENT_FLAGS && i < *seen_count; i++) {
         struct record *record = record_of(own, own->flags[i]);
         if (record)
-            witness(record, true);
+            witness(record, is_unsure);
     }
     futex_unlock(&own->lock);
 }

@@ -53,5 +53,5 @@ struct serials history_add_layout(struct history_visit *visit, struct window_acc
  * whether it is the first witness of any. */
 bool history_witness(struct history_visit *visit, struct run bytes);
 
-/* This rank may have polled its memory unseen, and so may have witnessed the latest flags. */
-void history_suspect_polling(struct history *own);
+/* This rank has polled its memory unseen, or may have, and so witnessed the latest flags. */
+void history_witness_flags(struct history *own, bool is_unsure);

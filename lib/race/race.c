@@ -46,16 +46,20 @@ static void enter_window_call(struct raced_window *window, const struct call *ca
     follow_call(&freed->follower, call);
 }
 
-/* Only a checked program tells whether it has polled its memory since the last call. */
-static void see_to_loads_and_stores(const struct call *call)
+/* For a program that does not tell of its loads. It may have polled its memory at any time, and
+ * has likely done so next to a polling call. */
+static void allow_for_polling(const struct call *call)
 {
-    if (checked_runtime()) {
-        sweeps_settle(call);
-    } else if (memory_has_windows()) {
-        signals_suspect_polling();
-        if (call_is(call, POLLING_CALLS))
-            history_suspect_polling(segment_at(&runtime.segment, history_offset()));
-    }
+    static bool follows_polling_call, follows_sync;
+    struct history *history = segment_at(&runtime.segment, history_offset());
+    bool is_polling_call = call_is(call, POLLING_CALLS), is_sync = call_is(call, "Win_sync");
+    signals_suspect_polling();
+    if (follows_sync)
+        signals_learn_as_poller(segment_at(&runtime.segment, signals_offset()));
+    if (is_polling_call || follows_polling_call)
+        history_witness_flags(history, !is_sync && !follows_sync);
+    follows_polling_call = is_polling_call;
+    follows_sync = is_sync;
 }
 
 static void enter(struct call *call, int *outcome)
@@ -63,7 +67,10 @@ static void enter(struct call *call, int *outcome)
     (void)outcome;
     if (calls_are(CALLS_NOT_READY))
         return;
-    see_to_loads_and_stores(call);
+    if (checked_runtime())
+        sweeps_settle(call);
+    else if (memory_has_windows())
+        allow_for_polling(call);
     buffers_enter(call);
     clock_tick();
     if (call_is(call, WINDOW_CONSTRUCTORS)) {

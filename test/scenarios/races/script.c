@@ -35,6 +35,12 @@ static void put_twice(int change)
     }
 }
 
+static void get_twice(void)
+{
+    MPI_Get(out, 1, MPI_INT, 0, 0, 1, MPI_INT, win); /* first_get */
+    MPI_Get(out, 1, MPI_INT, 0, 0, 1, MPI_INT, win); /* second_get */
+}
+
 static bool transfer(const char *step)
 {
     if (is(step, "put"))
@@ -49,6 +55,8 @@ static bool transfer(const char *step)
         put_every_other(is(step, "put_odd"));
     else if (is(step, "put_same") || is(step, "put_changed"))
         put_twice(is(step, "put_changed"));
+    else if (is(step, "get_twice"))
+        get_twice();
     else if (is(step, "put_flag"))
         MPI_Put(in, 1, MPI_INT, 0, FLAG, 1, MPI_INT, win); /* put_flag */
     else if (is(step, "get_into_window"))
@@ -85,6 +93,8 @@ static bool touch(const char *step)
         memory[0] = 1; /* store */
     else if (is(step, "store_next"))
         memory[1] = 1;
+    else if (is(step, "store_next_door"))
+        memory[-INTS] = 1; /* store_next_door */
     else if (is(step, "clear"))
         memset(memory, 0, INTS * sizeof *memory); /* clear */
     else if (is(step, "poll"))
@@ -154,6 +164,10 @@ static bool communicate(const char *step)
         MPI_Send(in, 1, MPI_INT, 1, 1, WORLD);
     else if (is(step, "receive_back"))
         MPI_Recv(out, 1, MPI_INT, 2, 1, WORLD, MPI_STATUS_IGNORE);
+    else if (is(step, "probe"))
+        MPI_Probe(1, 1, WORLD, MPI_STATUS_IGNORE);
+    else if (is(step, "iprobe"))
+        MPI_Iprobe(1, 1, WORLD, out, MPI_STATUS_IGNORE);
     else if (is(step, "wait"))
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     else if (is(step, "barrier"))
@@ -169,6 +183,27 @@ static bool communicate(const char *step)
     return true;
 }
 
+static bool persist(const char *step)
+{
+    if (is(step, "receive_init"))
+        MPI_Recv_init(out, 1, MPI_INT, 1, 1, WORLD, &request);
+    else if (is(step, "barrier_init"))
+        MPI_Barrier_init(WORLD, MPI_INFO_NULL, &request);
+    else if (is(step, "send_parts"))
+        MPI_Psend_init(in, 1, 1, MPI_INT, 2, 1, WORLD, MPI_INFO_NULL, &request);
+    else if (is(step, "receive_parts"))
+        MPI_Precv_init(out, 1, 1, MPI_INT, 1, 1, WORLD, MPI_INFO_NULL, &request);
+    else if (is(step, "begin"))
+        MPI_Start(&request);
+    else if (is(step, "ready"))
+        MPI_Pready(0, request);
+    else if (is(step, "free"))
+        MPI_Request_free(&request);
+    else
+        return false;
+    return true;
+}
+
 /* "1>2" is a message, and "1~2" a turn. */
 static void take(const char *step)
 {
@@ -179,7 +214,7 @@ static void take(const char *step)
         pass_turn(rank, step[2] - '0');
     else if (step[1] != ':')
         EXPECT(transfer(step) || accumulate(step) || touch(step) || synchronize(step) ||
-               communicate(step));
+               communicate(step) || persist(step));
     else if (rank == world_rank)
         take(step + 2);
 }
@@ -190,13 +225,17 @@ static void open_window(const char *flavor)
     memory = private_memory;
     if (is(flavor, "create"))
         MPI_Win_create(memory, sizeof private_memory, sizeof(int), MPI_INFO_NULL, WORLD, &win);
+    else if (is(flavor, "shared"))
+        MPI_Win_allocate_shared(sizeof private_memory, sizeof(int), MPI_INFO_NULL, WORLD, &memory,
+                                &win);
     else
         MPI_Win_allocate(sizeof private_memory, sizeof(int), MPI_INFO_NULL, WORLD, &memory, &win);
     memset(memory, 0, sizeof private_memory);
     MPI_Barrier(WORLD);
 }
 
-/* The steps "allocate" and "create" start over with a new window, and one of them comes first. */
+/* The steps "allocate", "create" and "shared" start over with a new window, and one of them comes
+ * first. */
 int main(int argc, char **argv)
 {
     EXPECT(argc <= MAX_STEPS);
@@ -206,7 +245,7 @@ int main(int argc, char **argv)
         in = buffers[i];
         out = in + INTS - 1;
         *in = 1;
-        if (is(argv[i], "allocate") || is(argv[i], "create")) {
+        if (is(argv[i], "allocate") || is(argv[i], "create") || is(argv[i], "shared")) {
             MPI_Win_free(&win);
             open_window(argv[i]);
         } else {

@@ -20,6 +20,11 @@ ORDERED = [
     *map(put_then_get, [
         "1>2", "1>0 0>2", "barrier", "ibarrier wait", "broadcast_1", "reduce_2",
         "2:irecv 1:send 2:wait", "1:receive_back 2:ssend_back", "1:count 1:flush 1~2 2:count"]),
+    put_then_get("1:send 2:probe") + " 2:irecv 2:wait",
+    "2:receive_init 2:begin 1:send 2:wait " + put_then_get("2:begin 1:send 2:wait") + " 2:free",
+    "barrier_init begin wait " + put_then_get("begin wait") + " free",
+    "1:send_parts 2:receive_parts 1:begin 2:begin "
+    + put_then_get("1:ready 2:wait") + " 1:wait 1:free 2:free",
     "1:lock 1:put 1:unlock 1~2 2:share 2:get 2:unlock",
     "1:share 1:put 1:unlock 1~2 2:lock 2:get 2:unlock",
     "1:lock_all 1:put 1:unlock_all 1~2 2:lock 2:get 2:unlock",
@@ -31,6 +36,8 @@ ORDERED = [
         "1:get 2:get", "1:sum 2:sum 0:peek", "1:sum 1:max", "1:put_even 2:put_odd", "1:put_same",
         "1:get 1:flush_local 1:put", "1:rget 1:wait 1>2 2:put",
         "1:put 1:flush 1:put_flag 1:flush 0:poll 0:sync 0:get",
+        "0:sync 0~1 1:put 1:flush 1:put_flag 1:flush 1~0 0:poll 0:get",
+        "1:put_flag 1:flush 0:poll 0:sync 0>2 2:put_flag",
         "1:put 1:flush 1>2 2:send_to_0 0:receive_into_window",
         # The last to count resets the counter.
         "0:count 0:flush 0~1 1:count 1:flush 1~2 2:count 2:flush 2:put_flag"]),
@@ -41,6 +48,7 @@ RACES = {
     **{put_then_get(link): ("put", "get", "Nothing orders them") for link in [
         "1~2", "2>1 1~2", "broadcast_2", "reduce_1", "1:receive_back 2:send_back"]},
     passive("2:irecv 1:put 1:flush 1:send 2>1 2:get 2:wait"): ("put", "get", "Nothing orders"),
+    "barrier_init begin " + put_then_get("wait"): ("put", "get", "Nothing orders them"),
     passive("2:get 2:flush 2~1 1:put"): ("put", "get", "bytes 0 to 3 of the window of rank 0"),
     passive("1>2 1:put 1:flush 1~2 2:get"): ("put", "get", "rank 1 writes them"),
     passive("1:put barrier 2:get barrier"): ("put", "get", "That call is not complete"),
@@ -52,6 +60,7 @@ RACES = {
     passive("1:sum 2:sum_float"): ("sum", "sum_float", "basic datatype is the same"),
     passive("1:peek 2:put"): ("peek", "put", "RMA calls conflict"),
     "1:share 1:put 1:unlock 1~2 2:share 2:get 2:unlock": ("put", "get", "lock exclusively"),
+    "fence 1:get_twice fence": ("first_get", "second_get", "buffers overlap"),
     "fence 1:put 2:get fence": ("put", "get", "Call MPI_Win_fence"),
     "0:post 1:start 2:start 1:put 1:complete 1>2 2:get 2:complete 0:end_post":
         ("put", "get", "after its MPI_Win_wait"),
@@ -63,7 +72,7 @@ RACES = {
 
 WARNINGS = {
     passive("1:put 1:flush 1:put_flag 1:flush 0:poll 0:get"): ("put", "get", "by polling"),
-    passive("1:put_flag 1:flush 0:poll 0:sync 0>2 2:put_flag"):
+    passive("1:put_flag 1:flush 0:poll 0:iprobe 0>2 2:put_flag"):
         ("put_flag", "put_flag", "by polling"),
     passive("1:sum 1:flush 1~2 2:swap"): ("sum", "swap", "mix their operations"),
 }
@@ -81,6 +90,7 @@ RACING_TOUCHES = {
     "fence 0:store 0:sync 0~1 1:get fence": ("store", "get", "rank 0 writes them in a store"),
     "fence 1:sum 0:clear fence": ("sum", "clear", "Call MPI_Win_fence"),
     "1:lock 1:put 1:unlock 1~0 0:load": ("put", "load", "declare the flag volatile"),
+    "shared fence 2:get 1:store_next_door fence": ("get", "store_next_door", "window of rank 0"),
     passive("0:put 0:store"): ("put", "store", "a load or store races"),
 }
 
@@ -104,7 +114,7 @@ class Scripts(Debugging):
                 self.assert_says(self.run_script(f"allocate {steps}"), status, words, *lines)
 
     def assert_quiet(self, scripts):
-        for flavor in ("allocate", "create"):
+        for flavor in ("allocate", "create", "shared"):
             result = self.run_script(" ".join(f"{flavor} {steps}" for steps in scripts))
             self.assertEqual((result.returncode, result.stderr), (0, ""))
 
