@@ -2,6 +2,7 @@
 #pragma once
 
 #include <float.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum format {
@@ -50,6 +51,11 @@ typedef __float128 quad;
 
 /* The x87's numbers leave the end of their storage unused. */
 enum { LONG_DOUBLE_VALUE_BYTES = LDBL_MANT_DIG == 64 ? 10 : sizeof(long double) };
+
+static inline bool format_is_integer(enum format format)
+{
+    return format != FORMAT_NONE && format < FORMAT_HALF;
+}
 
 static inline int format_bytes(enum format format)
 {

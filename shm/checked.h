@@ -30,7 +30,7 @@ static inline size_t watched_page_index(uintptr_t address)
     return (address >> WATCHED_PAGE_BITS) % WATCHED_PAGES;
 }
 
-/* A heap block, or a global or static variable. */
+/* A heap block, or a variable. */
 struct memory_object {
     uintptr_t start;
     size_t bytes;
@@ -45,6 +45,7 @@ struct declaration {
     size_t bytes;     /* from there to the end of its object at most, or SIZE_MAX */
     const char *type; /* that it points to, or NULL if any datatype fits */
     const char *expression;
+    const void *code;
 };
 
 enum { MAX_DECLARATIONS = 3 };
@@ -54,15 +55,38 @@ struct declarations {
     struct declaration items[MAX_DECLARATIONS];
 };
 
+/* A number in a structure, or an array of them. A complex number counts as two. */
+struct member {
+    enum { MEMBER_ANYTHING, MEMBER_SIGNED, MEMBER_UNSIGNED, MEMBER_REAL } kind;
+    int64_t offset, bytes, element_bytes;
+    const char *name, *type;
+};
+
+enum { MAX_MEMBERS = 256 };
+
+/* With the members of its inner structures in their place. */
+struct structure {
+    int64_t bytes;
+    int count;
+    struct member members[MAX_MEMBERS];
+};
+
 struct checked_runtime {
     /* For each page, how many watched ranges reach into it. Only the library changes these. */
     _Atomic uint32_t watched_pages[TOUCH_KINDS][WATCHED_PAGES];
     /* Called in any thread, for a touch of a page whose count is not 0. */
     void (*touched)(const struct touch *touch);
 
-    /* Finds the object that holds the address. Only one thread at a time may call it. */
+    /* Only one thread at a time may call the next three. This finds the heap block or the global
+     * variable that holds the address. */
     bool (*find_object)(uintptr_t address, struct memory_object *object);
-    /* Those that this thread has made since it last took them. */
+    /* The same on the stack, in the frame that ends at `frame` and goes on at `code`. */
+    bool (*find_local)(uintptr_t address, const void *code, uintptr_t frame,
+                       struct memory_object *variable);
+    /* What the buffer points to, or NULL. */
+    const struct structure *(*find_structure)(const struct declaration *declaration);
+
+    /* The declarations that this thread has made since it last took them. */
     struct declarations (*take_declarations)(void);
 };
 

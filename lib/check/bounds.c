@@ -36,10 +36,12 @@ static struct home home_at(const struct subject *subject, int64_t address)
     home.lender = lent_find((uintptr_t)address, &home.memory);
     if (home.lender)
         return home;
-    home = (struct home){HOME_FRAME, .memory = frame_holding(subject->visit->call, address)};
-    if (home.memory.bytes > 0)
-        return home;
-    if (!checked_runtime()->find_object((uintptr_t)address, &home.object))
+    const struct checked_runtime *program = checked_runtime();
+    struct stack_frame frame = frame_holding(subject->visit->call, address);
+    uintptr_t frame_end = (uintptr_t)run_end(frame.memory);
+    if (frame.code && !program->find_local((uintptr_t)address, frame.code, frame_end, &home.object))
+        return (struct home){HOME_FRAME, .memory = frame.memory};
+    if (!frame.code && !program->find_object((uintptr_t)address, &home.object))
         return (struct home){HOME_UNKNOWN, .memory = {0, INT64_MAX}};
     home.kind = HOME_OBJECT;
     home.memory = (struct run){(int64_t)home.object.start, (int64_t)home.object.bytes};
@@ -66,7 +68,7 @@ static void describe_home(struct text *text, const struct home *home)
     else if (home->kind == HOME_LENT)
         text_add(text, "the block from %s", site_words(home->lender).text);
     else if (home->object.storage == STORAGE_VARIABLE)
-        text_add(text, "the variable %.80s", home->object.name);
+        text_add(text, "`%.80s`", home->object.name);
     else
         text_add(text, "the block %s",
                  site_words(site_of_code("allocated", home->object.code)).text);
@@ -183,7 +185,7 @@ void bounds_check(const struct visit *visit, const struct side *side,
     bool is_sound = true;
     for (struct buffer block; is_sound && block_walk_next(&walk, &block);) {
         /* The call itself reports a null pointer. */
-        if (!side->base && block.type->true_lb == 0 && !side->displacements.items)
+        if (!side->base && block.type->true_lb == 0 && !side->types)
             return;
         uintptr_t base = (uintptr_t)(side->types || !side->base ? block.base : side->base);
         is_sound = check_block(&subject, block, (int64_t)base + block.type->true_lb);

@@ -1,6 +1,7 @@
 #include "lib/check/fit.h"
 
 #include "lib/check/bounds.h"
+#include "lib/check/members.h"
 #include "lib/check/operands.h"
 #include "lib/check/pointers.h"
 #include "lib/inspect/watch.h"
@@ -52,8 +53,10 @@ void fit_enter(const struct visit *visit)
     for (int i = 0; i < operands.count; i++) {
         const struct side *side = &operands.items[i].side;
         const struct declaration *declaration = declaration_of(&declarations, side->base);
-        if (declaration)
+        if (declaration) {
             pointers_check(visit, side, declaration);
+            members_check(visit, side, declaration);
+        }
         bounds_check(visit, side, declaration);
     }
 }

@@ -37,11 +37,6 @@ static const struct c_type *c_type_named(const char *name)
     return NULL;
 }
 
-static bool is_integer(enum format format)
-{
-    return format < FORMAT_HALF;
-}
-
 /* The one basic type of a block that starts at its address. With others, the pointer may be to the
  * first member of a structure, or be only a base for displacements. */
 static const struct dtype *basic_type_of(const struct side *side)
@@ -75,9 +70,9 @@ void pointers_check(const struct visit *visit, const struct side *side,
         return;
     enum format format = basic->element.format;
     bool is_alike = format_bytes(format) == format_bytes(c_type->format) &&
-                    is_integer(format) == is_integer(c_type->format);
+                    format_is_integer(format) == format_is_integer(c_type->format);
     bool has_sign = basic->element.family == FAMILY_INTEGER || basic->element.family == FAMILY_PAIR;
-    if (is_alike && (c_type->has_either_sign || !has_sign || !is_integer(format)))
+    if (is_alike && (c_type->has_either_sign || !has_sign || !format_is_integer(format)))
         return;
     finding_report(is_alike ? "buffer-sign" : "buffer-type", visit->site,
                    "the datatype does not fit the buffer%s\n"

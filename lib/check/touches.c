@@ -112,7 +112,7 @@ void touches_watch(struct buffer_claim *claim)
     if (!checked_runtime() || claim->run_count == 0)
         return;
     int64_t start = claim->runs[0].offset;
-    claim->frame = frame_holding(current_call, start);
+    claim->frame = frame_holding(current_call, start).memory;
     if (claim->frame.bytes > 0)
         claim->frame.bytes = start + 1 - claim->frame.offset;
     claim->is_watched = true;

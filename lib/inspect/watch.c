@@ -170,20 +170,20 @@ struct site *site_of_touch(const struct touch *touch)
 /* Frames that are further apart lie on different stacks. */
 enum { MAX_FRAME_BYTES = 1 << 30 };
 
-struct run frame_holding(const struct call *call, int64_t address)
+struct stack_frame frame_holding(const struct call *call, int64_t address)
 {
     const struct frames *frames = frames_of(call);
     for (int i = 0; i + 1 < frames->count; i++) {
         int64_t start = (int64_t)(uintptr_t)(frames->slots[i] + 1);
         int64_t end = (int64_t)(uintptr_t)(frames->slots[i + 1] + 1);
         if (start <= address && address < end && end - start < MAX_FRAME_BYTES)
-            return (struct run){start, end - start};
+            return (struct stack_frame){{start, end - start}, (const void *)frames->returns[i]};
     }
-    return (struct run){0};
+    return (struct stack_frame){0};
 }
 
 struct run frame_of_touch(const struct touch *touch)
 {
     struct call call = call_of_deed(touch->deed, touch->code);
-    return frame_holding(&call, (int64_t)touch->address);
+    return frame_holding(&call, (int64_t)touch->address).memory;
 }

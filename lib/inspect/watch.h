@@ -43,5 +43,10 @@ struct site *site_of_code(const char *deed, const void *code);
 /* The stack frame of the function whose touch a watcher is hearing of. */
 struct run frame_of_touch(const struct touch *touch);
 
+struct stack_frame {
+    struct run memory;
+    const void *code; /* where its function goes on */
+};
+
 /* The frame that holds the address, of a function that led to the call. Empty if there is none. */
-struct run frame_holding(const struct call *call, int64_t address);
+struct stack_frame frame_holding(const struct call *call, int64_t address);

@@ -9,7 +9,7 @@ HOOK(void *, ringmpi_declare_buffer, void *buffer, size_t bytes, const char *typ
 {
     /* A profiling layer may swallow calls, so these are the latest ones. */
     pending.items[pending.count++ % MAX_DECLARATIONS] =
-        (struct declaration){buffer, bytes, type, expression};
+        (struct declaration){buffer, bytes, type, expression, CALLER};
     return buffer;
 }
 

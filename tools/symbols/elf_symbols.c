@@ -7,6 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* SHF_COMPRESSED, which glibc 2.17 lacks. */
+enum { SECTION_COMPRESSED = 1 << 11 };
+
 struct elf_file elf_open(const char *path)
 {
     struct stat about;
@@ -45,6 +48,21 @@ static const char *string_at(struct elf_file file, uint64_t offset)
 {
     bool is_whole = offset < file.bytes && memchr(file.start + offset, '\0', file.bytes - offset);
     return is_whole ? file.start + offset : "";
+}
+
+struct elf_file elf_section(struct elf_file file, const char *name)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr names;
+    if (!read_at(file, 0, &header, sizeof header) || !read_section(file, header.e_shstrndx, &names))
+        return (struct elf_file){0};
+    Elf64_Shdr section;
+    for (uint64_t index = 0; read_section(file, index, &section); index++)
+        if (strcmp(string_at(file, names.sh_offset + section.sh_name), name) == 0 &&
+            !(section.sh_flags & SECTION_COMPRESSED) && section.sh_offset <= file.bytes &&
+            section.sh_size <= file.bytes - section.sh_offset)
+            return (struct elf_file){file.start + section.sh_offset, section.sh_size};
+    return (struct elf_file){0};
 }
 
 static bool find_function(struct elf_file file, const Elf64_Shdr *table, uint64_t address,

@@ -11,6 +11,9 @@ struct elf_file {
 /* The file stays mapped for good. */
 struct elf_file elf_open(const char *path);
 
+/* The bytes of a section, or none if it is missing or compressed. */
+struct elf_file elf_section(struct elf_file file, const char *name);
+
 /* The symbol of the function that holds the address, or an empty string. */
 const char *elf_function_at(struct elf_file file, uint64_t address, uint64_t *offset);
 

@@ -17,6 +17,7 @@ release=$($compiler -dumpversion 2>/dev/null) || release=0
 case $($compiler --version 2>/dev/null) in
 *clang*)
     driver_flag=-fno-sanitize-link-runtime
+    compile_flags="$compile_flags -gdwarf-aranges"
     [ "${release%%.*}" -lt 11 ] ||
         compile_flags="$compile_flags -Xclang -mllvm -Xclang -tsan-distinguish-volatile"
     ;;
@@ -24,6 +25,9 @@ case $($compiler --version 2>/dev/null) in
     [ "${release%%.*}" -lt 11 ] ||
         compile_flags="$compile_flags --param=tsan-distinguish-volatile=1 -Wno-tsan"
     driver_flag=-specs=$checked/checked.specs
+    # The runtime finds a variable by its place in the frame, and a function by its own one range.
+    compile_flags="$compile_flags -fstack-reuse=none -fno-ipa-icf"
+    compile_flags="$compile_flags -fno-reorder-blocks-and-partition"
     # GCC does not instrument the copies that it expands in place.
     [ "$language" = Fortran ] || compile_flags="$compile_flags -include ringmpi_copies.h"
     for function in memcpy memmove mempcpy memset memcmp memchr bcopy bzero strcpy stpcpy \

@@ -3,6 +3,7 @@
 #include "../debugging/acts.h"
 
 #include <pthread.h>
+#include <stddef.h>
 
 #define SELF MPI_COMM_SELF
 
@@ -243,6 +244,68 @@ static void wrong_types(void)
     MPI_Bcast(ints, 1, MPI_UNSIGNED, 0, SELF);                 /* buffer-sign */
 }
 
+struct particle {
+    char label[3];
+    struct {
+        double position[2];
+    } state;
+    int id;
+    unsigned flags;
+};
+
+static struct particle particles[2];
+
+/* Of the position and one other member. */
+static MPI_Datatype particle_type(MPI_Datatype other, MPI_Aint place, MPI_Aint extent)
+{
+    static MPI_Datatype type = MPI_DATATYPE_NULL;
+    if (type != MPI_DATATYPE_NULL)
+        MPI_Type_free(&type);
+    if (other == MPI_DATATYPE_NULL)
+        return type;
+    MPI_Datatype plain;
+    MPI_Aint places[] = {offsetof(struct particle, state), place};
+    MPI_Type_create_struct(2, (int[]){2, 1}, places, (MPI_Datatype[]){MPI_DOUBLE, other}, &plain);
+    MPI_Type_create_resized(plain, 0, extent, &type);
+    MPI_Type_free(&plain);
+    MPI_Type_commit(&type);
+    return type;
+}
+
+static void structures(void)
+{
+    enum { ID = offsetof(struct particle, id), FLAGS = ID + 4, SIZE = sizeof(struct particle) };
+    struct particle *first = particles;
+    MPI_Bcast(first, 2, particle_type(MPI_INT, ID, SIZE), 0, SELF);
+    MPI_Bcast(first, 2, particle_type(MPI_CHAR, 1, SIZE), 0, SELF);
+    MPI_Bcast(first, 1, particle_type(MPI_FLOAT, ID, SIZE), 0, SELF);          /* buffer-type */
+    MPI_Bcast(first + 1, 1, particle_type(MPI_INT, 4, SIZE), 0, SELF);         /* buffer-type */
+    MPI_Bcast(&particles[1], 1, particle_type(MPI_INT, FLAGS, SIZE), 0, SELF); /* buffer-sign */
+    MPI_Bcast(particles, 2, particle_type(MPI_INT, ID, SIZE - 4), 0, SELF);    /* buffer-type */
+    particle_type(MPI_DATATYPE_NULL, 0, 0);
+}
+
+static __attribute__((noinline)) void broadcast_local(int *volatile buffer, int count)
+{
+    MPI_Bcast(buffer, count, MPI_INT, 0, SELF); /* buffer-size */
+}
+
+/* Only GCC says enough about the array that is reached through a pointer. */
+static void stack_variables(void)
+{
+    int fixed[3][2] = {{0}};
+    int length = world_size + 2;
+    int varying[length];
+    MPI_Bcast(varying, length, MPI_INT, 0, SELF);
+    MPI_Bcast(varying, length + 1, MPI_INT, 0, SELF); /* buffer-size */
+    MPI_Bcast(fixed[world_size], 4, MPI_INT, 0, SELF);
+#ifdef __clang__
+    broadcast_local(fixed[world_size], 1000);
+#else
+    broadcast_local(fixed[world_size], 5);
+#endif
+}
+
 static void fitting_types(void)
 {
     enum { RED, GREEN } colour = GREEN;
@@ -284,10 +347,10 @@ static void joined_objects(void)
 int main(int argc, char **argv)
 {
     static const struct act acts[] = {
-        ACT(loads_and_stores), ACT(gaps_are_free),  ACT(library_functions), ACT(another_thread),
-        ACT(collectives),      ACT(persistent),     ACT(partitioned),       ACT(files),
-        ACT(origin_buffers),   ACT(freed_buffers),  ACT(short_buffers),     ACT(wrong_types),
-        ACT(fitting_types),    ACT(joined_objects),
+        ACT(loads_and_stores), ACT(gaps_are_free),   ACT(library_functions), ACT(another_thread),
+        ACT(collectives),      ACT(persistent),      ACT(partitioned),       ACT(files),
+        ACT(origin_buffers),   ACT(freed_buffers),   ACT(short_buffers),     ACT(wrong_types),
+        ACT(structures),       ACT(stack_variables), ACT(fitting_types),     ACT(joined_objects),
     };
     return argc < 2 || run_acts(acts, LENGTH(acts), argv + 1);
 }

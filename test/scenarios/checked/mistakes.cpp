@@ -10,6 +10,27 @@ template <class T> static void share(std::vector<T> &values, int count, MPI_Data
     MPI_Bcast(values.data(), count, datatype, 0, MPI_COMM_SELF); // buffer-type
 }
 
+struct Weighted {
+    double weight;
+};
+
+struct Cell : Weighted {
+    static int count;
+    float level;
+};
+
+static void share_cells()
+{
+    std::vector<Cell> cells(2);
+    int lengths[] = {1, 1};
+    MPI_Aint places[] = {0, sizeof(double)};
+    MPI_Datatype types[] = {MPI_DOUBLE, MPI_INT}, type;
+    MPI_Type_create_struct(2, lengths, places, types, &type);
+    MPI_Type_commit(&type);
+    MPI_Bcast(cells.data(), 2, type, 0, MPI_COMM_SELF); // buffer-type
+    MPI_Type_free(&type);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -34,6 +55,7 @@ int main(int argc, char **argv)
     share(reals, 2, MPI_FLOAT);
     MPI_Bcast(reals.data(), 3, MPI_DOUBLE, 0, MPI_COMM_SELF); // buffer-size
     MPI_Allreduce(MPI_IN_PLACE, &copy[0], 64, MPI_INT, MPI_SUM, MPI_COMM_SELF);
+    share_cells();
     MPI_Finalize();
     return rounds != 64;
 }

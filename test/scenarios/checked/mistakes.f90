@@ -25,8 +25,15 @@ program mistakes
     call MPI_Irecv(block, 8, MPI_INTEGER, 0, 0, MPI_COMM_SELF, request) ! SECOND
     deallocate (block) ! buffer-freed SECOND
     call finish()
+    call on_the_stack()
     call MPI_Finalize()
 contains
+    subroutine on_the_stack()
+        real :: grid(-1:1, 2)
+        call MPI_Bcast(grid, 6, MPI_REAL, 0, MPI_COMM_SELF)
+        call MPI_Bcast(grid(0, 2), 3, MPI_REAL, 0, MPI_COMM_SELF) ! buffer-size
+    end subroutine
+
     subroutine finish()
         call MPI_Send(few, 0, MPI_INTEGER, 0, 0, MPI_COMM_SELF)
         call MPI_Wait(request, MPI_STATUS_IGNORE)
