@@ -78,8 +78,10 @@ test-aarch64:
 		CFLAGS=-O1 CPPFLAGS="--sysroot=$(CROSS_ROOT) -Itest/cross" CHECK_LIBS=-lm \
 		test-emulated ONLY="unit $(EMULATED_JOBS)"
 
-test-emulated: test-programs
-	@set -e; for test in $(UNIT_TESTS); do timeout 120 $(EMULATOR) $$test; echo "ok   $$test"; done
-	@set -e; for test in $(JOB_TESTS); do \
-		timeout 120 $(EMULATOR) $(BUILD)/bin/mpiexec -n 3 $(EMULATOR) $$test; echo "ok   $$test"; \
-	done
+test-emulated: $(addsuffix .emulated,$(UNIT_TESTS) $(JOB_TESTS))
+
+$(UNIT_TESTS:%=%.emulated): %.emulated: %
+	timeout 120 $(EMULATOR) $< && echo "ok   $<"
+
+$(JOB_TESTS:%=%.emulated): %.emulated: %
+	timeout 120 $(EMULATOR) $(BUILD)/bin/mpiexec -n 3 $(EMULATOR) $< && echo "ok   $<"
