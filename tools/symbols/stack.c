@@ -104,10 +104,10 @@ const char *stack_mpi_procedure(const struct stack *stack)
 
 static bool is_installed(const char *path)
 {
-    static const char *const parts[] = {"/usr/include/",   "/usr/local/include/", "/usr/lib/",
-                                        "/usr/lib64/",     "/usr/local/lib/",     "/include/c++/",
-                                        "/site-packages/", "/dist-packages/",     "/lib/python3",
-                                        "<frozen "};
+    static const char *const parts[] = {"/usr/bin/",     "/usr/include/",   "/usr/local/include/",
+                                        "/usr/lib/",     "/usr/lib64/",     "/usr/local/lib/",
+                                        "/include/c++/", "/site-packages/", "/dist-packages/",
+                                        "/lib/python3",  "<frozen "};
     for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
         if (strstr(path, parts[i]))
             return true;

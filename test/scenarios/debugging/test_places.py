@@ -38,3 +38,14 @@ class Places(Debugging):
         shutil.copy(BUILD / "lib/libmpi_abi.so.1", self.folder)
         errors = self.command(self.layers, "bad", env={"LD_LIBRARY_PATH": self.folder}).stderr
         self.assertRegex(errors, r"MPI_Recv at /.*/layers\+0x.*is not a rank")
+
+    def test_installed_program_is_no_better_a_place_than_its_library(self):
+        for folder in ("usr/bin", "usr/lib"):
+            (self.folder / folder).mkdir(parents=True)
+        library, program = self.folder / "usr/lib/libsolver.so", self.folder / "usr/bin/solver"
+        self.output_of(BIN / "mpicc", "-shared", "-fPIC", "-xc", "-", "-o", library, input="""
+            #include <mpi.h>
+            void solve(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_NULL); }""")
+        self.output_of("cc", "-s", "-xc", "-", "-xnone", library, "-o", program,
+                       input="void solve(void); int main(void) { solve(); }")
+        self.assertIn("MPI_Barrier at solve+0x", self.mpiexec(program).stderr)
