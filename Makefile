@@ -28,11 +28,14 @@ COMPILE = $(call step,compile)$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) 
 # For the end of a COMPILE command whose code gains nothing from more.
 LIGHTLY = $(if $(filter -O2 -O3,$(CFLAGS)),-O1)
 BARELY = $(if $(filter -O1 -O2 -O3,$(CFLAGS)),-Og)
-# These start, stop, set up, observe, report or wait for the kernel.
-UNHURRIED := tools/% shm/job/% shm/settings/% \
-             $(patsubst %,lib/%/%,abi check construct dynamic errors explore info inspect io lifecycle \
-                                  monitor session shuffle steer tool topology)
-effort = $(if $(filter $(UNHURRIED),$<),$(LIGHTLY))
+# These start, stop, report or wait for the kernel.
+COLD := $(addsuffix /%,$(filter-out tools/checked,$(wildcard tools/*))) shm/job/% shm/settings/% \
+        $(patsubst %,lib/%/%,dynamic errors explore info lifecycle session shuffle steer tool)
+# These set things up, observe, or do little beside the code that they call.
+UNHURRIED := coll/algorithms/% \
+             $(patsubst %,lib/%/%,abi check construct inspect io monitor network topology trace)
+effort = $(if $(filter $(COLD),$<),$(BARELY),$(if $(filter $(UNHURRIED),$<),$(LIGHTLY)))
+MAKE_FOLDER = $(if $(wildcard $(@D)),,mkdir -p $(@D))
 LINK = $(call step,link)$(CC) $(CFLAGS) $(LDFLAGS) -pthread
 # Before 2.34, glibc has dlopen() in a library of its own.
 LDLIBS := -ldl
@@ -57,7 +60,7 @@ default: all
 		"$(filter-out cc,$(CC))")
 
 $(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
+	@$(MAKE_FOLDER)
 	$(COMPILE) $(effort)
 
 $(CORE): $(CORE_OBJECTS)

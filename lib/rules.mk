@@ -18,7 +18,8 @@ links.openmpi := $(BUILD)/lib/ringmpi/openmpi/libmpi.so
 
 # Bindings only check and pass on, so -O2 pays for its compile time only where calls are shortest.
 FAST_SUBJECTS := p2p request rma epoch collective reduction
-binding_flags = $(if $(filter $(FAST_SUBJECTS),$*),,$(if $(filter rare,$*),$(BARELY),$(LIGHTLY)))
+binding_flags = $(if $(filter $(FAST_SUBJECTS),$*),,\
+                  $(if $(filter rare,$*),-O0 -U_FORTIFY_SOURCE,$(LIGHTLY)))
 BINDING_FILES := rare $(basename $(notdir $(TABLES)))
 
 # Parsing headers is a third of a small file's time. Builds without optimization do not precompile
@@ -51,11 +52,11 @@ $(BUILD)/obj/$(1)/prelude.h.gch: lib/api/prelude.h | $$(generated.$(1))
 	$$(COMPILE) -I$(BUILD)/gen/$(1)
 
 $(BUILD)/obj/$(1)/lib/%.o: lib/%.c $$(prelude.$(1)) | $$(generated.$(1))
-	@mkdir -p $$(@D)
+	@$$(MAKE_FOLDER)
 	$$(COMPILE) $$(includes.$(1)) -I$(dir $(header.$(1))) $$(effort)
 
 $(BUILD)/obj/$(1)/bindings/%.o: $(BUILD)/gen/$(1)/%.c $$(prelude.$(1))
-	@mkdir -p $$(@D)
+	@$$(MAKE_FOLDER)
 	$$(COMPILE) $$(includes.$(1)) -Wno-missing-prototypes $$(binding_flags)
 
 $(library.$(1)): $$(objects.$(1)) $(CORE_OBJECTS)
