@@ -37,19 +37,26 @@ bool meeting_is_needed(const struct call *call)
             (form->flow == FLOW_UNCHECKED || sides_read(&(struct sides){0}, call, form)));
 }
 
-/* The forms with a count for each rank are left out, since any of those may be 0. */
+static bool receives_from_each(const struct side *side)
+{
+    for (int i = 0; i < side->block_count; i++)
+        if (buffer_bytes(side_block(side, i, 0)) == 0)
+            return false;
+    return side->block_count > 0;
+}
+
 enum dependence meeting_dependence(const struct call *call)
 {
-    const struct comm *comm = call_comm(call);
-    if (comm_is_inter(comm))
+    if (comm_is_inter(call_comm(call)) || call_is(call, "Scan Iscan Exscan Iexscan"))
         return DEPENDS_ON_NONE;
-    if (call_is(call, "Barrier Ibarrier Allreduce Iallreduce Allgather Iallgather Alltoall "
-                      "Ialltoall Reduce_scatter_block Ireduce_scatter_block Comm_split* "
-                      "Win_create* Win_allocate* Win_fence Win_free File_open"))
+    if (call_is(call, "Barrier Ibarrier Comm_split* Win_create* Win_allocate* Win_fence Win_free "
+                      "File_open"))
         return DEPENDS_ON_ALL;
-    if (call_is(call, "Reduce Ireduce Gather Igather"))
-        return call_number(call, "root") == comm->rank ? DEPENDS_ON_ALL : DEPENDS_ON_NONE;
-    return call_is(call, "Bcast Ibcast Scatter Iscatter") ? DEPENDS_ON_ROOT : DEPENDS_ON_NONE;
+    const struct collective_form *form = collective_form_of(call);
+    struct sides sides;
+    if (!sides_read(&sides, call, form) || !receives_from_each(&sides.receive))
+        return DEPENDS_ON_NONE;
+    return form->flow == FLOW_FROM_ROOT ? DEPENDS_ON_ROOT : DEPENDS_ON_ALL;
 }
 
 static uint64_t next_key(const struct comm *comm)

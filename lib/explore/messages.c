@@ -8,17 +8,12 @@
 
 #include <stdlib.h>
 
-/* What a message carries, in its sender's segment. Before the first step there is no need. */
-struct postmark {
-    uint64_t tick;
-    cause_count causes[];
-};
-
 struct matching {
     struct choice choice;
     struct envelope pattern;
     struct proxy *receive; /* NULL for a probe */
     struct operation *operation;
+    bool is_blocking;
     struct map_node node;
 };
 
@@ -29,11 +24,6 @@ static uint64_t latest_order;
 /* What the latest probe found. No poll may deny that message before the next receive. */
 static struct envelope probed = {.source = MPI_PROC_NULL};
 
-static size_t postmark_bytes(void)
-{
-    return sizeof(struct postmark) + causes_bytes();
-}
-
 static uint64_t deed_of(struct envelope envelope, int peer)
 {
     return (uint64_t)(uint32_t)envelope.tag << 32 | (uint32_t)peer;
@@ -43,22 +33,15 @@ static void stamp(struct proxy *send)
 {
     const struct peer *peer = send->transfer.peer;
     log_act(deed_of(send->transfer.node.key, peer->rank));
-    if (current_stay)
-        operation_starting(send->original);
-    if (peer_is_foreign(peer) || exploration->step_count == 0)
+    struct operation *operation = current_stay ? operation_starting(send->original) : NULL;
+    bool wants_receipt = operation && send->original->synchronous;
+    /* Before the first step, no message depends on any. */
+    if (peer_is_foreign(peer) || (exploration->step_count == 0 && !wants_receipt))
         return;
-    send->note.postmark = heap_allocate(&runtime.segment, postmark_bytes());
-    struct postmark *postmark = segment_at(&runtime.segment, send->note.postmark);
-    postmark->tick = exploration->tick;
-    causes_join(postmark->causes, own_causes);
-}
-
-static const struct postmark *postmark_of(const struct arrival *arrival)
-{
-    struct note note;
-    bool has_one =
-        !peer_is_foreign(arrival->peer) && arrival_read_note(arrival, &note) && note.postmark;
-    return has_one ? segment_at(&runtime.segment, note.postmark) : NULL;
+    struct postmark *postmark = postmark_create(wants_receipt);
+    send->note.postmark = postmark->self;
+    if (wants_receipt)
+        operation->postmark = postmark;
 }
 
 static const struct matching *matching_of(const struct choice *choice)
@@ -110,7 +93,13 @@ static const struct arrival *candidate_from(const struct matching *matching, int
 static void match_receive(struct choice *choice, int source, struct entry *entry)
 {
     struct matching *matching = CONTAINER_OF(choice, struct matching, choice);
-    matching->operation->match = remember(matching, matching->receive->order);
+    struct past_match *match = remember(matching, matching->receive->order);
+    if (match && matching->is_blocking) {
+        senders_note_seen(match);
+        causes_join(matching->operation->causes, own_causes);
+    } else {
+        matching->operation->match = match;
+    }
     const struct arrival *arrival = candidate_from(matching, source, entry);
     if (!arrival || !steer_match(matching->receive, arrival))
         choice_open(choice);
@@ -131,6 +120,8 @@ static bool note_receive(struct proxy *receive)
                                   pattern,
                                   receive,
                                   operation_starting(receive->original)};
+    matching->is_blocking = call_is(current_stay->call, "Recv Sendrecv Sendrecv_replace");
+    causes_join(matching->operation->causes, own_causes);
     matching->operation->references++;
     matching->operation->receive = receive;
     map_insert(&matchings, &matching->node, number_key((uintptr_t)receive));
@@ -149,31 +140,50 @@ static void retire(struct matching *matching)
     free(matching);
 }
 
+/* NULL for the receive of a message that a matched probe took. */
+static struct matching *matching_for(const struct proxy *receive)
+{
+    return MAP_ITEM(map_find(&matchings, number_key((uintptr_t)receive)), struct matching, node);
+}
+
+static void write_receipt(const struct proxy *receive, struct postmark *postmark)
+{
+    const struct matching *matching = matching_for(receive);
+    if (matching && postmark)
+        causes_join(postmark_receipt(postmark), matching->operation->causes);
+}
+
+static void note_match(struct proxy *receive, const struct arrival *arrival)
+{
+    write_receipt(receive, postmark_of(arrival));
+}
+
+/* The sender is not known yet, and may be of another job. */
+static void note_posted_match(struct transfer *receive, const struct note *note)
+{
+    if (!(exploration->doubts & DOUBT_OTHER_JOBS))
+        write_receipt(proxy_of(receive), postmark_in(note, peer_self()));
+}
+
 static void note_completion(const struct proxy *proxy)
 {
     if (proxy->is_send)
         return;
-    bool has_own_note = proxy->has_note && !peer_is_foreign(proxy->transfer.peer);
-    shm_offset offset = has_own_note ? proxy->note.postmark : 0;
-    const struct postmark *postmark = offset ? segment_at(&runtime.segment, offset) : NULL;
-    const cause_count *causes = postmark ? postmark->causes : NULL;
-    senders_consider(proxy->transfer.matched, causes, proxy->order);
-    struct matching *matching =
-        MAP_ITEM(map_find(&matchings, number_key((uintptr_t)proxy)), struct matching, node);
-    /* A message from a matched probe has no record, and the rank has seen it already. */
-    causes_join(matching ? matching->operation->causes : own_causes, causes);
+    struct postmark *postmark =
+        proxy->has_note ? postmark_in(&proxy->note, proxy->transfer.peer) : NULL;
+    struct matching *matching = matching_for(proxy);
+    senders_consider(proxy->transfer.matched, postmark_causes(postmark), proxy->order);
+    causes_join(matching ? matching->operation->causes : own_causes, postmark_causes(postmark));
     if (matching)
         retire(matching);
-    if (offset)
-        heap_free(&runtime.segment, offset, postmark_bytes());
+    postmark_release(postmark);
 }
 
 static void consider_unreceived(void)
 {
     LIST_FOR_EACH (link, &queues.unexpected) {
         const struct arrival *arrival = CONTAINER_OF(link, struct arrival, link);
-        const struct postmark *postmark = postmark_of(arrival);
-        senders_consider(arrival->nodes[0].key, postmark ? postmark->causes : NULL, UINT64_MAX);
+        senders_consider(arrival->nodes[0].key, postmark_causes(postmark_of(arrival)), UINT64_MAX);
     }
 }
 
@@ -185,8 +195,8 @@ static void match_probe(struct choice *choice, int source, struct entry *entry)
         senders_note_seen(match);
     const struct arrival *arrival =
         source == OPTION_NOTHING ? NULL : candidate_from(matching, source, entry);
-    const struct postmark *postmark = arrival ? postmark_of(arrival) : NULL;
-    causes_join(own_causes, postmark ? postmark->causes : NULL);
+    if (arrival)
+        causes_join(own_causes, postmark_causes(postmark_of(arrival)));
 }
 
 void messages_enter_probe(const struct call *call)
@@ -236,6 +246,8 @@ void messages_start_exploring(void)
 {
     OBSERVE(proxy_sending, stamp);
     OBSERVE(proxy_receiving, note_receive);
+    OBSERVE(proxy_matching, note_match);
+    OBSERVE(note_matched, note_posted_match);
     OBSERVE(proxy_completed, note_completion);
     OBSERVE(probe_starting, steer_probe);
     OBSERVE(library_stopping, consider_unreceived);

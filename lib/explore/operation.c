@@ -87,6 +87,9 @@ static void settle_prospects(struct operation *operation)
 static void conclude(struct operation *operation, bool is_seen)
 {
     meeting_leave(&operation->attendance, operation->causes);
+    if (operation->postmark && is_seen)
+        causes_join(operation->causes, postmark_receipt(operation->postmark));
+    postmark_release(operation->postmark);
     settle_prospects(operation);
     if (is_seen)
         causes_join(own_causes, operation->causes);

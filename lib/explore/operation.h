@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/explore/meeting.h"
+#include "lib/explore/postmark.h"
 #include "lib/explore/senders.h"
 #include "lib/inspect/proxy.h"
 #include "shm/base/map.h"
@@ -24,6 +25,7 @@ struct operation {
     uint64_t since;
     const struct proxy *receive; /* until it completes */
     struct past_match *match;    /* of a wildcard receive, once it is chosen; or NULL */
+    struct postmark *postmark;   /* of a synchronous send, or NULL */
     struct attendance attendance;
     bool is_deniable; /* it involves other ranks, and no test has yet found it complete */
     struct interest *interests;

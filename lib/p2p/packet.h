@@ -92,7 +92,7 @@ struct note {
     int64_t type_bytes;
     union {                   /* The smallest ring has room for no more. */
         uint64_t delay_order; /* of its events in lib/network; 0 if the message is not delayed */
-        shm_offset postmark;  /* see lib/explore/messages.c */
+        shm_offset postmark;  /* see lib/explore/postmark.h */
     };
 };
 

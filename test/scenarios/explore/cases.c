@@ -79,7 +79,7 @@ static void sends_first(void)
     receive_from(1 - rank, 0);
 }
 
-/* Each round has two wildcards, but the barrier and the answers leave them no choice. */
+/* Each round has two wildcards, but collectives and answers leave them no choice. For 3 ranks. */
 static void takes_turns(void)
 {
     for (int round = 0; round < 20; round++) {
@@ -90,7 +90,11 @@ static void takes_turns(void)
             send_to(receive_from(MPI_ANY_SOURCE, 0), 0);
         if (rank == speaker)
             receive_from(MPI_ANY_SOURCE, 0);
-        MPI_Barrier(MPI_COMM_WORLD);
+        if (round % 2)
+            MPI_Barrier(MPI_COMM_WORLD);
+        else
+            MPI_Allgatherv(&rank, 1, MPI_INT, (int[3]){0}, (int[]){1, 1, 1}, (int[]){0, 1, 2},
+                           MPI_INT, MPI_COMM_WORLD);
     }
 }
 

@@ -73,6 +73,10 @@ class Outcomes(Scenario):
                              "isend 0 0 isend 1 0", "isend 0 0 isend 1 0")
         self.assertEqual(self.compare(program, *brute_force(program, 20000)), 1 + 2 * 2)
 
+    def test_a_synchronous_send_orders_the_senders(self):
+        program = program_of("recv -1 0 recv -1 0", "ssend 0 0 send 2 0", "recv 1 0 send 0 0")
+        self.assertEqual(self.compare(program, *brute_force(program, 20000)), 1 + 1)
+
     def test_each_order_of_locks_is_run_once(self):
         program = program_of("write 0 0", "write 0 0", "write 0 0")
         self.assertEqual(self.compare(program, *brute_force(program, 20000)), 1 + 6)

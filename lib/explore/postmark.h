@@ -1,0 +1,32 @@
+/* What a message depends on, and for a synchronous send what its completion does. It lies in the
+ * segment, and the message's note has its offset. */
+#pragma once
+
+#include "lib/explore/causes.h"
+#include "lib/p2p/queues.h"
+
+struct postmark {
+    shm_offset self;
+    uint64_t tick;
+    _Atomic int32_t holder_count;
+    cause_count causes[]; /* and then the receipt */
+};
+
+/* The receiver holds it, and so does a sender that wants a receipt. */
+struct postmark *postmark_create(bool wants_receipt);
+
+/* These take or give NULL for a message that has none. */
+struct postmark *postmark_in(const struct note *note, const struct peer *sender);
+struct postmark *postmark_of(const struct arrival *arrival);
+void postmark_release(struct postmark *postmark);
+
+static inline const cause_count *postmark_causes(const struct postmark *postmark)
+{
+    return postmark ? postmark->causes : NULL;
+}
+
+/* The receiver writes it before it tells the sender of the match. */
+static inline cause_count *postmark_receipt(struct postmark *postmark)
+{
+    return postmark->causes + runtime.size;
+}
