@@ -296,7 +296,7 @@ void receive_on_noted(struct peer *peer, const struct short_packet *packet)
 {
     struct note note;
     memcpy(&note, (const char *)packet + packet->record.bytes - sizeof note, sizeof note);
-    accept(peer, packet, packet->record.kind, note.delay_order != 0);
+    accept(peer, packet, packet->record.kind, IS_OBSERVED(message_delayed) && note.delay_order);
 }
 
 bool arrival_read_note(const struct arrival *arrival, struct note *note)
