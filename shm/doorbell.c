@@ -3,6 +3,7 @@
 #include "shm/os/futex.h"
 #include "shm/os/thread.h"
 
+THREAD_LOCAL const struct doorbell *doorbell_muted;
 bool doorbell_waker_fences = true;
 
 void doorbell_leave_fences_to_sleepers(void)
@@ -30,6 +31,6 @@ bool doorbell_take_sleeper(struct doorbell *bell)
 
 void doorbell_wake(struct doorbell *bell)
 {
-    if (doorbell_take_sleeper(bell))
+    if (bell != doorbell_muted && doorbell_take_sleeper(bell))
         futex_wake_all(&bell->word);
 }

@@ -39,6 +39,9 @@ static inline void doorbell_waker_fence(void)
         atomic_signal_fence(memory_order_seq_cst);
 }
 
+/* This thread does not wake the owner of this bell, who is known to wake in time anyway. */
+extern THREAD_LOCAL const struct doorbell *doorbell_muted;
+
 /* Like doorbell_ring(), but always with a fence. */
 void doorbell_wake(struct doorbell *bell);
 

@@ -10,6 +10,7 @@ enum {
     BRIEF_SPIN_STEPS = 32,
     YIELDS_AMONG_RANKS = 3,
     YIELDS_AMONG_THREADS = 32,
+    YIELDS_PER_LESSON = 8, /* in a crowd */
     /* A yield that takes this long let another process run on our CPU. */
     SHARED_CPU_NANOSECONDS = 2500,
     /* The kernel may pass over a rival a few times, but not this often in a row. */
@@ -87,6 +88,24 @@ void wait_yield_between_polls(void)
         yield(clock_nanoseconds());
     else
         note_turn_without_yield();
+}
+
+bool wait_in_crowd_until(wait_condition *is_over, void *subject)
+{
+    static THREAD_LOCAL unsigned count;
+    if (supply == CPUS_ENOUGH)
+        return false;
+    for (int yields = 0; cpu_outlook.yielding_pays && yields < YIELDS_AMONG_RANKS; yields++) {
+        if (++count % YIELDS_PER_LESSON == 0)
+            yield(clock_nanoseconds());
+        else
+            sched_yield();
+        if (is_over(subject))
+            return true;
+    }
+    cpu_outlook.spin_steps = 0;
+    cpu_outlook.yielding_pays = false;
+    return false;
 }
 
 /* Returns whether to go on yielding. */

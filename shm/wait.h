@@ -29,6 +29,10 @@ void wait_configure(struct turns *turns, enum cpu_supply cpus, int64_t patience_
 /* From now on no wait spins, yields or naps. */
 void wait_sleep_at_once(void);
 
+/* Where CPUs are too few, yields a few times and looks at nothing else, since each page that is
+ * touched after a switch costs a TLB miss. If that is in vain, the thread's next pause is a nap. */
+bool wait_in_crowd_until(wait_condition *is_over, void *subject);
+
 /* The rest is for the progress loop, which looks for work between one pause and the next. */
 
 enum waiter_stage {

@@ -26,6 +26,8 @@ struct cluster_rank {
     int64_t alarm;                               /* the latest that it set */
     _Atomic bool is_excused;                     /* nobody waits for it */
     _Atomic bool wants_turn;
+    /* So many more messages need not ring its bell. Their news will, and it only naps. */
+    _Atomic int32_t unrung_allowance;
     _Atomic int32_t promised_locks; /* whose signals are on their way */
     struct absence absence;
 };

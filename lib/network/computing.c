@@ -3,7 +3,6 @@
 #include "lib/network/cluster.h"
 #include "lib/network/messages.h"
 #include "lib/network/timeline.h"
-#include "lib/p2p/queues.h"
 #include "shm/os/thread.h"
 
 #include <time.h>
@@ -75,7 +74,7 @@ void computing_start(void)
     withdraw_absence();
     absence->thread = thread.id;
     absence->clock = timeline_goal();
-    absence->has_open_transfers = queues.posted_count > 0 || open_handshakes > 0;
+    absence->has_open_transfers = messages_are_open();
     absence->cpu_time = cpu_time();
     absence->count++;
     thread.is_in_mpi = false;

@@ -32,8 +32,6 @@ static uint64_t order_of(const struct request *request)
 
 void first_request_show(const struct call *call)
 {
-    if (!call_is(call, "Waitany Testany Request_get_status_any"))
-        return;
     struct request_array requests = call_requests(call);
     int first = 0;
     int complete_count = 0;

@@ -5,5 +5,5 @@
 
 void first_request_listen(void);
 
-/* For the start of any call. */
+/* For the start of such a call. */
 void first_request_show(const struct call *call);

@@ -8,11 +8,17 @@
 #include "lib/p2p/rendezvous.h"
 #include "lib/p2p/send.h"
 
-int64_t open_handshakes;
+/* Sends and receives that wait for their data. */
+static int64_t open_handshakes;
 
 /* Arrivals that are out of sight, by sender. Real and simulated ones come in the same order. */
 static struct list *delayed;
 static int64_t delayed_count;
+
+bool messages_are_open(void)
+{
+    return queues.posted_count > 0 || open_handshakes > 0;
+}
 
 static const struct wire *wire_to(int rank)
 {
@@ -22,6 +28,20 @@ static const struct wire *wire_to(int rank)
 static struct proxy *proxy_named(uint64_t token)
 {
     return proxy_of(transfer_of(token));
+}
+
+/* Waking the receiver for a message that it may not see yet would double the context switches. */
+static void send_quietly(struct transfer *send)
+{
+    struct doorbell *bell = &send->peer->process->bell;
+    _Atomic int32_t *allowance = &cluster->ranks[send->peer->rank].unrung_allowance;
+    doorbell_muted = bell;
+    send_start(send);
+    doorbell_muted = NULL;
+    /* Pairs with the exchange in keep_vigil(): either we ring, or the receiver looks again. */
+    atomic_thread_fence(memory_order_seq_cst);
+    if (*allowance <= 0 || atomic_fetch_sub(allowance, 1) <= 0)
+        doorbell_wake(bell);
 }
 
 static bool start_send(struct proxy *send)
@@ -37,7 +57,7 @@ static bool start_send(struct proxy *send)
                              .news = NEWS_ENVELOPE};
     send->note.delay_order = envelope.order;
     send->holds++;
-    send_start(&send->transfer);
+    send_quietly(&send->transfer);
     bool is_eager = send->transfer.request.complete;
     envelope.bytes = is_eager ? send->transfer.bytes : 0;
     timeline_spend(wire_to(peer->rank)->overhead);

@@ -7,8 +7,8 @@
 
 #include "shm/base/base.h"
 
-/* Sends and receives of this rank's that wait for their data. */
-extern int64_t open_handshakes;
+/* Whether news may make this rank act, with no call of the program's. */
+bool messages_are_open(void);
 
 void messages_listen(void);
 

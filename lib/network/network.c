@@ -1,7 +1,7 @@
 #include "lib/network/network.h"
 
-#include "lib/inspect/arguments.h"
 #include "lib/inspect/own.h"
+#include "lib/network/calls.h"
 #include "lib/network/computing.h"
 #include "lib/network/first_request.h"
 #include "lib/network/messages.h"
@@ -23,43 +23,38 @@ enum {
 
 static int64_t vain_polls;
 
-/* Other calls may communicate, so they must see all that has happened by their time. */
-static bool is_local(const struct call *call)
-{
-    return calls_are(CALLS_NOT_READY) ||
-           call_is(call, "Comm_rank Comm_size Comm_remote_size Comm_test_inter Comm_get_* Type_* "
-                         "Get_count Get_elements* Get_address Get_processor_name Pack* Unpack* "
-                         "Group_* Info_* Op_* Cart_coords Cart_rank Cart_shift Cart_get Error* "
-                         "Dims_create Reduce_local Status_* Initialized Finalized Query_thread "
-                         "Is_thread_main Alloc_mem Free_mem Abort");
-}
-
 static void stop_computing(struct call *call, int *outcome)
 {
     (void)outcome;
     if (!call->outer && computing_stop() > LONGEST_IDLE_GAP)
         vain_polls /= 2;
-    if (!is_local(call))
+    int traits = call_traits(call);
+    if (traits & CALL_IS_BLIND)
+        timeline_catch_up_loosely(messages_are_open());
+    else if (!(traits & CALL_IS_LOCAL))
         timeline_catch_up();
 }
 
 static void prepare_call(struct call *call, int *outcome)
 {
     (void)outcome;
-    if (is_local(call))
-        return;
-    windows_before(call);
-    first_request_show(call);
-    if (call_is(call, "File_read_shared File_write_shared File_iread_shared File_iwrite_shared"))
+    int traits = call_traits(call);
+    if (traits & CALL_IS_ON_WINDOW)
+        windows_before(call);
+    if (traits & CALL_TAKES_ANY)
+        first_request_show(call);
+    if (traits & CALL_MOVES_SHARED_POINTER)
         timeline_take_turn();
 }
 
 static void account_for_call(struct call *call, int *outcome)
 {
-    if (is_local(call) || *outcome != MPI_SUCCESS)
+    int traits = call_traits(call);
+    if (traits & CALL_IS_LOCAL || *outcome != MPI_SUCCESS)
         return;
-    windows_after(call);
-    if (call_has_polled_in_vain(call) || call_is(call, "Win_sync Win_flush* Win_unlock*"))
+    if (traits & CALL_IS_ON_WINDOW)
+        windows_after(call);
+    if (traits & CALL_POLLS && (traits & CALL_IS_ON_WINDOW || call_has_polled_in_vain(call)))
         timeline_add(min64(QUICKEST_POLL + vain_polls++, SLOWEST_POLL));
     else
         vain_polls = 0;
@@ -96,10 +91,11 @@ static void keep_vigil(uint32_t armed, int thread_count)
 {
     (void)armed;
     (void)thread_count;
-    if (expected_news == 0)
-        return;
-    stragglers_look();
-    doorbell_wake(&runtime.process->bell);
+    bool may_have_missed_ring = atomic_exchange(&cluster_self()->unrung_allowance, 0) > 0;
+    if (expected_news > 0)
+        stragglers_look();
+    if (expected_news > 0 || may_have_missed_ring)
+        doorbell_wake(&runtime.process->bell);
 }
 
 static void note_finalize(void)

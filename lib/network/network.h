@@ -1,6 +1,6 @@
 /* --network: runs the program in the virtual time of a cluster. docs/cluster.md gives the model.
  *
- *   network        what happens at the start and end of each call
+ *   network, calls what happens at the start and end of each call
  *   messages, windows, first_request, tally
  *                  turn MPI's operations into events, and news into completions
  *   computing, stragglers

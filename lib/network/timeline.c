@@ -3,10 +3,17 @@
 #include "lib/network/simulator.h"
 #include "lib/p2p/progress.h"
 
+enum {
+    LONGEST_NEGLECT = 10 * 1000, /* in nanoseconds */
+    UNRUNG_MESSAGES = 8,
+    MOST_SKIPS = 256, /* so that a sender cannot run away from its receiver */
+};
+
 news_handler *news_handlers[NEWS_KINDS];
 int64_t expected_news;
 
 static int64_t now, goal;
+static int64_t attended_until; /* no earlier news is waiting for an open transfer */
 static bool is_catching_up;
 
 /* Has come, and has yet to be handled. */
@@ -68,6 +75,12 @@ static bool handle_news(void)
     return true;
 }
 
+static bool is_woken(void *unused)
+{
+    (void)unused;
+    return !simulator_is_blocked() || lock_is_wanted();
+}
+
 bool timeline_advance(bool is_first, bool is_internal)
 {
     (void)is_first;
@@ -81,15 +94,19 @@ bool timeline_advance(bool is_first, bool is_internal)
     blocked_until = until;
     enum outlook outlook = simulator_look(now, until, &news);
     if (outlook == OUTLOOK_CLEAR) {
-        now = until;
+        attended_until = now = until;
         is_catching_up = false;
     } else if (outlook == OUTLOOK_NEWS) {
         now = max64(now, news.since);
         ANNOUNCE(wait_paused);
         now = max64(now, news.time);
+        attended_until = max64(attended_until, news.time);
         handle_news();
+    } else {
+        cluster_self()->unrung_allowance = UNRUNG_MESSAGES;
+        return wait_in_crowd_until(is_woken, NULL);
     }
-    return outlook != OUTLOOK_BLOCKED;
+    return true;
 }
 
 void timeline_await(wait_condition *is_over, void *subject)
@@ -109,6 +126,19 @@ void timeline_catch_up(void)
 {
     is_catching_up = true;
     timeline_await(has_caught_up, NULL);
+}
+
+void timeline_catch_up_loosely(bool has_open_transfers)
+{
+    static int skipped;
+    if (!has_open_transfers)
+        attended_until = timeline_goal();
+    if (timeline_goal() - attended_until <= LONGEST_NEGLECT && ++skipped < MOST_SKIPS) {
+        now = timeline_goal();
+        return;
+    }
+    skipped = 0;
+    timeline_catch_up();
 }
 
 static bool has_turn(void *unused)

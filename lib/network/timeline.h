@@ -27,6 +27,10 @@ void timeline_add(int64_t nanoseconds);
 
 void timeline_catch_up(void);
 
+/* For a call that cannot tell whether news comes before it or after. It need not wait for the other
+ * ranks, unless an open transfer might be held up for long. */
+void timeline_catch_up_loosely(bool has_open_transfers);
+
 /* The rank's CPU is busy with a message. */
 void timeline_spend(int64_t nanoseconds);
 
