@@ -170,6 +170,7 @@ static int64_t duration_with(const struct recording *recording, const struct wor
 void recording_add_world(struct recording *recording, const struct world *world)
 {
     recording->duration = duration_with(recording, world);
+    recording->is_virtual |= world->diagnosis->has_virtual_time != 0;
     size_t track_count = (size_t)recording->track_count + (size_t)world->size;
     recording->tracks = reallocate(recording->tracks, track_count * sizeof *recording->tracks);
     for (int rank = 0; rank < world->size; rank++) {

@@ -57,6 +57,7 @@ struct recording {
     const char *command;
     const char *failure; /* NULL if the job succeeded */
     int64_t started_at, duration;
+    bool is_virtual;      /* its time, under --network */
     struct track *tracks; /* the ranks of a world follow each other */
     int track_count;
     struct recorded_site **sites;

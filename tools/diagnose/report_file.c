@@ -143,6 +143,8 @@ void report_file_write(FILE *out, const struct recording *recording)
     fputs(page_opening, out);
     fprintf(out, "{\"format\":\"ringmpi-report\",\"version\":%d,\"duration\":%" PRId64,
             REPORT_FORMAT_VERSION, recording->duration);
+    if (recording->is_virtual)
+        fputs(",\"virtual\":true", out);
     fputs(",\n\"command\":", out);
     json_string(out, recording->command);
     fputs(",\n\"failure\":", out);

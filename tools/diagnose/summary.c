@@ -146,9 +146,11 @@ void summary_print(FILE *out, const struct recording *recording)
         add_row(&total, row_of(recording->sites[i], false));
     for (int i = 0; i < recording->track_count; i++)
         thread_time += (double)recording->duration * recording->tracks[i].thread_count;
-    fprintf(out, "ringmpi: summary: %d rank%s ran for %s, %.0f%% of it in MPI and %.0f%% waiting\n",
+    fprintf(out,
+            "ringmpi: summary: %d rank%s ran for %s%s, %.0f%% of it in MPI and %.0f%% waiting\n",
             recording->track_count, recording->track_count == 1 ? "" : "s",
-            time_figure((double)recording->duration).text, 100 * total.nanoseconds / thread_time,
+            time_figure((double)recording->duration).text,
+            recording->is_virtual ? " of virtual time" : "", 100 * total.nanoseconds / thread_time,
             100 * total.waiting / thread_time);
     print_table(out, recording, false);
     print_table(out, recording, true);

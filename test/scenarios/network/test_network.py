@@ -139,8 +139,10 @@ class Clocks(Network):
 class Tools(Network):
     def test_the_summary_and_the_trace_are_in_virtual_time(self):
         result = self.mpiexec(*self.job("late_receiver", LONG, 2, "--summary", "--trace", "t.json",
+                                        "--report", "r.html",
                                         model="latency=1s,bandwidth=1MB/s,compute=off"))
-        self.assertIn("2 ranks ran for 6.00 s", result.stderr)
+        self.assertIn("2 ranks ran for 6.00 s of virtual time", result.stderr)
+        self.assertIn('"virtual":true', (self.folder / "r.html").read_text())
         events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
         self.assertEqual([event["dur"] for event in events if event["name"] == "MPI_Send"], [4e6])
 

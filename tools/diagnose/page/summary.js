@@ -11,7 +11,7 @@ function showSummary() {
   const sent = run.tracks.flatMap((track) => track.sent);
   const figures = {
     Ranks: countText(run.tracks.length),
-    Duration: timeText(run.duration),
+    [run.virtual ? "Virtual time" : "Duration"]: timeText(run.duration),
     "In MPI": share("time"),
     Waiting: share("waiting"),
     Messages: countText(sum(sent, ([, messages]) => messages)),
