@@ -105,7 +105,8 @@ static void hear(const struct touch *touch)
         return;
     struct addresses span = {touch->address, touch->address + touch->bytes};
     for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next)
-        if (is_watched(watcher, 0, span, touch->kind))
+        if (!(watcher->absorbs && watcher->absorbs(touch)) &&
+            is_watched(watcher, 0, span, touch->kind))
             tell(watcher, touch);
 }
 

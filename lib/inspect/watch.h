@@ -15,11 +15,14 @@ enum {
     WATCH_RETURNS = 1 << TOUCH_RETURN,
 };
 
-/* Lives for good, and starts with only `touched` set. */
+/* Lives for good, and starts with only its functions set. */
 struct watcher {
     /* Runs before the touch, in its thread, under the library's lock, and never inside an MPI call
      * or its callbacks. The touch may reach beyond the range, and now and then it misses all. */
     void (*touched)(const struct touch *touch);
+    /* NULL, or a shortcut that runs first, with no lock, for any touch near what anybody watches.
+     * Returns true if `touched` need not run. */
+    bool (*absorbs)(const struct touch *touch);
 
     struct watcher *next;
     struct watch_cells *cells;

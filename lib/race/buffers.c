@@ -1,6 +1,5 @@
 #include "lib/race/buffers.h"
 
-#include "dtype/cursor.h"
 #include "lib/check/operands.h"
 #include "lib/race/followers.h"
 #include "lib/race/memory.h"
@@ -18,12 +17,9 @@ void buffer_record(struct buffer buffer, int64_t bytes, shm_offset site, bool wr
 {
     if (!buffer_is_in_window(buffer))
         return;
-    struct cursor cursor;
-    cursor_open(&cursor, buffer);
-    bytes = min64(bytes, buffer_bytes(buffer));
-    for (int i = 0; i < MAX_PIECES && cursor.position < bytes; i++)
-        memory_access(local_access(site, writes),
-                      cursor_next_run(&cursor, bytes - cursor.position));
+    struct comb_walk walk = comb_walk_start(buffer, min64(bytes, buffer_bytes(buffer)), 1);
+    for (struct comb comb; comb_walk_next(&walk, &comb);)
+        memory_access(local_access(site, writes), comb);
 }
 
 enum { MAY_READ = 1, MAY_WRITE = 2 };

@@ -1,6 +1,7 @@
 #include "lib/race/history.h"
 
-#include "dtype/cursor.h"
+/* Combs that interleave all turn up in each other's searches, so only so many of them stay. */
+enum { MAX_INTERLEAVED = 1024 };
 
 struct history_visit history_open(struct history *history, const struct comm *members)
 {
@@ -64,7 +65,7 @@ static void compare(struct history_visit *visit, const struct window_access *acc
                     const struct record *record, enum order order, struct run shared_bytes)
 {
     enum conflict conflict = accesses_conflict(&record->access, access);
-    if (!conflict)
+    if (!conflict || shared_bytes.bytes == 0)
         return;
     struct race race = {
         .conflict = conflict,
@@ -94,59 +95,69 @@ static bool continues(const struct record *record, const struct record *old)
            memcmp(&old->access, &record->access, sizeof old->access) == 0;
 }
 
-/* Compares the new record with an old one, and tells whether that is to give up their bytes. */
-static bool meet(struct history_visit *visit, const struct record *record, const struct record *old,
-                 struct run shared_bytes)
+/* What becomes of an old record when a new one comes. */
+enum fate { FATE_STAYS, FATE_MERGES, FATE_YIELDS_RANGE, FATE_GOES };
+
+/* Compares the two, whose ranges overlap or touch. */
+static enum fate meet(struct history_visit *visit, const struct record *record, struct comb bytes,
+                      const struct record *old, struct comb old_bytes)
 {
+    bool has_same_teeth = teeth_are_equal(bytes.teeth, old_bytes.teeth);
+    if (has_same_teeth && continues(record, old))
+        return FATE_MERGES;
+    if (old_bytes.end == bytes.start || bytes.end == old_bytes.start)
+        return FATE_STAYS;
     enum order order = order_of(visit->history, old);
     if (order != ORDER_CERTAIN)
-        compare(visit, &record->access, old, order, shared_bytes);
-    return replaces(&record->access, old, order) ||
-           (order == ORDER_CERTAIN && is_known_to_all(visit, old));
+        compare(visit, &record->access, old, order, combs_overlap(bytes, old_bytes));
+    if ((has_same_teeth || !bytes.teeth.stride) && replaces(&record->access, old, order))
+        return FATE_YIELDS_RANGE;
+    return order == ORDER_CERTAIN && is_known_to_all(visit, old) ? FATE_GOES : FATE_STAYS;
 }
 
 /* Takes what the new record replaces or continues out of the others. Returns the index for it. */
-static uint32_t make_room(struct history_visit *visit, const struct record *record, int64_t start,
-                          int64_t end)
+static uint32_t make_room(struct history_visit *visit, const struct record *record,
+                          struct comb bytes)
 {
     struct history *history = visit->history;
-    int64_t whole_start = start, whole_end = end;
+    int64_t start = bytes.start, end = bytes.end;
     uint32_t same_range = 0;
     const uint32_t *found;
     uint32_t count = records_find(history, start - 1, end + 1, &found);
+    uint32_t comb_count = 0;
     for (const uint32_t *index = found; index < found + count; index++) {
         const struct record *old = record_at(history, *index);
         struct interval range = history->nodes[*index];
-        int64_t first = max64(start, range.start);
-        struct run shared_bytes = {first, min64(end, range.end) - first};
-        bool is_continued = continues(record, old);
-        if (!is_continued && (shared_bytes.bytes == 0 || !meet(visit, record, old, shared_bytes)))
+        enum fate fate =
+            meet(visit, record, bytes, old, (struct comb){range.start, range.end, old->teeth});
+        if (fate == FATE_STAYS && (!old->teeth.stride || ++comb_count <= MAX_INTERLEAVED))
             continue;
-        if (!same_range && range.start == start && range.end == end) {
-            same_range = *index;
-        } else if (is_continued) {
-            whole_start = min64(whole_start, range.start);
-            whole_end = max64(whole_end, range.end);
-            records_forget(history, *index);
-        } else {
-            records_trim(history, *index, start, end);
+        if (fate == FATE_MERGES) {
+            start = min64(start, range.start);
+            end = max64(end, range.end);
         }
+        if (!same_range && range.start == bytes.start && range.end == bytes.end)
+            same_range = *index;
+        else if (fate == FATE_YIELDS_RANGE)
+            records_trim(history, *index, bytes.start, bytes.end);
+        else
+            records_forget(history, *index);
     }
     /* Loops come back to the same bytes, and then the tree stays as it is. */
-    if (same_range && whole_start == start && whole_end == end)
+    if (same_range && start == bytes.start && end == bytes.end)
         return same_range;
     if (same_range)
         records_forget(history, same_range);
-    return records_add(history, whole_start, whole_end);
+    return records_add(history, start, end);
 }
 
-static bool may_raise_flag(const struct window_access *access, struct run bytes)
+static bool may_raise_flag(const struct window_access *access, struct comb bytes)
 {
     return access->writes && !access_is_local(access) && access->epoch == ACCESS_PASSIVE &&
-           bytes.bytes <= FLAG_BYTES;
+           bytes.end - bytes.start <= FLAG_BYTES;
 }
 
-void history_add(struct history_visit *visit, const struct window_access *access, struct run bytes,
+void history_add(struct history_visit *visit, const struct window_access *access, struct comb bytes,
                  struct receipts *unfinished)
 {
     struct history *history = visit->history;
@@ -154,8 +165,9 @@ void history_add(struct history_visit *visit, const struct window_access *access
         .access = *access,
         .serial = ++history->latest_serial,
         .finished_at = unfinished ? UNFINISHED : clock_now(),
+        .teeth = bytes.teeth,
     };
-    uint32_t index = make_room(visit, &record, bytes.offset, bytes.offset + bytes.bytes);
+    uint32_t index = make_room(visit, &record, bytes);
     *record_at(history, index) = record;
     struct receipt receipt = {record.serial, index};
     if (unfinished)
@@ -171,12 +183,10 @@ struct serials history_add_layout(struct history_visit *visit, struct window_acc
     /* A pair has gaps, so a piece of it need not start with an element. */
     struct element element = layout.type->element;
     bool has_phase = access.kind == ACCESS_ATOMIC && element.bytes && element.family != FAMILY_PAIR;
-    struct cursor cursor;
-    cursor_open(&cursor, layout);
-    for (int i = 0; i < MAX_PIECES && cursor.position < bytes; i++) {
-        struct run piece = cursor_next_run(&cursor, bytes - cursor.position);
-        access.phase = has_phase ? (uint8_t)(piece.offset % element.bytes) : 0;
-        history_add(visit, &access, piece, unfinished);
+    struct comb_walk walk = comb_walk_start(layout, bytes, has_phase ? element.bytes : 1);
+    for (struct comb comb; comb_walk_next(&walk, &comb);) {
+        access.phase = (uint8_t)(comb.start % walk.unit);
+        history_add(visit, &access, comb, unfinished);
     }
     return (struct serials){first_serial, visit->history->latest_serial};
 }

@@ -10,9 +10,6 @@
 #include "lib/race/clock.h"
 #include "lib/race/receipts.h"
 
-/* Of a scattered buffer, only so many pieces are looked at. */
-enum { MAX_PIECES = 64 * 1024 };
-
 /* Why a race is only worth a warning. */
 enum doubt {
     DOUBT_NONE,
@@ -41,7 +38,7 @@ void history_close(const struct history_visit *visit);
 
 /* Compares a piece of an access with the earlier ones, and records it. It is complete at once if
  * `unfinished` is NULL, and otherwise its receipt is added there. */
-void history_add(struct history_visit *visit, const struct window_access *access, struct run bytes,
+void history_add(struct history_visit *visit, const struct window_access *access, struct comb bytes,
                  struct receipts *unfinished);
 
 /* The same for the first `bytes` of the data of a buffer, up to a limit of pieces. */

@@ -113,14 +113,14 @@ struct window_access local_access(shm_offset site, bool writes)
     };
 }
 
-static void record(const struct window_access *access, const struct part *part, struct run bytes)
+static void record(const struct window_access *access, const struct part *part, struct comb bytes)
 {
     const struct raced_window *window = part->window;
     const struct raced_target *target = &window->targets[part->rank];
     struct history_visit visit = history_open(target->history, window->win->comm);
     history_add(&visit, access, bytes, NULL);
     if (access->polls)
-        history_witness(&visit, bytes);
+        history_witness(&visit, (struct run){bytes.start, bytes.end - bytes.start});
     history_close(&visit);
     if (visit.race.conflict)
         race_report(&visit.race, window->win, part->rank);
@@ -130,18 +130,18 @@ static void record(const struct window_access *access, const struct part *part, 
         clock_learn(gate_of(window, 0, GATE_SYNC));
 }
 
-void memory_access(struct window_access access, struct run range)
+void memory_access(struct window_access access, struct comb bytes)
 {
-    uint32_t count = find_parts(range);
+    uint32_t count = find_parts((struct run){bytes.start, bytes.end - bytes.start});
     for (uint32_t i = 0; i < count; i++) {
         const struct part *part = parts[found[i]];
-        int64_t start = max64(range.offset, ranges[part->index].start);
-        int64_t end = min64(range.offset + range.bytes, ranges[part->index].end);
+        struct comb inside = {max64(bytes.start, ranges[part->index].start),
+                              min64(bytes.end, ranges[part->index].end), bytes.teeth};
         if (!part->window->win)
             continue;
-        record(&access, part, (struct run){start + part->shift, end - start});
+        record(&access, part, comb_shifted(inside, part->shift));
         /* Windows that overlap have one history. */
-        if (end - start == range.bytes)
+        if (inside.start == bytes.start && inside.end == bytes.end)
             return;
     }
 }

@@ -17,8 +17,8 @@ bool memory_is_in_window(struct run range);
 /* A load or store of this rank's, from `site`. */
 struct window_access local_access(shm_offset site, bool writes);
 
-/* Records the access to whatever windows have of the range, and reports a race. */
-void memory_access(struct window_access access, struct run range);
+/* Records the access to whatever windows have of these bytes, and reports a race. */
+void memory_access(struct window_access access, struct comb bytes);
 
 /* A rank that raises a flag in shared memory need not call MPI before another sees it. */
 void memory_raise_flag(struct run range);

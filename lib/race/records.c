@@ -8,7 +8,7 @@ shm_offset history_offset(void)
     static shm_offset own;
     if (own)
         return own;
-    /* The histories of a job take 100 MiB when all are full, and more from 256 ranks on. */
+    /* The histories of a job take about 100 MiB when all are full, and more from 256 ranks on. */
     uint32_t capacity = (uint32_t)min64(max64(MIB / runtime.size, 4 * KIB), 256 * KIB);
     size_t item_bytes = sizeof(struct interval) + sizeof(struct record);
     own = heap_allocate(&runtime.segment, sizeof(struct history) + (capacity + 1) * item_bytes);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/race/access.h"
+#include "lib/race/comb.h"
 #include "lib/race/intervals.h"
 #include "shm/os/futex.h"
 
@@ -15,6 +16,7 @@ struct record {
     uint64_t serial;      /* 0 in a free record */
     uint64_t finished_at; /* by the origin's clock; or UNFINISHED; or the exposure that it awaits */
     uint64_t witnessed_at; /* by the clock of `witness`, or 0 */
+    struct teeth teeth;    /* within the range of its node */
     int16_t witness;
     bool is_witness_unsure;
     bool awaits_exposure;

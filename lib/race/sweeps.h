@@ -1,7 +1,7 @@
 /* The loads and stores of window memory, which a program built with mpicc --check tells of.
  *
- * A rank's clock stands still between MPI calls. So they are gathered into ranges, one for each
- * instruction that walks through memory, and compared with the history at the next call. */
+ * A rank's clock stands still between MPI calls. So they are gathered into sweeps, one for each
+ * instruction that steps evenly through memory, and compared with the history at the next call. */
 #pragma once
 
 #include "dtype/dtype.h"

@@ -2,13 +2,13 @@
  * With a third argument, one access that races follows. */
 #include "turns.h"
 
-enum { RANKS = 4, INTS = 24, MAX_STEPS = 4096, NEVER = MAX_STEPS + 1 };
+enum { RANKS = 4, INTS = 64, MAX_STEPS = 4096, NEVER = MAX_STEPS + 1 };
 
 enum verb { PUT, GET, SUM, FLUSH, FLUSH_LOCAL, MESSAGE, BARRIER };
 
 struct step {
     enum verb verb;
-    int rank, target, first, count;
+    int rank, target, first, count, stride;
     int finished_at; /* the number of a step of the same rank */
 };
 
@@ -32,18 +32,26 @@ static struct step pick_step(void)
     struct step step = {.verb = pick(100) ? verbs[pick(LENGTH(verbs))] : BARRIER};
     step.rank = pick(RANKS);
     step.target = step.verb == MESSAGE ? (step.rank + 1 + pick(RANKS - 1)) % RANKS : pick(2);
-    step.count = 1 + pick(6);
-    step.first = pick(INTS - step.count + 1);
+    step.count = 1 + pick(12);
+    step.stride = 1 + pick(5);
+    step.first = pick(INTS - (step.count - 1) * step.stride);
     step.finished_at = NEVER;
     return step;
+}
+
+static uint64_t ints_of(const struct step *step)
+{
+    uint64_t ints = 0;
+    for (int i = 0; i < step->count; i++)
+        ints |= (uint64_t)1 << (step->first + i * step->stride);
+    return ints;
 }
 
 static bool races(const struct step *step)
 {
     for (const struct step *old = steps; step->verb <= SUM && old < steps + step_count; old++) {
-        bool overlaps = old->verb <= SUM && old->target == step->target &&
-                        old->first < step->first + step->count &&
-                        step->first < old->first + old->count;
+        bool overlaps =
+            old->verb <= SUM && old->target == step->target && (ints_of(old) & ints_of(step));
         int known = old->rank == step->rank ? step_count : heard[step->rank][old->rank];
         if (overlaps && (old->verb != step->verb || old->verb == PUT) && old->finished_at >= known)
             return true;
@@ -73,26 +81,35 @@ static void model(struct step step)
     steps[step_count++] = step;
 }
 
-static void take(struct step step)
+static void access_window(struct step step)
 {
     int *data = buffers[step_count];
-    int count = step.count;
+    MPI_Datatype type;
+    MPI_Type_vector(step.count, 1, step.stride, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    if (step.verb == PUT)
+        MPI_Put(data, step.count, MPI_INT, step.target, step.first, 1, type, win);
+    else if (step.verb == GET)
+        MPI_Get(data, step.count, MPI_INT, step.target, step.first, 1, type, win);
+    else
+        MPI_Accumulate(data, step.count, MPI_INT, step.target, step.first, 1, type, MPI_SUM, win);
+    MPI_Type_free(&type);
+}
+
+static void take(struct step step)
+{
     if (step.verb == BARRIER)
         MPI_Barrier(WORLD);
     else if (step.verb == MESSAGE)
         pass_message(step.rank, step.target);
     else if (step.rank != world_rank)
         return;
-    else if (step.verb == PUT)
-        MPI_Put(data, count, MPI_INT, step.target, step.first, count, MPI_INT, win);
-    else if (step.verb == GET)
-        MPI_Get(data, count, MPI_INT, step.target, step.first, count, MPI_INT, win);
-    else if (step.verb == SUM)
-        MPI_Accumulate(data, count, MPI_INT, step.target, step.first, count, MPI_INT, MPI_SUM, win);
     else if (step.verb == FLUSH)
         MPI_Win_flush(step.target, win);
-    else
+    else if (step.verb == FLUSH_LOCAL)
         MPI_Win_flush_local(step.target, win);
+    else
+        access_window(step);
 }
 
 static struct step pick_step_that(bool must_race)

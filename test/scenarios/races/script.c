@@ -3,7 +3,7 @@
  * send and receive lead from rank 1 to rank 2, or back. */
 #include "turns.h"
 
-enum { INTS = 8, FLAG = INTS - 1, MAX_STEPS = 1024 };
+enum { INTS = 32, FLAG = INTS - 1, MAX_STEPS = 1024 };
 
 static MPI_Win win;
 static int *memory;
@@ -20,9 +20,9 @@ static bool is(const char *step, const char *name)
 static void put_every_other(int displacement)
 {
     MPI_Datatype comb;
-    MPI_Type_vector(3, 1, 2, MPI_INT, &comb);
+    MPI_Type_vector(INTS / 2, 1, 2, MPI_INT, &comb);
     MPI_Type_commit(&comb);
-    MPI_Put(in, 3, MPI_INT, 0, displacement, 1, comb, win);
+    MPI_Put(in, INTS / 2, MPI_INT, 0, displacement, 1, comb, win); /* put_every_other */
     MPI_Type_free(&comb);
 }
 
@@ -93,6 +93,9 @@ static bool touch(const char *step)
         memory[0] = 1; /* store */
     else if (is(step, "store_next"))
         memory[1] = 1;
+    else if (is(step, "store_odd"))
+        for (int i = INTS - 1; i > 0; i -= 2)
+            memory[i] = i; /* store_odd */
     else if (is(step, "store_next_door"))
         memory[-INTS] = 1; /* store_next_door */
     else if (is(step, "clear"))

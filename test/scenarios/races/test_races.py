@@ -81,6 +81,7 @@ ORDERED_TOUCHES = [
     "fence 1:put fence 0:load 0:store fence 1:get fence",
     "fence 1:get 0:load fence",
     "fence 1:put 0:store_next fence",
+    "fence 1:put_even 0:store_odd fence",
     "1:lock 1:put 1:unlock 1~0 0:lock 0:store 0:unlock",
     passive("1:put 1:flush 1>0 0:load 0:clear 0>2 2:put"),
 ]
@@ -88,6 +89,8 @@ ORDERED_TOUCHES = [
 RACING_TOUCHES = {
     "fence 1:put 1~0 0:load fence": ("put", "load", "This load reads bytes 0 to 3"),
     "fence 0:store 0:sync 0~1 1:get fence": ("store", "get", "rank 0 writes them in a store"),
+    "fence 1:put_flag 0:store_odd fence": ("put_flag", "store_odd", "bytes 124 to 127"),
+    "fence 1:put_odd 0:store_odd fence": ("put_every_other", "store_odd", "bytes 4 to 7"),
     "fence 1:sum 0:clear fence": ("sum", "clear", "Call MPI_Win_fence"),
     "1:lock 1:put 1:unlock 1~0 0:load": ("put", "load", "declare the flag volatile"),
     "shared fence 2:get 1:store_next_door fence": ("get", "store_next_door", "window of rank 0"),
