@@ -3,6 +3,7 @@
  * Each operation is one expression over the compiler's vector types. A kernel's tail evaluates
  * it on vectors of one lane, so that it cannot differ from the body. */
 #include "dtype/kernels.h"
+#include "shm/copy.h"
 
 /* A comparison gives all ones in the lanes where it holds. */
 #define MASK(a) __typeof__((a) < (a))
@@ -28,15 +29,33 @@
 #define REAL_MIN(a, b) SELECT(IS_NUMBER(a) & ~((a) <= (b)), b, a)
 #define REAL_MAX(a, b) SELECT(IS_NUMBER(a) & ~((a) >= (b)), b, a)
 
-/* Applies `formula` to `width` bytes at a time for as long as they last. */
-#define SWEEP(type, width, formula)                                                                \
-    for (; at + (int64_t)(width) <= bytes; at += (width)) {                                        \
+static inline void fetch_operands(void *out, const void *left, const void *right, int64_t at)
+{
+    __builtin_prefetch((const char *)left + at);
+    fetch_line((char *)out + at, (const char *)right + at);
+}
+
+/* Returns up to where a kernel should go on fetching ahead. */
+static inline int64_t fetch_first_operands(void *out, const void *left, const void *right,
+                                           int64_t bytes)
+{
+    if (bytes < SHORTEST_FETCHED_AHEAD)
+        return 0;
+    for (int64_t at = 0; at < FETCHED_AHEAD; at += CACHE_LINE)
+        fetch_operands(out, left, right, at);
+    return bytes - FETCHED_AHEAD;
+}
+
+/* Applies `formula` to the next `width` bytes. */
+#define APPLY(type, width, formula)                                                                \
+    do {                                                                                           \
         typedef type lanes __attribute__((vector_size(width)));                                    \
         typedef lanes in_memory __attribute__((aligned(1), may_alias));                            \
         lanes a = *(const in_memory *)((const char *)left + at);                                   \
         lanes b = *(const in_memory *)((const char *)right + at);                                  \
         *(in_memory *)((char *)out + at) = (lanes)formula(a, b);                                   \
-    }
+        at += (width);                                                                             \
+    } while (0)
 
 #define DEFINE_KERNEL(level, op, format, type, formula)                                            \
     level##_TARGET static void level##_##op##_##format(void *out, const void *left,                \
@@ -44,8 +63,15 @@
     {                                                                                              \
         int64_t bytes = count * (int64_t)sizeof(type);                                             \
         int64_t at = 0;                                                                            \
-        _Pragma("GCC unroll 2") SWEEP(type, level##_WIDTH, formula)                                \
-            SWEEP(type, sizeof(type), formula)                                                     \
+        int64_t fetching_end = fetch_first_operands(out, left, right, bytes);                      \
+        while (bytes - at >= (int64_t)2 * level##_WIDTH) {                                         \
+            if (at < fetching_end)                                                                 \
+                fetch_operands(out, left, right, at + FETCHED_AHEAD);                              \
+            APPLY(type, level##_WIDTH, formula);                                                   \
+            APPLY(type, level##_WIDTH, formula);                                                   \
+        }                                                                                          \
+        while (at < bytes)                                                                         \
+            APPLY(type, sizeof(type), formula);                                                    \
     }
 
 #define LIST_KERNEL(level, op, format, type, formula)                                              \

@@ -11,15 +11,6 @@
 #include <immintrin.h>
 #endif
 
-enum { FETCHED_AHEAD = KIB, SHORTEST_FETCHED_AHEAD = 4 * KIB };
-
-/* The CPU's own prefetchers stop at every page, and stores ask for few lines at a time. */
-static inline void fetch_line(char *to, const char *from)
-{
-    __builtin_prefetch(from);
-    prefetch_for_writing(to);
-}
-
 /* Stores are aligned after the first line, and the last line may overlap the one before. */
 #define DEFINE_COPY(name, width, attributes)                                                       \
     typedef char name##_vector __attribute__((vector_size(width), aligned(1), may_alias));         \

@@ -35,6 +35,15 @@ copy_kernel *copy_kernel_here(enum store_kind kind);
 
 void copy_long(void *restrict to, const void *restrict from, size_t bytes);
 
+enum { FETCHED_AHEAD = KIB, SHORTEST_FETCHED_AHEAD = 4 * KIB };
+
+/* The CPU's own prefetchers stop at every page, and stores ask for few lines at a time. */
+static inline void fetch_line(char *to, const char *from)
+{
+    __builtin_prefetch(from);
+    prefetch_for_writing(to);
+}
+
 /* Two moves of `width` bytes, which may overlap, cover up to twice that. */
 static inline void copy_both_ends(char *to, const char *from, size_t bytes, size_t width)
 {
