@@ -158,7 +158,7 @@ struct peer *peer_on_lane(int lane)
 static bool open_lane(struct peer *peer, int lane)
 {
     /* Pairs with the stores in outbox_open_ring() and link_leave(). */
-    shm_offset ring = atomic_load(&runtime.process->lanes[lane]);
+    shm_offset ring = atomic_load(&peer_lanes(peer_self())[lane]);
     if (!ring)
         return false;
     /* The sender's datagrams all came before its ring. */

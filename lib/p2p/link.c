@@ -92,7 +92,7 @@ static void free_lane(const struct peer *sender, const struct peer *receiver, in
 {
     if (lane == NO_LANE)
         return;
-    shm_offset ring = atomic_exchange(&receiver->process->lanes[lane], 0);
+    shm_offset ring = atomic_exchange(&peer_lanes(receiver)[lane], 0);
     while (ring)
         ring = discard_ring(sender, receiver, ring);
     /* Pairs with the exchange in find_or_claim_lane(). */
@@ -134,7 +134,7 @@ void link_leave(struct link *link, struct peer *peer, int lane)
     futex_lock(lock_of_link_to(peer));
     if (peer->reader.ring)
         /* Pairs with the load in read_lane(), and with the exchange that discards the ring. */
-        atomic_store(&runtime.process->lanes[lane], peer->reader_offset);
+        atomic_store(&peer_lanes(peer_self())[lane], peer->reader_offset);
     link->ends[!we_keep] = (struct link_end){
         .write_position = peer->writer.position,
         .write_ring = segment_offset_of(&runtime.segment, peer->writer.ring, 1),

@@ -47,7 +47,7 @@ void outbox_open_ring(struct peer *peer)
         return;
     ring_count++;
     /* Pairs with the load in read_lane(). The next packet marks the lane as ready. */
-    atomic_store(&peer->process->lanes[peer->lane],
+    atomic_store(&peer_lanes(peer)[peer->lane],
                  start_ring(&peer->writer, transport.first_ring_cells));
     set_short_limit(peer, short_limit_of(peer));
 }

@@ -49,6 +49,11 @@ static inline bool peer_is_foreign(const struct peer *peer)
     return peer->segment != &runtime.segment;
 }
 
+static inline _Atomic shm_offset *peer_lanes(const struct peer *peer)
+{
+    return job_lanes(job_of(peer->segment), peer->rank);
+}
+
 /* Its pretend node. */
 static inline int peer_node(const struct peer *peer)
 {

@@ -14,7 +14,8 @@ static const uint64_t JOB_FORMAT = 0x52696e674d504904; /* "RingMPI" and a versio
 
 struct job *job_create(struct segment *segment, int size)
 {
-    size_t table_bytes = sizeof(struct job) + (size_t)size * sizeof(struct process);
+    size_t table_bytes = sizeof(struct job) + (size_t)size * (sizeof(struct process) +
+                                                              JOB_MAX_LANES * sizeof(shm_offset));
     uint64_t id;
     if (!random_fill(&id, sizeof id) || !segment_create(segment))
         return NULL;

@@ -49,9 +49,6 @@ struct process {
     _Atomic shm_offset connections; /* see shm/job/connections.h */
     _Atomic shm_offset guests;      /* who owns the lanes of other jobs */
     _Atomic shm_offset diagnosis;   /* what the process tells mpiexec and mpips about itself */
-
-    /* Each lane's first ring, in its sender's segment. */
-    alignas(LINE_PAIR) _Atomic shm_offset lanes[JOB_MAX_LANES];
 };
 
 enum { BOARD_BUCKETS = 1024 };
@@ -87,9 +84,16 @@ struct job {
     struct board_bucket {
         struct futex_lock lock;
         shm_offset first;
-    } boards[BOARD_BUCKETS]; /* see lib/collective/board.c */
-    struct process processes[];
+    } boards[BOARD_BUCKETS];    /* see lib/collective/board.c */
+    struct process processes[]; /* and then their lanes */
 };
+
+/* Each lane's first ring, in its sender's segment. They lie apart from their processes, so that
+ * looking at many bells touches few pages. */
+static inline _Atomic shm_offset *job_lanes(struct job *job, int rank)
+{
+    return (_Atomic shm_offset *)&job->processes[job->size] + (size_t)rank * JOB_MAX_LANES;
+}
 
 /* Creates a segment with a table for `size` ranks. Returns NULL with errno set. */
 struct job *job_create(struct segment *segment, int size);

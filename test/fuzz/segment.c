@@ -74,7 +74,7 @@ static void make_rank(int rank)
 {
     struct process *process = &world.processes[rank];
     struct rank_diagnosis *own = &world.diagnosis->ranks[rank];
-    expose(process, offsetof(struct process, lanes));
+    expose(process, sizeof *process);
     expose(own, offsetof(struct rank_diagnosis, roster.entries[1]));
     expose(&own->activity, offsetof(struct activity, calls[1]));
     expose(own->activity.items, sizeof *own->activity.items);
