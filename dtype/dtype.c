@@ -9,7 +9,7 @@ typedef __int128 wide;
 /* No distance or size may pass this, which leaves room to add two of them. */
 #define LARGEST ((wide)1 << 62)
 
-struct dtype dtype_byte;
+HOT_DATA struct dtype dtype_byte;
 
 void dtype_init_basic(struct dtype *type, const char *name, enum family family, enum format format,
                       int64_t external32_bytes)

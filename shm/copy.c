@@ -97,7 +97,7 @@ copy_kernel *copy_kernel_for(enum simd_level level, enum store_kind kind)
 
 size_t copy_inline_limit = COPY_INLINE_BYTES;
 /* Relaxed, because every thread would choose the same, and code needs no publishing. */
-static _Atomic(copy_kernel *) chosen;
+HOT_DATA static _Atomic(copy_kernel *) chosen;
 
 /* The sanitizers see into the C library's copies, and not into ours. */
 static void copy_watched(void *restrict to, const void *restrict from, size_t bytes)

@@ -23,7 +23,7 @@ static int64_t next_bar_limit(struct turns *turns)
     return (int64_t)(FIRST_PENALTY + count) * LONGEST_SLICE_NANOSECONDS;
 }
 
-bool turn_begins(struct turns *turns, int64_t yielded_at, int64_t now)
+HOT bool turn_begins(struct turns *turns, int64_t yielded_at, int64_t now)
 {
     int64_t latest = atomic_load_explicit(&turns->began_at, memory_order_relaxed);
     atomic_store_explicit(&turns->began_at, now, memory_order_relaxed);

@@ -26,8 +26,8 @@ _Atomic uint64_t wait_sleep_count;
 /* Threads may wait for the library's lock before there is a job, and while one joins it. */
 static struct turns turns_without_job[TURNS_CPUS];
 static struct turns *_Atomic all_turns = turns_without_job;
-static _Atomic enum cpu_supply supply;
-static _Atomic int64_t patience;
+HOT_DATA static _Atomic enum cpu_supply supply;
+HOT_DATA static _Atomic int64_t patience;
 static _Atomic int64_t nap = NAP_NANOSECONDS;
 
 void wait_configure(struct turns *turns, enum cpu_supply cpus, int64_t patience_nanoseconds)
@@ -66,8 +66,9 @@ static uint32_t choose_spin_steps(bool has_own_cpu)
     return supply == CPUS_ENOUGH && cpu_outlook.spin_steps == 0 ? BRIEF_SPIN_STEPS : 0;
 }
 
-/* Yields once, learns from it, and returns the time afterwards. */
-static int64_t yield(int64_t before)
+/* Yields once, learns from it, and returns the time afterwards. After a switch the CPU mispredicts
+ * every return, so the calls around this are kept few. */
+static ALWAYS_INLINE int64_t yield(int64_t before)
 {
     sched_yield();
     int64_t after = clock_nanoseconds();
@@ -109,7 +110,7 @@ bool wait_in_crowd_until(wait_condition *is_over, void *subject)
 }
 
 /* Returns whether to go on yielding. */
-static bool yield_again(struct waiter *waiter)
+static ALWAYS_INLINE bool yield_again(struct waiter *waiter)
 {
     if (!cpu_outlook.yielding_pays)
         return false;
@@ -165,7 +166,7 @@ static void nap_without_bell(void)
     note_turn_without_yield();
 }
 
-void waiter_give_way(struct waiter *waiter)
+HOT void waiter_give_way(struct waiter *waiter)
 {
     if (waiter->stage == WAITER_SPINS)
         waiter_enter(waiter, WAITER_YIELDS);

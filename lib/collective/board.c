@@ -128,7 +128,7 @@ bool board_await_room(struct board *board)
     return progress_until(slowest_have_moved, board, (struct wait_options){.limit = WAIT_AWAKE});
 }
 
-bool board_have_all_published(const struct board *board, int64_t number, int round)
+HOT bool board_have_all_published(const struct board *board, int64_t number, int round)
 {
     const struct slot *slots = board_slots(board, number, round);
     for (int rank = board->size - 1; rank >= 0; rank--)

@@ -121,7 +121,7 @@ static ALWAYS_INLINE bool advance(struct coll_run *run)
     return run->pending_sends + run->pending_receives == 0;
 }
 
-static inline bool can_advance(void *subject)
+HOT static inline bool can_advance(void *subject)
 {
     const struct coll_run *run = subject;
     for (const struct watch *each = run->watches; each < run->watches + run->watch_count; each++)
@@ -138,7 +138,7 @@ static inline void begin(struct coll_run *run)
         run->number = board_enter(run->board, run->awaits_all);
 }
 
-int execution_block(struct coll_run *run)
+HOT int execution_block(struct coll_run *run)
 {
     begin(run);
     while (!advance(run))

@@ -74,7 +74,7 @@ void publication_pack(const struct coll_run *run, const struct flow *first, char
 
 /* Where all wait for all, only the last to come wakes the others. Of two that come at once, the
  * fence makes one see the other. */
-void publication_wake_sleepers(const struct coll_run *run, const struct flow *first)
+HOT void publication_wake_sleepers(const struct coll_run *run, const struct flow *first)
 {
     atomic_thread_fence(memory_order_seq_cst);
     if (first->step.is_all_to_all &&

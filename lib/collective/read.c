@@ -10,7 +10,7 @@ struct expected {
     int peer;
 };
 
-static inline bool has_come(void *subject)
+HOT static inline bool has_come(void *subject)
 {
     const struct expected *expected = subject;
     return slot_holds(expected->slot, expected->number) ||
@@ -34,7 +34,7 @@ static bool look_for_peer(struct coll_run *run, const struct step *step)
     return false;
 }
 
-bool read_await_peer(struct coll_run *run, const struct step *step)
+HOT bool read_await_peer(struct coll_run *run, const struct step *step)
 {
     if (run->form != FORM_BLOCKING || !list_is_empty(&run->pending))
         return look_for_peer(run, step);

@@ -27,8 +27,8 @@ static void call_user(const struct stretch *stretch, char *target, const char *l
 
 /* Returns where the result is: in `target`, unless there is one operand. The target is first
  * written with the last operand, so it may be any of them. */
-static const char *fold_run(const struct stretch *stretch, int first, int count, char *target,
-                            char *spare)
+HOT static const char *fold_run(const struct stretch *stretch, int first, int count, char *target,
+                                char *spare)
 {
     const struct folding *folding = stretch->folding;
     if (count == 1)
@@ -45,7 +45,8 @@ static const char *fold_run(const struct stretch *stretch, int first, int count,
     return target;
 }
 
-void fold_many(const struct folding *folding, int operand_count, char *target, int64_t unit_count)
+HOT void fold_many(const struct folding *folding, int operand_count, char *target,
+                   int64_t unit_count)
 {
     struct stretch stretch = {.folding = folding};
     for (; unit_count > 0; unit_count -= stretch.unit_count) {

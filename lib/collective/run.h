@@ -24,8 +24,8 @@ struct flow {
     int64_t bytes;          /* of its block, which is its target if it has one, or its source */
     uintptr_t start;        /* of its block if that is one run of bytes, or else 0 */
     int64_t place;          /* of its block, if the writer's blocks lie in a row */
-    int64_t unit_count;     /* of a reduction */
     struct step step;
+    int64_t unit_count; /* of a reduction */
     int64_t piece_bytes, staged_bytes;
     bool swaps; /* its stream may use swapped chunks */
 

@@ -11,9 +11,9 @@
 enum { TURNS_BEFORE_FAVOUR = 1000 };
 
 THREAD_LOCAL struct lock_user lock_user = {.obstacles = LOCK_NOT_FAVOURED};
-_Atomic int lock_contenders;
+HOT_DATA _Atomic int lock_contenders;
 struct list lock_waiters = LIST_INITIALIZER(lock_waiters);
-struct lock_waiter *lock_poller;
+HOT_DATA struct lock_waiter *lock_poller;
 
 static pthread_key_t thread_exit;
 static bool can_favour;
@@ -149,7 +149,7 @@ void lock_wake_all_waiters(void)
         doorbell_wake(waiter_of(link)->bell);
 }
 
-int lock_suspend_as(struct lock_waiter *waiter)
+HOT int lock_suspend_as(struct lock_waiter *waiter)
 {
     INVARIANT(lock_user.has_mutex || !lock_holds() || list_is_empty(&lock_waiters));
     struct doorbell *last = lock_user.has_mutex ? ring_waiters(waiter != NULL) : NULL;
@@ -205,7 +205,7 @@ void lock_allow_favour(bool is_allowed)
         atomic_fetch_or_explicit(&lock_user.obstacles, LOCK_NOT_FAVOURED, memory_order_relaxed);
 }
 
-void lock_resume(int holds)
+HOT void lock_resume(int holds)
 {
     if (holds == 0)
         return;
@@ -214,7 +214,7 @@ void lock_resume(int holds)
         take_mutex(holds);
 }
 
-void lock_resume_as(struct lock_waiter *waiter, int holds)
+HOT void lock_resume_as(struct lock_waiter *waiter, int holds)
 {
     lock_resume(holds);
     list_remove(&waiter->link);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-struct observer observers[MAX_LISTENERS + 1];
+HOT_DATA struct observer observers[MAX_LISTENERS + 1];
 
 void observers_dismiss(void)
 {

@@ -69,7 +69,7 @@ struct observer {
 
     /* MPI_Test or one of its kin has looked for work, since what it asks for is not ready. */
     void (*polled)(bool has_moved);
-    /* A thread that waits is about to give up its CPU. `awaited` may be NULL. */
+    /* A thread that waits is about to give up its CPU again. `awaited` may be NULL. */
     void (*idle)(const struct awaited *awaited);
     /* Around a sleep with no time limit, until the bell no longer has the value `armed`. So many
      * threads cannot leave their waits before then. */

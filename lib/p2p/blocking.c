@@ -65,8 +65,8 @@ static bool take_from_ring(struct peer *source, struct envelope pattern, struct 
 }
 
 /* It first tries to take its message straight from the ring, with no request. */
-int receive_blocking(struct peer *source, struct envelope pattern, struct buffer buffer,
-                     MPI_Status *status)
+HOT int receive_blocking(struct peer *source, struct envelope pattern, struct buffer buffer,
+                         MPI_Status *status)
 {
     if (buffer_is_dense(buffer) && may_bypass_queues(source, pattern) &&
         take_from_ring(source, pattern, buffer, status))

@@ -14,8 +14,8 @@ enum {
     MAX_PACKETS_PER_POLL = 64,
 };
 
-static struct peer *watched[MAX_WATCHED];
-static int watched_count;
+HOT_DATA static struct peer *watched[MAX_WATCHED];
+HOT_DATA static int watched_count;
 static struct peer *guests[JOB_MAX_LANES - JOB_MAX_RANKS];
 
 static void start_reading(struct peer *peer, shm_offset ring)
@@ -90,7 +90,7 @@ static bool must_turn_to_sends(const struct ring_record *record, int64_t *piece_
 
 /* Stops early when the last posted receive is matched: the next message's receive is probably
  * about to be posted, and the ring is the cheapest place for it to wait. */
-static void drain(struct peer *peer)
+HOT static void drain(struct peer *peer)
 {
     const struct ring_record *record;
     int64_t piece_bytes = 0;
@@ -192,7 +192,7 @@ static void answer_entrance(void)
     }
 }
 
-bool inbox_poll(void)
+HOT bool inbox_poll(void)
 {
     bool found = false;
     for (int i = 0; i < watched_count; i++) {

@@ -33,7 +33,7 @@ static bool run_tasks(void)
     return moved;
 }
 
-bool progress_poll(void)
+HOT bool progress_poll(void)
 {
     bool moved = inbox_poll();
     if (!list_is_empty(&scheduled_tasks))
@@ -89,17 +89,19 @@ static void choose_bell(struct waiting_thread *self)
         self->waiter = (struct waiter){.bell = bell};
 }
 
-static void restart(struct waiting_thread *self)
+static inline void restart(struct waiting_thread *self)
 {
     if (unlikely(self->waiter.stage >= WAITER_NAPS))
         choose_bell(self);
     waiter_reset(&self->waiter);
 }
 
-static void pause_without_lock(struct waiting_thread *self)
+static ALWAYS_INLINE void pause_without_lock(struct waiting_thread *self)
 {
     INVARIANT(lock_holds() > 0);
-    ANNOUNCE(idle, self->how.awaited);
+    /* Where ranks share a CPU, most waits end with their first yield. */
+    if (self->waiter.stage != WAITER_SPINS)
+        ANNOUNCE(idle, self->how.awaited);
     choose_bell(self);
     bool is_poller = !lock_poller;
     if (is_poller)
@@ -122,7 +124,7 @@ static void pause_without_lock(struct waiting_thread *self)
         waiter_enter(&self->waiter, WAITER_NAPS);
 }
 
-static void pause_once(struct waiting_thread *self)
+static ALWAYS_INLINE void pause_once(struct waiting_thread *self)
 {
     if (IS_TAKEN_OVER(wait_stalled, self->waiter.stage == WAITER_SPINS && self->waiter.steps == 0,
                       self->how.is_internal)) {
@@ -143,13 +145,13 @@ static void let_others_in(void)
         lock_wake_due_waiters();
 }
 
-__attribute__((noinline)) static bool keep_waiting(wait_condition *is_over, void *subject,
-                                                   struct wait_options how)
+/* `moved` is the outcome of a first poll. */
+HOT __attribute__((noinline)) static bool keep_waiting(wait_condition *is_over, void *subject,
+                                                       struct wait_options how, bool moved)
 {
     struct waiting_thread self = {.is_over = is_over, .subject = subject, .how = how};
     bool has_ended;
-    do {
-        bool moved = progress_poll();
+    for (;; moved = progress_poll()) {
         if (moved)
             restart(&self);
         else
@@ -157,12 +159,15 @@ __attribute__((noinline)) static bool keep_waiting(wait_condition *is_over, void
         has_ended = is_over(subject);
         if (moved && !has_ended)
             let_others_in();
-    } while (!has_ended && (how.limit == WAIT_FOREVER || self.waiter.stage < WAITER_NAPS));
+        if (has_ended || (how.limit != WAIT_FOREVER && self.waiter.stage >= WAITER_NAPS))
+            break;
+    }
     restart(&self);
     return has_ended;
 }
 
-bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait_options how)
+HOT bool progress_until_slowly(wait_condition *is_over, void *subject, struct wait_options how)
 {
-    return (progress_poll() && is_over(subject)) || keep_waiting(is_over, subject, how);
+    bool moved = progress_poll();
+    return (moved && is_over(subject)) || keep_waiting(is_over, subject, how, moved);
 }

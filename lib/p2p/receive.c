@@ -281,7 +281,7 @@ static ALWAYS_INLINE void accept(struct peer *peer, const struct short_packet *p
     }
 }
 
-void receive_on_short(struct peer *peer, const struct short_packet *packet)
+HOT void receive_on_short(struct peer *peer, const struct short_packet *packet)
 {
     accept(peer, packet, PACKET_SHORT, false);
 }

@@ -24,7 +24,7 @@ enum spill { NO_SPILL, SPILL_WITHIN_BACKLOG, ANY_SPILL };
 
 struct list offered_sends = LIST_INITIALIZER(offered_sends);
 int64_t pending_send_count;
-struct protocol_counter protocol_counters[PROTOCOL_COUNT];
+HOT_DATA struct protocol_counter protocol_counters[PROTOCOL_COUNT];
 
 static void finish(struct transfer *send)
 {

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-struct runtime runtime;
-struct peer *world_peers;
+HOT_DATA struct runtime runtime;
+HOT_DATA struct peer *world_peers;
 struct list scheduled_tasks = LIST_INITIALIZER(scheduled_tasks);
 bool tasks_may_move;
 

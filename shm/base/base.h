@@ -5,11 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <time.h>
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define COLD __attribute__((cold))
+/* What every wait touches lies together, since ranks that share a CPU lose its TLB at each turn. */
+#define HOT __attribute__((hot))
+#define HOT_DATA __attribute__((section(".data")))
 #define HIDDEN __attribute__((visibility("hidden")))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
@@ -78,7 +82,12 @@ static inline uint64_t mix64(uint64_t value)
 }
 
 /* Nanoseconds on the monotonic clock, which all processes share. */
-int64_t clock_nanoseconds(void);
+static inline int64_t clock_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
 
 /* A signal may end it early. */
 void sleep_microseconds(int64_t microseconds);

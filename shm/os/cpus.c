@@ -56,7 +56,7 @@ int64_t cpu_private_cache_bytes(void)
 #endif
 }
 
-int cpu_current(void)
+HOT int cpu_current(void)
 {
     return sched_getcpu();
 }
