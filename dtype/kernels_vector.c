@@ -72,6 +72,7 @@ static inline int64_t fetch_first_operands(void *out, const void *left, const vo
         }                                                                                          \
         while (at < bytes)                                                                         \
             APPLY(type, sizeof(type), formula);                                                    \
+        level##_LEAVE;                                                                             \
     }
 
 #define LIST_KERNEL(level, op, format, type, formula)                                              \
@@ -109,12 +110,14 @@ typedef reduce_kernel *const kernel_table[FORMAT_COUNT][REDUCE_KERNEL_COUNT];
 
 #define BASELINE_WIDTH 16
 #define BASELINE_TARGET
+#define BASELINE_LEAVE
 KERNELS(DEFINE_KERNEL, BASELINE)
 static kernel_table baseline_kernels = {KERNELS(LIST_KERNEL, BASELINE)};
 
 #if defined(__x86_64__)
 #define AVX2_WIDTH 32
 #define AVX2_TARGET __attribute__((target("avx2")))
+#define AVX2_LEAVE LEAVE_AVX()
 KERNELS(DEFINE_KERNEL, AVX2)
 static kernel_table wide_kernels = {KERNELS(LIST_KERNEL, AVX2)};
 #else

@@ -12,7 +12,7 @@
 #endif
 
 /* Stores are aligned after the first line, and the last line may overlap the one before. */
-#define DEFINE_COPY(name, width, attributes)                                                       \
+#define DEFINE_COPY(name, width, attributes, leave)                                                \
     typedef char name##_vector __attribute__((vector_size(width), aligned(1), may_alias));         \
     attributes static inline void name##_line(char *to, const char *from)                          \
     {                                                                                              \
@@ -27,6 +27,7 @@
     {                                                                                              \
         if (bytes <= CACHE_LINE) {                                                                 \
             copy_both_ends(to, from, bytes, COPY_INLINE_BYTES);                                    \
+            leave;                                                                                 \
             return;                                                                                \
         }                                                                                          \
         size_t at = CACHE_LINE - (uintptr_t)to % CACHE_LINE, last = bytes - CACHE_LINE;            \
@@ -43,12 +44,13 @@
         for (; at < last; at += CACHE_LINE)                                                        \
             name##_line((char *)to + at, (const char *)from + at);                                 \
         name##_line((char *)to + last, (const char *)from + last);                                 \
+        leave;                                                                                     \
     }
 
-DEFINE_COPY(copy_baseline, 16, )
+DEFINE_COPY(copy_baseline, 16, , )
 #if defined(__x86_64__)
 /* Wider loads would all straddle lines where the two buffers are not aligned alike. */
-DEFINE_COPY(copy_avx2, 32, __attribute__((target("avx2"))))
+DEFINE_COPY(copy_avx2, 32, __attribute__((target("avx2"))), LEAVE_AVX())
 
 enum { ALIASING_PERIOD = 4 * KIB };
 
@@ -77,6 +79,7 @@ __attribute__((target("avx2"))) static void copy_streaming(void *restrict to,
     copy_bytes((char *)to + at, (const char *)from + at, bytes - at);
     /* A release store does not order streaming stores before it. */
     _mm_sfence();
+    LEAVE_AVX();
 }
 #endif
 

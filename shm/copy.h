@@ -35,6 +35,10 @@ copy_kernel *copy_kernel_here(enum store_kind kind);
 
 void copy_long(void *restrict to, const void *restrict from, size_t bytes);
 
+/* Ends a kernel that has used AVX. Until this, SSE code such as the program's runs several times as
+ * slowly, and compilers add it by themselves only at -O2. */
+#define LEAVE_AVX() __builtin_ia32_vzeroupper()
+
 enum { FETCHED_AHEAD = KIB, SHORTEST_FETCHED_AHEAD = 4 * KIB };
 
 /* The CPU's own prefetchers stop at every page, and stores ask for few lines at a time. */

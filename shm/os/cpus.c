@@ -20,9 +20,6 @@ enum { MOST_CACHES = 8 };
 enum simd_level cpu_widest_simd(void)
 {
 #if defined(__x86_64__)
-    /* Zen 4 and Sapphire Rapids are the first with both, and the first to keep their clocks. */
-    if (CPU_FEATURE_ACTIVE(AVX512_VBMI2) && CPU_FEATURE_ACTIVE(AVX512_BF16))
-        return SIMD_AVX512;
     if (CPU_FEATURE_ACTIVE(AVX2))
         return SIMD_AVX2;
 #endif

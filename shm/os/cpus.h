@@ -6,10 +6,10 @@
 enum simd_level {
     SIMD_BASELINE, /* SSE2 on x86-64, NEON on aarch64 */
     SIMD_AVX2,
-    SIMD_AVX512,
+    SIMD_AVX512, /* only a value of RINGMPI_SIMD */
 };
 
-/* Leaves out vectors that would lower the clock, and so slow the program's own code. */
+/* Leaves out AVX-512, which lowers the clock of many CPUs, and so slows the program's own code. */
 enum simd_level cpu_widest_simd(void);
 
 /* Whether x86's `rep movsb` moves whole cache lines. */

@@ -14,14 +14,12 @@
 enum x86_register { EAX, EBX, ECX, EDX };
 
 /* The bits of XCR0 that say that the kernel saves these registers. */
-enum { NO_STATE = 0, YMM_STATE = 0x6, ZMM_STATE = 0xe6 };
+enum { NO_STATE = 0, YMM_STATE = 0x6 };
 
 /* The arguments of x86_has() for each feature. */
 #define FEATURE_OSXSAVE 1, 0, ECX, 27, NO_STATE
 #define FEATURE_AVX2 7, 0, EBX, 5, YMM_STATE
 #define FEATURE_ERMS 7, 0, EBX, 9, NO_STATE
-#define FEATURE_AVX512_VBMI2 7, 0, ECX, 6, ZMM_STATE
-#define FEATURE_AVX512_BF16 7, 1, EAX, 5, ZMM_STATE
 #define FEATURE_SSE4A 0x80000001, 0, ECX, 6, NO_STATE
 
 #define CPU_FEATURE_ACTIVE(name) x86_has(FEATURE_##name)

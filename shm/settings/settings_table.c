@@ -22,7 +22,7 @@ const struct setting settings[SETTING_COUNT] = {
                                    NULL, "transport",
                                    "How long a rank with its own CPU polls before it sleeps"},
     [SETTING_SIMD] = {"RINGMPI_SIMD", SETTING_CHOICE, "avx512", 0, 0, simd_choices, "transport",
-                      "Widest vectors to use: baseline, avx2 or avx512"},
+                      "Widest vectors to allow: baseline, avx2 or avx512"},
     [SETTING_CORES] = {"RINGMPI_CORES", SETTING_NUMBER, "0", 0, 65536, NULL, "collectives",
                        "Cores to assume when picking algorithms; 0 counts them"},
     [SETTING_ALGORITHM] = {"RINGMPI_ALGORITHM", SETTING_TEXT, "", 0, 0, NULL, "collectives",

@@ -10,6 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 static struct segment segment;
 
 static void open_segment(void)
@@ -249,10 +253,37 @@ START_TEST(every_kernel_copies_every_length_and_alignment)
 }
 END_TEST
 
+/* False also where the CPU cannot tell. */
+static bool has_dirty_wide_registers(void)
+{
+    unsigned in_use = 0;
+#if defined(__x86_64__)
+    enum { STATE_LEAF = 0xd, TELLS_STATE_IN_USE = 4, UPPER_HALVES = 4 };
+    unsigned features = 0, unused;
+    if (__get_cpuid_count(STATE_LEAF, 1, &features, &unused, &unused, &unused) &&
+        features & TELLS_STATE_IN_USE)
+        __asm__ volatile("xgetbv" : "=a"(in_use), "=d"(unused) : "c"(1));
+    in_use &= UPPER_HALVES;
+#endif
+    return in_use;
+}
+
+START_TEST(no_kernel_leaves_the_programs_sse_code_slow)
+{
+    static char from[KIB], to[KIB];
+    memset(from, 1, sizeof from);
+    for (enum store_kind kind = 0; kind < STORE_KIND_COUNT; kind++) {
+        copy_kernel_for(cpu_simd_level(), kind)(to, from, sizeof from);
+        ck_assert(!has_dirty_wide_registers());
+    }
+}
+END_TEST
+
 UNIT_MAIN(the_segment_never_has_a_name_to_leave_behind, blocks_are_zeroed_and_never_overlap,
           a_large_block_gives_its_pages_back,
           small_blocks_freed_in_any_order_merge_and_give_their_pages_back,
           a_block_that_is_freed_for_reuse_keeps_its_pages, extents_agree_with_a_table_of_flags,
           a_pool_reuses_only_returned_chunks,
           chunks_are_swapped_only_where_data_flows_both_ways_and_stay_few,
-          every_kernel_copies_every_length_and_alignment)
+          every_kernel_copies_every_length_and_alignment,
+          no_kernel_leaves_the_programs_sse_code_slow)
