@@ -172,6 +172,9 @@ void recording_add_world(struct recording *recording, const struct world *world)
     recording->duration = duration_with(recording, world);
     recording->is_virtual |= world->diagnosis->has_virtual_time != 0;
     size_t track_count = (size_t)recording->track_count + (size_t)world->size;
+    int cpu_count = job_of(world->segment)->cpu_count;
+    if (!recording->is_virtual && cpu_count > 0 && world->size > cpu_count)
+        recording->shared_cpu_count = cpu_count;
     recording->tracks = reallocate(recording->tracks, track_count * sizeof *recording->tracks);
     for (int rank = 0; rank < world->size; rank++) {
         struct track *track = &recording->tracks[recording->track_count++];

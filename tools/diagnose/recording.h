@@ -58,6 +58,7 @@ struct recording {
     const char *failure; /* NULL if the job succeeded */
     int64_t started_at, duration;
     bool is_virtual;      /* its time, under --network */
+    int shared_cpu_count; /* 0 unless the ranks outnumbered their CPUs */
     struct track *tracks; /* the ranks of a world follow each other */
     int track_count;
     struct recorded_site **sites;

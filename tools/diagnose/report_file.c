@@ -145,6 +145,8 @@ void report_file_write(FILE *out, const struct recording *recording)
             REPORT_FORMAT_VERSION, recording->duration);
     if (recording->is_virtual)
         fputs(",\"virtual\":true", out);
+    if (recording->shared_cpu_count)
+        fprintf(out, ",\"sharedCpus\":%d", recording->shared_cpu_count);
     fputs(",\n\"command\":", out);
     json_string(out, recording->command);
     fputs(",\n\"failure\":", out);

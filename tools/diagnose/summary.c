@@ -152,6 +152,9 @@ void summary_print(FILE *out, const struct recording *recording)
             time_figure((double)recording->duration).text,
             recording->is_virtual ? " of virtual time" : "", 100 * total.nanoseconds / thread_time,
             100 * total.waiting / thread_time);
+    if (recording->shared_cpu_count)
+        fprintf(out, "  They shared %d CPU%s, so the waiting includes each other's turns.\n",
+                recording->shared_cpu_count, recording->shared_cpu_count == 1 ? "" : "s");
     print_table(out, recording, false);
     print_table(out, recording, true);
     print_late_ranks(out, recording);

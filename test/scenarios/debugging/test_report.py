@@ -2,10 +2,12 @@
 
 import html
 import json
+import os
 import re
 import unittest
 
 from ..browser import CHROMIUM, data_of, document_of
+from ..support import BIN
 from .support import HERE, Debugging, place
 
 SOURCE = HERE / "recorded.c"
@@ -46,6 +48,15 @@ class Report(Debugging):
                         if (kind, track) == ("late sender", 1)]
         self.assertIn(f"late at {place(SOURCE, 'send_int(2, 0)')}", late_site["stack"])
         self.assertIn(1, [track for track, start, end in run["criticalPath"] if end - start > 2e8])
+
+    def test_ranks_that_share_cpus_are_told_so(self):
+        one_cpu = ["taskset", "-c", min(os.sched_getaffinity(0)), BIN / "mpiexec", "--summary",
+                   "--report", "run.html"]
+        for ranks, shared in ((1, None), (2, 1)):
+            result = self.command(*one_cpu, "-n", ranks, self.program("recorded.c"), "messages")
+            self.assertEqual("They shared 1 CPU," in result.stderr, bool(shared), result.stderr)
+            run = data_of((self.folder / "run.html").read_text(encoding="utf-8"))
+            self.assertEqual(run.get("sharedCpus"), shared)
 
     @unittest.skipUnless(CHROMIUM, "chromium is not installed")
     def test_page(self):
