@@ -12,7 +12,7 @@ class Package(Installed):
         self.assert_works_for_a_plain_user(prefix / "bin/mpicc", mpiexec, prefix)
         for abi in ("standard", "mpich", "openmpi"):
             self.output_of(prefix / "bin/mpicxx", f"--abi={abi}", PROJECT / "hello.cpp")
-            self.assertIn("2 RingMPI", self.output_of(prefix / "bin/mpirun", "-n", 2, "./a.out"))
+            self.assertIn("3 RingMPI", self.output_of(prefix / "bin/mpirun", "-n", 3, "./a.out"))
             self.output_of(prefix / "bin/mpifort", f"--abi={abi}", FORTRAN / "portable.f90",
                            FORTRAN / "expect.f90")
             self.assertEqual(self.output_of(mpiexec, "-n", 2, "./a.out"), "passed\n")

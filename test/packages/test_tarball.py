@@ -39,7 +39,8 @@ class Tarball(Package):
         needs = self.output_of("objdump", "-p", *binaries)
         self.assertLessEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))), 17)
         self.assertEqual(re.findall(r"(?:RPATH|RUNPATH) +(?:\S*:)?/.*", needs), [])
-        self.assertEqual(re.findall(r"NEEDED +(?!libmpi|ld-|lib(?:c|m|dl|pthread)\.).*", needs), [])
+        self.assertEqual(set(re.findall(r"NEEDED +lib(?!mpi)(\w+)", needs)),
+                         {"c", "dl", "m", "pthread"})
         self.assertEqual(self.output_of(self.prefix / "bin/mpifort", "-showme:command"),
                          "gfortran\n")
 
