@@ -30,7 +30,7 @@ test: test-programs
 test-openmpi:
 	$(MAKE) test JOB_ABI=openmpi JOB_CFLAGS="-O1 -g1" ONLY="$(or $(ONLY),jobs)"
 
-.PHONY: test-manual
+.PHONY: test-manual course-pictures
 test-manual: all
 	BUILD=$(BUILD) MANUAL_TARGET=$@ TIME_LIMIT=900 $(PYTHON) test/run.py scenarios/test_manual
 
@@ -39,6 +39,9 @@ EXPLORE_PROGRAMS ?= 1000
 test-explore: all
 	BUILD=$(BUILD) EXPLORE_PROGRAMS=$(EXPLORE_PROGRAMS) $(PYTHON) -m unittest discover --verbose \
 		--start-directory test/scenarios/explore --top-level-directory .
+
+course-pictures: all
+	BUILD=$(BUILD) $(PYTHON) -m test.manual.pictures
 
 # `make soak` runs the stress scenarios at full size; see test/README.md.
 SOAK_SECONDS ?= 600

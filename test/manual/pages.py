@@ -16,7 +16,7 @@ PIECE = re.compile(r"(?ms)^```(?P<language>[^\n]*)\n(?P<fenced>.*?)^```"
                    r"|`(?P<inline>[^`]+)`")
 # Shorter mentions, such as `mpiexec --check`, only name a flag.
 WHOLE_INLINE_COMMAND = re.compile(r"mpiexec .* \./\w|make\b")
-NUMBER = r" *\d+(?:\.\d+)?"
+NUMBER = r" *\d+(?:\.\d+)?(?: [mun]?s\b *)?"
 
 
 @dataclass

@@ -15,9 +15,13 @@ def data_of(page):
     return json.loads(re.search(r'(?s)"application/json">(.*?)</script>', page)[1])
 
 
+def browser_command(folder):
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    return [CHROMIUM, "--headless", "--disable-gpu", *OFFLINE, *as_root,
+            f"--user-data-dir={folder}/profile"]
+
+
 def document_of(scenario, path):
     """The page's HTML after its scripts have run."""
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    return scenario.output_of(CHROMIUM, "--headless", "--disable-gpu", *OFFLINE, *as_root,
-                              f"--user-data-dir={scenario.folder}/profile", "--dump-dom",
-                              path.as_uri(), encoding="utf-8")
+    return scenario.output_of(*browser_command(scenario.folder), "--dump-dom", path.as_uri(),
+                              encoding="utf-8")

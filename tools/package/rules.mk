@@ -8,7 +8,7 @@ install uninstall: export RINGMPI_TARGET = $(DESTDIR)$(PREFIX)
 MANUAL_PAGES := $(patsubst docs/man/%,$(BUILD)/share/man/man1/%,$(wildcard docs/man/*.1)) \
                 $(BUILD)/share/man/man1/mpiCC.1
 DOCUMENTS := $(addprefix $(BUILD)/share/doc/ringmpi/,README.md LICENSE \
-               $(wildcard docs/*.md docs/examples/*.* docs/examples/*/*.*))
+               $(wildcard docs/*.md docs/images/* docs/examples/*.* docs/examples/*/*.*))
 
 $(BUILD)/share/doc/ringmpi/%: %
 	install -D -m 644 $< $@
