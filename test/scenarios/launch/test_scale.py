@@ -8,7 +8,7 @@ import unittest
 
 from ..browser import CHROMIUM, data_of, document_of
 from ..support import EXAMPLES
-from .support import MPIEXEC, Launch
+from .support import HERE, MPIEXEC, Launch
 
 ONE_CPU = ("taskset", "-c", min(os.sched_getaffinity(0)), MPIEXEC)
 
@@ -39,6 +39,25 @@ class Scale(Launch):
                      for part in ("computing", "communicating", "waiting")]
             self.assertAlmostEqual(sum(parts), seconds, delta=1e-8)
             self.assertGreater(parts[1], 0)
+
+    def study_in_virtual_time(self, *milliseconds):
+        result = self.mpiexec("--scale", "1,2,16", "--network", "latency=100us,compute=off",
+                              "--csv", "runs.csv", self.compile_once(HERE / "shared_work.c"),
+                              *milliseconds)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertNotIn("warning", result.stderr)
+        return result.stdout
+
+    def test_virtual_time_is_split_and_the_laws_find_the_serial_part(self):
+        output = self.study_in_virtual_time(1, 8)
+        self.assertIn("Strong scaling in virtual time, on the network latency=100us", output)
+        self.assertRegex(output, r"Amdahl's law: as if 1[23]\.\d% of the time on 1 rank")
+        # Rank 1 waits 1 ms and receives for 0.1 ms, which rank 0 has to wait for at the end.
+        for part, expected in (("", 5.1), ("computing_", 4.5), ("communicating_", 0.05),
+                               ("waiting_", 0.55)):
+            self.assertAlmostEqual(float(self.rows()[1][f"{part}seconds"]) * 1e3, expected, 2, part)
+        self.assertRegex(self.study_in_virtual_time(0, "{n}"),
+                         r"Gustafson's law: as if 1[0-4]\.\d%")
 
     def test_formulas_make_it_weak_scaling(self):
         words = ["{n}", "x={ 100 * N }:{2.5*n}", "{10*sqrt(n)}", "{10*cbrt(n)}", "${n}", '{"n":1}']
