@@ -157,7 +157,9 @@ function drawAxis() {
     fill("#dde2e9", x, 2, x + 1, topOf(rows.length));
     pen.fillStyle = "#5f6b7a";
     const value = (tick * step) / 1000 ** unit;
-    pen.fillText(`${value.toFixed(decimals)} ${TIME_UNITS[unit]}`, x + 4, 9);
+    const text = `${value.toFixed(decimals)} ${TIME_UNITS[unit]}`;
+    const fits = x + 4 + pen.measureText(text).width <= labelWidth + view.width;
+    if (fits) pen.fillText(text, x + 4, 9);
   }
 }
 
