@@ -16,6 +16,8 @@ enum {
     MOST_WINS = 256,
 };
 
+enum { PIECES_AVERAGED = 4, LEAST_READING_COST = 100, MOST_READING_COST = 100 * 1000 };
+
 bool direct_admits_kernel(void)
 {
     return transport.kernel_copy != KERNEL_COPY_NEVER && !memory_is_watched();
@@ -73,9 +75,23 @@ bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struc
     return is_done;
 }
 
-static struct contest *contest_for(const struct transfer *send)
+static struct contest *contest_for(const struct transfer *transfer)
 {
-    return &send->peer->pipeline->contests[floor_log2((uint64_t)send->bytes)];
+    return &transfer->peer->pipeline->contests[floor_log2((uint64_t)transfer->bytes | 1)];
+}
+
+void direct_note_reading(const struct transfer *receive, int64_t bytes, int64_t nanoseconds)
+{
+    int32_t *average = &contest_for(receive)->reading_cost;
+    /* The limit keeps one interrupt from counting for much. */
+    int64_t cost = min64(nanoseconds * KIB / bytes, 2 * (int64_t)*average + LEAST_READING_COST);
+    *average = (int32_t)min64((*average * (PIECES_AVERAGED - 1) + cost) / PIECES_AVERAGED,
+                              MOST_READING_COST);
+}
+
+int32_t direct_reading_cost(const struct transfer *receive)
+{
+    return contest_for(receive)->reading_cost;
 }
 
 bool direct_pays(const struct transfer *send)
@@ -97,9 +113,9 @@ void direct_note_cost(const struct transfer *send)
     } else if (cost + cost / 4 < contest->pipeline_cost) {
         contest->losses = 0;
         if (++contest->wins == MOST_WINS)
-            *contest = (struct contest){0};
+            *contest = (struct contest){.reading_cost = contest->reading_cost};
     } else if (++contest->losses == TRIES || send->bytes > LONGEST_CACHED_MESSAGE) {
         int defeats = contest->wins > TRIES ? 0 : (int)min64(contest->defeats + 1, MOST_DEFEATS);
-        *contest = (struct contest){.defeats = defeats};
+        *contest = (struct contest){.reading_cost = contest->reading_cost, .defeats = defeats};
     }
 }

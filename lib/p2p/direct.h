@@ -37,3 +37,7 @@ bool direct_ask_kernel(struct transfer *transfer, bool writes, void *here, struc
  * that could have. */
 bool direct_pays(const struct transfer *send);
 void direct_note_cost(const struct transfer *send);
+
+/* The receiver times the pieces that it reads, and tells senders what they cost it of late. */
+void direct_note_reading(const struct transfer *receive, int64_t bytes, int64_t nanoseconds);
+int32_t direct_reading_cost(const struct transfer *receive);

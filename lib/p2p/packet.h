@@ -67,7 +67,8 @@ struct reply_body {
         struct { /* PACKET_MATCHED */
             transfer_token receive;
             struct remote_buffer target;
-            bool is_direct; /* the receiver wants no pieces */
+            bool is_direct;       /* the receiver wants no pieces */
+            int32_t reading_cost; /* see struct contest */
         };
         struct { /* PACKET_READ and PACKET_WRITTEN */
             int64_t bytes, refused_bytes, nanoseconds;

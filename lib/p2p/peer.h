@@ -8,7 +8,8 @@
 
 /* How the kernel's copy has fared against the pipeline, for messages of about one size. */
 struct contest {
-    int64_t pipeline_cost;
+    int64_t pipeline_cost;       /* nanoseconds for a KiB, on both sides together */
+    int32_t reading_cost;        /* this process's part of that, when it receives */
     int pipelined, wins, losses; /* messages of this round; the losses are in a row */
     int defeats;                 /* rounds */
 };

@@ -49,6 +49,15 @@ static void prefetch_if_scattered(const struct transfer *receive, const char *da
             __builtin_prefetch(data + line);
 }
 
+/* Where the kernel could have copied the message, its sender wants to know what this costs. */
+static void absorb_timed(struct transfer *receive, const void *data, struct portion portion)
+{
+    int64_t began = receive->stage == TRANSFER_COPYING ? clock_nanoseconds() : 0;
+    absorb(receive, data, portion);
+    if (began)
+        direct_note_reading(receive, portion.bytes, clock_nanoseconds() - began);
+}
+
 /* With no receive, drops the piece. */
 static void absorb_piece(struct transfer *receive, struct peer *peer, const struct piece *piece,
                          int64_t position)
@@ -63,7 +72,7 @@ static void absorb_piece(struct transfer *receive, struct peer *peer, const stru
         if (!is_swapped)
             prefetch_for_writing(pool_counter_of(data, piece));
         prefetch_if_scattered(receive, data, piece->bytes);
-        absorb(receive, data, portion);
+        absorb_timed(receive, data, portion);
     }
     swap_note_read(&runtime.swap, is_swapped ? piece->data : 0);
     if (!is_swapped)
@@ -162,7 +171,8 @@ static void join_rendezvous(struct transfer *receive, const struct offer *offer)
     share->is_direct = rendezvous->is_direct && can_read && (is_mapped || is_plain(receive));
 
     struct reply_body reply = {receive->partner, .receive = token_of(receive),
-                               .is_direct = share->is_direct};
+                               .is_direct = share->is_direct,
+                               .reading_cost = direct_reading_cost(receive)};
     if (share->is_direct && is_plain(receive) && receive->peer != peer_self())
         reply.target = direct_expose(receive->peer, receive->buffer);
     /* The kernel's help would only hold up a plain copy. */

@@ -89,14 +89,13 @@ static void push_pieces(struct transfer *send, int64_t budget, enum spill spill)
     }
 }
 
-/* The receiver's copy counts as much as ours. */
 static void push_timed(struct transfer *send, int64_t budget)
 {
     int64_t began = clock_nanoseconds();
     int64_t before = send->moved;
     push_pieces(send, budget, NO_SPILL);
     if (send->moved > before)
-        send->share.nanoseconds += 2 * (clock_nanoseconds() - began);
+        send->share.nanoseconds += clock_nanoseconds() - began;
 }
 
 static size_t note_bytes(const struct transfer *send)
@@ -333,6 +332,8 @@ void send_on_matched(const struct reply_body *reply)
     list_remove(&send->link);
     send->partner = reply->receive;
     send->share.remote = reply->target;
+    if (!send->share.is_direct)
+        send->share.nanoseconds += reply->reading_cost * (send->bytes / KIB);
     if (!reply->is_direct)
         start_pushing(send);
     else if (direct_can_reach(send))
