@@ -80,12 +80,9 @@ static void deliver_datagram(struct peer *sender, const struct ring_record *pack
 }
 
 /* A peer that keeps us reading its long message must not go without the pieces of ours. */
-static bool must_turn_to_sends(const struct ring_record *record, int64_t *piece_bytes)
+static bool must_turn_to_sends(int64_t piece_bytes)
 {
-    if (likely(record->kind != PACKET_PIECE) || outbox_room_wishes == 0)
-        return false;
-    *piece_bytes += ((const struct piece_packet *)record)->piece.bytes;
-    return *piece_bytes >= transport.burst_bytes;
+    return unlikely(outbox_room_wishes > 0) && piece_bytes >= transport.burst_bytes;
 }
 
 /* Stops early when the last posted receive is matched: the next message's receive is probably
@@ -97,10 +94,12 @@ HOT static void drain(struct peer *peer)
     for (int count = 0; count < MAX_PACKETS_PER_POLL && (record = ring_peek(&peer->reader));
          count++) {
         bool had_posted = queues.posted_count > 0 || peer->continued_receive;
-        bool is_last = must_turn_to_sends(record, &piece_bytes);
+        if (record->kind == PACKET_PIECE)
+            piece_bytes += ((const struct piece_packet *)record)->piece.bytes;
         if (dispatch(peer, record))
             ring_consume(&peer->reader, record);
-        if (is_last || (had_posted && queues.posted_count == 0 && !peer->continued_receive))
+        if (must_turn_to_sends(piece_bytes) ||
+            (had_posted && queues.posted_count == 0 && !peer->continued_receive))
             break;
     }
     inbox_announce_room(peer);
