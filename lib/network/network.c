@@ -16,6 +16,7 @@ enum {
     /* A loop that only polls gets slower by 1 ns in each round, so that long waits end soon. */
     QUICKEST_POLL = 100,
     SLOWEST_POLL = 10 * 1000,
+    /* Such a loop computes less than this plus its delay, whose waits leave the caches cold. */
     LONGEST_IDLE_GAP = 300,
     /* Between two readings of MPI_Wtime, so that a loop on it ends even with computing off. */
     CLOCK_TICK = 50,
@@ -26,7 +27,7 @@ static int64_t vain_polls;
 static void stop_computing(struct call *call, int *outcome)
 {
     (void)outcome;
-    if (!call->outer && computing_stop() > LONGEST_IDLE_GAP)
+    if (!call->outer && computing_stop() > LONGEST_IDLE_GAP + min64(vain_polls, SLOWEST_POLL))
         vain_polls /= 2;
     int traits = call_traits(call);
     if (traits & CALL_IS_BLIND)
