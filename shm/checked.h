@@ -2,7 +2,8 @@
  *
  * The runtime (tools/checked) hears of the program's loads, stores and allocations. Under --check
  * the library tells it which memory it wants to hear of. Both come from one installation.
- * A program holds only the kinds of touch and the layout of `watched_pages`, which must stay. */
+ * A program holds only the kinds of touch and the layout of the tables of counts, which must stay.
+ */
 #pragma once
 
 #include "shm/base/base.h"
@@ -24,10 +25,17 @@ struct touch {
 
 enum { WATCHED_PAGE_BITS = 12, WATCHED_PAGES = 1 << 20 };
 
+enum { WATCHED_LINE_BITS = 6, WATCHED_LINES = 1 << 18 };
+
 /* Pages that are 4 GiB apart share an index. */
 static inline size_t watched_page_index(uintptr_t address)
 {
     return (address >> WATCHED_PAGE_BITS) % WATCHED_PAGES;
+}
+
+static inline size_t watched_line_index(uintptr_t address)
+{
+    return (address >> WATCHED_LINE_BITS) % WATCHED_LINES;
 }
 
 /* A heap block, or a variable. */
@@ -74,6 +82,10 @@ struct structure {
 struct checked_runtime {
     /* For each page, how many watched ranges reach into it. Only the library changes these. */
     _Atomic uint32_t watched_pages[TOUCH_KINDS][WATCHED_PAGES];
+    /* How many of those fill the page, and how many of the others reach into each line. So a loop
+     * stays fast beside a pending column, which lies in every page of its matrix. */
+    _Atomic uint32_t filled_pages[TOUCH_KINDS][WATCHED_PAGES];
+    _Atomic uint32_t watched_lines[TOUCH_KINDS][WATCHED_LINES];
     /* Called in any thread, for a touch of a page whose count is not 0. */
     void (*touched)(const struct touch *touch);
 

@@ -10,7 +10,7 @@
  * by their address, so a test needs no lock, and errs only towards yes. */
 enum { LEVELS = 3, CELLS_OF_LEVEL = 1 << 18 };
 
-static const int level_bits[LEVELS] = {WATCHED_PAGE_BITS, 6, 0};
+static const int level_bits[LEVELS] = {WATCHED_PAGE_BITS, WATCHED_LINE_BITS, 0};
 
 struct cell {
     _Atomic uint32_t reaching[TOUCH_KINDS], filling[TOUCH_KINDS];
@@ -55,20 +55,30 @@ static void change_count(_Atomic uint32_t *count, int change)
     atomic_store_explicit(count, count_of(count) + (uint32_t)change, memory_order_relaxed);
 }
 
+/* The runtime's tables sum up the first two levels of all watchers. */
+static void change_summary(int level, uintptr_t address, bool fills, int kind, int change)
+{
+    struct checked_runtime *summary = checked_runtime();
+    if (level == 0)
+        change_count(&summary->watched_pages[kind][watched_page_index(address)], change);
+    if (level == 0 && fills)
+        change_count(&summary->filled_pages[kind][watched_page_index(address)], change);
+    if (level == 1)
+        change_count(&summary->watched_lines[kind][watched_line_index(address)], change);
+}
+
 static void mark(const struct watcher *watcher, int level, struct addresses span, unsigned kinds,
                  int change)
 {
     while (span.start < span.end) {
         struct addresses piece = take_piece(&span, level);
         struct cell *cell = cell_at(watcher, level, piece.start);
-        size_t page = watched_page_index(piece.start);
         bool fills = (piece.end - piece.start) >> level_bits[level];
         for (int kind = 0; kind < TOUCH_KINDS; kind++) {
             if (!(kinds >> kind & 1))
                 continue;
             change_count(fills ? &cell->filling[kind] : &cell->reaching[kind], change);
-            if (level == 0)
-                change_count(&checked_runtime()->watched_pages[kind][page], change);
+            change_summary(level, piece.start, fills, kind, change);
         }
         if (!fills && level + 1 < LEVELS)
             mark(watcher, level + 1, piece, kinds, change);

@@ -4,24 +4,28 @@
  * than they do. So programs hold this code, and what it uses of the runtime must never change. */
 #include "tools/checked/runtime.h"
 
-/* Hidden, or LLVM's OpenMP library would believe in a real ThreadSanitizer. Each hook is one short
- * piece of a cache line. */
+/* Hidden, or LLVM's OpenMP library would believe in a real ThreadSanitizer. The usual way through
+ * a hook is one short piece of a cache line. */
 #define LOCAL_HOOK(name, ...)                                                                      \
     HIDDEN void __tsan_##name(__VA_ARGS__);                                                        \
-    __attribute__((aligned(32))) void __tsan_##name(__VA_ARGS__)
+    __attribute__((aligned(64))) void __tsan_##name(__VA_ARGS__)
+
+#define COUNT_OF(table, index)                                                                     \
+    atomic_load_explicit(&ringmpi_checked_runtime.table[kind][index], memory_order_relaxed)
 
 static inline bool is_watched(enum touch_kind kind, const char *address)
 {
     size_t page = watched_page_index((uintptr_t)address);
-    return atomic_load_explicit(&ringmpi_checked_runtime.watched_pages[kind][page],
-                                memory_order_relaxed);
+    return unlikely(COUNT_OF(watched_pages, page)) &&
+           (COUNT_OF(filled_pages, page) ||
+            COUNT_OF(watched_lines, watched_line_index((uintptr_t)address)));
 }
 
-/* An aligned access lies in one page. */
+/* An access that the compiler calls aligned lies in one line, if it has at most 8 bytes. */
 #define ACCESSES(name, kind, is_volatile, bytes)                                                   \
     LOCAL_HOOK(name##bytes, const char *address)                                                   \
     {                                                                                              \
-        if (unlikely(is_watched(kind, address)))                                                   \
+        if (unlikely(is_watched(kind, address) || ((bytes) > 8 && is_watched(kind, address + 8)))) \
             ringmpi_checked_access(address, bytes, kind, is_volatile, CALLER);                     \
     }                                                                                              \
     LOCAL_HOOK(unaligned_##name##bytes, const char *address)                                       \
