@@ -22,7 +22,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DRINGMPI_VERSION='"$(VERSION)"' -I.
 # Fused multiply-adds would make a reduction's bits depend on the CPU.
 # Joining scalars into vectors makes loads wait for the narrower stores before them.
-CODE := -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -ffp-contract=off -pthread
+# Before version 10, GCC makes common symbols, which can have no alias.
+CODE := -fno-tree-slp-vectorize -fno-common -fPIC -fvisibility=hidden -ffp-contract=off -pthread
 COMPILE = $(call step,compile)$(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
           -MMD -MP -c $< -o $@
 # For the end of a COMPILE command whose code gains nothing from more.
