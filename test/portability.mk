@@ -4,8 +4,9 @@ OLD_SYSTEM := $(abspath $(DOWNLOADS))/old-system
 OLD_TOOLS := $(OLD_SYSTEM)/bin/x86_64-conda-linux-gnu-
 OLD_LIBC := $(OLD_SYSTEM)/x86_64-conda-linux-gnu/sysroot/lib64
 # The programs run on that glibc too.
+OLD_LOADING := -Wl,--dynamic-linker=$(OLD_LIBC)/ld-linux-x86-64.so.2,-rpath,$(OLD_LIBC)
 OLD_BUILD := BUILD=$(BUILD)-old CC=$(OLD_TOOLS)gcc FC=$(OLD_TOOLS)gfortran CFLAGS=-O0 ABIS=standard \
-             LDFLAGS=-Wl,--dynamic-linker=$(OLD_LIBC)/ld-linux-x86-64.so.2,-rpath,$(OLD_LIBC)
+             LDFLAGS=$(OLD_LOADING) USERS_FC="$(OLD_TOOLS)gfortran $(OLD_LOADING)"
 OLD_SYSTEM_TESTS := jobs/p2p/sizes jobs/coll/movement jobs/rma/model jobs/dynamic jobs/session \
                     scenarios/test_fortran.Examples
 
@@ -29,4 +30,5 @@ OTHER_FORTRAN_TEST := test ONLY=scenarios/test_other_fortran
 
 test-flang:
 	OTHER_FC=$(FLANG) $(MAKE) $(OTHER_FORTRAN_TEST)
-	OTHER_FC=gfortran $(MAKE) BUILD=$(BUILD)-flang FC=$(FLANG) CFLAGS=-O0 $(OTHER_FORTRAN_TEST)
+	OTHER_FC=gfortran $(MAKE) BUILD=$(BUILD)-flang FC=$(FLANG) CFLAGS=-O0 ABIS=standard \
+		$(OTHER_FORTRAN_TEST)
