@@ -132,6 +132,11 @@ class Clocks(Network):
         self.assertEqual(self.mpiexec(*self.job("spin", 1, 2, "--nodes", 1, model=MODEL)).stderr,
                          "")
 
+    def test_time_goes_on_without_a_rank_that_stays_away(self):
+        result = self.mpiexec(*self.job("spin", 50000, 2, "--nodes", 1))
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("--network goes on without rank 0", result.stderr)
+
     def test_threads_share_their_ranks_clock(self):
         self.assertGreaterEqual(self.duration("threads", 10, 2), 20 * L)
 

@@ -329,7 +329,8 @@ static void doze(void)
     MPI_Barrier(WORLD);
 }
 
-/* Rank 0 watches memory, outside MPI, for a store that rank 1 makes once it has a message. */
+/* Rank 0 watches memory, outside MPI, for a store that rank 1 makes once it has a message.
+ * With a number above 1, it sleeps between looks. */
 static void spin(void)
 {
     _Atomic int *flag;
@@ -340,7 +341,8 @@ static void spin(void)
         *flag = 0;
         send_to(1);
         while (!*flag)
-            continue;
+            if (number > 1)
+                usleep((unsigned)number);
     } else {
         receive_from(0);
         *flag = 1;
