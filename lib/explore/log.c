@@ -32,14 +32,28 @@ void log_doubt(enum doubt doubt)
     exploration->doubts |= doubt;
 }
 
-void log_act(uint64_t deed)
+static void extend_history(uint64_t *strand, uint64_t deed)
 {
     static THREAD_LOCAL bool has_acted;
     struct explored_rank *own = own_exploration();
     if (!has_acted && own->history)
         log_doubt(DOUBT_THREADS);
     has_acted = true;
-    own->history = mix64(mix64(own->history + 1) + deed) | 1;
+    uint64_t before = *strand;
+    *strand = mix64(mix64(before + 1) + deed);
+    own->history += *strand - before;
+}
+
+void log_act(uint64_t deed)
+{
+    static uint64_t strand;
+    extend_history(&strand, deed);
+}
+
+void log_send(uint64_t deed)
+{
+    static uint64_t strand;
+    extend_history(&strand, deed);
 }
 
 uint64_t log_history(void)

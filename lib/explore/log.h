@@ -27,6 +27,9 @@ void log_doubt(enum doubt doubt);
 /* For each thing that this rank does to others. `deed` must be the same in every run. */
 void log_act(uint64_t deed);
 
+/* The same for a send, which MPI_Sendrecv may start before or after its receive. */
+void log_send(uint64_t deed);
+
 /* A hash of all that every rank has done. */
 uint64_t log_history(void);
 

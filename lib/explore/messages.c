@@ -32,7 +32,7 @@ static uint64_t deed_of(struct envelope envelope, int peer)
 static void stamp(struct proxy *send)
 {
     const struct peer *peer = send->transfer.peer;
-    log_act(deed_of(send->transfer.node.key, peer->rank));
+    log_send(deed_of(send->transfer.node.key, peer->rank));
     struct operation *operation = current_stay ? operation_starting(send->original) : NULL;
     bool wants_receipt = operation && send->original->synchronous;
     /* Before the first step, no message depends on any. */

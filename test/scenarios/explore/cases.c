@@ -1,9 +1,11 @@
 /* Programs for --explore, by the name in the first argument. */
 #include <mpi.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int rank, size;
@@ -96,6 +98,22 @@ static void takes_turns(void)
             MPI_Allgatherv(&rank, 1, MPI_INT, (int[3]){0}, (int[]){1, 1, 1}, (int[]){0, 1, 2},
                            MPI_INT, MPI_COMM_WORLD);
     }
+}
+
+/* Whether rank 2's message is there when rank 0 starts its exchange differs from run to run. */
+static void exchanges(void)
+{
+    bool is_late = rank == 2 && rmdir("late") != 0 && mkdir("late", 0700) == 0;
+    usleep(is_late ? 50 * 1000 : rank == 1 ? 20 * 1000 : 0);
+    if (rank > 0)
+        send_to(0, 0);
+    else
+        receive_from(1, 0);
+    if (rank < 2)
+        MPI_Sendrecv_replace(&(int){0}, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, MPI_COMM_WORLD,
+                             MPI_STATUS_IGNORE);
+    if (rank == 0)
+        receive_from(2, 0);
 }
 
 static void polls(void)
@@ -231,6 +249,7 @@ static const struct {
     CASE(leaves_early),
     CASE(sends_first),
     CASE(takes_turns),
+    CASE(exchanges),
     CASE(polls),
     CASE(polls_window),
     CASE(polls_between_messages),

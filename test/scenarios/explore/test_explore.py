@@ -60,7 +60,7 @@ class Explore(Debugging):
                          f"rank 1: MPI_Bcast at {place(CASES, 'MPI_Bcast')} did not wait")
 
     def test_no_choice_takes_two_runs(self):
-        for name in "takes_turns", "polls", "polls_window":
+        for name in "takes_turns", "exchanges", "polls", "polls_window":
             with self.subTest(name):
                 result = self.explore(name, 3)
                 self.assertEqual((result.returncode, result.stderr),
