@@ -25,7 +25,8 @@ static inline void causes_join(cause_count *causes, const cause_count *more)
         causes[rank] = causes[rank] > more[rank] ? causes[rank] : more[rank];
 }
 
-/* The program now sees the result of a choice. Returns the number of that. */
+/* The program now sees the result of a choice, or of a synchronous send. Returns the number of
+ * that. */
 static inline cause_count causes_count_choice(void)
 {
     return ++own_causes[runtime.rank];

@@ -35,13 +35,12 @@ static void stamp(struct proxy *send)
     log_send(deed_of(send->transfer.node.key, peer->rank));
     struct operation *operation = current_stay ? operation_starting(send->original) : NULL;
     bool wants_receipt = operation && send->original->synchronous;
-    /* Before the first step, no message depends on any. */
-    if (peer_is_foreign(peer) || (exploration->step_count == 0 && !wants_receipt))
+    if (peer_is_foreign(peer))
         return;
     struct postmark *postmark = postmark_create(wants_receipt);
     send->note.postmark = postmark->self;
     if (wants_receipt)
-        operation->postmark = postmark;
+        operation->sent = postmark;
 }
 
 static const struct matching *matching_of(const struct choice *choice)
@@ -149,8 +148,11 @@ static struct matching *matching_for(const struct proxy *receive)
 static void write_receipt(const struct proxy *receive, struct postmark *postmark)
 {
     const struct matching *matching = matching_for(receive);
-    if (matching && postmark)
-        causes_join(postmark_receipt(postmark), matching->operation->causes);
+    if (!matching || !postmark || !postmark->wants_receipt)
+        return;
+    causes_join(postmark_receipt(postmark), matching->operation->causes);
+    postmark->holder_count++;
+    matching->operation->received = postmark;
 }
 
 static void note_match(struct proxy *receive, const struct arrival *arrival)

@@ -25,8 +25,11 @@ static struct operation *create(void)
 
 void operation_release(struct operation *operation)
 {
-    if (--operation->references == 0)
-        free(operation);
+    if (--operation->references > 0)
+        return;
+    postmark_release(operation->sent);
+    postmark_release(operation->received);
+    free(operation);
 }
 
 static struct operation *find(MPI_Request handle)
@@ -87,9 +90,10 @@ static void settle_prospects(struct operation *operation)
 static void conclude(struct operation *operation, bool is_seen)
 {
     meeting_leave(&operation->attendance, operation->causes);
-    if (operation->postmark && is_seen)
-        causes_join(operation->causes, postmark_receipt(operation->postmark));
-    postmark_release(operation->postmark);
+    if (operation->sent && is_seen) {
+        causes_join(operation->causes, postmark_receipt(operation->sent));
+        operation->sent->completion = causes_count_choice();
+    }
     settle_prospects(operation);
     if (is_seen)
         causes_join(own_causes, operation->causes);

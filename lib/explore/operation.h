@@ -23,9 +23,9 @@ struct operation {
     int references;
     const struct site *site;
     uint64_t since;
-    const struct proxy *receive; /* until it completes */
-    struct past_match *match;    /* of a wildcard receive, once it is chosen; or NULL */
-    struct postmark *postmark;   /* of a synchronous send, or NULL */
+    const struct proxy *receive;      /* until it completes */
+    struct past_match *match;         /* of a wildcard receive, once it is chosen; or NULL */
+    struct postmark *sent, *received; /* of synchronous sends, or NULL */
     struct attendance attendance;
     bool is_deniable; /* it involves other ranks, and no test has yet found it complete */
     struct interest *interests;

@@ -14,6 +14,8 @@ struct postmark *postmark_create(bool wants_receipt)
     struct postmark *postmark = segment_at(&runtime.segment, offset);
     postmark->self = offset;
     postmark->tick = exploration->tick;
+    postmark->sender = runtime.rank;
+    postmark->wants_receipt = wants_receipt;
     postmark->holder_count = 1 + wants_receipt;
     causes_join(postmark->causes, own_causes);
     return postmark;

@@ -9,7 +9,10 @@ struct postmark {
     shm_offset self;
     uint64_t tick;
     _Atomic int32_t holder_count;
-    cause_count causes[]; /* and then the receipt */
+    int sender;
+    bool wants_receipt;
+    _Atomic cause_count completion; /* its number, once the sender has seen it; or else 0 */
+    cause_count causes[];           /* and then the receipt */
 };
 
 /* The receiver holds it, and so does a sender that wants a receipt. */
@@ -23,6 +26,13 @@ void postmark_release(struct postmark *postmark);
 static inline const cause_count *postmark_causes(const struct postmark *postmark)
 {
     return postmark ? postmark->causes : NULL;
+}
+
+/* Whether this rank has heard that the synchronous send is complete, and so that it has matched. */
+static inline bool postmark_is_known_to_match(const struct postmark *postmark)
+{
+    cause_count completion = postmark ? postmark->completion : 0;
+    return completion > 0 && own_causes[postmark->sender] >= completion;
 }
 
 /* The receiver writes it before it tells the sender of the match. */

@@ -153,14 +153,16 @@ static const struct choice_class one_class = {ENTRY_REQUEST, list_ready, can_rel
 static const struct choice_class all_class = {ENTRY_ALL, list_all, can_release_all, source_of_any,
                                               pick_all};
 
-static bool is_certain(const struct selection *selection, int index)
-{
-    return is_ready(selection, index) && !operation_at(selection, index)->is_deniable;
-}
-
 static bool is_deniable(const struct selection *selection, int index)
 {
-    return is_active(selection, index) && operation_at(selection, index)->is_deniable;
+    const struct operation *operation =
+        is_active(selection, index) ? operation_at(selection, index) : NULL;
+    return operation && operation->is_deniable && !postmark_is_known_to_match(operation->received);
+}
+
+static bool is_certain(const struct selection *selection, int index)
+{
+    return is_ready(selection, index) && !is_deniable(selection, index);
 }
 
 /* Requests of other kinds, such as those on files, are reported when they are complete. */

@@ -137,6 +137,32 @@ static void polls(void)
     }
 }
 
+/* The barrier proves that the message has matched, if its send was synchronous. */
+static void test_after_barrier(bool is_synchronous)
+{
+    int number;
+    int flag = 1;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 0)
+        MPI_Irecv(&number, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+    if (rank == 1)
+        (is_synchronous ? MPI_Ssend : MPI_Send)(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Test(&request, &flag, MPI_STATUS_IGNORE); /* the only test */
+    if (!flag)
+        exit(1);
+}
+
+static void tests_after_ssend(void)
+{
+    test_after_barrier(true);
+}
+
+static void tests_after_send(void)
+{
+    test_after_barrier(false);
+}
+
 /* Rank 0 polls its window for what rank 1 writes after a choice. */
 static void polls_window(void)
 {
@@ -243,21 +269,12 @@ static const struct {
     const char *name;
     void (*run)(void);
 } cases[] = {
-    CASE(gather_in_any_order),
-    CASE(aborts),
-    CASE(exits),
-    CASE(leaves_early),
-    CASE(sends_first),
-    CASE(takes_turns),
-    CASE(exchanges),
-    CASE(polls),
-    CASE(polls_window),
-    CASE(polls_between_messages),
-    CASE(polls_for_ever),
-    CASE(reads_input),
-    CASE(counts_runs),
-    CASE(uses_threads),
-    CASE(spawns),
+    CASE(gather_in_any_order), CASE(aborts),       CASE(exits),
+    CASE(leaves_early),        CASE(sends_first),  CASE(takes_turns),
+    CASE(exchanges),           CASE(polls),        CASE(tests_after_ssend),
+    CASE(tests_after_send),    CASE(polls_window), CASE(polls_between_messages),
+    CASE(polls_for_ever),      CASE(reads_input),  CASE(counts_runs),
+    CASE(uses_threads),        CASE(spawns),
 };
 
 int main(int argc, char **argv)

@@ -60,11 +60,15 @@ class Explore(Debugging):
                          f"rank 1: MPI_Bcast at {place(CASES, 'MPI_Bcast')} did not wait")
 
     def test_no_choice_takes_two_runs(self):
-        for name in "takes_turns", "exchanges", "polls", "polls_window":
+        for name in "takes_turns", "exchanges", "polls", "polls_window", "tests_after_ssend":
             with self.subTest(name):
                 result = self.explore(name, 3)
                 self.assertEqual((result.returncode, result.stderr),
                                  (0, f"mpiexec: 2 runs passed, {ALL}\n"))
+
+    def test_a_single_test_may_find_nothing(self):
+        self.assert_says(self.explore("tests_after_send", 2), 1,
+                         f"MPI_Test at {place(CASES, 'the only test')} reported no completion yet")
 
     def test_a_poll_between_messages_is_not_denied_for_ever(self):
         self.assert_says(self.explore("polls_between_messages", 3), 0, f"10 runs passed, {ALL}")
