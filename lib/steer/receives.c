@@ -1,6 +1,7 @@
 /* Receives that are held back, and the messages that the order of matching lets them have. */
 #include "lib/steer/steer.h"
 
+#include "lib/inspect/describe.h"
 #include "lib/p2p/receive.h"
 
 struct list held_receives = LIST_INITIALIZER(held_receives);
@@ -59,19 +60,18 @@ struct arrival *steer_candidate(struct envelope pattern, const struct proxy *rec
 struct arrival *steer_next_candidate(struct envelope pattern, const struct proxy *receive,
                                      const struct arrival *previous)
 {
-    const struct arrival *first = previous ? NULL : arrival_peek(pattern);
-    if (!first && (!previous || pattern.source != MPI_ANY_SOURCE))
+    if (pattern.source != MPI_ANY_SOURCE)
+        return previous ? NULL : steer_candidate(pattern, receive);
+    if (!arrival_peek(pattern))
         return NULL;
-    const struct list *link = first ? &first->link : previous->link.next;
-    for (; link != &queues.unexpected; link = link->next) {
-        struct arrival *arrival = CONTAINER_OF(link, struct arrival, link);
-        struct envelope message = arrival->nodes[0].key;
-        struct envelope narrowed = {pattern.context, message.source, pattern.tag};
-        if (pattern_matches(pattern, message) && unexpected_find(narrowed) == arrival &&
-            !arrival_is_cancelled(arrival) && !is_behind_held(message, receive))
-            return arrival;
-    }
-    return NULL;
+    /* The program may have freed the communicator. */
+    const struct comm *comm = comm_with_context(pattern.context);
+    int end = comm ? comm->peer_count : JOB_MAX_LANES;
+    struct arrival *arrival = NULL;
+    pattern.source = previous ? previous->nodes[0].key.source + 1 : 0;
+    for (; !arrival && pattern.source < end; pattern.source++)
+        arrival = steer_candidate(pattern, receive);
+    return arrival;
 }
 
 bool steer_match(struct proxy *receive, const struct arrival *candidate)

@@ -40,7 +40,7 @@ bool steer_hold_receive(struct proxy *receive);
  * is no wildcard. NULL if there is none, or if an earlier receive has first call on it. */
 struct arrival *steer_candidate(struct envelope pattern, const struct proxy *receive);
 
-/* Goes through the candidates of all sources that the pattern allows, in the order of arrival.
+/* Goes through the candidates of all sources that the pattern allows, in the order of the ranks.
  * `previous` is NULL at first, and so is the result at last. */
 struct arrival *steer_next_candidate(struct envelope pattern, const struct proxy *receive,
                                      const struct arrival *previous);

@@ -204,6 +204,16 @@ static void polls_for_ever(void)
         MPI_Iprobe(1, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE); /* the endless poll */
 }
 
+/* A choice that looked at every waiting message would take minutes here. */
+static void floods(void)
+{
+    for (int i = 0; i < 100000; i++)
+        if (rank == 0)
+            receive_from(MPI_ANY_SOURCE, 0);
+        else
+            send_to(0, 0);
+}
+
 static void reads_input(void)
 {
     char line[16];
@@ -269,12 +279,24 @@ static const struct {
     const char *name;
     void (*run)(void);
 } cases[] = {
-    CASE(gather_in_any_order), CASE(aborts),       CASE(exits),
-    CASE(leaves_early),        CASE(sends_first),  CASE(takes_turns),
-    CASE(exchanges),           CASE(polls),        CASE(tests_after_ssend),
-    CASE(tests_after_send),    CASE(polls_window), CASE(polls_between_messages),
-    CASE(polls_for_ever),      CASE(reads_input),  CASE(counts_runs),
-    CASE(uses_threads),        CASE(spawns),
+    CASE(gather_in_any_order),
+    CASE(aborts),
+    CASE(exits),
+    CASE(leaves_early),
+    CASE(sends_first),
+    CASE(takes_turns),
+    CASE(exchanges),
+    CASE(polls),
+    CASE(floods),
+    CASE(tests_after_ssend),
+    CASE(tests_after_send),
+    CASE(polls_window),
+    CASE(polls_between_messages),
+    CASE(polls_for_ever),
+    CASE(reads_input),
+    CASE(counts_runs),
+    CASE(uses_threads),
+    CASE(spawns),
 };
 
 int main(int argc, char **argv)

@@ -78,6 +78,10 @@ class Explore(Debugging):
         self.assert_says(self.explore("polls_for_ever", 2), 1, "deadlock",
                          f"{place(CASES, 'the endless poll')} polled in vain")
 
+    @unittest.skipUnless("EXPLORE_PROGRAMS" in os.environ, "takes seconds")
+    def test_many_waiting_messages(self):
+        self.assert_says(self.explore("floods", 2, "--timeout", 120), 0, f"2 runs passed, {ALL}")
+
     def test_the_limit(self):
         self.assert_says(self.run_case("gather_in_any_order", 4, "--explore-limit", 3), 0,
                          "3 runs passed, but there are more")
