@@ -37,7 +37,7 @@ void races_received(const struct proxy *receive, const struct site *sender_site)
         finding_report("wildcard-race", match->site,
                        "a wildcard receive could have matched another sender\n"
                        "  It matched rank %d, and rank %d's %s fits too.\n"
-                       "  If the order matters, name the source or use distinct tags; --shuffle "
+                       "  If the order matters, name the source or use distinct tags; --explore "
                        "tries others.",
                        match->sender, transfer->peer->rank, site_words(sender_site).text);
         match->site = NULL;
