@@ -1,1 +1,0 @@
-add_test(program mpiexec -n 2 ./program)
