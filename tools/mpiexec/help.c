@@ -13,8 +13,8 @@ enum { HELP_COLUMN = 34, COMMON_HELP_COLUMN = 24, SCREEN_WIDTH = 80 };
 
 /* With the lines around them, these fill at most a screen of 24 lines. */
 static const char *const common_flags[] = {
-    "-n",        "-x",       "-l",         "--bind-to", "--check",   "--timeout", "--gdb",
-    "--summary", "--report", "--findings", "--nodes",   "--network", "--scale",
+    "-n",    "-x",        "-l",       "--bind-to",  "--check", "--explore", "--timeout",
+    "--gdb", "--summary", "--report", "--findings", "--nodes", "--network", "--scale",
 };
 
 static void finish_entry(int width, const char *help)
