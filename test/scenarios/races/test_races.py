@@ -48,7 +48,7 @@ RACES = {
     **{put_then_get(link): ("put", "get", "Nothing orders them") for link in [
         "1~2", "2>1 1~2", "broadcast_2", "reduce_1", "1:receive_back 2:send_back"]},
     passive("2:irecv 1:put 1:flush 1:send 2>1 2:get 2:wait"): ("put", "get", "Nothing orders"),
-    "barrier_init begin " + put_then_get("wait"): ("put", "get", "Nothing orders them"),
+    "barrier_init begin " + put_then_get("wait 1~2"): ("put", "get", "Nothing orders them"),
     passive("2:get 2:flush 2~1 1:put"): ("put", "get", "bytes 0 to 3 of the window of rank 0"),
     passive("1>2 1:put 1:flush 1~2 2:get"): ("put", "get", "rank 1 writes them"),
     passive("1:put barrier 2:get barrier"): ("put", "get", "That call is not complete"),
