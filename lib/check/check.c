@@ -1,5 +1,6 @@
 #include "lib/check/check.h"
 
+#include "lib/check/abandoned.h"
 #include "lib/check/collectives.h"
 #include "lib/check/fit.h"
 #include "lib/check/handles.h"
@@ -66,6 +67,7 @@ static void leave(struct call *call, int *outcome)
             windows_leave(visit);
             rma_buffers_leave(visit);
             lent_leave(visit);
+            abandoned_leave(visit);
         }
         handles_leave(visit, *outcome == MPI_SUCCESS);
         races_leave(visit);
@@ -85,5 +87,6 @@ void check_start(void)
     calls_set(CALLS_STRICT, true);
     messages_start();
     handles_start();
+    abandoned_start();
     collectives_start();
 }

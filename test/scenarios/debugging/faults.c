@@ -88,6 +88,16 @@ static void forgotten_request(void)
     receive_int(next_rank(), 0);
 }
 
+static void abandoned_receive(void)
+{
+    if (world_rank == 0) {
+        send_int(1, 0);
+        return;
+    }
+    MPI_Irecv(ints, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, requests);
+    MPI_Request_free(requests);
+}
+
 static void conflicting_puts(void)
 {
     MPI_Win win = window_of_ints();
@@ -134,6 +144,7 @@ int main(int argc, char **argv)
         ACT(unreceived_message),
         ACT(unreceived_freed_send),
         ACT(forgotten_request),
+        ACT(abandoned_receive),
         ACT(conflicting_puts),
         ACT(get_after_put),
         ACT(leak),

@@ -100,6 +100,17 @@ static void ordered_wildcards(void)
     }
 }
 
+static void freed_receive_that_a_barrier_confirms(void)
+{
+    if (world_rank == 0) {
+        MPI_Ssend(ints, 1, MPI_INT, 1, 0, WORLD);
+    } else {
+        MPI_Irecv(results, 1, MPI_INT, 0, 0, WORLD, requests);
+        MPI_Request_free(requests);
+    }
+    MPI_Barrier(WORLD);
+}
+
 int main(void)
 {
     job_start();
@@ -111,5 +122,6 @@ int main(void)
     ignored_arguments();
     compatible_accesses();
     ordered_wildcards();
+    freed_receive_that_a_barrier_confirms();
     return job_finish();
 }

@@ -19,6 +19,8 @@ ERRORS = {
     "unreceived_message": ["never received"],
     "unreceived_freed_send": ["never received", place(FAULTS, "MPI_Isend(ints, 1, MPI_INT, 1,")],
     "forgotten_request": ["never completed", place(FAULTS, "MPI_Isend(ints, 1, MPI_INT, next")],
+    "abandoned_receive": ["freed, and never completed",
+                          place(FAULTS, "MPI_Irecv(ints, 1, MPI_INT, 0, 0, MPI_COMM_WORLD")],
     "conflicting_puts": ["conflict within an epoch", "bytes 4 to 7 of the window of rank 0"],
     "get_after_put": ["conflict within an epoch", place(FAULTS, "MPI_Get(")],
 }
