@@ -49,7 +49,8 @@ void rank_findings_answer(struct finding_message *message, int connection)
     }
     char *report;
     int32_t reply = diagnose_finding(message, &report);
-    output_say(report);
+    if (report[0])
+        output_say(report);
     free(report);
     if (reply == FINDING_ENDS_JOB)
         rank_findings_offer_debugger(message->job_id, message->rank);

@@ -63,6 +63,21 @@ class Findings(Debugging):
                          (0, "ringmpi: 0 errors, 0 warnings, 4 suppressed\n"))
         self.assertEqual((self.read()["suppressed"], self.read()["findings"]), (4, []))
 
+    def test_suppressed_finding_breaks_no_line(self):
+        self.output_of(BIN / "mpicc", "-xc", "-", input=r"""#include <mpi.h>
+            #include <stdio.h>
+            int main(void)
+            {
+                MPI_Init(0, 0);
+                fputs("one ", stderr);
+                MPI_Sendrecv(&(int){0}, 1, MPI_INT, 0, 0, &(float){0}, 1, MPI_FLOAT, 0, 0,
+                             MPI_COMM_SELF, MPI_STATUS_IGNORE);
+                fputs("line\n", stderr);
+                return MPI_Finalize();
+            }""")
+        (self.folder / "s").write_text("type-mismatch *")
+        self.assert_says(self.mpiexec("--check", "--suppress", "s", "./a.out"), 0, "one line\n")
+
     def test_globs_and_bad_lines(self):
         for line, status, phrase in [
                 ("* debugging/acts.h # a caller", 0, "1 suppressed"),
