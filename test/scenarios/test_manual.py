@@ -102,7 +102,8 @@ class Commands(Scenario):
         if "mpifort" in script and not (BUILD / "lib/libmpifort.so").exists():
             self.skipTest("Fortran is not built")
         self.furnish(script)
-        environment = {"PATH": f"{BIN}:{os.environ['PATH']}", "HOME": str(self.folder),
+        stand_ins = f"{PROPS}/bin:" if OWN_TARGET else ""
+        environment = {"PATH": f"{stand_ins}{BIN}:{os.environ['PATH']}", "HOME": str(self.folder),
                        "GITHUB_PATH": os.devnull}
         statuses = self.output_of("bash", "-c", script, env=environment).split()
         self.assertEqual(len(statuses), len(commands))
