@@ -1,5 +1,6 @@
 /* The ULFM extension of MPICH and Open MPI, but for MPIX_Comm_revoke. A failed rank ends the job,
  * so a rank that calls these has no failed peer, and each comes down to a standard call. */
+#include "lib/check/exemption.h"
 #include "lib/object/export.h"
 #include "shm/base/base.h"
 
@@ -62,7 +63,11 @@ static int start_agreement(MPI_Comm comm, int *flag, MPI_Request *request)
     if (error)
         return error;
     const void *offered = is_inter ? copy_that_lasts_with(comm, *flag) : MPI_IN_PLACE;
-    return PMPI_Iallreduce(offered, flag, 1, MPI_INT, MPI_BAND, comm, request);
+    /* Open MPI lets ranks start an agreement on either side of a blocking collective. */
+    collectives_exempt_from_order(true);
+    error = PMPI_Iallreduce(offered, flag, 1, MPI_INT, MPI_BAND, comm, request);
+    collectives_exempt_from_order(false);
+    return error;
 }
 
 static int agree(MPI_Comm comm, int *flag)

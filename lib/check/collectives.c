@@ -1,6 +1,7 @@
 #include "lib/check/collectives.h"
 
 #include "lib/check/buffering.h"
+#include "lib/check/exemption.h"
 #include "lib/check/intent.h"
 #include "lib/check/races.h"
 #include "lib/inspect/finding.h"
@@ -30,6 +31,7 @@ struct round {
 
 static struct list open_rounds = LIST_INITIALIZER(open_rounds);
 static THREAD_LOCAL const struct comm *awaited_comm;
+static THREAD_LOCAL bool order_is_free;
 
 static struct peer *leader_of(const struct comm *comm)
 {
@@ -193,9 +195,14 @@ void collectives_enter(struct visit *visit)
         run_round(visit);
 }
 
+void collectives_exempt_from_order(bool is_exempt)
+{
+    order_is_free = is_exempt;
+}
+
 void collectives_leave(struct visit *visit)
 {
-    if (collective_form_of(visit->call) && call_has(visit->call, "request"))
+    if (collective_form_of(visit->call) && call_has(visit->call, "request") && !order_is_free)
         visit->round = start_round(visit);
 }
 

@@ -85,9 +85,10 @@ class Extensions(Scenario):
         for abi in LIBRARIES.keys() - {"standard"}:
             program = self.compile(ROOT / "test/scenarios/programs/extensions.c", f"--abi={abi}",
                                    f"-I{ROOT}")
-            result = self.mpiexec("-n", 3, program)
-            self.assertEqual(result.returncode, 0, result.stderr)
-            self.assertIn("MPIX_Comm_revoke is an extension that RingMPI lacks", result.stderr)
+            for flags in ([], ["--check"]):
+                result = self.mpiexec("-n", 3, *flags, program)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertIn("MPIX_Comm_revoke is an extension that RingMPI lacks", result.stderr)
 
     def test_the_manual_lists_each_one_that_we_lack(self):
         lacking = re.findall(r"^LACKING\w*\((\w+)\)", (ROOT / "lib/abi/extensions.c").read_text(),

@@ -15,7 +15,11 @@ static void agree_across_groups(void)
     MPI_Comm_split(MPI_COMM_WORLD, world_rank > 0, 0, &side);
     MPI_Intercomm_create(side, 0, MPI_COMM_WORLD, world_rank > 0 ? 0 : 1, 0, &both);
     int flag = ~(1 << world_rank);
+    if (world_rank > 0)
+        MPI_Barrier(both);
     MPIX_Comm_iagree(both, &flag, &request);
+    if (world_rank == 0)
+        MPI_Barrier(both);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     EXPECT_EQUAL(flag, world_rank > 0 ? ~1 : ~6);
     MPI_Comm_free(&both);
