@@ -28,8 +28,8 @@ class Memory(Scenario):
             lines = self.job_output("-n", 3, program, *words, env={"RINGMPI_CORES": cores})
             return [int(line.split()[1]) for line in lines.splitlines()]
 
-        self.assertGreater(staged("3")[0], 512)
         for cores in ("1", "3"):
+            self.assertGreater(max(staged(cores)), 512, cores)
             self.assertLess(max(staged(cores, "shared")), 200, cores)
 
     def test_any_number_of_communicators_has_boards_while_it_lives(self):
