@@ -15,7 +15,8 @@ lint-text:
 	@$(call over,clang-format --dry-run --Werror,$(call present,%.c %.h))
 	@$(call over,shellcheck,$(SHELL_SCRIPTS))
 	@$(call over,flake8,$(PYTHON_FILES))
-	@$(call over,mypy --strict --cache-dir $(BUILD)/mypy,$(filter tools/%,$(PYTHON_FILES)))
+	@$(call over,mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy, \
+		$(filter tools/%,$(PYTHON_FILES)))
 
 # These files are empty in the standard ABI.
 MPICH_FILES := lib/%/mpich.c lib/abi/extensions.c

@@ -93,7 +93,7 @@ class Measuring(Scenario):
         results = self.measure(3, "--tune", "tuned.txt", "--ranks", 3, "--sizes", "8,4K")
         raced = {result["algorithm"] for result in results if result["benchmark"] == "allreduce"}
         self.assertEqual(raced, {"default", "board", "board_split", "board_two_level", "doubling",
-                                 "flat", "split", "tree"})
+                                 "flat", "ring", "split", "tree"})
         self.assertRegex((self.folder / "tuned.txt").read_text(), r"\nallreduce +3 +0  \w+\n")
         self.measure(3, "allreduce", "--sizes", 8, env={"RINGMPI_TUNING_FILE": "tuned.txt"})
 
