@@ -35,7 +35,9 @@ void wait_configure(struct turns *turns, enum cpu_supply cpus, int64_t patience_
     all_turns = turns;
     supply = cpus;
     patience = patience_nanoseconds;
-    cpu_outlook.spin_steps = patience > 0 ? SPIN_STEPS : 0;
+    /* While ranks start, the rivals for a CPU are not yet waiters whom a yield would show. */
+    cpu_outlook.crowding = cpus == CPUS_TOO_FEW ? CONVINCING_LONE_YIELDS : 0;
+    cpu_outlook.spin_steps = patience > 0 && cpu_outlook.crowding == 0 ? SPIN_STEPS : 0;
 }
 
 void wait_sleep_at_once(void)
