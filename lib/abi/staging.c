@@ -121,7 +121,8 @@ static int on_behalf(struct staging *staging, intptr_t subject,
                      int (*work)(struct staging *staging, struct call *call))
 {
     static const enum object_kind kinds[] = {OBJECT_COMM, OBJECT_WIN, OBJECT_FILE, OBJECT_SESSION};
-    struct procedure about = {.name = staging->procedure};
+    struct procedure about = {0};
+    snprintf(about.name, sizeof about.name, "%s", staging->procedure);
     struct call call = {.procedure = &about,
                         .caller = staging->caller,
                         .outer = current_call,

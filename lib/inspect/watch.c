@@ -157,14 +157,15 @@ static struct call call_of_deed(const char *name, const void *code)
     static struct map deeds;
     struct deed {
         struct map_node node;
-        struct procedure procedure;
+        struct procedure *procedure;
     } *deed = MAP_ITEM(map_find(&deeds, text_key(name)), struct deed, node);
     if (!deed) {
         deed = allocate_zeroed(1, sizeof *deed);
-        deed->procedure.name = name;
+        deed->procedure = allocate_zeroed(1, sizeof *deed->procedure);
+        snprintf(deed->procedure->name, sizeof deed->procedure->name, "%s", name);
         map_insert(&deeds, &deed->node, text_key(name));
     }
-    return (struct call){.procedure = &deed->procedure, .caller = code};
+    return (struct call){.procedure = deed->procedure, .caller = code};
 }
 
 struct site *site_of_code(const char *deed, const void *code)

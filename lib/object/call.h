@@ -8,7 +8,7 @@
 
 enum { PROCEDURE_LARGE = 1, PROCEDURE_ANYTIME = 2, PROCEDURE_ON_FILES = 4 };
 
-/* The names lie in place, so that loading the library touches none of these. */
+/* These two hold no pointer, so that loading the library touches none of them. */
 struct parameter {
     char kind[24], name[32]; /* as in the API table; a longer kind is cut */
     uint8_t object_kind;     /* that it stands for, or OBJECT_NONE */
@@ -16,10 +16,10 @@ struct parameter {
 };
 
 struct procedure {
-    const char *name;
-    const struct parameter *parameters;
+    char name[40];
     int parameter_count;
     unsigned flags;
+    struct parameter parameters[];
 };
 
 struct call {

@@ -159,9 +159,8 @@ def description(procedure: Procedure, large: bool) -> str:
         for each in procedure.parameters) or '{.kind = ""}'
     flags = ["PROCEDURE_LARGE"] * large + ["PROCEDURE_ANYTIME"] * ("anytime" in procedure.flags)
     flags += ["PROCEDURE_ON_FILES"] * (procedure.subject == "io")
-    return (f"static const struct parameter parameters_{name}[] = {{{parameters}}};\n"
-            f'static const struct procedure about_{name} = {{"{name}", parameters_{name}, '
-            f'{len(procedure.parameters)}, {" | ".join(flags) or 0}}};\n')
+    return (f'static const struct procedure about_{name} = {{"{name}", '
+            f'{len(procedure.parameters)}, {" | ".join(flags) or 0}, {{{parameters}}}}};\n')
 
 
 def checked_binding(procedure: Procedure, large: bool) -> str:
