@@ -102,15 +102,17 @@ bool direct_pays(const struct transfer *send)
 }
 
 /* Both cores work in either protocol, so the one that takes less of their time is the faster. The
- * kernel's copy must win clearly, because it leaves lines shared that the program will write. */
+ * kernel's copy must win clearly, because it leaves lines shared that the program will write. The
+ * longer the message, the fewer of those stay in a cache. */
 void direct_note_cost(const struct transfer *send)
 {
     struct contest *contest = contest_for(send);
     int64_t cost = send->share.nanoseconds * KIB / (send->bytes / KIB + 1);
+    int64_t margin = cost / (4 + send->bytes / (128 * KIB));
     if (!send->share.is_direct) {
         int64_t most = contest->pipeline_cost + contest->pipeline_cost / 8;
         contest->pipeline_cost = contest->pipelined++ ? min64(cost, most) : cost;
-    } else if (cost + cost / 4 < contest->pipeline_cost) {
+    } else if (cost + margin < contest->pipeline_cost) {
         contest->losses = 0;
         if (++contest->wins == MOST_WINS)
             *contest = (struct contest){.reading_cost = contest->reading_cost};
