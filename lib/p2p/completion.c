@@ -119,12 +119,27 @@ static ALWAYS_INLINE int complete_all(struct request_set *set, int *flag, MPI_St
     return error;
 }
 
-static int complete_any(struct request_set *set, int *index, int *flag, MPI_Status *status)
+/* True only if there are requests, and every handle is valid. */
+static inline bool all_are_pending(const struct request_set *set)
 {
-    int error = check_set(set);
+    for (int i = 0; i < set->count; i++) {
+        const struct request *request = active_at(set, i);
+        if (!request || request->complete)
+            return false;
+    }
+    return set->count > 0;
+}
+
+/* A polling loop mostly finds all as they were, which takes one look at each handle. */
+static ALWAYS_INLINE int complete_any(struct request_set *set, int *index, int *flag,
+                                      MPI_Status *status)
+{
+    bool is_in_vain = set->manner != WAIT && all_are_pending(set);
+    int error = is_in_vain ? MPI_SUCCESS : check_set(set);
     if (error)
         return error;
-    *flag = await(set, any_is_done);
+    set->index = MPI_UNDEFINED;
+    *flag = is_in_vain ? progress_test() && any_is_done(set) : await(set, any_is_done);
     *index = set->index;
     if (*index != MPI_UNDEFINED)
         return conclude(set, *index, status);

@@ -33,7 +33,7 @@ static bool run_tasks(void)
     return moved;
 }
 
-HOT bool progress_poll(void)
+static ALWAYS_INLINE bool poll_once(void)
 {
     bool moved = inbox_poll();
     if (!list_is_empty(&scheduled_tasks))
@@ -41,10 +41,15 @@ HOT bool progress_poll(void)
     return moved;
 }
 
+HOT bool progress_poll(void)
+{
+    return poll_once();
+}
+
 bool progress_test(void)
 {
     static uint32_t fruitless_polls;
-    bool has_moved = progress_poll();
+    bool has_moved = poll_once();
     ANNOUNCE(polled, has_moved);
     fruitless_polls = has_moved ? 0 : fruitless_polls + 1;
     if (!wait_has_polled_enough(fruitless_polls))
