@@ -83,19 +83,12 @@ void cursor_copy(struct cursor *to, struct cursor *from, int64_t bytes);
  * or a displacement if the base is NULL. The run after it may happen to be its neighbour. */
 struct run cursor_next_run(struct cursor *cursor, int64_t limit);
 
-/* These move a whole buffer. */
+/* Packs a whole buffer. */
 static inline void buffer_pack(void *packed, struct buffer buffer)
 {
     struct cursor cursor;
     cursor_open(&cursor, buffer);
     cursor_pack(&cursor, packed, buffer_bytes(buffer));
-}
-
-static inline void buffer_unpack(struct buffer buffer, const void *packed)
-{
-    struct cursor cursor;
-    cursor_open(&cursor, buffer);
-    cursor_unpack(&cursor, packed, buffer_bytes(buffer));
 }
 
 /* Copies as many bytes as both buffers hold, whatever their types. They must not overlap. */

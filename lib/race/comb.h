@@ -16,11 +16,6 @@ struct comb {
     struct teeth teeth;
 };
 
-static inline struct comb comb_of_run(struct run run)
-{
-    return (struct comb){.start = run.offset, .end = run.offset + run.bytes};
-}
-
 static inline bool teeth_are_equal(struct teeth a, struct teeth b)
 {
     return a.stride == b.stride && a.width == b.width && a.offset == b.offset;
