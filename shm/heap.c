@@ -209,6 +209,19 @@ void heap_free(struct segment *segment, shm_offset block, size_t bytes)
     release(segment, block, bytes, bytes <= LARGEST_DENSE_BLOCK);
 }
 
+shm_offset heap_allocate_once(struct segment *segment, _Atomic shm_offset *place, size_t bytes)
+{
+    /* Pairs with the exchange below, in whichever process won it. */
+    shm_offset existing = atomic_load(place);
+    if (existing)
+        return existing;
+    shm_offset fresh = heap_allocate(segment, bytes);
+    if (atomic_compare_exchange_strong(place, &existing, fresh))
+        return fresh;
+    heap_free(segment, fresh, bytes);
+    return existing;
+}
+
 void heap_forget(struct segment *segment, shm_offset block, size_t bytes)
 {
     if (!heap_of(segment)->commits_blocks)

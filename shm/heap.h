@@ -40,6 +40,9 @@ shm_offset heap_try_allocate(struct segment *segment, size_t bytes);
 /* As heap_try_allocate(), but ends the process with a message instead of failing. */
 shm_offset heap_allocate(struct segment *segment, size_t bytes);
 
+/* The block that `place` names, which whoever asks first allocates as heap_allocate() does. */
+shm_offset heap_allocate_once(struct segment *segment, _Atomic shm_offset *place, size_t bytes);
+
 /* `bytes` is what was asked for. */
 void heap_free(struct segment *segment, shm_offset block, size_t bytes);
 

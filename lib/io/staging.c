@@ -177,22 +177,10 @@ static bool try_to_load(struct access *access, struct staging *staging)
     return false;
 }
 
-/* Whichever rank gets here first provides the block. */
-static void provide_staging(struct file *file)
-{
-    shm_offset none = 0;
-    if (atomic_load(&file->commons->staging_block))
-        return;
-    shm_offset block = heap_allocate(file_segment(file), sizeof(struct staging));
-    /* Pairs with the other ranks' loads, above and in staging_of(). */
-    if (!atomic_compare_exchange_strong(&file->commons->staging_block, &none, block))
-        heap_free(file_segment(file), block, sizeof(struct staging));
-}
-
 void staging_begin(struct access *access, int64_t start, int64_t end)
 {
     struct file *file = access->file;
-    provide_staging(file);
+    heap_allocate_once(file_segment(file), &file->commons->staging_block, sizeof(struct staging));
     /* The page cache works fastest on large, aligned pieces. */
     start -= start % (end - start > WINDOW_BYTES ? WINDOW_BYTES : PAGE_BYTES);
     uint64_t first = file->window_count;

@@ -24,15 +24,8 @@ struct guest_table {
 
 static struct guest_table *table_of(const struct peer *peer)
 {
-    /* Pairs with the exchange below, in whichever process won it. */
-    shm_offset offset = atomic_load(&peer->process->guests);
-    if (!offset) {
-        shm_offset fresh = heap_allocate(peer->segment, sizeof(struct guest_table));
-        if (atomic_compare_exchange_strong(&peer->process->guests, &offset, fresh))
-            offset = fresh;
-        else
-            heap_free(peer->segment, fresh, sizeof(struct guest_table));
-    }
+    shm_offset offset =
+        heap_allocate_once(peer->segment, &peer->process->guests, sizeof(struct guest_table));
     return segment_at(peer->segment, offset);
 }
 

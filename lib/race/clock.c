@@ -66,10 +66,7 @@ void clocks_start(void)
     if (clocks_are_running())
         return;
     size_t bytes = MEETINGS * meeting_bytes() + (size_t)runtime.size * rank_bytes();
-    shm_offset block = heap_allocate(&runtime.segment, bytes);
-    shm_offset none = 0;
-    if (!atomic_compare_exchange_strong(&job_diagnosis()->clocks, &none, block))
-        heap_free(&runtime.segment, block, bytes);
+    heap_allocate_once(&runtime.segment, &job_diagnosis()->clocks, bytes);
     clocks_are_running();
 }
 

@@ -3,14 +3,8 @@
 struct job_diagnosis *diagnosis_of(struct segment *segment)
 {
     struct job *job = job_of(segment);
-    if (!atomic_load(&job->diagnosis)) {
-        size_t bytes = diagnosis_bytes(job->size);
-        shm_offset none = 0;
-        shm_offset block = heap_allocate(segment, bytes);
-        if (!atomic_compare_exchange_strong(&job->diagnosis, &none, block))
-            heap_free(segment, block, bytes);
-    }
-    return segment_at(segment, atomic_load(&job->diagnosis));
+    size_t bytes = diagnosis_bytes(job->size);
+    return segment_at(segment, heap_allocate_once(segment, &job->diagnosis, bytes));
 }
 
 struct diagnosis_view diagnosis_view_of(struct segment *segment)
