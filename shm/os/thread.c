@@ -1,10 +1,10 @@
 #include "shm/os/thread.h"
 
 #include "shm/base/base.h"
+#include "shm/os/kernel_file.h"
 #include "shm/os/linux.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,12 +58,7 @@ struct thread_usage thread_usage(int pid, int id)
 {
     enum { FIELDS_BEFORE_TIMES = 11 }; /* from the state on; see proc_pid_stat(5) */
     char text[512];
-    snprintf(text, sizeof text, "/proc/%d/task/%d/stat", pid, id);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return (struct thread_usage){0};
-    text[max64(read(fd, text, sizeof text - 1), 0)] = '\0';
-    close(fd);
+    kernel_text(text, sizeof text, "/proc/%d/task/%d/stat", pid, id);
     char *rest = strrchr(text, ')');
     bool is_runnable = rest && strncmp(rest, ") R", strlen(") R")) == 0;
     for (int i = 0; i <= FIELDS_BEFORE_TIMES; i++)
