@@ -1,5 +1,6 @@
 /* Each lock of a window is a queue. */
 #include "lib/monitor/queues.h"
+#include "lib/rma/epoch.h"
 #include "lib/rma/window.h"
 
 /* A writer follows the readers that came after the same number of writers, and precedes the rest.
@@ -23,7 +24,7 @@ static void note_lock(struct tickets *tickets, const struct win *win, const stru
 
 void tickets_note_locks(struct tickets *tickets, const struct win *win)
 {
-    if (win->epoch != EPOCH_LOCKS && win->epoch != EPOCH_LOCK_ALL)
+    if (!epoch_is_passive(win))
         return;
     /* Nobody sleeps while it holds the whole window's lock as a writer. */
     note_lock(tickets, win, win->whole, win->size, false);

@@ -6,6 +6,7 @@
 #include "lib/network/tally.h"
 #include "lib/network/timeline.h"
 #include "lib/p2p/request.h"
+#include "lib/rma/epoch.h"
 #include "lib/rma/lock.h"
 
 #include <stdlib.h>
@@ -81,18 +82,13 @@ static void launch(const struct call *call, const struct win *win, int target)
                                  .news = fetches ? NEWS_OPERATION : NEWS_PUT});
 }
 
-static bool is_passive(const struct win *win)
-{
-    return win->epoch == EPOCH_LOCKS || win->epoch == EPOCH_LOCK_ALL;
-}
-
 static void follow_operation(const struct call *call, const struct win *win)
 {
     int target = (int)call_number(call, "target_rank");
     if (distant_rank(win, target) < 0)
         return;
     /* It must have happened before the next rank has its turn. */
-    if (is_passive(win))
+    if (epoch_is_passive(win))
         endpoint_complete(win->targets[target].endpoint, REMOTELY);
     if (win->epoch == EPOCH_START)
         tally_await(window_key(win, POSTS, target));
@@ -185,7 +181,7 @@ void windows_before(const struct call *call)
     if (call_is(call, "Win_lock"))
         travel_for_lock(call, win);
     if (call_is(call, "Win_lock* Win_unlock* Win_flush* Win_sync Win_test Win_complete") ||
-        (call_has(call, "target_rank") && is_passive(win)))
+        (call_has(call, "target_rank") && epoch_is_passive(win)))
         timeline_take_turn();
     release_locks(call, win);
 }

@@ -5,6 +5,7 @@
 #include "lib/race/followers.h"
 #include "lib/race/report.h"
 #include "lib/race/signals.h"
+#include "lib/rma/epoch.h"
 #include "lib/rma/operation.h"
 
 enum { FINGERPRINTED_BYTES = 64 };
@@ -76,7 +77,7 @@ static bool enter_epoch(const struct raced_window *window, int rank)
 
 static enum access_epoch epoch_of(const struct win *win)
 {
-    if (win->epoch == EPOCH_LOCKS || win->epoch == EPOCH_LOCK_ALL)
+    if (epoch_is_passive(win))
         return ACCESS_PASSIVE;
     return win->epoch == EPOCH_START ? ACCESS_EXPOSED : ACCESS_FENCED;
 }

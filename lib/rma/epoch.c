@@ -31,7 +31,7 @@ int epoch_check_not_exposed(const struct win *win)
 
 int epoch_check_passive(const struct win *win)
 {
-    if (win->epoch == EPOCH_LOCKS || win->epoch == EPOCH_LOCK_ALL)
+    if (epoch_is_passive(win))
         return MPI_SUCCESS;
     return fail(MPI_ERR_RMA_SYNC, "this call needs a passive-target epoch\n"
                                   "  Call MPI_Win_lock or MPI_Win_lock_all first.");

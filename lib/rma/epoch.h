@@ -27,6 +27,11 @@ static inline bool epoch_is_open(const struct win *win, int rank)
     return win->targets[rank].is_open || win->epoch >= EPOCH_FENCE;
 }
 
+static inline bool epoch_is_passive(const struct win *win)
+{
+    return win->epoch == EPOCH_LOCKS || win->epoch == EPOCH_LOCK_ALL;
+}
+
 /* The first operation after a fence shows that the fence has opened an epoch. */
 static inline bool epoch_opens_by_fence(struct win *win)
 {
