@@ -12,7 +12,6 @@
 #include "shm/settings/settings.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Calls from callbacks that nest deeper than this are not looked at. */
 enum { MAX_NESTING = 3 };
@@ -27,15 +26,6 @@ static struct visit *visit_for(const struct call *call)
     return depth < MAX_NESTING ? &visits[depth] : NULL;
 }
 
-static void copy_requests(struct visit *visit)
-{
-    struct request_array passed = call_requests(visit->call);
-    size_t bytes = (size_t)passed.count * sizeof *passed.handles;
-    if (bytes > 0)
-        visit->requests =
-            (struct request_array){memcpy(allocate(bytes), passed.handles, bytes), passed.count};
-}
-
 static void enter(struct call *call, int *outcome)
 {
     (void)outcome;
@@ -44,7 +34,7 @@ static void enter(struct call *call, int *outcome)
         return;
     *visit = (struct visit){.call = call, .site = site_of(call)};
     if (call_is(call, "Wait* Test* Request_*"))
-        copy_requests(visit);
+        visit->requests = request_array_copy(call_requests(call));
     const void *message = call_is(call, "Mrecv Imrecv") ? call_pointer(call, "message") : NULL;
     visit->has_no_message = message && handle_at(message) == HANDLE_BITS(MPI_MESSAGE_NO_PROC);
     fit_enter(visit);

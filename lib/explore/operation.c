@@ -108,9 +108,7 @@ static struct request_array copy_requests(const struct call *call)
     struct request_array passed = call_is(call, "Request_get_status")
                                       ? (struct request_array){&by_value, 1}
                                       : call_requests(call);
-    size_t bytes = (size_t)passed.count * sizeof *passed.handles;
-    return (struct request_array){bytes ? memcpy(allocate(bytes), passed.handles, bytes) : NULL,
-                                  passed.count};
+    return request_array_copy(passed);
 }
 
 void stay_begin(const struct call *call)

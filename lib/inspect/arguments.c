@@ -4,6 +4,8 @@
 #include "lib/io/file.h"
 #include "lib/rma/window.h"
 
+#include <string.h>
+
 struct recent_answer recent_answers[RECENT_ANSWERS];
 
 /* Two questions of one loop may have the same place, so an answer moves next door when it must go.
@@ -89,6 +91,13 @@ struct request_array call_requests(const struct call *call)
         return (struct request_array){handles, handles && count > 0 ? count : 0};
     }
     return (struct request_array){0};
+}
+
+struct request_array request_array_copy(struct request_array requests)
+{
+    size_t bytes = (size_t)requests.count * sizeof *requests.handles;
+    requests.handles = bytes ? memcpy(allocate(bytes), requests.handles, bytes) : NULL;
+    return requests;
 }
 
 struct comm *call_comm(const struct call *call)

@@ -86,5 +86,8 @@ struct request_array {
 /* The requests that a call takes or makes. */
 struct request_array call_requests(const struct call *call);
 
+/* The handles are allocated, or NULL if there are none. */
+struct request_array request_array_copy(struct request_array requests);
+
 /* The communicator of the call, or of its window or file, or NULL. */
 struct comm *call_comm(const struct call *call);

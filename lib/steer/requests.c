@@ -23,9 +23,8 @@ void steer_show_requests(const struct call *call, const bool *is_shown)
     struct request_array requests = call_requests(call);
     if (hidden.call || requests.count == 0)
         return;
-    size_t bytes = (size_t)requests.count * sizeof *requests.handles;
     hidden.call = call;
-    hidden.handles = memcpy(allocate(bytes), requests.handles, bytes);
+    hidden.handles = request_array_copy(requests).handles;
     for (int i = 0; i < requests.count; i++)
         if (!is_shown[i] && steer_active_request(requests.handles[i]))
             requests.handles[i] = decoy();
