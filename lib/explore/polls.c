@@ -95,9 +95,7 @@ bool poll_is_idle(const struct poll *poll)
 
 static int64_t cpu_time(void)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    return used.tv_sec * 1000000000 + used.tv_nsec;
+    return nanoseconds_of_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static bool has_lost_patience(void)

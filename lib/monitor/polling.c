@@ -16,10 +16,8 @@ static int64_t polls; /* since mpiexec's last look */
 static bool has_only_polled(void)
 {
     static int64_t previous;
-    struct timespec used;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     int64_t before = previous;
-    previous = used.tv_sec * 1000000000 + used.tv_nsec;
+    previous = nanoseconds_of_clock(CLOCK_PROCESS_CPUTIME_ID);
     return !was_active && previous - before < polls * BUSIEST_POLL_NANOSECONDS && current_call &&
            call_is(current_call, "Test* Iprobe Improbe Request_get_status* Parrived Win_test");
 }

@@ -25,9 +25,7 @@ static int64_t cpu_time(void)
     int64_t since = clock_nanoseconds() - thread.real_time;
     if (since < UNBROKEN_NANOSECONDS)
         return thread.cpu_time + since;
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    thread.cpu_time = used.tv_sec * 1000000000 + used.tv_nsec;
+    thread.cpu_time = nanoseconds_of_clock(CLOCK_THREAD_CPUTIME_ID);
     thread.real_time = clock_nanoseconds();
     return thread.cpu_time;
 }

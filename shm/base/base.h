@@ -81,12 +81,17 @@ static inline uint64_t mix64(uint64_t value)
     return value ^ (value >> 31);
 }
 
+static inline int64_t nanoseconds_of_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 /* Nanoseconds on the monotonic clock, which all processes share. */
 static inline int64_t clock_nanoseconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return nanoseconds_of_clock(CLOCK_MONOTONIC);
 }
 
 /* A signal may end it early. */
